@@ -1,21 +1,19 @@
 """The database fails, or sits behind a pooler."""
 
 import logging
-import shutil
 import sqlite3
-import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 
 import psycopg
 import pytest
-from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from tests.persistence.flows import Add, in_review, paid
 from tests.persistence.harness import Host, execute, outcome
 from tests.support import postgres
+from tests.support.proxies import pgbouncer
+from tests.support.waiting import wait_for
 from trax_sm.persistence.database.statements import Query
 from trax_sm.persistence.database.steps import DatabaseError
 from trax_sm.persistence.store import runner_of
@@ -69,13 +67,6 @@ def test_a_renewal_that_fails_is_logged_and_the_handler_runs_on(host, monkeypatc
     assert "was not renewed" in caplog.text
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 @pytest.fixture(scope="module")
 def own_server():
     if not postgres.find_binaries():
@@ -101,21 +92,6 @@ def test_while_postgres_is_down_calls_are_unavailable_and_then_they_work(own_ser
         host.pass_time(timedelta(minutes=6))
         assert cart.send("Pay", token=token).snapshot.state == "Paid"
         assert host.gateway.amounts == [1000]
-
-
-@modes
-def test_a_connection_cut_while_idle_costs_a_read_nothing(postgres_url, is_async):
-    cut = (
-        "select pg_terminate_backend(pid, 5000) from pg_stat_activity"
-        " where datname = current_database() and pid <> pg_backend_pid()"
-    )
-    with Host(postgres_url, is_async) as host:
-        cart = host.cart()
-        cart.start()
-        host.sql(cut)
-        assert cart.advance(BOOK).ok
-        host.sql(cut)  # A write is not repeated blindly, as it may have landed.
-        assert [outcome(host.run_once("letter", str)) for _ in range(2)] == ["unavailable", "ok"]
 
 
 @modes
@@ -154,25 +130,8 @@ def test_the_log_never_holds_a_contexts_values(postgres_url, caplog):
 
 @pytest.fixture
 def pooled_url(postgres_url):
-    """The database through a PgBouncer in transaction mode, with two server connections."""
-    program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
-    if not program:
-        postgres.missing("no pgbouncer")
-    folder, port = postgres.unprivileged_folder(), postgres.free_port()
-    given = conninfo_to_dict(postgres_url)
-    target = {k: given[k] for k in given.keys() & {"host", "port", "user", "password", "dbname"}}
-    (folder / "pgbouncer.ini").write_text(
-        f"[databases]\nshop = {make_conninfo(**target)}\n"
-        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\nserver_round_robin = 1\n"
-    )
-    with subprocess.Popen(
-        [program, "pgbouncer.ini"], cwd=folder, stderr=subprocess.PIPE, **postgres.unprivileged()
-    ) as pooler:
-        next(line for line in pooler.stderr if b"process up" in line)
-        yield f"postgresql://ada@127.0.0.1:{port}/shop"
-        pooler.kill()
-    shutil.rmtree(folder)
+    with pgbouncer(postgres_url) as url:
+        yield url
 
 
 @modes

@@ -59,6 +59,7 @@ def test_a_url_that_cannot_be_opened_says_why_and_hides_its_password(opener, tmp
     (tmp_path / "notes.txt").write_text("This is no database. " * 20)
     problems = {
         "mysql://ada:hunter2@host/shop": "sqlite:///path or postgresql://",
+        f"sqlite:///{tmp_path}/shop.db?mode=rwc": "takes no query",
         "sqlite:///": "sqlite:///path or postgresql://",
         "postgresql://ada:hunter2@[broken": "cannot be parsed",
         f"postgresql://ada:hunter2@/shop?host={tmp_path}": "No such file",
@@ -69,6 +70,9 @@ def test_a_url_that_cannot_be_opened_says_why_and_hides_its_password(opener, tmp
         with pytest.raises(StoreError, match=problem) as raised:
             opener(url)
         assert "hunter2" not in str(raised.value)
+    assert [file.name for file in tmp_path.iterdir()] == ["notes.txt"]
+    with pytest.raises(ValueError, match="statement_timeout must be longer than zero"):
+        opener("sqlite:///:memory:", statement_timeout=timedelta(0))
     with pytest.raises(ValueError, match="pool_size"):
         opener("sqlite:///:memory:", pool_size=0)
 
@@ -83,7 +87,7 @@ def test_an_argument_of_the_wrong_kind_is_refused_by_name(opener):
 
 
 def test_an_endless_timeout_opens(database_url, opener):
-    store = opener(database_url, timeout=timedelta.max)
+    store = opener(database_url, timeout=timedelta.max, statement_timeout=timedelta.max)
     assert database_url.startswith(store.dialect)
 
 

@@ -13,6 +13,7 @@ from trax_sm.persistence.settings import seconds
 _SQLITE = "sqlite:///"
 _POOL_SIZE = 10
 _TIMEOUT = timedelta(seconds=10)
+_STATEMENT_TIMEOUT = timedelta(seconds=15)
 
 
 class Store:
@@ -61,14 +62,20 @@ def runner_of(store: Store | AsyncStore) -> Runner | AsyncRunner:
 
 
 def open_store(
-    url: str, *, migrate: bool = True, pool_size: int = _POOL_SIZE, timeout: timedelta = _TIMEOUT
+    url: str,
+    *,
+    migrate: bool = True,
+    pool_size: int = _POOL_SIZE,
+    timeout: timedelta = _TIMEOUT,
+    statement_timeout: timedelta = _STATEMENT_TIMEOUT,
 ) -> Store:
     """Open `sqlite:///path` or `postgresql://...`, or raise StoreError.
 
     It creates its tables, or with `migrate=False` only checks them. `pool_size` bounds the
     connections to Postgres. `timeout` bounds the wait for a connection, or for SQLite's lock.
+    `statement_timeout` bounds the wait for each answer from Postgres.
     """
-    store = _connect(url, pool_size=pool_size, timeout=timeout)
+    store = _connect(url, pool_size, timeout, statement_timeout)
     try:
         runner_of(store).run(_prepare(store.dialect, migrate))
     except BaseException:
@@ -78,16 +85,21 @@ def open_store(
 
 
 async def open_async_store(
-    url: str, *, migrate: bool = True, pool_size: int = _POOL_SIZE, timeout: timedelta = _TIMEOUT
+    url: str,
+    *,
+    migrate: bool = True,
+    pool_size: int = _POOL_SIZE,
+    timeout: timedelta = _TIMEOUT,
+    statement_timeout: timedelta = _STATEMENT_TIMEOUT,
 ) -> AsyncStore:
     """`open_store`, for asyncio."""
-    wait = _wait(timeout)
+    wait, limit = _waits(timeout, statement_timeout)
     if _driver_for(url, pool_size) == "sqlite":
         store = AsyncStore(AsyncSqlite(url.removeprefix(_SQLITE), wait))
     else:
         from trax_sm.persistence.database.pool import AsyncPostgres
 
-        store = AsyncStore(AsyncPostgres(url, pool_size, wait))
+        store = AsyncStore(AsyncPostgres(url, pool_size, wait, limit))
     try:
         await runner_of(store).run(_prepare(store.dialect, migrate))
     except BaseException:
@@ -109,18 +121,26 @@ def schema_sql(dialect: Dialect = "postgres") -> str:
     return _schema(dialect).script()
 
 
-def _connect(url: str, *, pool_size: int = _POOL_SIZE, timeout: timedelta = _TIMEOUT) -> Store:
+def _connect(
+    url: str,
+    pool_size: int = _POOL_SIZE,
+    timeout: timedelta = _TIMEOUT,
+    statement_timeout: timedelta = _STATEMENT_TIMEOUT,
+) -> Store:
     """A store whose tables have not been looked at."""
-    wait = _wait(timeout)
+    wait, limit = _waits(timeout, statement_timeout)
     if _driver_for(url, pool_size) == "sqlite":
         return Store(Sqlite(url.removeprefix(_SQLITE), wait))
     from trax_sm.persistence.database.pool import Postgres
 
-    return Store(Postgres(url, pool_size, wait))
+    return Store(Postgres(url, pool_size, wait, limit))
 
 
-def _wait(timeout: timedelta) -> float:
-    return seconds("timeout", timeout, longest=timedelta(days=24))  # SQLite counts 32-bit ms.
+def _waits(timeout: timedelta, statement_timeout: timedelta) -> tuple[float, float]:
+    wait = seconds("timeout", timeout, longest=timedelta(days=24))  # SQLite counts 32-bit ms.
+    if not (limit := seconds("statement_timeout", statement_timeout)):
+        raise ValueError("statement_timeout must be longer than zero.")
+    return wait, limit
 
 
 def _driver_for(url: str, pool_size: int) -> Dialect:
@@ -129,6 +149,8 @@ def _driver_for(url: str, pool_size: int) -> Dialect:
     if not isinstance(url, str):
         raise TypeError(f"A database URL is a str, not {type(url).__name__}.")
     if url.startswith(_SQLITE) and url != _SQLITE:
+        if "?" in url:
+            raise StoreError("A SQLite URL takes no query. Remove the ? and what follows it.")
         return "sqlite"
     if not url.startswith(("postgresql://", "postgres://")):
         raise StoreError("A database URL is sqlite:///path or postgresql://user@host/database.")

@@ -13,7 +13,7 @@ from trax_sm.ir.values import JsonObject
 from trax_sm.persistence import StoreError
 from trax_sm.persistence.database import migrations
 from trax_sm.persistence.database.statements import Query, Statement, Statements
-from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.database.steps import Operation, patiently
 from trax_sm.persistence.database.transactions import transaction
 
 sql = Statements("catalog.sql", "trax_sm.commits")
@@ -37,7 +37,7 @@ class Catalog:
         """Raises StoreError, having changed nothing, for any difference that is not an addition."""
         # Looking first means that an up-to-date database needs no lock and no right to create.
         if (yield from self._additions()):
-            yield from transaction(self._apply, attempts=_ATTEMPTS)
+            yield from patiently(transaction(self._apply, attempts=_ATTEMPTS))
 
     def _apply(self) -> Operation[None]:
         yield migrations.sql.lock()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from trax_sm.persistence.database.statements import Dialect, Statement, Statements, split
-from trax_sm.persistence.database.steps import Operation, StoreError
+from trax_sm.persistence.database.steps import Operation, StoreError, patiently
 from trax_sm.persistence.database.transactions import transaction
 
 sql = Statements("migrations.sql")
@@ -22,7 +22,7 @@ class Schema:
         # Looking first means that an up-to-date database needs no lock and no right to create.
         if not (yield from self._missing()):
             return []
-        return (yield from transaction(self._apply))
+        return (yield from patiently(transaction(self._apply)))
 
     def verify(self) -> Operation[None]:
         """Raise unless the database is at exactly this release's schema."""

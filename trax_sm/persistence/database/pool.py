@@ -4,21 +4,25 @@ psycopg_pool connects from background threads, with a back-off. A forked child h
 threads, and during an outage each call waits out its whole timeout, for a while after the server
 is back too. Here the caller connects: a store works after a fork, fails at once and with the cause
 while the server is down, and works again as soon as it is up.
+
+A write whose connection breaks may have landed, so it is never sent again. Instead a connection is
+checked before a write is sent on it.
 """
 
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import psycopg
-from psycopg import AsyncConnection, AsyncRawCursor, Connection, RawCursor
+from psycopg import AsyncRawCursor, RawCursor
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import ConnStatus, TransactionStatus
 
+from trax_sm.persistence.database.connections import AsyncConnection, Connection
 from trax_sm.persistence.database.postgres import Disconnected, failure, fetch, fetch_async
 from trax_sm.persistence.database.runners import drive, drive_async
 from trax_sm.persistence.database.statements import Dialect, Query, Statement
@@ -26,48 +30,74 @@ from trax_sm.persistence.database.steps import (
     Contention,
     DatabaseError,
     Operation,
+    ReadOnly,
     Rows,
     StoreError,
 )
 
 T = TypeVar("T")
-C = TypeVar("C", RawCursor[Any], AsyncRawCursor[Any])
 
 _BACKEND = Statement("select pg_backend_pid()")
+_PING = Statement("select 1")
+_PATIENT_LIMIT = 3600.0
+
+
+class _Link(NamedTuple):
+    """A connection, and the one cursor that it reuses."""
+
+    connection: Connection
+    cursor: RawCursor[Any]
+
+
+class _AsyncLink(NamedTuple):
+    connection: AsyncConnection
+    cursor: AsyncRawCursor[Any]
+
+
+L = TypeVar("L", _Link, _AsyncLink)
 
 
 def _may_repeat(query: Query, error: DatabaseError, tries: int) -> bool:
     """Whether a statement that ran outside a transaction certainly changed nothing."""
-    if isinstance(error, Disconnected):  # The connection may have died while it was idle.
+    if isinstance(error, Disconnected):
         return query.statement.reads_only and tries == 1
+    if isinstance(error, ReadOnly):
+        return tries == 1
     # Where the default isolation level is raised, this is how a compare-and-swap loses.
     return isinstance(error, Contention) and tries < 10
 
 
-class _Pool(Generic[C]):
-    """The idle connections of one process, each held by the one cursor that it reuses."""
+def _connection_settings(url: str, timeout: float) -> dict[str, Any]:
+    try:
+        given = conninfo_to_dict(url)
+    except psycopg.Error:
+        raise StoreError("The Postgres URL cannot be parsed.") from None  # It holds a password.
+    defaults: dict[str, Any] = {
+        "connect_timeout": max(2, round(timeout)),
+        "keepalives_idle": 30,
+        "tcp_user_timeout": 60_000,
+        "fallback_application_name": "trax-sm",
+    }
+    if "," in str(
+        given.get("host")
+    ):  # After a failover, the first host to answer may be a standby.
+        defaults["target_session_attrs"] = "read-write"
+    return {**defaults, **given, "client_encoding": "utf8", "autocommit": True}
+
+
+class _Pool(Generic[L]):
+    """The idle connections of one process."""
 
     dialect: Dialect = "postgres"
 
-    def __init__(self, url: str, size: int, timeout: float) -> None:
-        try:
-            given = conninfo_to_dict(url)
-        except psycopg.Error:
-            raise StoreError("The Postgres URL cannot be parsed.") from None  # It holds a password.
-        self._settings: dict[str, Any] = {
-            "connect_timeout": max(2, round(timeout)),
-            "keepalives_idle": 30,
-            "tcp_user_timeout": 60_000,
-            "fallback_application_name": "trax-sm",
-            **given,
-            "client_encoding": "utf8",
-            "autocommit": True,
-        }
+    def __init__(self, url: str, size: int, timeout: float, statement_timeout: float) -> None:
+        self._settings = _connection_settings(url, timeout)
         self._size = size
         self._timeout = timeout
+        self._statement_timeout = statement_timeout
         self._closed = False
-        self._inherited: list[C] = []
-        self._idle: list[C] = []
+        self._inherited: list[L] = []
+        self._idle: list[L] = []
         self._own()
 
     def _own(self) -> None:
@@ -76,36 +106,40 @@ class _Pool(Generic[C]):
         self._idle = []
         self._process = os.getpid()
 
-    def _take(self) -> C | None:
+    def _take(self) -> L | None:
         if self._closed:
             raise DatabaseError("The store is closed.")
+        while (link := self._pop_idle()) and not link.connection.is_reusable():
+            link.connection.pgconn.finish()
+        return link
+
+    def _give_back(self, link: L) -> None:
+        pgconn = link.connection.pgconn
+        if pgconn.transaction_status == TransactionStatus.IDLE and not self._closed:
+            self._idle.append(link)
+            return
+        if pgconn.status == ConnStatus.BAD:  # Whatever ended this one likely affects the others.
+            self._drop_idle()
+        pgconn.finish()
+
+    def _pop_idle(self) -> L | None:
         try:
             return self._idle.pop()
         except IndexError:
             return None
 
-    def _give_back(self, cursor: C) -> None:
-        link = cursor.connection.pgconn
-        if link.transaction_status == TransactionStatus.IDLE and not self._closed:
-            self._idle.append(cursor)
-            return
-        if link.status == ConnStatus.BAD:  # Whatever cut this one has likely cut the others.
-            self._drop_idle()
-        link.finish()
-
     def _drop_idle(self) -> None:
-        while True:
-            try:
-                cursor = self._idle.pop()
-            except IndexError:
-                return
-            cursor.connection.pgconn.finish()
+        while link := self._pop_idle():
+            link.connection.pgconn.finish()
 
-    def _tune(self, cursor: C, backend: Rows) -> None:
+    def _time_limit(self, query: Query) -> float:
+        return max(self._statement_timeout, _PATIENT_LIMIT if query.patient else 0)
+
+    def _tune(self, link: L, backend: Rows) -> None:
         # A pooler such as PgBouncer invents the process id that it announces. Behind one, the next
         # statement may reach a server process that has not prepared it.
-        direct = backend == [(cursor.connection.info.backend_pid,)]
-        cursor.connection.prepare_threshold = 1 if direct else None
+        direct = backend == [(link.connection.info.backend_pid,)]
+        link.connection.prepare_threshold = 1 if direct else None
 
     def _exhausted(self) -> DatabaseError:
         return DatabaseError(f"No connection of {self._size} was free in {self._timeout} seconds.")
@@ -116,7 +150,7 @@ class _Pool(Generic[C]):
             self._drop_idle()
 
 
-class Postgres(_Pool[RawCursor[Any]]):
+class Postgres(_Pool[_Link]):
     """A server, shared by threads."""
 
     def _own(self) -> None:
@@ -129,43 +163,59 @@ class Postgres(_Pool[RawCursor[Any]]):
         tries = 1
         while True:
             try:
-                with self._connected() as cursor:
-                    return fetch(cursor, query)
+                with self._connected(to_write=not query.statement.reads_only) as link:
+                    return self._fetch(link, query)
             except DatabaseError as error:
                 if not _may_repeat(query, error, tries):
                     raise
             tries += 1
 
     def session(self, operation: Operation[T]) -> T:
-        with self._connected() as cursor:
-            return drive(operation, partial(fetch, cursor))
+        with self._connected(to_write=True) as link:
+            return drive(operation, partial(self._fetch, link))
 
     def close(self) -> None:
         self._close()
 
+    def _fetch(self, link: _Link, query: Query) -> Rows:
+        link.connection.time_limit = self._time_limit(query)
+        try:
+            return fetch(link.cursor, query)
+        except ReadOnly:
+            link.connection.pgconn.finish()
+            raise
+
+    def _answers(self, link: _Link) -> bool:
+        with suppress(Disconnected):
+            return bool(self._fetch(link, _PING()))
+        self._drop_idle()
+        return False
+
     @contextmanager
-    def _connected(self) -> Iterator[RawCursor[Any]]:
+    def _connected(self, *, to_write: bool) -> Iterator[_Link]:
         if self._process != os.getpid():
             self._own()
-        slots, cursor = self._slots, None
+        slots, link = self._slots, None
         try:
             slots.get(timeout=self._timeout)
         except Empty:
             raise self._exhausted() from None
         try:
-            if (cursor := self._take()) is None:
-                cursor = RawCursor(Connection.connect(**self._settings))
-                self._tune(cursor, fetch(cursor, _BACKEND()))
-            yield cursor
+            link = self._take()
+            if not link or (to_write and link.connection.is_in_doubt() and not self._answers(link)):
+                connection = Connection.connect(**self._settings)
+                link = _Link(connection, RawCursor(connection))
+                self._tune(link, self._fetch(link, _BACKEND()))
+            yield link
         except psycopg.Error as error:
             raise failure(error) from None
         finally:
-            if cursor is not None:
-                self._give_back(cursor)
+            if link:
+                self._give_back(link)
             slots.put(None)
 
 
-class AsyncPostgres(_Pool[AsyncRawCursor[Any]]):
+class AsyncPostgres(_Pool[_AsyncLink]):
     """A server, shared by tasks."""
 
     def _own(self) -> None:
@@ -176,38 +226,56 @@ class AsyncPostgres(_Pool[AsyncRawCursor[Any]]):
         tries = 1
         while True:
             try:
-                async with self._connected() as cursor:
-                    return await fetch_async(cursor, query)
+                async with self._connected(to_write=not query.statement.reads_only) as link:
+                    return await self._fetch(link, query)
             except DatabaseError as error:
                 if not _may_repeat(query, error, tries):
                     raise
             tries += 1
 
     async def session(self, operation: Operation[T]) -> T:
-        async with self._connected() as cursor:
-            return await drive_async(operation, partial(fetch_async, cursor))
+        async with self._connected(to_write=True) as link:
+            return await drive_async(operation, partial(self._fetch, link))
 
     async def close(self) -> None:
         self._close()
 
+    async def _fetch(self, link: _AsyncLink, query: Query) -> Rows:
+        link.connection.time_limit = self._time_limit(query)
+        try:
+            return await fetch_async(link.cursor, query)
+        except ReadOnly:
+            link.connection.pgconn.finish()
+            raise
+
+    async def _answers(self, link: _AsyncLink) -> bool:
+        with suppress(Disconnected):
+            return bool(await self._fetch(link, _PING()))
+        self._drop_idle()
+        return False
+
     @asynccontextmanager
-    async def _connected(self) -> AsyncIterator[AsyncRawCursor[Any]]:
+    async def _connected(self, *, to_write: bool) -> AsyncIterator[_AsyncLink]:
         if self._process != os.getpid():
             self._own()
-        slots, cursor = self._slots, None
+        slots, link = self._slots, None
         try:
             async with asyncio.timeout(self._timeout if slots.locked() else None):
                 await slots.acquire()
         except TimeoutError:
             raise self._exhausted() from None
         try:
-            if (cursor := self._take()) is None:
-                cursor = AsyncRawCursor(await AsyncConnection.connect(**self._settings))
-                self._tune(cursor, await fetch_async(cursor, _BACKEND()))
-            yield cursor
+            link = self._take()
+            if not link or (
+                to_write and link.connection.is_in_doubt() and not await self._answers(link)
+            ):
+                connection = await AsyncConnection.connect(**self._settings)
+                link = _AsyncLink(connection, AsyncRawCursor(connection))
+                self._tune(link, await self._fetch(link, _BACKEND()))
+            yield link
         except psycopg.Error as error:
             raise failure(error) from None
         finally:
-            if cursor is not None:
-                self._give_back(cursor)
+            if link:
+                self._give_back(link)
             slots.release()

@@ -1,15 +1,21 @@
-"""Running a query on a psycopg connection. Only a Postgres URL or connection loads this module."""
+"""Running a query on a psycopg connection. Only a Postgres URL or connection loads this module.
+
+Rows are read in binary. As text, a time depends on `DateStyle` and a float on `extra_float_digits`,
+and neither can be set on a host's connection or behind a pooler. A script of several statements
+can only be run as text, and its rows are not used.
+"""
 
 from typing import Any
 
 import psycopg
 from psycopg import AsyncConnection, AsyncRawCursor, Connection, RawCursor
-from psycopg.errors import DeadlockDetected, SerializationFailure
+from psycopg.errors import DeadlockDetected, ReadOnlySqlTransaction, SerializationFailure
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
+from trax_sm.persistence.database.connections import NoAnswer
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Contention, DatabaseError, Rows
+from trax_sm.persistence.database.steps import Contention, DatabaseError, ReadOnly, Rows
 
 
 class Disconnected(DatabaseError):
@@ -21,7 +27,11 @@ def failure(error: psycopg.Error, *, disconnected: bool = False) -> DatabaseErro
     message = f"{type(error).__name__}: {error.diag.message_primary or error}"
     if isinstance(error, SerializationFailure | DeadlockDetected):
         return Contention(message)
-    return Disconnected(message) if disconnected else DatabaseError(message)
+    if isinstance(error, ReadOnlySqlTransaction):
+        return ReadOnly(message)
+    if disconnected and not isinstance(error, NoAnswer):
+        return Disconnected(message)
+    return DatabaseError(message)
 
 
 def _arguments(query: Query) -> tuple[str, list[object]]:
@@ -39,7 +49,7 @@ async def execute_async(connection: AsyncConnection[Any], query: Query) -> Rows:
 
 def fetch(cursor: RawCursor[Any], query: Query) -> Rows:
     try:
-        cursor.execute(*_arguments(query))
+        cursor.execute(*_arguments(query), binary=not query.statement.is_script)
         return cursor.fetchall() if cursor.rownumber is not None else []
     except psycopg.Error as error:
         raise failure(error, disconnected=cursor.connection.closed) from None
@@ -47,7 +57,7 @@ def fetch(cursor: RawCursor[Any], query: Query) -> Rows:
 
 async def fetch_async(cursor: AsyncRawCursor[Any], query: Query) -> Rows:
     try:
-        await cursor.execute(*_arguments(query))
+        await cursor.execute(*_arguments(query), binary=not query.statement.is_script)
         return await cursor.fetchall() if cursor.rownumber is not None else []
     except psycopg.Error as error:
         raise failure(error, disconnected=cursor.connection.closed) from None

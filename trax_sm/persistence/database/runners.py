@@ -1,11 +1,11 @@
 """The two loops that drive an operation: one blocks and one awaits."""
 
 import asyncio
-import inspect
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol, TypeVar
 
+from trax_sm.persistence.database.handlers import call_async, call_blocking
 from trax_sm.persistence.database.heartbeats import Heartbeats
 from trax_sm.persistence.database.statements import Dialect, Query
 from trax_sm.persistence.database.steps import Call, Operation, Pause, Rows, Session
@@ -89,12 +89,14 @@ class Runner:
         raise _not_a_step(step)
 
     def _call(self, call: Call) -> object:
-        with self._heartbeats.every(call.interval, lambda: self.run(call.heartbeat())):
-            result = call.function(call.argument)
-        if inspect.iscoroutine(result):
-            result.close()
-            raise TypeError("An async function needs a store from open_async_store.")
-        return result
+        deadline = time.monotonic() + call.deadline
+
+        def beat() -> None:
+            if time.monotonic() < deadline:
+                self.run(call.heartbeat())
+
+        with self._heartbeats.every(call.interval, beat):
+            return call_blocking(call.function, call.argument)
 
 
 class AsyncRunner:
@@ -132,16 +134,15 @@ class AsyncRunner:
         raise _not_a_step(step)
 
     async def _call(self, call: Call) -> object:
+        deadline = time.monotonic() + call.deadline
+
         async def beat() -> None:
-            while True:
+            while time.monotonic() + call.interval < deadline:
                 await asyncio.sleep(call.interval)
                 await self.run(call.heartbeat())
 
         beating = asyncio.create_task(beat())
         try:
-            if inspect.iscoroutinefunction(call.function):
-                return await call.function(call.argument)
-            result = await asyncio.to_thread(call.function, call.argument)
-            return await result if inspect.isawaitable(result) else result
+            return await call_async(call.function, call.argument)
         finally:
             beating.cancel()

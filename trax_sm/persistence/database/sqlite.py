@@ -1,6 +1,7 @@
 """SQLite, through one connection for each store: it has one writer at a time in any case."""
 
 import asyncio
+import math
 import os
 import sqlite3
 import threading
@@ -8,7 +9,7 @@ import time
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
@@ -25,6 +26,8 @@ from trax_sm.persistence.database.steps import (
 T = TypeVar("T")
 
 IN_MEMORY = ":memory:"
+
+_creating = threading.Lock()
 
 
 def _failure(error: sqlite3.Error) -> DatabaseError:
@@ -66,6 +69,14 @@ def execute_joined(connection: sqlite3.Connection, query: Query) -> Rows:
     except sqlite3.Error as error:
         raise _failure(error) from error
     return execute(connection, query)
+
+
+def _create_private(path: str) -> None:
+    """Create a missing file for its owner alone. SQLite gives its other files the same mode."""
+    # Closing a file drops the process's locks on it, so no thread may connect meanwhile.
+    # If the file exists there is nothing to do, and SQLite reports any other failure.
+    with _creating, suppress(OSError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
 
 
 class Sqlite:
@@ -117,6 +128,8 @@ class Sqlite:
             self._lock.release()
 
     def _connect(self) -> sqlite3.Connection:
+        if self._path != IN_MEMORY:
+            _create_private(self._path)
         try:
             connection = sqlite3.connect(
                 self._path, self._timeout, isolation_level=None, check_same_thread=False
@@ -150,17 +163,34 @@ class AsyncSqlite:
 
     def __init__(self, path: str, timeout: float) -> None:
         self._file = Sqlite(path, timeout)
+        self._timeout = timeout
+        self._found_locked_at = -math.inf
         self._threads: dict[int, ThreadPoolExecutor] = {}
 
     async def execute(self, query: Query) -> Rows:
-        return await self._in_thread(partial(self._file.execute, query))
+        return await self._in_turn(partial(self._file.execute, query))
 
     async def session(self, operation: Operation[T]) -> T:
-        return await self._in_thread(partial(self._file.session, operation))
+        return await self._in_turn(partial(self._file.session, operation))
 
     async def close(self) -> None:
         await self._in_thread(self._file.close)
         self._threads.pop(os.getpid()).shutdown(wait=False)
+
+    def _in_turn(self, work: Callable[[], T]) -> asyncio.Future[T]:
+        """Time spent queued behind a locked file counts, or each call would add its own wait."""
+        deadline = time.monotonic() + self._timeout
+
+        def unless_overdue() -> T:
+            if self._found_locked_at > deadline:
+                raise Contention(f"The database was locked for {self._timeout} seconds.")
+            try:
+                return work()
+            except Contention:
+                self._found_locked_at = time.monotonic()
+                raise
+
+        return self._in_thread(unless_overdue)
 
     def _in_thread(self, work: Callable[[], T]) -> asyncio.Future[T]:
         process = os.getpid()  # A thread does not survive a fork.

@@ -59,7 +59,7 @@ def _render(script: str, dialect: Dialect) -> tuple[list[str], tuple[str, ...]]:
 class Statement:
     """SQL for both databases. Call it with its parameters to get a query to yield."""
 
-    __slots__ = ("name", "order", "postgres", "reads_only", "sqlite")
+    __slots__ = ("is_script", "name", "order", "postgres", "reads_only", "sqlite")
 
     def __init__(self, postgres: str, sqlite: str | None = None, *, name: str = "") -> None:
         self.name = name
@@ -67,6 +67,7 @@ class Statement:
         parts, self.order = _render(postgres, "postgres")
         is_chain = len(parts) == 2 and not parts[0].startswith("begin")
         self.postgres = "with chained as ({}) {}".format(*parts) if is_chain else "; ".join(parts)
+        self.is_script = len(parts) > 1 and not is_chain
         self.reads_only = self.postgres.startswith("select")
 
     def __call__(self, /, **parameters: object) -> "Query":
@@ -79,6 +80,7 @@ class Query:
 
     statement: Statement
     parameters: Mapping[str, object]
+    patient: bool = False  # Whether it may outlast the store's `statement_timeout`.
 
 
 class Statements:

@@ -5,8 +5,9 @@ exception raised at that yield. It does no I/O itself, so one operation serves b
 and async, and a test can pause or abandon it at any step.
 """
 
+import math
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias, TypeVar
 
 from trax_sm.persistence.database.statements import Query
@@ -23,12 +24,16 @@ class Session:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """Give `function(argument)`. While it runs, repeat `heartbeat` every `interval` seconds."""
+    """Give `function(argument)`. While it runs, repeat `heartbeat` every `interval` seconds.
+
+    After `deadline` seconds the heartbeat stops. The function runs on, and its result is given.
+    """
 
     function: Callable[[Any], object]
     argument: object
     heartbeat: Callable[[], "Operation[None]"]
     interval: float
+    deadline: float = math.inf
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +58,27 @@ class DatabaseError(StoreError):
 
 class Contention(DatabaseError):
     """The statement lost to another transaction. Nothing landed, and a new attempt may succeed."""
+
+
+class ReadOnly(DatabaseError):
+    """The server refused a write, as after a failover. A new connection may reach one that can."""
+
+
+def patiently(operation: Operation[T]) -> Operation[T]:
+    """Run an operation whose statements may rightly take long, such as a migration or a scan."""
+    resume: Callable[[Any], Step] = operation.send
+    answer: object = None
+    while True:
+        try:
+            step = resume(answer)
+        except StopIteration as end:
+            result: T = end.value
+            return result
+        if isinstance(step, Query):
+            step = replace(step, patient=True)
+        elif isinstance(step, Session):
+            step = replace(step, operation=patiently(step.operation))
+        try:
+            resume, answer = operation.send, (yield step)
+        except Exception as error:
+            resume, answer = operation.throw, error

@@ -6,7 +6,14 @@ from contextlib import suppress
 from typing import TypeVar
 
 from trax_sm.persistence.database.statements import Statement, Statements
-from trax_sm.persistence.database.steps import Contention, DatabaseError, Operation, Pause, Session
+from trax_sm.persistence.database.steps import (
+    Contention,
+    DatabaseError,
+    Operation,
+    Pause,
+    ReadOnly,
+    Session,
+)
 
 T = TypeVar("T")
 
@@ -19,19 +26,24 @@ def transaction(
 ) -> Operation[T]:
     """Run `body()` and commit, or roll back if it raises. On SQLite it is always serializable.
 
-    A transaction that loses to another is run afresh, up to `attempts` times in all.
+    A transaction that loses to another is run afresh, up to `attempts` times in all. One that
+    finds its server read-only is run once more, on a new connection.
     """
     begin = sql.begin_serializable if serializable else sql.begin
-    attempt = 1
+    attempt, has_reconnected = 1, False
     while True:
         try:
             result: T = yield Session(_enclosed(body(), begin, sql.commit, [sql.rollback]))
             return result
+        except ReadOnly:
+            if has_reconnected:
+                raise
+            has_reconnected = True
         except Contention:
             if attempt >= attempts:
                 raise
-        yield Pause(_jitter.uniform(0, min(0.002 * 2**attempt, 0.25)))
-        attempt += 1
+            yield Pause(_jitter.uniform(0, min(0.002 * 2**attempt, 0.25)))
+            attempt += 1
 
 
 def savepoint(body: Operation[T]) -> Operation[T]:

@@ -1,0 +1,96 @@
+"""The store's own connections to Postgres, which know their age and never wait without limit.
+
+Postgres's `statement_timeout` cannot end a wait for a server that has gone silent, and PgBouncer
+refuses it as a setting of the connection. So the client keeps the time.
+"""
+
+import math
+import selectors
+import time
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg.abc import PQGen
+from psycopg.pq.abc import PGconn
+from psycopg.rows import TupleRow
+
+T = TypeVar("T")
+
+MAX_AGE = (
+    15 * 60.0
+)  # After this a connection is replaced, so that the pool follows a change of DNS.
+TRUSTED_FOR = 1.0  # A connection that has been idle for longer is tested before a write.
+
+_CANCEL_TIMEOUT = 2.0
+# Unlike epoll, poll needs no descriptor of its own. Windows has only select.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+class NoAnswer(psycopg.OperationalError):
+    """The server did not answer in time. The statement may or may not have landed."""
+
+
+class _Watched:
+    """What the blocking and the async connection share."""
+
+    pgconn: PGconn
+    time_limit = math.inf  # In seconds, for each statement.
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._opened_at = self._answered_at = time.monotonic()
+        self._incoming = _Selector()
+        self._incoming.register(self.pgconn.socket, selectors.EVENT_READ)
+
+    def is_reusable(self) -> bool:
+        """An idle connection has nothing to read, unless the other end has closed it."""
+        return time.monotonic() - self._opened_at < MAX_AGE and not self._incoming.select(0)
+
+    def is_in_doubt(self) -> bool:
+        """Whether a proxy or a firewall has had time to forget the connection without saying so."""
+        return time.monotonic() - self._answered_at > TRUSTED_FOR
+
+    def _limited(self, exchange: PQGen[T]) -> PQGen[T]:
+        """psycopg resumes an exchange when its socket is ready, and ten times a second if not."""
+        deadline = time.monotonic() + self.time_limit
+        try:
+            awaited = next(exchange)
+            while True:
+                ready = yield awaited
+                if not ready and time.monotonic() > deadline:
+                    raise NoAnswer(f"Postgres did not answer in {self.time_limit:g} seconds.")
+                awaited = exchange.send(ready)
+        except StopIteration as end:
+            self._answered_at = time.monotonic()
+            result: T = end.value
+            return result
+
+
+# A statement that is given up on is cancelled, or each would keep a server process waiting for its
+# lock. Before libpq 17 a cancellation has no time limit, so it could hang in its turn.
+_CAN_CANCEL = psycopg.capabilities.has_cancel_safe()
+
+
+class Connection(_Watched, psycopg.Connection[TupleRow]):
+    def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
+        try:
+            return super().wait(self._limited(gen), *args, **options)
+        except NoAnswer:
+            with suppress(psycopg.Error):
+                if _CAN_CANCEL:
+                    self.cancel_safe(timeout=_CANCEL_TIMEOUT)
+            self.pgconn.finish()
+            raise
+
+
+class AsyncConnection(_Watched, psycopg.AsyncConnection[TupleRow]):
+    async def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
+        try:
+            return await super().wait(self._limited(gen), *args, **options)
+        except NoAnswer:
+            with suppress(psycopg.Error):
+                if _CAN_CANCEL:
+                    await self.cancel_safe(timeout=_CANCEL_TIMEOUT)
+            self.pgconn.finish()
+            raise

@@ -1,0 +1,52 @@
+"""Calls a host's function, so that however it fails, the operation sees an ordinary exception."""
+
+import asyncio
+import contextvars
+import inspect
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+
+def call_blocking(function: Callable[[Any], object], argument: object) -> object:
+    result = _call(function, argument)
+    if inspect.iscoroutine(result):
+        result.close()
+        raise TypeError("An async function needs a store from open_async_store.")
+    return result
+
+
+async def call_async(function: Callable[[Any], object], argument: object) -> object:
+    """Raises CancelledError only if the calling task is cancelled meanwhile."""
+    caller = asyncio.current_task()
+    assert caller is not None
+    cancellations = caller.cancelling()
+    try:
+        # In a task of its own, a function that cancels its current task does not cancel the caller.
+        return await asyncio.create_task(_await(function, argument))
+    except asyncio.CancelledError as error:
+        if caller.cancelling() > cancellations:
+            raise
+        raise _as_failure(error) from error
+
+
+async def _await(function: Callable[[Any], object], argument: object) -> object:
+    if inspect.iscoroutinefunction(function):
+        return await function(argument)
+    # Each call gets a new thread. In a shared pool, slow calls would hold up all other work.
+    thread = ThreadPoolExecutor(1, "trax-sm handler")
+    running = thread.submit(contextvars.copy_context().run, _call, function, argument)
+    thread.shutdown(wait=False)
+    result = await asyncio.wrap_future(running)
+    return await result if inspect.isawaitable(result) else result
+
+
+def _call(function: Callable[[Any], object], argument: object) -> object:
+    try:
+        return function(argument)
+    except (asyncio.CancelledError, StopIteration) as error:  # A future can carry neither.
+        raise _as_failure(error) from error
+
+
+def _as_failure(error: BaseException) -> RuntimeError:
+    return RuntimeError(f"The handler raised {type(error).__name__}.")
