@@ -76,9 +76,28 @@ def wire(state, context):
 def outcome(machine, result):
     """All of a result that is contract."""
     if result.ok:
-        return {"wire": machine.serialize(result.snapshot)}
+        set_aside = {"setAside": canonical_json(result.set_aside)} if result.set_aside else {}
+        return {"wire": machine.serialize(result.snapshot), **set_aside}
     issues = [[issue.code, *issue.path] for issue in result.issues]
     return {"code": result.code, "issues": issues} if issues else {"code": result.code}
+
+
+def progress_of(machine, snapshot, now):
+    """All of a snapshot's progress that is contract."""
+    progress = machine.progress(snapshot, datetime.fromisoformat(now) if now else None)
+
+    def issue_path(page):
+        return page.issue.path if page.issue else ()
+
+    return {
+        "next": progress.next,
+        "complete": progress.complete,
+        "sections": [[each.name, each.status, *each.pages] for each in progress.sections],
+        "pages": [
+            [progress.before(name), name, progress.after(name), page.status, *issue_path(page)]
+            for name, page in progress.pages.items()
+        ],
+    }
 
 
 def evaluator(expression):
@@ -125,6 +144,8 @@ def _operate(machine, case):
         return outcome(machine, machine.rehydrate(_join(case["rehydrate"])))
     if "triggers" in case:
         return {"names": machine.triggers(_snapshot(case["triggers"]))}
+    if "progress" in case:
+        return {"progress": progress_of(machine, _snapshot(case["progress"]), case.get("now"))}
     call = case["advance"]
     return _advance(machine, _snapshot(call["snapshot"]), call["trigger"], call)
 
@@ -151,7 +172,7 @@ def _held(expect, state):
 
 
 def _joined(expect):
-    return {"wire": _join(expect["wire"])} if "wire" in expect else expect
+    return {**expect, "wire": _join(expect["wire"])} if "wire" in expect else expect
 
 
 def _snapshot(text):

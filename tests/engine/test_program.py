@@ -62,7 +62,7 @@ def test_a_plan_refuses_all_that_can_be_known(total, trigger, given, code):
 
 def test_finishing_runs_no_early_guard_again():
     after = PROGRAM.finish_effect(PROGRAM.edges[1], owing(1), {"receipt": "r"}, NOW)
-    assert after == Snapshot("m", 1, "Paid", {"receipt": "r"})
+    assert after.snapshot == Snapshot("m", 1, "Paid", {"receipt": "r"})
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,10 @@ def _slow_runtime():
     with TemporaryDirectory() as name:
         folder = Path(shutil.copytree(RUNTIME, name, dirs_exist_ok=True))
         (folder / "package.json").write_text(json.dumps({"type": "module"}))
-        fast_path = (folder / "engine/fastpath.js").resolve(strict=True)
-        fast_path.write_text("export function accept() { throw null; }")
+        validation = folder / "engine/validation.js"
+        before, opening, after = validation.read_text().partition(
+            "function accept(gate, value, run) {"
+        )
+        assert opening
+        validation.write_text(f"{before}{opening} throw null;{after}")
         yield folder

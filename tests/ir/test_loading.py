@@ -23,8 +23,8 @@ def nested(wrap, times, start):
 
 # The place that is changed, its new value, the fault's path from there, and words of the message.
 FAULTS = [
-    ("/irFormat", 2, "", "reads format 1, not 2"),
-    ("/irFormat", True, "", "1 was expected"),
+    ("/irFormat", 3, "", "reads formats 1 to 2, not 3"),
+    ("/irFormat", True, "", "not one of [1, 2]"),
     ("/timers", [], "", "'timers' is not supported"),
     ("/id", "", "", "empty"),
     ("/id", "a\0", "", "NUL"),

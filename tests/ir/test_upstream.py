@@ -213,7 +213,7 @@ def test_only_the_parts_of_a_guard_that_read_an_effects_result_wait_for_it():
 def test_the_lowered_document_is_one_of_ours(marker):
     ir = Machine.from_ir(json.dumps({**BASE, **marker})).ir
     assert Machine.from_ir(ir).ir == ir
-    assert (ir["irFormat"], ir["autosave"], ir["committed"]) == (1, True, ["B"])
+    assert (ir["irFormat"], ir["autosave"], ir["committed"]) == (2, True, ["B"])
     assert ir["corpus"]["samples"] == [{"trigger": "Go", "input": {}}]
     assert ir["corpus"]["seeds"] == [{"state": "A", "context": {"n": 2}}]
 

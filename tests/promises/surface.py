@@ -7,6 +7,7 @@ import inspect
 import typer.main
 
 from trax_sm.authoring.edges import EdgeBuilder
+from trax_sm.authoring.journeys import JourneyBuilder, PageBuilder, SectionBuilder
 from trax_sm.authoring.migrations import MigrationBuilder, MoveBuilder
 from trax_sm.cli import app
 from trax_sm.http import drafts_router
@@ -23,6 +24,9 @@ def exports():
         for name in sorted(module.__all__):
             yield f"{package}.{name}", getattr(module, name)
     yield "MachineBuilder.on(...)", EdgeBuilder
+    yield "MachineBuilder.journey(...)", JourneyBuilder
+    yield "MachineBuilder.journey(...).section(...)", SectionBuilder
+    yield "MachineBuilder.journey(...).section(...).page(...)", PageBuilder
     yield "MachineBuilder.migration(...)", MigrationBuilder
     yield "MachineBuilder.migration(...).state(...)", MoveBuilder
 

@@ -9,9 +9,13 @@ from pydantic import BaseModel
 
 from trax_sm.authoring.catalog import Catalog, check_class, check_name
 from trax_sm.authoring.edges import EdgeBuilder, EdgeDeclaration
+from trax_sm.authoring.form_changes import lower_form_changes
+from trax_sm.authoring.journeys import JourneyBuilder, JourneyDeclaration
+from trax_sm.authoring.kept_fields import keep_committed_fields
 from trax_sm.authoring.migrations import MigrationBuilder, StepDeclaration, check_chain
 from trax_sm.authoring.reading import read_model
 from trax_sm.authoring.samples import CorpusDeclaration
+from trax_sm.authoring.sharing import share_functions
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.machine import Authored, Machine
@@ -54,6 +58,7 @@ class MachineBuilder:
         self._committed = list(committed)
         self._autosave = autosave
         self._edges: list[EdgeDeclaration] = []
+        self._journeys: list[JourneyDeclaration] = []
         self._steps: list[StepDeclaration] = []
         self._corpus = CorpusDeclaration()
 
@@ -62,17 +67,23 @@ class MachineBuilder:
         self._edges.append(EdgeDeclaration(source, trigger, caller_location()))
         return EdgeBuilder(self._edges[-1])
 
+    def journey(self, state: type[_Source]) -> JourneyBuilder[_Source]:
+        """Makes a state a form of many pages, each of which is an optional model field of it."""
+        self._journeys.append(JourneyDeclaration(state, caller_location()))
+        return JourneyBuilder(self._journeys[-1])
+
     def migration(self, from_version: int) -> MigrationBuilder:
         """Declares the step from a version to the next. Each is declared, even an empty one."""
         self._steps.append(StepDeclaration(from_version, caller_location()))
         return MigrationBuilder(self._steps[-1])
 
     def samples(
-        self, *samples: Trigger | tuple[type[Trigger], object], now: datetime | None = None
+        self, *samples: Trigger | tuple[type[Trigger] | str, object], now: datetime | None = None
     ) -> None:
         """Inputs for the goldens: trigger instances, or (Trigger, raw JSON) for invalid ones.
 
-        `now` is the clock for these samples or, given alone, for all other cases.
+        An answer to a page is (name, answer). `now` is the clock for these samples or, given alone,
+        for all other cases.
         """
         self._corpus.add_samples(samples, now, caller_location())
 
@@ -105,6 +116,7 @@ class MachineBuilder:
         check_name(self._id, "a machine")
         _check_version(self._version)
         initial = self._lower_initial(catalog)
+        journeys = dict(journey.lower(catalog) for journey in self._journeys)
         edges = self._lower_edges(catalog, initial)
         migrations = []
         for at, step in enumerate(self._steps):
@@ -116,7 +128,7 @@ class MachineBuilder:
                 catalog.origins["migrations", at, "states", move.old.__trax_name__] = move.location
         check_chain(self._steps, catalog.state_classes)
         committed = [catalog.declared(check_class(cls, State)) for cls in self._committed]
-        return {
+        document: Document = {
             "irFormat": IR_FORMAT,
             "id": self._id,
             "version": self._version,
@@ -131,6 +143,23 @@ class MachineBuilder:
             "migrations": migrations,
             "corpus": self._corpus.lower(catalog),
         }
+        if journeys:
+            document["journeys"] = journeys
+        self._check_reopenings(committed)
+        lower_form_changes(document, {step.from_version: step.changes for step in self._steps})
+        keep_committed_fields(document)
+        catalog.schemas.share_roots(document)
+        share_functions(document, catalog.schemas.uses)
+        return document
+
+    def _check_reopenings(self, committed: list[str]) -> None:
+        for reopening in (each for step in self._steps for each in step.reopenings):
+            if reopening.state_name in committed:
+                raise DefinitionError(
+                    f"{reopening.state_name} is committed, and so is never asked again.",
+                    "Use step.absent(...) for a new question, or an edge to reopen one draft.",
+                    reopening.location,
+                )
 
     def _lower_initial(self, catalog: Catalog) -> Position:
         if not isinstance(self._initial, State):

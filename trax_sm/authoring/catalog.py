@@ -5,10 +5,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from trax_sm.authoring.bindings import Bindings
 from trax_sm.authoring.fields import check_classes
 from trax_sm.authoring.markers import Custom
 from trax_sm.authoring.schemas import Schemas
 from trax_sm.authoring.source import member_location
+from trax_sm.authoring.translation import Translation
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.models import State, Trigger, to_json
@@ -51,6 +53,17 @@ class Catalog:
             "customReducer": {},
         }
         self.origins: dict[Path, Location] = {}
+        self.pages: set[str] = set()
+        self.always_asked: dict[str, set[str]] = {}  # Each journey's pages that have no condition.
+
+    def translation(
+        self,
+        bindings: Bindings,
+        complete: set[str],
+        no_clock: str | None = None,
+        by_shape: bool = False,
+    ) -> Translation:
+        return Translation(no_clock, complete, bindings, by_shape, self.schemas.uses)
 
     def state(self, given: object, location: Location) -> str:
         cls = check_class(given, State)
@@ -75,7 +88,9 @@ class Catalog:
             )
         return cls.__trax_name__
 
-    def custom(self, custom: Custom[Any], operator: str, input: Expression) -> Expression:
+    def custom(
+        self, custom: Custom[Any], operator: str, context: Expression, input: Expression
+    ) -> Expression:
         if custom.operator != operator:
             remedy = "Pass custom_guard to .when(), and custom_reducer to .to()."
             raise DefinitionError(f"{custom.name!r} is the wrong kind of handler here.", remedy)
@@ -88,7 +103,7 @@ class Catalog:
         if self.handlers[operator].setdefault(custom.name, custom.handler) != custom.handler:
             problem = f"Two different handlers are named {custom.name!r}."
             raise DefinitionError(problem, "Rename one, or pass the same function both times.")
-        return [operator, custom.name, ["var", "context"], input]
+        return [operator, custom.name, context, input]
 
     def position(self, instance: State) -> Position:
         """A state instance as a valid context, with its derived fields worked out."""

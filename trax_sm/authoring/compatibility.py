@@ -1,7 +1,7 @@
 """Which types may be stored in which, and which may be equal."""
 
 from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import EXACT_CLASS, fields_of, given_fields
+from trax_sm.authoring.fields import EXACT_CLASS, Field, fields_of, given_fields
 
 _JSON_SCALARS = (t.NONE, t.BOOL, t.INT, t.FLOAT, t.STR, t.JSON)
 
@@ -37,14 +37,17 @@ def _fits(source: t.Type, target: t.Type, by_shape: bool) -> bool:
 
 
 def _same_shape(source: t.Model, target: t.Model) -> bool:
+    """A migration fills in the defaults of the fields that the source lacks."""
     given = {field.wire: field for field in fields_of(source.cls).values()}
     wanted = {field.wire for field in fields_of(target.cls).values()}
     return given.keys() <= wanted and all(
-        field.wire in given
-        and not given[field.wire].formula
-        and assignable(given[field.wire].type, field.type, by_shape=True)
+        _is_given(given[field.wire], field) if field.wire in given else not field.info.is_required()
         for field in given_fields(target.cls)
     )
+
+
+def _is_given(source: Field, target: Field) -> bool:
+    return not source.formula and assignable(source.type, target.type, by_shape=True)
 
 
 def misfit_remedy(given: t.Type, wanted: t.Type) -> str:

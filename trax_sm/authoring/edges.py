@@ -27,7 +27,7 @@ _Trigger = TypeVar("_Trigger", bound=Trigger)
 
 
 @dataclass(frozen=True)
-class _Guard:
+class GuardDeclaration:
     test: object
     message: str
     at: FieldPath | None
@@ -51,10 +51,11 @@ class EdgeDeclaration:
     source: type[State]
     trigger: type[Trigger]
     location: Location
-    guards: tuple[_Guard, ...] = ()
+    guards: tuple[GuardDeclaration, ...] = ()
     ending: _Ending | None = None
     effect: tuple[str, type[BaseModel] | None] | None = None
     server_only: bool = False
+    when_complete: bool = False
 
     def lower(self, catalog: Catalog, initial: Position, before_effect: bool) -> EdgeIr:
         """`before_effect` says that this edge, or another for its state and trigger, has one."""
@@ -73,6 +74,8 @@ class EdgeDeclaration:
                 "guards": guards,
                 "context": context,
             }
+            if self.when_complete:
+                edge["whenComplete"] = True
             if self.ending.target is None:
                 edge["reset"] = True
             if self.server_only:
@@ -84,16 +87,18 @@ class EdgeDeclaration:
     def _arguments(self) -> list[Term]:
         return [variable("context", t.Model(self.source)), variable("input", t.Model(self.trigger))]
 
-    def _lower_guard(self, guard: _Guard, catalog: Catalog, before_effect: bool) -> Rule:
+    def _lower_guard(self, guard: GuardDeclaration, catalog: Catalog, before_effect: bool) -> Rule:
         with blame(lambda: guard.location):
             if not isinstance(guard.message, str):
                 problem = "A guard's message must be a str."
                 raise DefinitionError(problem, 'Write .when(guard, "What the person should do.").')
             if isinstance(guard.test, Custom):
                 input = ["const", {}] if before_effect else ["var", "input"]
-                test = catalog.custom(guard.test, "customGuard", input)
+                test = catalog.custom(guard.test, "customGuard", ["var", "context"], input)
             else:
-                test = translate_test(guard.test, self._arguments(), _translation(guard.bindings))
+                test = translate_test(
+                    guard.test, self._arguments(), _translation(catalog, guard.bindings)
+                )
             if before_effect and "input" in free_variables(test):
                 raise DefinitionError(
                     f"This guard reads {self.trigger.__name__}, which is the result of an effect. "
@@ -119,20 +124,24 @@ class EdgeDeclaration:
         with blame(lambda: ending.location):
             target = catalog.state(ending.target, ending.location)
             if ending.reducer is None:
-                translation = _translation(ending.bindings)
+                translation = _translation(catalog, ending.bindings)
+                always_asked = catalog.always_asked.get(self.source.__trax_name__, set())
+                answered = always_asked if self.when_complete else set()
                 return target, reducer_for(
-                    ending.target, ending.fields, self._arguments(), translation
+                    ending.target, ending.fields, self._arguments(), translation, answered
                 )
             if not isinstance(ending.reducer, Custom) or ending.fields:
                 raise DefinitionError(
                     "After its target, .to() takes either keywords or one custom_reducer.",
                     f"Name the field that each function gives: .to({target}, field=function).",
                 )
-            return target, catalog.custom(ending.reducer, "customReducer", ["var", "input"])
+            return target, catalog.custom(
+                ending.reducer, "customReducer", ["var", "context"], ["var", "input"]
+            )
 
 
-def _translation(bindings: Bindings) -> Translation:
-    return Translation(complete={"context", "input"}, bindings=bindings)
+def _translation(catalog: Catalog, bindings: Bindings) -> Translation:
+    return catalog.translation(bindings, complete={"context", "input"})
 
 
 def _lower_effect(name: str, request: type[BaseModel] | None, catalog: Catalog) -> EffectIr:
@@ -158,7 +167,17 @@ class EdgeBuilder(Generic[_Source, _Trigger]):
 
         `message` is shown to the person, beside the field that `at` names.
         """
-        self._edge.guards += (_Guard(guard, message, at, caller_location(), bindings_of([guard])),)
+        self._edge.guards += (
+            GuardDeclaration(guard, message, at, caller_location(), bindings_of([guard])),
+        )
+        return self
+
+    def when_complete(self) -> Self:
+        """Takes the edge only if each page on the journey's path is answered and passes its checks.
+
+        It is tested before any guard. A refusal has one issue for each page that is not.
+        """
+        self._edge.when_complete = True
         return self
 
     def effect(self, name: str, request: type[BaseModel] | None = None) -> Self:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.bindings import Bindings, bindings_of
 from trax_sm.authoring.catalog import Catalog, check_class
 from trax_sm.authoring.compatibility import assignable
+from trax_sm.authoring.form_changes import FormChange, Reopening
 from trax_sm.authoring.reducers import Constant, reducer_for
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.authoring.stopped_clock import refuse_stopped_clock
-from trax_sm.authoring.translation import Translation
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.engine.models import State
 from trax_sm.ir.document import MigrationIr, Move
@@ -34,12 +34,8 @@ class _MoveDeclaration:
             raise DefinitionError(f"{self.old.__name__} is moved nowhere.", "Add .to(Target).")
         target = check_class(self.target, State)
         arguments = [variable("context", t.Model(self.old))]
-        translation = Translation(
-            no_clock="A migration must give the same result whenever it runs.",
-            complete={"context"},
-            bindings=self.bindings,
-            by_shape=True,
-        )
+        no_clock = "A migration must give the same result whenever it runs."
+        translation = catalog.translation(self.bindings, {"context"}, no_clock, by_shape=True)
         context = reducer_for(target, self.fields, arguments, translation)
         return {"schema": schema, "to": target.__trax_name__, "context": context}
 
@@ -49,6 +45,8 @@ class StepDeclaration:
     from_version: int
     location: Location
     moves: list[_MoveDeclaration] = field(default_factory=list)
+    reopenings: list[Reopening] = field(default_factory=list)
+    changes: list[FormChange] = field(default_factory=list)
 
     def lower(self, catalog: Catalog) -> MigrationIr:
         states: dict[str, Move] = {}
@@ -58,16 +56,22 @@ class StepDeclaration:
                 if states.setdefault(move.old.__trax_name__, lowered) is not lowered:
                     problem = f"This step already moves {move.old.__trax_name__}."
                     raise DefinitionError(problem, "Name each state once in a step.")
-        return {"from": self.from_version, "states": states}
+        step: MigrationIr = {"from": self.from_version, "states": states}
+        if self.reopenings:
+            step["reopens"] = dict(each.lower(catalog) for each in self.reopenings)
+        return step
 
 
 def check_chain(steps: Iterable[StepDeclaration], current: Mapping[str, type[State]]) -> None:
     """What a step gives must fit the next model that reads it."""
     readers = dict(current)
+    reshaped: set[str] = set()  # The states that a later step renames, drops or reopens in.
     for step in sorted(steps, key=lambda step: -step.from_version):
         for move in step.moves:
             assert move.target
             reader = readers.get(move.target.__trax_name__)
+            if move.target.__trax_name__ in reshaped:
+                continue  # No class describes it after those lines, so export's goldens must tell.
             if reader is None:
                 problem = f"{move.target.__name__} is on no edge, and no later step moves it."
             elif not assignable(t.Model(move.target), t.Model(reader), by_shape=True):
@@ -76,7 +80,10 @@ def check_chain(steps: Iterable[StepDeclaration], current: Mapping[str, type[Sta
                 continue
             remedy = f"Name it in a later step: step.state({move.target.__name__}).to(...)."
             raise DefinitionError(problem, remedy, move.location)
-        readers |= {move.old.__trax_name__: move.old for move in step.moves}
+        moved = {move.old.__trax_name__: move.old for move in step.moves}
+        reshaped |= {each.state_name for each in step.reopenings}
+        reshaped = (reshaped | readers.keys() if step.changes else reshaped) - moved.keys()
+        readers |= moved
 
 
 class MoveBuilder(Generic[_Old]):
@@ -102,7 +109,11 @@ class MoveBuilder(Generic[_Old]):
 
 
 class MigrationBuilder:
-    """A step from one version to the next. States that it does not name pass through."""
+    """A step from one version to the next. Every state gains the defaults of its new fields.
+
+    `rename`, `drop`, `absent` and `reopen` are for journeys, and need no old classes. They take a
+    page or a question by its stored name, as in "costs.items.amount", and apply in declared order.
+    """
 
     def __init__(self, declaration: StepDeclaration) -> None:
         self._step = declaration
@@ -111,3 +122,23 @@ class MigrationBuilder:
         """Names a state as it was stored at the step's version."""
         self._step.moves.append(_MoveDeclaration(old, caller_location()))
         return MoveBuilder(self._step.moves[-1])
+
+    def rename(self, old: str, new: str) -> Self:
+        """Gives a page or a question a new name, as in rename("contact.tel", "phone")."""
+        self._step.changes.append(FormChange("rename", old, new, caller_location()))
+        return self
+
+    def drop(self, old: str) -> Self:
+        """Deletes a page's or a question's answers from drafts. Committed snapshots keep them."""
+        self._step.changes.append(FormChange("drop", old, None, caller_location()))
+        return self
+
+    def absent(self, new: str) -> Self:
+        """Leaves a new question out of the snapshots that were committed before it was asked."""
+        self._step.changes.append(FormChange("absent", new, None, caller_location()))
+        return self
+
+    def reopen(self, state: type[State] | str, journey: type[State]) -> Self:
+        """Sends the drafts that wait in `state`, such as a review, back to the journey."""
+        self._step.reopenings.append(Reopening(state, journey, caller_location()))
+        return self

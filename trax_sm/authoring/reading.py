@@ -45,7 +45,7 @@ def read_value(type_: t.Type, value: Json) -> Any:
             return [read_value(item, each) for each in value]
         case t.DictOf(_, item):
             return {key: read_value(item, value[key]) for key in wire_order(value)}
-        case t.Exactly(choice):
+        case t.Exactly(choice) if _holds(type_, value):
             return choice
         case t.FLOAT:
             return float(value)
@@ -66,7 +66,8 @@ def _member_for(members: tuple[t.Type, ...], value: Json) -> t.Type:
     models = [member for member in members if isinstance(member, t.Model)]
     if isinstance(value, dict) and len(models) > 1 and (tag := tag_of(models)):
         return next(model for model in models if is_among(value[tag.wire], tag_values(model, tag)))
-    return next(member for member in members if _holds(member, value))
+    # A committed snapshot may hold a choice that was removed since. It is read as it is stored.
+    return next((member for member in members if _holds(member, value)), t.JSON)
 
 
 def _holds(member: t.Type, value: Json) -> bool:

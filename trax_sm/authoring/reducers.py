@@ -1,6 +1,6 @@
 """Works out where each field of an edge's or a migration's target comes from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import date
 from enum import Enum
 from typing import TypeAlias
@@ -27,8 +27,12 @@ def reducer_for(
     keywords: Mapping[str, object],
     arguments: Sequence[Term],
     translation: Translation,
+    answered: Container[str] = (),
 ) -> Expression:
-    """The target's whole context. Of `arguments`, a later one is asked for a field first."""
+    """The target's whole context. Of `arguments`, a later one is asked for a field first.
+
+    `answered` names the pages of the first argument that are known not to be None.
+    """
     fields = {field.name: field for field in given_fields(target)}
     for name in (name for name in keywords if name not in fields):
         is_derived = name in fields_of(target)
@@ -38,7 +42,7 @@ def reducer_for(
     for name, field in fields.items():
         subject = f"{target.__name__}.{name}"
         if name not in keywords:
-            context[field.wire] = _carried(target, field, arguments, translation.by_shape)
+            context[field.wire] = _carried(target, field, arguments, translation.by_shape, answered)
         elif callable(keywords[name]):
             context[field.wire] = translate_value(
                 keywords[name], arguments, field.type, subject, translation.again()
@@ -53,13 +57,19 @@ def reducer_for(
 
 
 def _carried(
-    target: type[BaseModel], field: Field, arguments: Sequence[Term], by_shape: bool
+    target: type[BaseModel],
+    field: Field,
+    arguments: Sequence[Term],
+    by_shape: bool,
+    answered: Container[str],
 ) -> Expression:
     subject = f"{target.__name__}.{field.name}"
     for owner in reversed(arguments):
         assert isinstance(owner.type, t.Model)
         if twin := fields_of(owner.type.cls).get(field.name):
-            term = Term(["get", owner.expression, twin.wire], twin.type)
+            is_answered = owner is arguments[0] and twin.wire in answered
+            type_ = t.without_none(twin.type) if is_answered else twin.type
+            term = Term(["get", owner.expression, twin.wire], type_)
             return _fitted(term, field, subject, f"{owner.type}.{field.name}", by_shape)
     with blame_field(target, field.name):
         default = default_of(field)

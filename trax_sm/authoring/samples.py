@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from trax_sm.authoring.catalog import Catalog, check_class
+from trax_sm.authoring.fields import suggest
 from trax_sm.authoring.source import blame
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.models import State, Trigger, to_json
@@ -47,9 +48,13 @@ def _lower_sample(sample: object, now: str | None, location: Location, catalog: 
     with blame(lambda: location):
         match sample:
             case Trigger():
-                cls, input = type(sample), sample
+                name, input = catalog.declared(type(sample)), sample
+            case (str(name), input) if catalog.pages:
+                if name not in catalog.pages:
+                    problem = f"There is no page {name!r}."
+                    raise DefinitionError(problem, suggest(name, sorted(catalog.pages)))
             case (given, input):
-                cls = check_class(given, Trigger)
+                name = catalog.declared(check_class(given, Trigger))
             case _:
                 remedy = "Pass a trigger instance, or (Trigger, raw_json) for invalid input."
                 raise DefinitionError(f"{sample!r} is not a sample.", remedy)
@@ -58,7 +63,7 @@ def _lower_sample(sample: object, now: str | None, location: Location, catalog: 
         except NotJsonError as error:
             problem = f"This sample cannot be written to a golden: {error}."
             raise DefinitionError(problem, "Test such input by calling advance.") from None
-        lowered: Sample = {"trigger": catalog.declared(cls), "input": data}
+        lowered: Sample = {"trigger": name, "input": data}
         if now:
             lowered["now"] = now
         return lowered

@@ -1,6 +1,7 @@
 """From pydantic models to the IR's schemas, with their formulas and invariants."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 from typing import Any, get_args
@@ -22,10 +23,12 @@ from trax_sm.authoring.fields import (
 from trax_sm.authoring.model_checks import check_model
 from trax_sm.authoring.source import blame, function_location
 from trax_sm.authoring.translation import Translation, default_of, translate_test, translate_value
+from trax_sm.authoring.translation.scope import FunctionUse
 from trax_sm.authoring.translation.terms import variable
-from trax_sm.ir.document import Rule
+from trax_sm.ir.document import Document, Rule
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, resolve, types_of
+from trax_sm.ir.sites import root_schema_sites
 from trax_sm.ir.values import TYPE_NAMES, is_type
 
 _PRIMITIVES: dict[t.Type, Schema] = {
@@ -43,37 +46,52 @@ _ROTTING = "A stored snapshot must stay valid as time passes."
 
 
 class Schemas:
-    """The schemas of one definition. Nested models gather in `definitions`."""
+    """The schemas of one definition. Nested models gather in `definitions`.
+
+    `uses` gathers the functions that were inlined, in these schemas and in the definition's rules.
+    """
 
     def __init__(self) -> None:
         self.definitions: Definitions = {}
+        self.uses: list[FunctionUse] = []
+        self._models: dict[type[BaseModel], Schema] = {}
         self._names: dict[type[BaseModel], str] = {}
         self._open: list[type[BaseModel]] = []
         self._clock_reads: dict[type[BaseModel], Location] = {}
 
     def of_context(self, cls: type[BaseModel]) -> Schema:
-        """A context is never filled in, so its own fields carry no defaults."""
-        schema = self._model(cls, defaults=False)
+        schema = self._model(cls)
         if cls in self._clock_reads:
             raise DefinitionError(
                 f"An invariant of the state {cls.__name__} reads the clock. {_ROTTING}",
-                "Put the rule on the trigger, or in a guard.",
+                "Put the rule on the trigger, in a guard, or in a page's .check().",
                 self._clock_reads[cls],
             )
         return schema
 
     def of_input(self, cls: type[BaseModel]) -> Schema:
-        return self._model(cls, defaults=True)
+        return self._model(cls)
 
-    def _model(self, cls: type[BaseModel], defaults: bool) -> Schema:
-        fields = fields_of(cls).values()
-        check_model(cls)
-        return self.of_fields(cls, fields, defaults)
+    def share_roots(self, document: Document) -> None:
+        """Makes a context or an input a reference, if its model stands in another place too."""
+        classes = {id(schema): cls for cls, schema in self._models.items()}
+        sites = [site for site in root_schema_sites(document) if "properties" in site.value]
+        places = Counter(classes[id(site.value)] for site in sites) + Counter(self._names.keys())
+        for site in sites:
+            if places[cls := classes[id(site.value)]] > 1:
+                site.replace({"$ref": REF_PREFIX + self._define(cls)})
 
-    def of_fields(self, cls: type[BaseModel], fields: Iterable[Field], defaults: bool) -> Schema:
+    def _model(self, cls: type[BaseModel]) -> Schema:
+        if cls not in self._models:
+            fields = fields_of(cls).values()
+            check_model(cls)
+            self._models[cls] = self.of_fields(cls, fields)
+        return self._models[cls]
+
+    def of_fields(self, cls: type[BaseModel], fields: Iterable[Field]) -> Schema:
         """The schema of an object that holds just these fields of the model."""
         self._open.append(cls)
-        properties = {field.wire: self._field(cls, field, defaults) for field in fields}
+        properties = {field.wire: self._field(cls, field) for field in fields}
         self._open.pop()
         schema: Schema = {"type": "object"}
         if properties:
@@ -83,22 +101,24 @@ class Schemas:
             schema["invariants"] = invariants
         return schema
 
-    def _field(self, cls: type[BaseModel], field: Field, defaults: bool) -> Schema:
+    def _field(self, cls: type[BaseModel], field: Field) -> Schema:
         with blame_field(cls, field.name):
             schema = self._annotation(field.info.annotation, [field.info])
             default = default_of(field)
         if field.formula:
-            translation = Translation(no_clock=f"A derived field may not. {_ROTTING}")
+            translation = Translation(
+                no_clock=f"A derived field may not. {_ROTTING}", uses=self.uses
+            )
             arguments = [variable("self", t.Model(cls))]
             subject = f"{cls.__name__}.{field.name}"
             formula = translate_value(field.formula, arguments, field.type, subject, translation)
             return {**schema, "derived": formula}
-        return {**schema, "default": default.value} if default and defaults else schema
+        return {**schema, "default": default.value} if default else schema
 
     def _invariants(self, cls: type[BaseModel]) -> list[Rule]:
         rules = []
         for method, mark in invariants_of(cls):
-            translation = Translation(complete={"self"})
+            translation = Translation(complete={"self"}, uses=self.uses)
             test = translate_test(method, [variable("self", t.Model(cls))], translation)
             rule: Rule = {"test": test, "message": mark.message}
             if mark.at is not None:
@@ -174,12 +194,12 @@ class Schemas:
             problem = f"{cls.__name__} contains itself."
             raise DefinitionError(problem, "Keep a flat list in which items name their parent.")
         if cls not in self._names:
-            schema = self._model(cls, defaults=True)
+            schema = self._model(cls)
             stem = re.sub(r"\W", "_", cls.__name__, flags=re.ASCII)
             names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
             self._names[cls] = next(name for name in names if name not in self.definitions)
             self.definitions[self._names[cls]] = schema
-        if cls in self._clock_reads:
+        if cls in self._clock_reads and self._open:
             self._clock_reads[self._open[-1]] = self._clock_reads[cls]
         return self._names[cls]
 

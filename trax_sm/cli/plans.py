@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.files import read_golden
@@ -15,7 +16,7 @@ from trax_sm.corpus.cases import DIFFERENTIAL_FILE, MIGRATION_FILE, Differential
 from trax_sm.corpus.history import Stranded, find_stranded, pin_migrations, snapshots_of
 from trax_sm.corpus.walk import Walk, walk
 from trax_sm.engine import Machine
-from trax_sm.engine.program import program_of
+from trax_sm.ir.document import Document
 
 RUNTIME_FOLDER = "_runtime"  # No machine's id starts with an underscore.
 _SAFE_ID = re.compile(r"[^\W_]([\w.-]{0,58}[\w-])?")
@@ -46,7 +47,7 @@ def folder_of(machine: Machine, out: Path) -> Path:
 def plan_machine(machine: Machine, out: Path, ts_out: Path, with_runtime: bool) -> Plan:
     folder = folder_of(machine, out)
     corpus = walk(machine)
-    ir = Output(folder / f"{machine.id}.ir.json", ir_text(program_of(machine).document))
+    ir = Output(folder / f"{machine.id}.ir.json", ir_text(cast(Document, machine.ir)))
     migrations, refusals = _plan_history(machine, folder, ir)
     runtime = f"../{RUNTIME_FOLDER}/index.js" if with_runtime else RUNTIME_PACKAGE
     outputs = [

@@ -19,6 +19,7 @@ from trax_sm.engine.handlers import MissingHandlerError
 from trax_sm.ir.checks import check_document
 from trax_sm.ir.document import Document
 from trax_sm.ir.errors import DefinitionError
+from trax_sm.ir.expansion import expanded
 from trax_sm.ir.loading import load_document
 
 _FORMS = "Give module:name, a .py file or an .ir.json file."
@@ -113,7 +114,7 @@ def load_ir(path: Path) -> Machine:
 def load_ir_document(path: Path) -> Document:
     """A checked document, for what needs no running machine and so no custom handlers."""
     with _naming(path):
-        document = load_document(read_text(_existing(path)))
+        document = expanded(load_document(read_text(_existing(path))))
         check_document(document)
         return document
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from trax_sm.codegen.ts_types import TypeWriter, literal, table, union
 from trax_sm.ir.document import Document, EdgeIr
 from trax_sm.ir.expressions import Expression, walk
+from trax_sm.ir.journeys import journeys_of, pages_of
 from trax_sm.ir.schemas import expressions_in, reachable
 from trax_sm.ir.values import wire_order
 
@@ -53,6 +54,11 @@ def _expressions(document: Document) -> Iterator[tuple[Expression, EdgeIr | None
         yield from ((guard["test"], edge) for guard in edge["guards"])
         if "effect" in edge:
             schemas.append(edge["effect"].get("request", {}))
+    for state in journeys_of(document):
+        for _, page in pages_of(document, state):
+            yield from ((check["test"], None) for check in page.get("checks", ()))
+            yield page.get("when"), None
+        yield from ((section.get("when"), None) for section in journeys_of(document)[state])
     for step in document["migrations"]:
         for move in step["states"].values():
             yield move["context"], None

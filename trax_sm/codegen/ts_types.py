@@ -85,6 +85,13 @@ class TypeWriter:
             return self.imported("NoInput")
         return self._type(schema, is_input=True)
 
+    def answer(self, page: Schema) -> str:
+        """The input of a page, from its field in the journey's state."""
+        model = page["anyOf"][0]
+        if not fields_of(resolve(model, self._definitions)):
+            return "Record<string, undefined>"  # Unlike NoInput, it may be given as {}.
+        return self.input(model)
+
     def _type(self, schema: Schema, is_input: bool) -> str:
         return union(self._members(schema, is_input))
 

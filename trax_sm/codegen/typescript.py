@@ -8,13 +8,28 @@ from trax_sm.codegen.ts_handlers import handlers_type
 from trax_sm.codegen.ts_types import TypeWriter, literal, table, type_name, union
 from trax_sm.engine import Machine
 from trax_sm.engine.program import program_of
+from trax_sm.ir.committed import with_allowances
 from trax_sm.ir.document import Document
+from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas
+from trax_sm.ir.schemas import Schema
 
 HEADER = "// Written by `trax-sm export`. Do not edit: the next export replaces this file.\n"
 RUNTIME_PACKAGE = "@trax-sm/runtime"
 
 _RUNTIME_TYPES = ("CustomGuard", "CustomReducer", "Json", "Machine", "NoInput", "Snapshot")
 _OWN_TYPES = ("Spec", "State", "Trigger", "Context", "Input", "Snapshot", "Machine", "Handlers")
+
+_JOURNEY_TYPES = ("Page", "Answer", "Progress")
+
+_JOURNEY = """\
+export type {name}Page = {name}Spec["pages"];
+
+/** What a page takes. */
+export type {name}Answer<P extends {name}Page> = {name}Spec["triggers"][P];
+
+export type {name}Progress = MachineProgress<{name}Spec>;
+
+"""
 
 _MODULE = """\
 {header}
@@ -37,7 +52,8 @@ export type {name}Snapshot = Snapshot<{name}Spec>;
 
 export type {name}Machine = Machine<{name}Spec>;
 
-{handlers}/** Builds the machine. It holds no running state, so one is enough for a whole app. */
+{journey}{handlers}\
+/** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function create{name}Machine({parameter}): {name}Machine {{
   return machineFromIr<{name}Spec>(ir{argument});
 }}
@@ -51,11 +67,17 @@ const ir =
 def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
     """The text of `<id>.g.ts`, which imports the engine from `runtime`."""
     # Sorted, so that two IRs that differ only in the order of their keys give one module.
-    document: Document = json.loads(json.dumps(program_of(machine).document, sort_keys=True))
+    document, written = _sorted(program_of(machine).document), _sorted(machine.ir)
     name = type_name(document["id"])
-    if any(name + own in _RUNTIME_TYPES for own in _OWN_TYPES):
+    own_types = (*_OWN_TYPES, *(_JOURNEY_TYPES if journeys_of(document) else ()))
+    if any(name + own in _RUNTIME_TYPES for own in own_types):
         name = f"Flow{name}"
-    types = TypeWriter(document["$defs"], [*_RUNTIME_TYPES, *(name + own for own in _OWN_TYPES)])
+    taken = [*_RUNTIME_TYPES, "MachineProgress", *(name + own for own in own_types)]
+    types = TypeWriter(document["$defs"], taken)
+    journey = ""
+    if journeys_of(document):
+        journey = _JOURNEY.format(name=name)
+        types.imported("Progress as MachineProgress")
     spec = _spec(document, types)
     handlers = handlers_type(document, types, name)
     return _MODULE.format(
@@ -65,13 +87,19 @@ def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
         aliases="".join(f"{alias}\n\n" for alias in types.aliases),
         name=name,
         states=_names(document["states"]),
-        triggers=_names(document["triggers"]),
+        triggers=_names(trigger_schemas(document)),
         spec=spec,
+        journey=journey,
         handlers=handlers and f"export type {name}Handlers = {handlers};\n\n",
         parameter=handlers and f"handlers: {name}Handlers",
         argument=handlers and ", handlers",
-        ir=_embedded(document),
+        ir=_embedded(written),
     )
+
+
+def _sorted(document: object) -> Document:
+    copy: Document = json.loads(json.dumps(document, sort_keys=True))
+    return copy
 
 
 def _names(names: Iterable[str]) -> str:
@@ -79,7 +107,13 @@ def _names(names: Iterable[str]) -> str:
 
 
 def _spec(document: Document, types: TypeWriter) -> str:
-    states = {name: types.context(schema) for name, schema in document["states"].items()}
+    states = {name: types.context(_as_stored(document, name)) for name in document["states"]}
+    pages = {
+        page["name"]: types.answer(document["states"][state]["properties"][page["name"]])
+        for state in journeys_of(document)
+        for _, page in pages_of(document, state)
+    }
+    sections = [section["name"] for each in journeys_of(document).values() for section in each]
     triggers = {name: types.input(schema) for name, schema in document["triggers"].items()}
     requests = defaultdict(list)
     for edge in document["edges"]:
@@ -89,10 +123,17 @@ def _spec(document: Document, types: TypeWriter) -> str:
         {
             "id": literal(document["id"]),
             "states": table(states),
-            "triggers": table(triggers),
+            "triggers": table(pages | triggers),
             "effects": table({trigger: union(texts) for trigger, texts in requests.items()}),
+            **({"pages": _names(pages), "sections": _names(sections)} if pages else {}),
         }
     )
+
+
+def _as_stored(document: Document, state: str) -> Schema:
+    """An older submission may lack a question, and its type must say so."""
+    submission = document.get("submissions", {}).get(state, {"pages": []})
+    return with_allowances(document["states"][state], submission, document["$defs"])
 
 
 def _embedded(document: Document) -> str:

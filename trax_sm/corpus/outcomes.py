@@ -16,7 +16,7 @@ def attempt(machine: Machine, given: Snapshot, when: When) -> tuple[int, Snapsho
         edge, after = program.step(given, when["trigger"], when.get("input"), now)
     except Refusal as refusal:
         return refusal.rejected
-    return edge.position, after
+    return edge.position, after.snapshot
 
 
 def outcome_of(machine: Machine, result: tuple[int, Snapshot] | Rejected) -> Outcome:

@@ -2,25 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from trax_sm.engine.gates import Gate
+from trax_sm.engine.guards import Guard, guard_failed
+from trax_sm.engine.journeys import Journey
 from trax_sm.engine.results import Issue, Refusal
+from trax_sm.ir.document import EdgeIr
 from trax_sm.ir.values import Json
 
 
 @dataclass(frozen=True, slots=True)
-class Guard:
-    holds: Callable[[Json, Json, str | None], Any]
-    issue: Issue
-
-
-@dataclass(frozen=True, slots=True)
 class Edge:
-    position: int  # In the IR's list of edges.
+    ir: EdgeIr
+    position: int  # In the IR's list of edges. The edges of pages are numbered after those.
+    page: str | None  # The page that this edge answers, if it is a page's.
     source: str
     trigger: str
     target: str
+    completes: Journey | None  # The journey that must be complete before any guard runs.
     guards: tuple[Guard, ...]
     late_guards: tuple[Guard, ...]  # Those of an effect edge that read the effect's result.
     reduce: Callable[[Json, Json, str | None], Json]
@@ -29,6 +28,15 @@ class Edge:
     server_only: bool
     effect: str | None
     request_gate: Gate | None
+
+    def objections(self, context: Json, input: Json, now: str | None) -> tuple[Issue, ...]:
+        """Why the edge cannot be taken. There are none if it can."""
+        if self.completes and (unfinished := self.completes.unfinished(context, now)):
+            return unfinished
+        for guard in self.guards:
+            if not guard.holds(context, input, now):
+                return (guard.issue,)
+        return ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +48,12 @@ class Route:
     reads_clock: bool
 
     def choose(self, context: Json, input: Json, now: str | None) -> Edge:
-        first_failure = None
+        reported: tuple[Issue, ...] = ()
         for edge in self.edges:
-            for guard in edge.guards:
-                if not guard.holds(context, input, now):
-                    first_failure = first_failure or guard
-                    break
-            else:
+            if not (issues := edge.objections(context, input, now)):
                 return edge
-        assert first_failure  # A route has an edge, and that edge was not returned.
-        raise guard_failed(first_failure)
+            reported = reported or issues
+        raise guard_failed(reported)
 
     def choose_before_effect(self, context: Json, now: str) -> Edge:
         """The edge that `choose` would take, as far as can be known without the input."""
@@ -66,7 +70,3 @@ class Route:
         if not edge.effect:
             raise no_effect
         return edge
-
-
-def guard_failed(guard: Guard) -> Refusal:
-    return Refusal("guard-failed", guard.issue.message, (guard.issue,))

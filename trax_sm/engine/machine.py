@@ -13,12 +13,14 @@ from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.models import State, Trigger, trigger_call
 from trax_sm.engine.program import Program, may_hold_nul
+from trax_sm.engine.progress import Progress
 from trax_sm.engine.results import Refusal, Rehydrated, Rejected, Snapshot, Transitioned
 from trax_sm.engine.shortcuts import advance_shortcuts, rehydrate_shortcuts
 from trax_sm.engine.wire import canonical_json, write_context
 from trax_sm.ir.checks import check_document
 from trax_sm.ir.document import Document, Position
 from trax_sm.ir.errors import IrError, Location
+from trax_sm.ir.expansion import expanded
 from trax_sm.ir.hashing import schema_hash
 from trax_sm.ir.loading import loaded
 from trax_sm.ir.values import MAX_DEPTH, JsonObject, Path, adopt
@@ -43,9 +45,11 @@ class Machine:
     Make one with `MachineBuilder.build` or `Machine.from_ir`.
     """
 
-    def __init__(self, document: Document, compiler: Compiler, authored: Authored) -> None:
+    def __init__(self, written: Document, compiler: Compiler, authored: Authored) -> None:
+        document = expanded(written)
         check_document(document)
-        document["schemaHash"] = self._schema_hash = schema_hash(document)
+        document["schemaHash"] = written["schemaHash"] = self._schema_hash = schema_hash(document)
+        self._written = written
         self._program = Program(document, compiler)
         self._advances = advance_shortcuts(self._program)
         self._rehydrations = rehydrate_shortcuts(self._program)
@@ -72,11 +76,15 @@ class Machine:
 
     def _check_position(self, position: Position, path: Path) -> Snapshot:
         try:
-            return self._program.restore({"machine": self.id, "version": self.version, **position})
+            read = self._program.restore({"machine": self.id, "version": self.version, **position})
         except Refusal as refusal:
             issues = refusal.rejected.issues
             at = (*path, "context", *(issues[0].path if issues else ()))
             raise IrError(at, f"the context is not valid. {refusal.rejected.message}") from None
+        for page in read.set_aside:
+            problem = f"the page {page!r} is answered here, but it is not on the path."
+            raise IrError((*path, "context", page), problem, "Leave it as None.")
+        return read.snapshot
 
     def _check_corpus(self, document: Document) -> None:
         corpus = document["corpus"]
@@ -110,7 +118,7 @@ class Machine:
     @property
     def ir(self) -> dict[str, Any]:
         """A copy of the IR, always in our format."""
-        return cast(dict[str, Any], deepcopy(self._program.document))
+        return cast(dict[str, Any], deepcopy(self._written))
 
     def initial(self) -> Snapshot:
         """The snapshot that every flow starts from."""
@@ -139,7 +147,7 @@ class Machine:
         except Exception:
             pass  # Whatever was unusual, the full checks will name it.
         try:
-            return Transitioned(self._program.step(snapshot, trigger, input, now)[1])
+            return self._program.step(snapshot, trigger, input, now)[1]
         except Refusal as refusal:
             return refusal.rejected
 
@@ -160,6 +168,17 @@ class Machine:
         except Refusal:
             return []
 
+    def progress(self, snapshot: Snapshot, now: datetime | None = None) -> Progress:
+        """The path through a journey, and what is left to answer. `now` is the checks' clock.
+
+        Any other state has no pages, and is complete if it is committed. Raises ValueError for a
+        snapshot that `advance` would not take.
+        """
+        try:
+            return self._program.progress(snapshot, now)
+        except Refusal as refusal:
+            raise ValueError(refusal.rejected.message) from None
+
     def rehydrate(self, text: str | bytes) -> Rehydrated | Rejected:
         """Reads a stored snapshot, migrating an older one. Never raises."""
         try:
@@ -169,7 +188,7 @@ class Machine:
         except Exception:
             pass  # As in advance.
         try:
-            return Rehydrated(self._program.rehydrate(text))
+            return self._program.rehydrate(text)
         except Refusal as refusal:
             return refusal.rejected
 

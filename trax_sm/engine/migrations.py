@@ -1,38 +1,140 @@
 """Brings an older snapshot's state and context up to the current version."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
 from trax_sm.engine.gates import admit_in_full
+from trax_sm.engine.journeys import Journey, revalidated
 from trax_sm.engine.results import Refusal
-from trax_sm.engine.validation import Checks, Mode
-from trax_sm.ir.document import Document
-from trax_sm.ir.values import Json
+from trax_sm.engine.validation import Checks, Mode, has_formula
+from trax_sm.ir.committed import stored_schema, submitted_schema, with_kept_formulas
+from trax_sm.ir.document import Document, MigrationIr, Move, current_state, state_after, steps_from
+from trax_sm.ir.schemas import Schema, fields_of
+from trax_sm.ir.values import Json, JsonObject
+
+
+@dataclass(slots=True)
+class Migrated:
+    """A snapshot on its way to the current version, with the answers set aside so far."""
+
+    state: str
+    context: JsonObject
+    set_aside: JsonObject
 
 
 class Migrations:
-    def __init__(self, document: Document, checks: Checks) -> None:
-        self._version = document["version"]
-        self._steps = {
-            step["from"]: {
-                name: (
-                    checks.compile(move["schema"]),
-                    move["to"],
-                    checks.compiler.compile(move["context"], ("context",)),
-                )
-                for name, move in step["states"].items()
-            }
-            for step in document["migrations"]
-        }
-        self._oldest = self._version
-        while self._oldest - 1 in self._steps:
-            self._oldest -= 1
+    """The checks that only old snapshots need are compiled when the first such snapshot comes."""
 
-    def migrate(self, version: int, state: str, context: Json) -> tuple[str, Json]:
-        """The result has yet to be checked against the current state's schema."""
-        if not self._oldest <= version <= self._version:
-            message = f"Version {version} cannot be brought to version {self._version}."
+    def __init__(self, document: Document, checks: Checks, journeys: Mapping[str, Journey]) -> None:
+        self._document, self._checks, self._journeys = document, checks, journeys
+        self._reducers: dict[tuple[int, str], Callable[[Json], Json]] = {}
+        for step in document["migrations"]:
+            for name, move in step["states"].items():
+                checks.compile(move["schema"])  # A missing custom handler is reported now.
+                reducer = checks.compiler.compile(move["context"], ("context",))
+                self._reducers[step["from"], name] = reducer
+        declared = {step["from"] for step in document["migrations"]}
+        self._oldest = document["version"]
+        while self._oldest - 1 in declared:
+            self._oldest -= 1
+        self._kept_old_schema = cache(self._keep_old_schema)
+        self._final_schema = cache(self._choose_final_schema)
+        self._given_fields = cache(self._leave_out_pages_and_rules)
+
+    def migrate(self, version: int, state: str, context: JsonObject) -> Migrated:
+        """A valid context at the current version. The given one, which is older, may be changed."""
+        document = self._document
+        if not self._oldest <= version < document["version"]:
+            message = f"Version {version} cannot be brought to version {document['version']}."
             raise Refusal("version-mismatch", message)
-        for step in range(version, self._version):
-            if state in self._steps[step]:
-                check, state, reduce = self._steps[step][state]
-                mode = Mode.STORED if step == version else Mode.FRESH
-                context = reduce(admit_in_full(check, context, mode))
-        return state, context
+        destination = current_state(document, version, state)
+        journey = self._journeys.get(destination)
+        keeps_formulas = destination in document["committed"]
+
+        migrated = Migrated(state, context, {})
+        for step in steps_from(document, version):
+            if move := step["states"].get(migrated.state):
+                is_first = step["from"] == version
+                if journey and not is_first:
+                    self._set_aside_refused(move, journey, migrated)
+                self._move(step, migrated, Mode.STORED if is_first else Mode.INPUT, keeps_formulas)
+                keeps_formulas = False
+            else:
+                migrated.state = state_after(step, migrated.state)
+                _edit(step, migrated.context, migrated.state)
+            _edit(step, migrated.set_aside)
+        if destination not in document["states"]:
+            raise unknown_state(document)
+
+        if journey:
+            # A condition may read a field that is new, so the defaults come before the path.
+            context = self._admit(self._given_fields(destination), migrated.context, Mode.INPUT)
+            migrated.context, set_aside = journey.prune(context, revalidate=True)
+            migrated.set_aside |= set_aside
+        schema = self._final_schema(destination, keeps_formulas)
+        migrated.context = self._admit(schema, migrated.context, Mode.INPUT)
+        return migrated
+
+    def migrate_answers(self, version: int, by_page: JsonObject) -> JsonObject:
+        """Applies later renames and drops, in place, to answers that are kept beside a snapshot."""
+        for step in steps_from(self._document, version):
+            _edit(step, by_page)
+        return by_page
+
+    def _move(
+        self, step: MigrationIr, migrated: Migrated, mode: Mode, keeps_formulas: bool
+    ) -> None:
+        key, move = (step["from"], migrated.state), step["states"][migrated.state]
+        schema = self._kept_old_schema(*key) if keeps_formulas else move["schema"]
+        migrated.context = self._reducers[key](self._admit(schema, migrated.context, mode))
+        migrated.state = move["to"]
+
+    def _set_aside_refused(self, move: Move, journey: Journey, migrated: Migrated) -> None:
+        """A page that an earlier step outdated is asked again, and does not fail the old class."""
+        for name, field in fields_of(move["schema"]).items():
+            answer = migrated.context.get(name) if name in journey.pages else None
+            if answer is not None and revalidated(self._checks.compile(field), answer) is None:
+                migrated.set_aside[name], migrated.context[name] = answer, None
+
+    def _admit(self, schema: Schema, context: Json, mode: Mode) -> JsonObject:
+        return admit_in_full(self._checks.compile(schema), context, mode)
+
+    def _keep_old_schema(self, version: int, state: str) -> Schema:
+        move = steps_from(self._document, version)[0]["states"][state]
+        return with_kept_formulas(move["schema"], self._document["$defs"])
+
+    def _choose_final_schema(self, state: str, keeps_formulas: bool) -> Schema:
+        return (stored_schema if keeps_formulas else submitted_schema)(self._document, state)
+
+    def _leave_out_pages_and_rules(self, state: str) -> Schema:
+        """A journey's state with its other fields alone. A page that is missing is unanswered."""
+        fields = fields_of(self._document["states"][state])
+        required = self._document["states"][state]["required"]
+        given = {name: field for name, field in fields.items() if not has_formula(field)}
+        given |= {page: {"default": None} for page in self._journeys[state].pages}
+        return {"properties": given, "required": [name for name in required if name in given]}
+
+
+def unknown_state(document: Document) -> Refusal:
+    return Refusal("unknown-state", f"The snapshot's state is not one of {document['id']}.")
+
+
+def _edit(step: MigrationIr, value: JsonObject, state: str | None = None) -> None:
+    """Makes the step's edits for a context of this state, or all of them if none is given."""
+    for edit in step.get("edits", ()):
+        if state is None or state in edit["states"]:
+            _rename(value, edit["path"], edit["to"])
+
+
+def _rename(value: Json, path: Sequence[str], to: str | None) -> None:
+    if isinstance(value, list):
+        for item in value:
+            _rename(item, path, to)
+    elif isinstance(value, dict) and path[0] in value:
+        if len(path) > 1:
+            _rename(value[path[0]], path[1:], to)
+        elif to is None:
+            del value[path[0]]
+        elif to not in value:  # Nothing is ever overwritten.
+            value[to] = value.pop(path[0])

@@ -9,17 +9,22 @@ from typing import TYPE_CHECKING
 import orjson
 
 from trax_sm.engine.dates import read_clock
-from trax_sm.engine.edges import Edge, Guard, Route, guard_failed
+from trax_sm.engine.edges import Edge, Route
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import FastPath
 from trax_sm.engine.gates import Gate, admit_in_full, adopt_or_refuse
-from trax_sm.engine.migrations import Migrations
-from trax_sm.engine.results import Issue, Refusal, Snapshot, internal_error
+from trax_sm.engine.guards import compile_guard, guard_failed
+from trax_sm.engine.journeys import Journey
+from trax_sm.engine.migrations import Migrations, unknown_state
+from trax_sm.engine.progress import Progress
+from trax_sm.engine.results import Refusal, Rehydrated, Snapshot, Transitioned, internal_error
 from trax_sm.engine.validation import Checks, Mode
-from trax_sm.ir.document import Document, EdgeIr, Rule, edge_reads_clock, guards_of, reserved_states
+from trax_sm.ir.committed import stored_schema, target_schema
+from trax_sm.ir.document import Document, EdgeIr, edge_reads_clock, guards_of, reserved_states
 from trax_sm.ir.expressions import EDGE_VARIABLES
+from trax_sm.ir.journeys import journeys_of, page_edge, pages_of, trigger_schemas
 from trax_sm.ir.schemas import NO_FIELDS, Schema
-from trax_sm.ir.values import MAX_DEPTH, MAX_INTEGER, Json, JsonObject
+from trax_sm.ir.values import MAX_DEPTH, MAX_INTEGER, Json, JsonObject, adopt
 
 if TYPE_CHECKING:
     from trax_sm.engine.machine import Machine
@@ -46,52 +51,66 @@ class Program:
         self._checks = Checks(document["$defs"], compiler)
         self.fresh = FastPath(self._checks, Mode.FRESH)
         self.stored = FastPath(self._checks, Mode.STORED)
+        self.triggers = trigger_schemas(document)
         self.states = {name: self._gate_of(schema) for name, schema in document["states"].items()}
+        self.stored_schemas = {name: stored_schema(document, name) for name in self.states}
         self._accept_stored = {
-            name: self.stored.compile(schema) for name, schema in document["states"].items()
+            name: self.stored.compile(schema) for name, schema in self.stored_schemas.items()
         }
-        self._migrations = Migrations(document, self._checks)
+        self.journeys = {
+            state: Journey(document, state, self._checks) for state in journeys_of(document)
+        }
+        self._migrations = Migrations(document, self._checks, self.journeys)
 
         self.edges = [self._compile_edge(at, edge) for at, edge in enumerate(document["edges"])]
         self.effects = frozenset(edge.effect for edge in self.edges if edge.effect)
-        self.routes = self._compile_routes()
+        self.routes = self._compile_routes([*self._compile_pages(), *self.edges])
 
     def _gate_of(self, schema: Schema) -> Gate:
         return Gate(self._checks.compile(schema), self.fresh.compile(schema))
 
-    def _compile_edge(self, position: int, edge: EdgeIr) -> Edge:
+    def _compile_edge(self, position: int, edge: EdgeIr, page: str | None = None) -> Edge:
         effect = edge.get("effect")
-        early, late = ([self._compile_guard(rule) for rule in rules] for rules in guards_of(edge))
+        early, late = (
+            [compile_guard(rule, self.compiler) for rule in rules] for rules in guards_of(edge)
+        )
         return Edge(
+            ir=edge,
             position=position,
+            page=page,
             source=edge["from"],
             trigger=edge["trigger"],
             target=edge["to"],
+            completes=self.journeys[edge["from"]] if edge.get("whenComplete") else None,
             guards=(*early, *late),
             late_guards=tuple(late),
             reduce=self.compiler.compile(edge["context"], EDGE_VARIABLES),
-            target_gate=self.states[edge["to"]],
+            target_gate=self._gate_of(target_schema(self.document, edge)),
             resets=edge.get("reset", False),
             server_only=edge.get("serverOnly", False),
             effect=effect["name"] if effect else None,
             request_gate=self._gate_of(effect.get("request", NO_FIELDS)) if effect else None,
         )
 
-    def _compile_guard(self, rule: Rule) -> Guard:
-        issue = Issue(tuple(rule.get("at", ())), "guard", rule["message"])
-        return Guard(self.compiler.compile(rule["test"], EDGE_VARIABLES), issue)
+    def _compile_pages(self) -> list[Edge]:
+        edges = [
+            page_edge(state, section, page)
+            for state in self.journeys
+            for section, page in pages_of(self.document, state)
+        ]
+        numbered = enumerate(edges, len(self.edges))
+        return [self._compile_edge(at, edge, page=edge["trigger"]) for at, edge in numbered]
 
-    def _compile_routes(self) -> dict[str, dict[str, Route]]:
-        document = self.document
+    def _compile_routes(self, all_edges: list[Edge]) -> dict[str, dict[str, Route]]:
         grouped = defaultdict(list)
-        for edge in self.edges:
+        for edge in all_edges:
             grouped[edge.source, edge.trigger].append(edge)
         routes: dict[str, dict[str, Route]] = {state: {} for state in self.states}
         for (state, trigger), edges in grouped.items():
             routes[state][trigger] = Route(
                 tuple(edges),
-                self._gate_of(document["triggers"][trigger]),
-                any(edge_reads_clock(document, document["edges"][e.position]) for e in edges),
+                self._gate_of(self.triggers[trigger]),
+                any(edge_reads_clock(self.document, edge.ir) for edge in edges),
             )
         return routes
 
@@ -116,7 +135,7 @@ class Program:
 
     def step(
         self, snapshot: Snapshot, trigger: str, input: object, now: object
-    ) -> tuple[Edge, Snapshot]:
+    ) -> tuple[Edge, Transitioned]:
         """Advances, and names the edge that was taken."""
         route = self.route(snapshot, trigger)
         clock = read_clock(now) if route.reads_clock or now is not None else None
@@ -142,23 +161,38 @@ class Program:
 
     def finish_effect(
         self, edge: Edge, snapshot: Snapshot, result: object, now: object
-    ) -> Snapshot:
+    ) -> Transitioned:
         """Takes a planned edge with its effect's result. No earlier guard runs again."""
         clock = read_clock(now)
         try:
             accepted = self.routes[edge.source][edge.trigger].input_gate.admit_input(result, clock)
             for guard in edge.late_guards:
                 if not guard.holds(snapshot.context, accepted, clock):
-                    raise guard_failed(guard)
+                    raise guard_failed((guard.issue,))
             return self._take(edge, snapshot.context, accepted, clock)
         except Exception as error:
             raise internal_error(error) from None
 
-    def _take(self, edge: Edge, context: Json, input: Json, clock: str | None) -> Snapshot:
-        reduced = edge.target_gate.admit_context(edge.reduce(context, input, clock))
-        return Snapshot(self.id, self.version, edge.target, reduced)
+    def _take(self, edge: Edge, context: Json, input: Json, clock: str | None) -> Transitioned:
+        reduced = edge.reduce(context, input, clock)
+        set_aside: JsonObject = {}
+        if entered := self.journeys.get(edge.target):
+            # A submission may hold answers to questions that have changed since.
+            reduced, set_aside = entered.prune(reduced, revalidate=edge.source in self.committed)
+        reduced = edge.target_gate.admit_context(reduced)
+        left = self.journeys.get(edge.source)
+        if left and not (edge.page or edge.resets or edge.target in self.committed):
+            set_aside = left.answers_lost(context, reduced) | set_aside
+        return Transitioned(self._snapshot(edge.target, reduced), set_aside)
 
-    def rehydrate(self, text: str | bytes) -> Snapshot:
+    def progress(self, snapshot: Snapshot, now: object) -> Progress:
+        self.routes_from(snapshot)
+        clock = read_clock(now)
+        if journey := self.journeys.get(snapshot.state):
+            return journey.progress(snapshot.context, clock)
+        return Progress(next=None, complete=snapshot.state in self.committed)
+
+    def rehydrate(self, text: str | bytes) -> Rehydrated:
         try:
             stored = orjson.loads(text)
         except orjson.JSONDecodeError:
@@ -172,28 +206,47 @@ class Program:
                 and not may_hold_nul(text)
             ):
                 state = stored["state"]
-                context = self._accept_stored[state](stored["context"], None)
-                return Snapshot(self.id, self.version, state, context)
+                return self._on_path(state, self._accept_stored[state](stored["context"], None))
         except Exception:
             pass  # Whatever was unusual, the full checks will name it.
         return self.restore(stored)
 
-    def restore(self, stored: object) -> Snapshot:
+    def restore(self, stored: object) -> Rehydrated:
         """Rehydrates a snapshot that is already parsed."""
         fields = adopt_or_refuse("snapshot", stored, MAX_DEPTH)
         if not (isinstance(fields, dict) and fields.keys() == _ENVELOPE and _is_envelope(**fields)):
             raise Refusal("malformed", "A snapshot has just machine, version, state and context.")
         if fields["machine"] != self.id:
             raise self._unknown_machine()
+        version, state, context = fields["version"], fields["state"], fields["context"]
         try:
-            version = fields["version"]
-            state, context = self._migrations.migrate(version, fields["state"], fields["context"])
+            if version != self.version:
+                migrated = self._migrations.migrate(version, state, context)
+                snapshot = self._snapshot(migrated.state, migrated.context)
+                return Rehydrated(snapshot, migrated.set_aside)
             if state not in self.states:
-                raise Refusal("unknown-state", f"The snapshot's state is not one of {self.id}.")
-            mode = Mode.STORED if version == self.version else Mode.FRESH
-            context = admit_in_full(self.states[state].check, context, mode)
+                raise unknown_state(self.document)
+            check = self._checks.compile(self.stored_schemas[state])
+            return self._on_path(state, admit_in_full(check, context, Mode.STORED))
         except Exception as error:
             raise internal_error(error) from None
+
+    def migrate_answers(self, version: int, by_page: JsonObject) -> JsonObject:
+        """Forms or set-aside answers that were stored at `version`, under today's names."""
+        if version >= self.version:
+            return by_page
+        return self._migrations.migrate_answers(version, adopt(by_page, MAX_DEPTH))
+
+    def _on_path(self, state: str, context: JsonObject) -> Rehydrated:
+        """A valid stored context, less any answer that is off the path."""
+        set_aside: JsonObject = {}
+        if journey := self.journeys.get(state):
+            context, set_aside = journey.prune(context)
+        if set_aside:
+            context = self.states[state].admit_context(context)
+        return Rehydrated(self._snapshot(state, context), set_aside)
+
+    def _snapshot(self, state: str, context: JsonObject) -> Snapshot:
         return Snapshot(self.id, self.version, state, context)
 
     def _unknown_machine(self) -> Refusal:

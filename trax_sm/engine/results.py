@@ -1,6 +1,6 @@
 """What the engine's operations take and give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from trax_sm.ir.values import JsonObject, Path
@@ -27,18 +27,26 @@ class Issue:
 
 @dataclass(slots=True)
 class Transitioned:
-    """An edge was taken, and `snapshot` is where it led."""
+    """An edge was taken, and `snapshot` is where it led.
+
+    `set_aside` holds the answers that the step took out of a journey's context, by page.
+    """
 
     ok: ClassVar[Literal[True]] = True
     snapshot: Snapshot
+    set_aside: JsonObject = field(default_factory=dict)
 
 
 @dataclass(slots=True)
 class Rehydrated:
-    """Stored text was read, migrated if it was old, and found valid."""
+    """Stored text was read, migrated if it was old, and found valid.
+
+    `set_aside` holds the stored answers that are now off the path or refused, by page.
+    """
 
     ok: ClassVar[Literal[True]] = True
     snapshot: Snapshot
+    set_aside: JsonObject = field(default_factory=dict)
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from trax_sm.engine.dates import read_clock
-from trax_sm.engine.edges import Route
+from trax_sm.engine.edges import Edge, Route
 from trax_sm.engine.fastpath import GIVE_UP, as_parsed, is_record
 from trax_sm.engine.program import Program
 from trax_sm.engine.results import Rehydrated, Snapshot, Transitioned
@@ -28,9 +28,18 @@ def advance_shortcuts(program: Program) -> dict[str, dict[str, Advance]]:
     if program.compiler.custom_guards or program.compiler.custom_reducers:
         return {}
     return {
-        state: {trigger: _advance(program, trigger, route) for trigger, route in routes.items()}
+        state: {
+            trigger: _advance(program, trigger, route)
+            for trigger, route in routes.items()
+            if not any(_needs_program(program, edge) for edge in route.edges)
+        }
         for state, routes in program.routes.items()
     }
+
+
+def _needs_program(program: Program, edge: Edge) -> bool:
+    """Only `Program` follows a journey's path, or checks the fields that an edge keeps."""
+    return edge.source in program.journeys or edge.target in program.journeys or "keeps" in edge.ir
 
 
 def rehydrate_shortcuts(program: Program) -> dict[str, Rehydrate]:
@@ -51,7 +60,7 @@ def _advance(program: Program, trigger: str, route: Route) -> Advance:
         f"if type(context) is not dict: {GIVE_UP}",
         clock if route.reads_clock else f"if now is not None: {clock}",
     ]
-    edges = [program.document["edges"][edge.position] for edge in route.edges]
+    edges = [edge.ir for edge in route.edges]
     is_unread = not any("input" in edge_variables(edge) for edge in edges)
     body.append(f"if input is not None: {admit}" if takes_nothing and is_unread else admit)
     for edge in edges:
@@ -74,7 +83,7 @@ def _attempt(program: Program, edge: EdgeIr) -> list[str]:
 
 def _keeps_context(program: Program, edge: EdgeIr) -> bool:
     """Whether the edge carries over each field of a closed state, as most Nexts and Backs do."""
-    source = program.document["states"][edge["from"]]
+    source = program.stored_schemas[edge["from"]]
     carried = {key: ["get", ["var", "context"], key] for key in fields_of(source)}
     return is_record(source) and edge["context"] == ["object", carried]
 
@@ -88,10 +97,11 @@ def _rehydrate(program: Program, state: str) -> Rehydrate:
         f"if len(stored) != 4: {GIVE_UP}",
         *_check_envelope(program, machine, version),
         f"value, now = {context}, None",
-        *program.stored.write(program.document["states"][state], "value"),
-        *_succeed(program, Rehydrated, state),
+        *program.stored.write(program.stored_schemas[state], "value"),
     ]
-    return source.function(("stored",), body)
+    if journey := program.journeys.get(state):
+        body.append(f"if {source.constant(journey.prune)}(value)[1]: {GIVE_UP}")
+    return source.function(("stored",), [*body, *_succeed(program, Rehydrated, state)])
 
 
 def _check_envelope(program: Program, machine: str, version: str) -> list[str]:
@@ -114,5 +124,6 @@ def _succeed(program: Program, result: type[Transitioned | Rehydrated], state: s
         "after.version = version",
         f"after.state = {constant(state)}",
         "after.context = value",
+        "result.set_aside = {}",
         "return result",
     ]

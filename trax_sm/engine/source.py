@@ -26,9 +26,9 @@ class Source:
 
     def function(self, parameters: Iterable[str], body: Iterable[str]) -> Callable[..., Any]:
         text = "\n".join([f"def compiled({', '.join(parameters)}):", *indent(body)])
-        exec(compile(text, "<trax-sm>", "exec"), self._globals)
-        function: Callable[..., Any] = self._globals.pop("compiled")
-        return function
+        defined: dict[str, Callable[..., Any]] = {}  # Not the globals, which threads share.
+        exec(compile(text, "<trax-sm>", "exec"), self._globals, defined)
+        return defined["compiled"]
 
 
 def indent(lines: Iterable[str]) -> list[str]:

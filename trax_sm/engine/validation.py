@@ -8,6 +8,7 @@ from typing import TypeAlias
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.keywords import choice_message, constraints_of, is_among, type_message
 from trax_sm.engine.results import Issue
+from trax_sm.ir.committed import KEPT_FORMULA
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, types_of
 from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject, Path, adopt, is_type, wire_order
 
@@ -92,8 +93,8 @@ class Checks:
     def _object(self, schema: Schema) -> Check:
         fields = fields_of(schema)
         required = set(schema.get("required", ()))
-        given = [(n, f, self.compile(f)) for n, f in fields.items() if "derived" not in f]
-        derived = [self._derived(n, f) for n, f in fields.items() if "derived" in f]
+        given = [(n, f, self.compile(f)) for n, f in fields.items() if not has_formula(f)]
+        derived = [self._derived(n, f) for n, f in fields.items() if has_formula(f)]
         extra = schema.get("additionalProperties")
         check_extra = self.compile(extra) if isinstance(extra, dict) else None
         invariants = [
@@ -127,12 +128,14 @@ class Checks:
         return check_object
 
     def _derived(self, name: str, field: Schema) -> Callable[[JsonObject, Path, Run, bool], None]:
-        formula = self.compiler.compile(field["derived"], ("self",))
+        is_kept = KEPT_FORMULA in field
+        formula = self.compiler.compile(field[KEPT_FORMULA if is_kept else "derived"], ("self",))
         check_field = self.compile(field)
 
         def check_derived(owner: JsonObject, path: Path, run: Run, computable: bool) -> None:
             at = (*path, name)
-            if run.mode is not Mode.STORED:
+            is_missing = run.mode is Mode.INPUT and name not in owner
+            if is_missing if is_kept else run.mode is not Mode.STORED:
                 if computable:
                     owner[name] = adopt(formula(owner), _room(path))
                     check_field(owner[name], at, run)
@@ -142,7 +145,7 @@ class Checks:
                 return
             before = len(run.issues)
             check_field(owner[name], at, run)
-            if computable and len(run.issues) == before:
+            if computable and not is_kept and len(run.issues) == before:
                 expected = adopt(formula(owner), _room(path))
                 if validate(check_field, expected, Mode.FRESH, None, at) or expected != owner[name]:
                     run.report(at, "derived", "This does not follow from the other fields.")
@@ -172,6 +175,10 @@ class Checks:
                 run.report((*path, tag), "enum", choice_message(all_tags))
 
         return check_union
+
+
+def has_formula(field: Schema) -> bool:
+    return "derived" in field or KEPT_FORMULA in field
 
 
 def _tags_of(branch: Schema, tag: str | None) -> list[Json]:

@@ -6,6 +6,8 @@ from trax_sm.ir.document import Document, is_plain
 from trax_sm.ir.errors import IrError
 from trax_sm.ir.expression_checks import check_expression
 from trax_sm.ir.expressions import EDGE_VARIABLES
+from trax_sm.ir.journey_checks import check_journeys
+from trax_sm.ir.journeys import trigger_schemas
 from trax_sm.ir.schema_checks import check_definitions, check_schema
 from trax_sm.ir.schemas import Schema, reads_clock
 from trax_sm.ir.values import Path
@@ -20,6 +22,7 @@ def check_document(document: Document) -> None:
         _check_context_schema(document, schema, ("states", name))
     for name, schema in document["triggers"].items():
         _check_root_schema(document, schema, ("triggers", name))
+    check_journeys(document)
     _check_names(document)
     _check_edges(document)
     _check_effect_targets(document)
@@ -54,9 +57,10 @@ def _check_names(document: Document) -> None:
         _check_declared(edge["to"], states, "state", ("edges", at, "to"))
     for at, seed in enumerate(corpus["seeds"]):
         _check_declared(seed["state"], states, "state", ("corpus", "seeds", at, "state"))
+    with_pages = trigger_schemas(document)
     for at, sample in enumerate(corpus["samples"]):
         path = ("corpus", "samples", at, "trigger")
-        _check_declared(sample["trigger"], triggers, "trigger", path)
+        _check_declared(sample["trigger"], with_pages, "trigger", path)
 
 
 def _check_edges(document: Document) -> None:
@@ -65,6 +69,12 @@ def _check_edges(document: Document) -> None:
             path = ("edges", at, "guards", position, "test")
             check_expression(guard["test"], _EDGE_SCOPE, path)
         check_expression(edge["context"], _EDGE_SCOPE, ("edges", at, "context"))
+        if edge.get("keeps") and not (
+            {edge["from"], edge["to"]} <= set(document["committed"])
+            and "properties" in document["states"][edge["to"]]
+        ):
+            problem = "only an edge between committed states with fields can keep any."
+            raise IrError(("edges", at, "keeps"), problem)
         if "effect" in edge and "request" in edge["effect"]:
             request = edge["effect"]["request"]
             _check_root_schema(document, request, ("edges", at, "effect", "request"))
@@ -107,11 +117,14 @@ def _check_migration_targets(document: Document) -> None:
     understood = set(document["states"])
     steps = sorted(enumerate(document["migrations"]), key=lambda pair: -pair[1]["from"])
     for at, step in steps:
-        for name, move in step["states"].items():
-            if move["to"] not in understood:
+        reopens = step.get("reopens", {})
+        targets: dict[Path, str] = {("reopens", name): to for name, to in reopens.items()}
+        targets |= {("states", name, "to"): move["to"] for name, move in step["states"].items()}
+        for path, target in targets.items():
+            if target not in understood:
                 raise IrError(
-                    ("migrations", at, "states", name, "to"),
-                    f"{move['to']!r} is neither a current state nor one that a later step moves.",
+                    ("migrations", at, *path),
+                    f"{target!r} is neither a current state nor one that a later step moves.",
                     "Lead to a current state, or name this one in the next step.",
                 )
-        understood.update(step["states"])
+        understood.update(step["states"], reopens)

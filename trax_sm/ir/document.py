@@ -8,7 +8,7 @@ from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.schemas import Definitions, Schema, reads_clock
 from trax_sm.ir.values import Json, JsonObject
 
-IR_FORMAT = 1
+IR_FORMAT = 2  # The format that is written. Every earlier one is read too.
 DEFAULT_CORPUS_CLOCK = "2026-01-01T00:00:00.000Z"
 
 
@@ -34,11 +34,40 @@ EdgeIr = TypedDict(
         "to": str,
         "guards": list[Rule],
         "context": Expression,
+        "whenComplete": NotRequired[bool],
+        "keeps": NotRequired[list[str]],
         "reset": NotRequired[bool],
         "serverOnly": NotRequired[bool],
         "effect": NotRequired[EffectIr],
     },
 )
+
+
+class PageIr(TypedDict):
+    name: str
+    title: str
+    when: NotRequired[Expression]
+    checks: NotRequired[list[Rule]]
+
+
+class SectionIr(TypedDict):
+    name: str
+    title: str
+    when: NotRequired[Expression]
+    pages: list[PageIr]
+
+
+class Submission(TypedDict):
+    """The pages that a committed state holds, and how older snapshots of it may differ."""
+
+    pages: list[str]
+    absent: NotRequired[list[list[str]]]
+    dropped: NotRequired[list[list[str]]]
+
+
+class FunctionIr(TypedDict):
+    parameters: list[str]
+    body: Expression
 
 
 class Move(TypedDict):
@@ -49,7 +78,23 @@ class Move(TypedDict):
     context: Expression
 
 
-MigrationIr = TypedDict("MigrationIr", {"from": int, "states": dict[str, Move]})
+class Edit(TypedDict):
+    """Renames the field at `path` in these states, or drops it if `to` is None."""
+
+    path: list[str]
+    to: str | None
+    states: list[str]
+
+
+MigrationIr = TypedDict(
+    "MigrationIr",
+    {
+        "from": int,
+        "states": dict[str, Move],
+        "reopens": NotRequired[dict[str, str]],
+        "edits": NotRequired[list[Edit]],
+    },
+)
 
 
 class Position(TypedDict):
@@ -82,6 +127,9 @@ Document = TypedDict(
         "states": dict[str, Schema],
         "triggers": dict[str, Schema],
         "$defs": Definitions,
+        "functions": NotRequired[dict[str, FunctionIr]],
+        "journeys": NotRequired[dict[str, list[SectionIr]]],
+        "submissions": NotRequired[dict[str, Submission]],
         "edges": list[EdgeIr],
         "migrations": list[MigrationIr],
         "corpus": Corpus,
@@ -129,9 +177,43 @@ def edge_variables(edge: EdgeIr) -> set[str]:
 
 
 def edge_reads_clock(document: Document, edge: EdgeIr) -> bool:
-    inputs = [document["triggers"][edge["trigger"]]]
+    inputs = [document["triggers"].get(edge["trigger"], {})]  # No page's model reads the clock.
     if "effect" in edge and "request" in edge["effect"]:
         inputs.append(edge["effect"]["request"])
-    return "now" in edge_variables(edge) or any(
-        reads_clock(schema, document["$defs"]) for schema in inputs
+    sections = document["journeys"][edge["from"]] if edge.get("whenComplete") else []
+    checks = [
+        rule for each in sections for page in each["pages"] for rule in page.get("checks", ())
+    ]
+    return (
+        "now" in edge_variables(edge)
+        or any("now" in free_variables(rule["test"]) for rule in checks)
+        or any(reads_clock(schema, document["$defs"]) for schema in inputs)
     )
+
+
+def state_after(step: MigrationIr, state: str) -> str:
+    """The state that a migration step leaves a snapshot of `state` in."""
+    if state in step["states"]:
+        return step["states"][state]["to"]
+    return step.get("reopens", {}).get(state, state)
+
+
+def steps_from(document: Document, version: int) -> list[MigrationIr]:
+    """The declared migration steps that a snapshot of this version goes through, in order."""
+    later = (step for step in document["migrations"] if step["from"] >= version)
+    return sorted(later, key=lambda step: step["from"])
+
+
+def path_after(path: list[str], edit: Edit) -> list[str] | None:
+    """Where an edit leaves the field at `path`, or None if it drops it."""
+    length = len(edit["path"])
+    if path[:length] != edit["path"]:
+        return path
+    return None if edit["to"] is None else [*path[: length - 1], edit["to"], *path[length:]]
+
+
+def current_state(document: Document, version: int, state: str) -> str:
+    """The state that a snapshot which was stored at this version is migrated to."""
+    for step in steps_from(document, version):
+        state = state_after(step, state)
+    return state

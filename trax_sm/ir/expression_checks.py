@@ -23,7 +23,7 @@ def check_expression(node: Expression, scope: frozenset[str], path: Path, depth:
     if depth > MAX_EXPRESSION_DEPTH:
         problem = f"the expression is nested more than {MAX_EXPRESSION_DEPTH} deep."
         raise IrError(path, problem, "Replace a long chain of cases with a constant dict.")
-    _check_operands(node, path)
+    check_operands(node, path)
     if node[0] == "var" and node[1] not in scope:
         raise IrError((*path, 1), f"the variable {node[1]!r} is not bound here.")
     if node[0] == "isType" and node[2] not in TYPE_NAMES:
@@ -33,7 +33,7 @@ def check_expression(node: Expression, scope: frozenset[str], path: Path, depth:
         check_expression(child, inner, (*path, *steps), depth + 1)
 
 
-def _check_operands(node: list[Expression], path: Path) -> None:
+def check_operands(node: list[Expression], path: Path) -> None:
     if not node or not isinstance(node[0], str) or node[0] not in OPERATORS:
         raise IrError((*path, 0), "an expression must start with a known operator.")
     operator, given = node[0], len(node) - 1

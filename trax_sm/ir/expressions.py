@@ -3,7 +3,7 @@
 An expression is a JSON scalar, which stands for itself, or `[operator, *operands]`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from typing import Any, TypeAlias
 
@@ -32,6 +32,9 @@ _BINDER = (NAME, VALUE, BODY)
 # Variadic operators take any number of expressions, from this many up.
 VARIADIC = {"and": 2, "or": 2, "concat": 2, "list": 0}
 
+# Nested uses of one of these mean the same as one use with all of the operands.
+ASSOCIATIVE = ("and", "or", "concat")
+
 SIGNATURES: dict[str, tuple[Operand, ...]] = {
     "const": (DATA,),
     "var": (NAME,),
@@ -57,6 +60,8 @@ OPERATORS = frozenset(SIGNATURES) | frozenset(VARIADIC)
 
 
 def signature(node: list[Any]) -> tuple[Operand, ...]:
+    if node[0] == "call":  # It stands only in a document that is not yet expanded.
+        return (NAME, *(VALUE,) * (len(node) - 2))
     return SIGNATURES.get(node[0]) or (VALUE,) * (len(node) - 1)
 
 
@@ -97,3 +102,37 @@ def free_variables(node: Expression) -> set[str]:
     if isinstance(node, list) and node[0] == "var":
         return {node[1]}
     return {name for _, child, bound in children(node) for name in free_variables(child) - {bound}}
+
+
+def fields_read(node: Expression, variable: str) -> set[str] | None:
+    """The fields that an expression reads from a variable, or None if it uses the whole value."""
+    match node:
+        case ["get", ["var", name], field] if name == variable:
+            return {field}
+        case ["var", name] if name == variable:
+            return None
+    fields: set[str] = set()
+    for _, child, bound in children(node):
+        inner = set() if bound == variable else fields_read(child, variable)
+        if inner is None:
+            return None
+        fields |= inner
+    return fields
+
+
+def nameless(node: Expression, outer: Sequence[str] = ()) -> Expression:
+    """The expression with its local names as numbers, so that a rename is no change.
+
+    `outer` are the locals that are already bound, from the outermost.
+    """
+    if not isinstance(node, list):
+        return node
+    if node[0] == "var":
+        levels = [level for level, name in enumerate(outer) if name == node[1]]
+        return ["var", levels[-1] if levels else node[1]]
+    copy = rebuild(
+        node, lambda child, bound: nameless(child, outer if bound is None else [*outer, bound])
+    )
+    if BODY in signature(node):
+        copy[1] = len(outer)
+    return copy

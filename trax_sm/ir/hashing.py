@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from functools import cache
 
-from trax_sm.ir.document import Document, Rule
-from trax_sm.ir.expressions import BODY, Expression, rebuild, signature
+from trax_sm.ir.document import Document, PageIr, Rule, SectionIr
+from trax_sm.ir.expressions import Expression, nameless
+from trax_sm.ir.journeys import journeys_of
 from trax_sm.ir.schemas import REF_PREFIX, Schema
 from trax_sm.ir.values import Json
 
@@ -29,7 +31,7 @@ def schema_hash(document: Document) -> str:
             case "items" | "additionalProperties" if isinstance(value, dict):
                 return essence(value)
             case "derived":
-                return _nameless(value, {})
+                return nameless(value)
             case "invariants":
                 return _rules(value)
         return value
@@ -37,7 +39,7 @@ def schema_hash(document: Document) -> str:
     edges = [
         [
             [edge["from"], edge["trigger"], edge["to"]],
-            [_rules(edge["guards"]), _nameless(edge["context"], {})],
+            [_rules(edge["guards"]), nameless(edge["context"])],
             [edge.get("reset", False), edge.get("serverOnly", False)],
             (effect := edge.get("effect")) and [effect["name"], essence(effect.get("request", {}))],
         ]
@@ -45,7 +47,7 @@ def schema_hash(document: Document) -> str:
     ]
     migrations = {
         str(step["from"]): {
-            name: [essence(move["schema"]), move["to"], _nameless(move["context"], {})]
+            name: [essence(move["schema"]), move["to"], nameless(move["context"])]
             for name, move in step["states"].items()
         }
         for step in document["migrations"]
@@ -58,30 +60,50 @@ def schema_hash(document: Document) -> str:
             {name: essence(schema) for name, schema in document["triggers"].items()},
             edges,
             migrations,
+            *_since_format_2(document),
         ]
     )
 
 
+def _since_format_2(document: Document) -> list[Json]:
+    """Nothing for a document that uses none of these, so that a format 1 file keeps its hash."""
+    parts = {
+        "journeys": {
+            state: [
+                [section["name"], _condition(section), [*map(_page, section["pages"])]]
+                for section in sections
+            ]
+            for state, sections in journeys_of(document).items()
+        },
+        "submissions": document.get("submissions"),
+        "edges": {
+            str(at): found
+            for at, edge in enumerate(document["edges"])
+            if (found := _set_keys(edge, "whenComplete", "keeps"))
+        },
+        "migrations": {
+            str(step["from"]): found
+            for step in document["migrations"]
+            if (found := _set_keys(step, "reopens", "edits"))
+        },
+    }
+    return [[name, part] for name, part in parts.items() if part]
+
+
+def _set_keys(owner: Mapping[str, Json], *keys: str) -> Json:
+    return {key: owner[key] for key in keys if owner.get(key)}
+
+
+def _page(page: PageIr) -> Json:
+    return [page["name"], _condition(page), _rules(page.get("checks", []))]
+
+
+def _condition(owner: SectionIr | PageIr) -> Expression:
+    return nameless(owner.get("when", True))
+
+
 def _rules(rules: list[Rule]) -> Json:
-    return [[_nameless(rule["test"], {}), rule.get("at", [])] for rule in rules]
-
-
-def _nameless(node: Expression, levels: dict[str, int], level: int = 0) -> Expression:
-    """The expression with its local names replaced by numbers, so that a rename is no change."""
-    if not isinstance(node, list):
-        return node
-    if node[0] == "var":
-        return ["var", levels.get(node[1], node[1])]
-
-    def inside(child: Expression, bound: str | None) -> Expression:
-        if bound is None:
-            return _nameless(child, levels, level)
-        return _nameless(child, {**levels, bound: level}, level + 1)
-
-    copy = rebuild(node, inside)
-    if BODY in signature(node):
-        copy[1] = level
-    return copy
+    return [[nameless(rule["test"]), rule.get("at", [])] for rule in rules]
 
 
 def _digest(value: Json) -> str:

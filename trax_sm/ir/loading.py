@@ -32,8 +32,8 @@ def loaded(source: str | bytes | Mapping[str, Any]) -> Iterator[Document]:
     if not isinstance(document, dict):
         raise IrError((), "the document must be a JSON object.")
     if not upstream.is_upstream(document):
-        if document.get("irFormat", IR_FORMAT) != IR_FORMAT:
-            problem = f"this release reads format {IR_FORMAT}, not {document['irFormat']!r}."
+        if (found := document.get("irFormat", IR_FORMAT)) not in range(1, IR_FORMAT + 1):
+            problem = f"this release reads formats 1 to {IR_FORMAT}, not {found!r}."
             raise IrError(("irFormat",), problem, "Upgrade trax-sm, or export the machine again.")
         _check_shape(document, "ir.schema.json")
         yield cast(Document, document)

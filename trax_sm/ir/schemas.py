@@ -1,6 +1,6 @@
 """Reading the subset of JSON Schema that contexts and inputs are written in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 from trax_sm.ir.expressions import Expression, free_variables
@@ -69,3 +69,14 @@ def reads_clock(schema: Schema, definitions: Definitions) -> bool:
         for inner in reachable(schema, definitions)
         for _, expression in expressions_in(inner)
     )
+
+
+def fields_at(schema: Schema, path: Sequence[str], definitions: Definitions) -> list[Schema]:
+    """The fields that a path of names leads to, through lists and each branch of a union."""
+    if not path:
+        return [schema]
+    schema = resolve(schema, definitions)
+    if path[0] in schema.get("properties", {}):
+        return fields_at(schema["properties"][path[0]], path[1:], definitions)
+    inside = schema.get("anyOf") or ([schema["items"]] if "items" in schema else [])
+    return [field for inner in inside for field in fields_at(inner, path, definitions)]

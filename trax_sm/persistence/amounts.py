@@ -22,7 +22,7 @@ _SCALING = {"mul", "fmul", "div", "floorDiv"}
 
 def migrate_claimed(program: Program, claimed: Snapshot, target: str) -> Snapshot:
     """Raises Refusal if it does not migrate, or if the unit of one of its numbers is in doubt."""
-    snapshot = program.restore(asdict(claimed))
+    snapshot = program.restore(asdict(claimed)).snapshot
     migrated = snapshot.context
     moves = list(_moves(program.document, claimed.version, target))
     converted = claimed.context

@@ -75,9 +75,9 @@ def advance(
             row = row._replace(requests=requests)
         check_writable(draft, token)
         _check_advances(program.route(draft.snapshot, trigger).edges, by_server)
-        edge, snapshot = program.step(draft.snapshot, trigger, input, clock and clock())
+        edge, after = program.step(draft.snapshot, trigger, input, clock and clock())
         _check_advances([edge], by_server)
-        if written := (yield from _replace(at, row, snapshot, clears_forms(program, edge))):
+        if written := (yield from _replace(at, row, after.snapshot, clears_forms(program, edge))):
             return written
     raise (yield from outpaced(at, machine))
 
@@ -175,7 +175,7 @@ def _with_request(stored: str, request_id: str, trigger: str, input: object) -> 
 def _admit_saved(program: Program, wire: str | bytes) -> Snapshot:
     reserved = Refusal("state-reserved", "That step cannot be reached by saving.")
     try:
-        snapshot = program.rehydrate(wire)
+        snapshot = program.rehydrate(wire).snapshot
     except Refusal as refusal:
         # The claim to a reserved state is refused first, whatever is wrong with its context.
         invalid = refusal.rejected.code == "invalid-context"
@@ -189,7 +189,7 @@ def _admit_saved(program: Program, wire: str | bytes) -> Snapshot:
 
 def _check_takes_form(machine: Machine, snapshot: Snapshot, trigger: str) -> None:
     program = program_of(machine)
-    if not isinstance(trigger, str) or trigger not in program.document["triggers"]:
+    if not isinstance(trigger, str) or trigger not in program.triggers:
         raise Refusal("no-transition", "This flow has no such trigger.")
     if snapshot.state in program.committed and trigger not in program.routes[snapshot.state]:
         raise _committed()

@@ -70,7 +70,11 @@ class Plan:
             name, result = trigger_call(result)
             if name != self.edge.trigger:
                 raise Refusal("no-transition", f"It is a {name}, not a {self.edge.trigger}.")
-        return program_of(self.machine).finish_effect(self.edge, self.snapshot, result, self.now)
+        return (
+            program_of(self.machine)
+            .finish_effect(self.edge, self.snapshot, result, self.now)
+            .snapshot
+        )
 
 
 def _marks(program: Program, edge: Edge) -> dict[str, Json]:

@@ -76,7 +76,7 @@ def new_token() -> str:
 
 def rehydrate(machine: Machine, version: int, state: str, context: str) -> Snapshot:
     envelope = orjson.dumps({"machine": machine.id, "version": version, "state": state}).decode()
-    return program_of(machine).rehydrate(f'{envelope[:-1]},"context":{context}}}')
+    return program_of(machine).rehydrate(f'{envelope[:-1]},"context":{context}}}').snapshot
 
 
 def columns(snapshot: Snapshot) -> dict[str, object]:

@@ -2,7 +2,15 @@
 
 export type { CustomGuard, CustomReducer } from "./engine/handlers.js";
 export { type Machine, machineFromIr } from "./engine/machine.js";
-export type { Issue, Rehydrated, Rejected, Snapshot, Transitioned } from "./engine/results.js";
+export type { PageProgress, Progress, SectionProgress } from "./engine/progress.js";
+export type {
+  Issue,
+  Rehydrated,
+  Rejected,
+  SetAside,
+  Snapshot,
+  Transitioned,
+} from "./engine/results.js";
 export type { NoInput, Spec } from "./engine/spec.js";
 export { canonicalJson } from "./engine/wire.js";
 export type { Json } from "./ir/values.js";

@@ -13,6 +13,7 @@ import {
   type Mode,
   machineWith,
   outcome,
+  progressOf,
   record,
   wire,
 } from "./support/cases.js";
@@ -42,6 +43,8 @@ function operate(keys: Json, given: Json) {
   const machine = machineWith(keys);
   if ("rehydrate" in given) return outcome(machine, machine.rehydrate(join(given.rehydrate)));
   if ("triggers" in given) return { names: machine.triggers(parse(given.triggers)) };
+  if ("progress" in given)
+    return { progress: progressOf(machine, parse(given.progress), given.now) };
   const { snapshot, trigger, input, now } = given.advance;
   return advance(machine, parse(snapshot), trigger, input && parse(input), now);
 }
@@ -62,7 +65,7 @@ function run(topic: Json, given: Json) {
     }
   } else {
     const actual = operate(topic.machines[given.machine], given);
-    expect(actual).toEqual(expected.wire ? { wire: join(expected.wire) } : expected);
+    expect(actual).toEqual(expected.wire ? { ...expected, wire: join(expected.wire) } : expected);
   }
 }
 

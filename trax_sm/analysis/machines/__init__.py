@@ -12,6 +12,7 @@ from trax_sm.analysis.machines.stranded import check_stranded
 from trax_sm.analysis.machines.wording import too_large
 from trax_sm.engine import Machine
 from trax_sm.ir.document import Document
+from trax_sm.ir.expansion import expanded
 
 _ORDER = ("error", "warning", "undecided")
 
@@ -36,5 +37,5 @@ def check_machine(machine: Machine, committed: Document | None = None) -> list[F
             passable.append(step.ir)
     findings += check_reachability(machine, passable)
     findings += check_dead_ends(machine, passable)
-    findings += check_stranded(machine, committed)
+    findings += check_stranded(machine, committed and expanded(committed))
     return sorted(findings, key=lambda finding: _ORDER.index(finding.severity))

@@ -11,7 +11,7 @@ from trax_sm.authoring import types as t
 from trax_sm.authoring.source import function_node
 from trax_sm.authoring.translation.comprehensions import unpacked
 from trax_sm.authoring.translation.conditions import branch
-from trax_sm.authoring.translation.scope import Condition, Scope, show
+from trax_sm.authoring.translation.scope import Condition, FunctionUse, Scope, show
 from trax_sm.authoring.translation.terms import Static, Term, Value
 from trax_sm.authoring.translation.unsupported import BUILD_ANEW, refusal_of
 from trax_sm.ir.errors import DefinitionError
@@ -64,8 +64,12 @@ def inline(
 
     def run(scope: Scope) -> Term:
         if isinstance(node, ast.Lambda):
-            return returns(scope, node.body)
-        return _Block(returns).run(node.body, scope, fall_off)
+            result = returns(scope, node.body)
+        else:
+            result = _Block(returns).run(node.body, scope, fall_off)
+        bound = {name: value for name in values if (value := scope.names[name])}
+        scope.translation.uses.append(FunctionUse(function, bound, result.expression))
+        return result
 
     locals_ = dict.fromkeys([] if isinstance(node, ast.Lambda) else _assigned(node.body))
     scope = Scope(caller.translation, (*caller.calls, function), locals_, caller.facts)

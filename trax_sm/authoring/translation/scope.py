@@ -39,6 +39,15 @@ class Condition:
     if_false: Facts = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class FunctionUse:
+    """A function as it was inlined in one place. `body` is the very object that stands there."""
+
+    function: FunctionType
+    arguments: Mapping[str, Value]
+    body: Expression
+
+
 @dataclass
 class Translation:
     """One function's translation, with all that is inlined into it."""
@@ -47,6 +56,7 @@ class Translation:
     complete: set[str] = field(default_factory=set)  # Variables whose derived fields are filled in.
     bindings: Bindings = field(default_factory=dict)  # As they were when it was declared.
     by_shape: bool = False  # Whether a model may be stored as another with the same fields.
+    uses: list[FunctionUse] = field(default_factory=list)  # Each function that was inlined.
     clock_read: Location | None = field(default=None, init=False)
     nodes: int = field(default=0, init=False)
     _names: Counter[str] = field(

@@ -57,7 +57,7 @@ def _shape(cls: type[Shape], classes: Mapping[str, type[Shape]], schemas: Schema
         transient=cls.__transient__,
         fields=MappingProxyType(fields),
         inverses=MappingProxyType(inverses),
-        schema=schemas.of_fields(cls, values, defaults=True),
+        schema=schemas.of_fields(cls, values),
         location=member_location(cls),
     )
 

@@ -141,7 +141,8 @@ export function createController(machine: Machine, options: ControllerOptions = 
   /** The first waiting step is now a fact. */
   function accept(reply: Draft): void {
     draft = reply;
-    steps.shift()?.settle({ ok: true, snapshot: reply.snapshot });
+    const step = steps.shift();
+    step?.settle({ ok: true, snapshot: reply.snapshot, setAside: step.setAside });
   }
 
   function rollBack(refusal: Rejected): void {

@@ -1,34 +1,47 @@
 /** Compiled edges, and the choice among them. */
 
-import type { EdgeIr, Rule } from "../ir/document.js";
+import type { EdgeIr } from "../ir/document.js";
+import type { Clock } from "./dates.js";
 import type { Evaluate, Frame } from "./expressions.js";
 import type { Gate } from "./gates.js";
-import { refuse } from "./results.js";
-
-export interface Guard extends Rule {
-  holds: Evaluate;
-  /** Whether it reads the result of its edge's effect. Such guards come last. */
-  late: boolean;
-}
+import { type Guard, issueOf } from "./guards.js";
+import { type Journey, unfinished } from "./journeys.js";
+import { type Issue, refuse } from "./results.js";
 
 export interface Edge extends EdgeIr {
+  /** The page that this edge answers, if it is a page's. */
+  page: string | undefined;
+  /** The journey that must be complete before any guard runs. */
+  completes: Journey | undefined;
+  /** On an effect edge, those that read the effect's result come last. */
   guards: Guard[];
   reduce: Evaluate;
   targetGate: Gate;
   requestGate: Gate | undefined;
 }
 
+/** Why the edge cannot be taken. There are none if it can. */
+function objections(edge: Edge, frame: Frame, beforeEffect: boolean | undefined): Issue[] {
+  const issues = edge.completes ? unfinished(edge.completes, frame[0], frame[2] as Clock) : [];
+  if (issues.length) return issues;
+  const waitsForResult = beforeEffect && edge.effect;
+  const failure = edge.guards.find(
+    ({ holds, readsInput }) => !(waitsForResult && readsInput) && !holds(frame),
+  );
+  return failure ? [issueOf(failure)] : [];
+}
+
 /** The edges that leave one state on one trigger, in declared order. */
 export type Route = Edge[];
 
-/** The first edge whose guards hold. Before an effect, its late guards count as holding. */
+/** The first edge whose guards hold. Before an effect, those that read its result count as holding. */
 export function choose(route: Route, frame: Frame, beforeEffect?: boolean): Edge {
-  let firstFailure: Guard | undefined;
+  let reported: Issue[] | undefined;
   for (const edge of route) {
-    const failure = edge.guards.find(({ holds, late }) => !(beforeEffect && late) && !holds(frame));
-    if (!failure) return edge;
-    firstFailure ??= failure;
+    const issues = objections(edge, frame, beforeEffect);
+    if (!issues.length) return edge;
+    reported ??= issues;
   }
-  const { at = [], message } = firstFailure as Guard; // A route has an edge, and it has failed.
-  refuse("guard-failed", message, [{ path: [...at], code: "guard", message }]);
+  const [first] = reported as [Issue]; // A route has an edge, and it has failed.
+  refuse("guard-failed", first.message, reported);
 }

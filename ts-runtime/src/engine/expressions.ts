@@ -1,6 +1,6 @@
 /** Compiles expressions to closures. A fault at run time is any exception. */
 
-import type { Expression } from "../ir/document.js";
+import type { Expression, FunctionIr } from "../ir/document.js";
 import { own, put, type Value, wireOrder } from "../ir/values.js";
 import type { Clock } from "./dates.js";
 import { bindHandler, type Handlers } from "./handlers.js";
@@ -9,6 +9,11 @@ import { found, OPERATORS } from "./operators.js";
 /** The values of the variables, by slot. Local names take the slots after these. */
 export type Frame = [contextOrSelf: Value, input?: Value, now?: Clock | undefined, ...Value[]];
 export type Evaluate = (frame: Frame) => Value;
+
+/** What an expression can call: the document's own functions, and the host's custom handlers. */
+export interface Callables extends Handlers {
+  functions?: Record<string, FunctionIr> | undefined;
+}
 
 export const EDGE_VARIABLES = ["context", "input", "now"];
 export const SCHEMA_VARIABLES = ["self", "input", "now"];
@@ -28,13 +33,13 @@ const BINDERS: Record<string, (value: Value, body: (bound: Value) => Value) => V
 export function compile(
   expression: Expression,
   scope: string[],
-  handlers: Handlers,
+  callables: Callables,
   reads?: Set<number>,
 ): Evaluate {
   if (!Array.isArray(expression)) return () => expression;
   const [operator, ...operands] = expression;
   const [name] = operands;
-  const inner = (operand: Expression, names = scope) => compile(operand, names, handlers, reads);
+  const inner = (operand: Expression, names = scope) => compile(operand, names, callables, reads);
 
   if (operator === "const") return () => name;
   if (operator === "var") {
@@ -50,6 +55,13 @@ export function compile(
       for (const { key, field } of fields) put(object, key, field(frame));
       return object;
     };
+  }
+  if (operator === "call") {
+    const { parameters, body } = own(callables.functions ?? {}, name) as FunctionIr;
+    // The first slots stay empty, so that no parameter is taken for the clock.
+    const run = compile(body, ["", "", "", ...parameters], callables);
+    const values = operands.slice(1).map((operand) => inner(operand));
+    return (frame) => run([null, null, undefined, ...values.map((value) => value(frame))]);
   }
   const bind = own(BINDERS, operator);
   if (bind) {
@@ -70,7 +82,7 @@ export function compile(
   if (operator === "and") return (frame) => compiled.every((operand) => operand(frame));
   if (operator === "or") return (frame) => compiled.some((operand) => operand(frame));
 
-  const apply = isCustom ? bindHandler(operator, name, handlers) : own(OPERATORS, operator);
+  const apply = isCustom ? bindHandler(operator, name, callables) : own(OPERATORS, operator);
   if (!apply) throw new Error(`This release has no operator '${operator}'.`);
   if (compiled.length === 1) return (frame) => apply(a(frame));
   if (compiled.length === 2) return (frame) => apply(a(frame), b(frame));

@@ -1,6 +1,6 @@
 /** Compiled schemas: the gates that inputs and contexts pass through. */
 
-import type { Definitions, Rule, Schema } from "../ir/document.js";
+import type { Definitions, Expression, Rule, Schema } from "../ir/document.js";
 import { fieldsOf, resolve, typesOf } from "../ir/schemas.js";
 import {
   adopt,
@@ -11,12 +11,10 @@ import {
   type Value,
 } from "../ir/values.js";
 import type { Clock } from "./dates.js";
-import { compile, type Evaluate, SCHEMA_VARIABLES } from "./expressions.js";
-import { accept } from "./fastpath.js";
-import type { Handlers } from "./handlers.js";
+import { type Callables, compile, type Evaluate, SCHEMA_VARIABLES } from "./expressions.js";
 import { type Constraint, constraintsOf } from "./keywords.js";
 import { type Issue, refuse } from "./results.js";
-import { CONTEXT_ROOM, INPUT, type Mode, validate } from "./validation.js";
+import { accept, CONTEXT_ROOM, INPUT, type Mode, validate } from "./validation.js";
 
 export interface Field {
   name: string;
@@ -24,6 +22,8 @@ export interface Field {
   required: boolean;
   default: Json | undefined;
   formula: Evaluate | false;
+  /** Whether a stored value stands, whatever the formula gives now. */
+  isKept: boolean;
 }
 
 /** One schema, compiled: all that `validation` needs to know of it. */
@@ -43,7 +43,7 @@ export interface Gate {
 }
 
 /** Gives `gateOf`, which compiles the schemas of one definition, each once. */
-export function gates(definitions: Definitions, handlers: Handlers): (schema: Schema) => Gate {
+export function gates(definitions: Definitions, callables: Callables): (schema: Schema) => Gate {
   const compiled = new Map<Schema, Gate>();
 
   function gateOf(written: Schema): Gate {
@@ -57,7 +57,8 @@ export function gates(definitions: Definitions, handlers: Handlers): (schema: Sc
       gate: gateOf(field),
       required,
       default: field.default,
-      formula: "derived" in field && compile(field.derived, SCHEMA_VARIABLES, handlers),
+      formula: hasFormula(field) && compile(formulaOf(field), SCHEMA_VARIABLES, callables),
+      isKept: "keptFormula" in field,
     }));
     const gate = {
       schema,
@@ -71,7 +72,7 @@ export function gates(definitions: Definitions, handlers: Handlers): (schema: Sc
       derived: fields.filter((field) => field.formula),
       extra: schema.additionalProperties && gateOf(schema.additionalProperties),
       invariants: (schema.invariants ?? []).map((rule) => ({
-        holds: compile(rule.test, SCHEMA_VARIABLES, handlers),
+        holds: compile(rule.test, SCHEMA_VARIABLES, callables),
         ...rule,
       })),
     };
@@ -82,8 +83,20 @@ export function gates(definitions: Definitions, handlers: Handlers): (schema: Sc
   return gateOf;
 }
 
-/** `value`, valid, or a refusal. It is a copy, except in STORED mode, whose caller owns it. */
-export function admit(gate: Gate, value: Value, mode: Mode, now?: Clock): JsonObject {
+export function hasFormula(field: Schema): boolean {
+  return formulaOf(field) !== undefined;
+}
+
+function formulaOf(field: Schema): Expression {
+  return "keptFormula" in field ? field.keptFormula : field.derived;
+}
+
+/** A valid context, or a refusal. It is a copy, except in STORED mode, whose caller owns it. */
+export function admitContext(gate: Gate, context: Value, mode: Mode): JsonObject {
+  return admit("invalid-context", gate, context, mode);
+}
+
+function admit(code: string, gate: Gate, value: Value, mode: Mode, now?: Clock): JsonObject {
   const issues: Issue[] = [];
   const run = { mode, now, issues };
   try {
@@ -91,12 +104,13 @@ export function admit(gate: Gate, value: Value, mode: Mode, now?: Clock): JsonOb
   } catch {
     const accepted = validate(gate, adopt(value, CONTEXT_ROOM), CONTEXT_ROOM, run, []);
     if (!issues[0]) return accepted;
-    refuse(mode === INPUT ? "guard-failed" : "invalid-context", issues[0].message, issues);
+    refuse(code, issues[0].message, issues);
   }
 }
 
 export function admitInput(gate: Gate, input: unknown, now: Clock): JsonObject {
-  return admit(gate, input == null ? {} : adoptOrRefuse("input", input, CONTEXT_ROOM), INPUT, now);
+  const given = input == null ? {} : adoptOrRefuse("input", input, CONTEXT_ROOM);
+  return admit("guard-failed", gate, given, INPUT, now);
 }
 
 /** A copy of what a caller gave, whose getters and proxies may throw anything. */

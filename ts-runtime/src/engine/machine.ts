@@ -3,6 +3,7 @@
 import { loadDocument } from "../ir/loading.js";
 import type { Handlers } from "./handlers.js";
 import { compileProgram, PROGRAM, type Program } from "./program.js";
+import type { Progress } from "./progress.js";
 import {
   internalError,
   type Rehydrated,
@@ -39,6 +40,11 @@ export interface Machine<S extends Spec = LooseSpec> {
   ): boolean;
   /** The names with an edge out of the snapshot's state, in declared order. */
   triggers(snapshot: Snapshot<S>): TriggerOf<S>[];
+  /**
+   * The path through a journey, and what is left to answer. Any other state has no pages, and is
+   * complete if it is committed. Throws for a snapshot that `advance` would not take.
+   */
+  progress(snapshot: Snapshot<S>, options?: { now?: Date | undefined }): Progress<S>;
   /** Reads a stored snapshot, migrating an older one. Never throws. */
   rehydrate(text: string | Uint8Array): Rehydrated<S> | Rejected;
   /** The canonical wire, which is the same in every engine. */
@@ -60,7 +66,7 @@ export function machineFromIr(ir: string | object, handlers: Handlers = {}): Mac
 
   const advance: Machine["advance"] = (snapshot, trigger, input, options) => {
     try {
-      return { ok: true, snapshot: program.step(snapshot, trigger, input, options?.now)[1] };
+      return program.step(snapshot, trigger, input, options?.now)[1];
     } catch (error) {
       return internalError(error);
     }
@@ -71,7 +77,8 @@ export function machineFromIr(ir: string | object, handlers: Handlers = {}): Mac
     id,
     version,
     schemaHash,
-    initial: () => program.rehydrate(JSON.stringify({ machine: id, version, ...document.initial })),
+    initial: () =>
+      program.rehydrate(JSON.stringify({ machine: id, version, ...document.initial })).snapshot,
     advance,
     can: (...call) => advance(...call).ok,
     triggers(snapshot) {
@@ -81,9 +88,16 @@ export function machineFromIr(ir: string | object, handlers: Handlers = {}): Mac
         return [];
       }
     },
+    progress(snapshot, options) {
+      try {
+        return program.progress(snapshot, options?.now);
+      } catch (error) {
+        throw new TypeError(internalError(error).message);
+      }
+    },
     rehydrate(text) {
       try {
-        return { ok: true, snapshot: program.rehydrate(text) };
+        return program.rehydrate(text);
       } catch (error) {
         return internalError(error);
       }

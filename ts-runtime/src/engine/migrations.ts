@@ -1,44 +1,151 @@
 /** Brings an older snapshot's state and context up to the current version. */
 
-import type { Document, Position, Schema } from "../ir/document.js";
-import { mapValues } from "../ir/values.js";
-import { compile, EDGE_VARIABLES } from "./expressions.js";
-import { admit, type Gate } from "./gates.js";
-import type { Handlers } from "./handlers.js";
+import { storedSchema, submittedSchema, withKeptFormulas } from "../ir/committed.js";
+import {
+  type Document,
+  type MigrationIr,
+  type Position,
+  type Schema,
+  stateAfter,
+  stepsFrom,
+} from "../ir/document.js";
+import { fieldsOf, resolve } from "../ir/schemas.js";
+import { has, isPlain, type JsonObject, mapValues, own, put, type Value } from "../ir/values.js";
+import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
+import { admitContext, type Gate, hasFormula } from "./gates.js";
+import { type Journey, prune, revalidated } from "./journeys.js";
 import { refuse, type Snapshot } from "./results.js";
-import { FRESH, STORED } from "./validation.js";
+import { INPUT, STORED } from "./validation.js";
 
-/** Gives `migrate`, whose result has yet to be checked against the current state's schema. */
+/** A snapshot on its way to the current version, with the answers set aside so far. */
+export interface Migrated extends Position {
+  setAside: JsonObject;
+}
+
+/** Gives `migrate`, which makes a valid context at the current version, and may change the old. */
 export function migrations(
   document: Document,
   gateOf: (schema: Schema) => Gate,
-  handlers: Handlers,
-): (stored: Snapshot) => Position {
+  callables: Callables,
+  journeys: Map<string, Journey>,
+): (stored: Snapshot) => Migrated {
   const current = document.version;
-  const steps = new Map(
+  const moves = new Map(
     document.migrations.map(({ from, states }) => [
       from,
-      mapValues(states, ({ schema, to, context }) => ({
+      mapValues(states, ({ schema, context }) => ({
         gate: gateOf(schema),
-        to,
-        reduce: compile(context, EDGE_VARIABLES, handlers),
+        keptGate: once(() => gateOf(withKeptFormulas(schema, document.$defs))),
+        reduce: compile(context, EDGE_VARIABLES, callables),
       })),
     ]),
   );
+  // Only old snapshots need these, so each is compiled when the first such snapshot comes.
+  const finalGates = new Map(
+    Object.keys(document.states).map((state) => [
+      state,
+      {
+        kept: once(() => gateOf(storedSchema(document, state))),
+        reworked: once(() => gateOf(submittedSchema(document, state))),
+        givenFields: once(() => gateOf(leaveOutPagesAndRules(state))),
+      },
+    ]),
+  );
   let oldest = current;
-  while (steps.has(oldest - 1)) oldest--;
+  while (moves.has(oldest - 1)) oldest--;
 
-  return ({ version, state, context }) => {
+  function migrate({ version, state, context }: Snapshot): Migrated {
     if (version < oldest || version > current) {
       const message = `Version ${version} cannot be brought to version ${current}.`;
       refuse("version-mismatch", message);
     }
-    for (let step = version; step < current; step++) {
-      const move = steps.get(step)?.get(state);
-      if (!move) continue;
-      context = move.reduce([admit(move.gate, context, step === version ? STORED : FRESH)]);
-      state = move.to;
+    const steps = stepsFrom(document, version);
+    const destination = steps.reduce((name, step) => stateAfter(step, name), state);
+    const journey = journeys.get(destination);
+    let keepsFormulas = document.committed.includes(destination);
+
+    const setAside: JsonObject = {};
+    for (const step of steps) {
+      const move = moves.get(step.from)?.get(state);
+      state = stateAfter(step, state);
+      if (move) {
+        const isFirst = step.from === version;
+        if (journey && !isFirst) setAsideRefused(move.gate, journey, context, setAside);
+        const gate = keepsFormulas ? move.keptGate() : move.gate;
+        context = move.reduce([admitContext(gate, context, isFirst ? STORED : INPUT)]);
+        keepsFormulas = false;
+      } else edit(step, context, state);
+      edit(step, setAside);
     }
-    return { state, context };
+    const gates = finalGates.get(state) ?? unknownState(document);
+
+    let offPath: JsonObject = {};
+    if (journey) {
+      // A condition may read a field that is new, so the defaults come before the path.
+      [context, offPath] = prune(journey, admitContext(gates.givenFields(), context, INPUT), true);
+    }
+    context = admitContext(keepsFormulas ? gates.kept() : gates.reworked(), context, INPUT);
+    return { state, context, setAside: { ...setAside, ...offPath } };
+  }
+
+  /** A journey's state with its other fields alone. A page that is missing is unanswered. */
+  function leaveOutPagesAndRules(state: string): Schema {
+    const { names } = journeys.get(state) as Journey;
+    const given = fieldsOf(resolve(document.states[state] as Schema, document.$defs)).filter(
+      ([, field]) => !hasFormula(field),
+    );
+    return {
+      properties: Object.fromEntries(
+        given.map(([name, field]) => [name, names.includes(name) ? { default: null } : field]),
+      ),
+      required: given.filter(([, , required]) => required).map(([name]) => name),
+    };
+  }
+
+  return migrate;
+}
+
+/** A page that an earlier step outdated is asked again, and does not fail the old class. */
+function setAsideRefused(old: Gate, journey: Journey, context: JsonObject, setAside: JsonObject) {
+  for (const { name, gate } of old.fields.values()) {
+    const answer = journey.names.includes(name) ? own(context, name) : null;
+    if (answer != null && revalidated(gate, answer) === null) {
+      put(setAside, name, answer);
+      put(context, name, null);
+    }
+  }
+}
+
+export function unknownState(document: Document): never {
+  refuse("unknown-state", `The snapshot's state is not one of ${document.id}.`);
+}
+
+/** Makes the step's edits for a context of this state, or all of them if none is given. */
+function edit(step: MigrationIr, value: JsonObject, state?: string): void {
+  for (const { path, to, states } of step.edits ?? []) {
+    if (state === undefined || states.includes(state)) rename(value, path, to);
+  }
+}
+
+function rename(value: Value, path: string[], to: string | null): void {
+  const [name, ...rest] = path as [string, ...string[]];
+  if (Array.isArray(value)) {
+    for (const item of value) rename(item, path, to);
+  } else if (isPlain(value) && has(value, name)) {
+    if (rest.length) rename(value[name], rest, to);
+    else if (to === null) delete value[name];
+    else if (!has(value, to)) {
+      // Nothing is ever overwritten.
+      put(value, to, value[name]);
+      delete value[name];
+    }
+  }
+}
+
+function once<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => {
+    made ??= make();
+    return made;
   };
 }

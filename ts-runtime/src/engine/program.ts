@@ -3,7 +3,9 @@
  * Its operations throw. `Machine` is the total, public face of it.
  */
 
+import { storedSchema, targetSchema } from "../ir/committed.js";
 import type { Document, EdgeIr } from "../ir/document.js";
+import { pageEdge, pageSchema } from "../ir/journeys.js";
 import { NO_FIELDS } from "../ir/schemas.js";
 import {
   type JsonObject,
@@ -15,12 +17,21 @@ import {
 } from "../ir/values.js";
 import { readClock } from "./dates.js";
 import { choose, type Edge, type Route } from "./edges.js";
-import { compile, EDGE_VARIABLES, type Frame, INPUT_SLOT } from "./expressions.js";
-import { admit, admitInput, adoptOrRefuse, type Gate, gates } from "./gates.js";
+import { type Callables, compile, EDGE_VARIABLES, type Frame } from "./expressions.js";
+import { admitContext, admitInput, adoptOrRefuse, type Gate, gates } from "./gates.js";
+import { compileGuard } from "./guards.js";
 import type { Handlers } from "./handlers.js";
-import { migrations } from "./migrations.js";
+import {
+  answersLost,
+  compileJourney,
+  type Journey,
+  progress as journeyProgress,
+  prune,
+} from "./journeys.js";
+import { migrations, unknownState } from "./migrations.js";
 import { len } from "./operators.js";
-import { refuse, type Snapshot } from "./results.js";
+import { type Progress, progressOf } from "./progress.js";
+import { type Rehydrated, refuse, type Snapshot, type Transitioned } from "./results.js";
 import { FRESH, STORED } from "./validation.js";
 
 // A registered symbol, so that a machine also works with another copy of these sources.
@@ -34,31 +45,45 @@ export function programOf(machine: object): Program {
 export type Program = ReturnType<typeof compileProgram>;
 
 export function compileProgram(document: Document, handlers: Handlers) {
-  const { id, version } = document;
-  const gateOf = gates(document.$defs, handlers);
+  const { id, version, committed } = document;
+  const callables: Callables = { ...handlers, functions: document.functions };
+  const gateOf = gates(document.$defs, callables);
   const states = mapValues(document.states, gateOf);
+  const storedGates = new Map(
+    [...states.keys()].map((state) => [state, gateOf(storedSchema(document, state))]),
+  );
   const inputs = mapValues(document.triggers, gateOf);
-  const migrate = migrations(document, gateOf, handlers);
-  const edges = document.edges.map(compileEdge);
+  const journeys = new Map<string, Journey>();
+  const pageEdges: Edge[] = [];
+  for (const [state, sections] of Object.entries(document.journeys ?? {})) {
+    journeys.set(state, compileJourney(document, state, gateOf, callables));
+    for (const section of sections) {
+      for (const page of section.pages) {
+        inputs.set(page.name, gateOf(pageSchema(document, state, page.name)));
+        pageEdges.push(compileEdge(pageEdge(state, section, page), page.name));
+      }
+    }
+  }
+  const migrate = migrations(document, gateOf, callables, journeys);
+  const edges = document.edges.map((edge) => compileEdge(edge));
   const routes = mapValues(document.states, () => new Map<string, Route>());
-  for (const edge of edges) {
+  for (const edge of [...pageEdges, ...edges]) {
     const leaving = routes.get(edge.from) as Map<string, Route>;
-    leaving.get(edge.trigger)?.push(edge) ?? leaving.set(edge.trigger, [edge]);
+    leaving.set(edge.trigger, [...(leaving.get(edge.trigger) ?? []), edge]);
   }
 
-  function compileEdge(edge: EdgeIr): Edge {
-    const guards = edge.guards.map((rule) => {
-      const reads = new Set<number>();
-      const holds = compile(rule.test, EDGE_VARIABLES, handlers, reads);
-      return { holds, late: !!edge.effect && reads.has(INPUT_SLOT), ...rule };
-    });
+  function compileEdge(edge: EdgeIr, page?: string): Edge {
+    const guards = edge.guards.map((rule) => compileGuard(rule, callables));
+    if (edge.effect) guards.sort((a, b) => Number(a.readsInput) - Number(b.readsInput));
     // The spread comes late, since V8 gives each object that starts with one a shape of its own.
     return {
-      reduce: compile(edge.context, EDGE_VARIABLES, handlers),
+      page,
+      completes: edge.whenComplete ? journeys.get(edge.from) : undefined,
+      reduce: compile(edge.context, EDGE_VARIABLES, callables),
       requestGate: edge.effect && gateOf(edge.effect.request ?? NO_FIELDS),
-      targetGate: states.get(edge.to) as Gate,
+      targetGate: gateOf(targetSchema(document, edge)),
       ...edge,
-      guards: guards.sort((a, b) => +a.late - +b.late),
+      guards,
     };
   }
 
@@ -79,16 +104,43 @@ export function compileProgram(document: Document, handlers: Handlers) {
   }
 
   /** Advances, and names the edge that was taken. */
-  function step(snapshot: Snapshot, trigger: string, input: unknown, now?: Date): [Edge, Snapshot] {
+  function step(
+    snapshot: Snapshot,
+    trigger: string,
+    input: unknown,
+    now?: Date,
+  ): [Edge, Transitioned] {
     const candidates = route(snapshot, trigger);
     const clock = readClock(now);
     const accepted = admitInput(inputs.get(trigger) as Gate, input, clock);
     const frame: Frame = [snapshot.context, accepted, clock];
     const edge = choose(candidates, frame);
-    return [edge, snapshotOf(edge.to, admit(edge.targetGate, edge.reduce(frame), FRESH))];
+    return [edge, take(edge, snapshot.context, edge.reduce(frame))];
   }
 
-  function rehydrate(text: string | Uint8Array): Snapshot {
+  function take(edge: Edge, before: JsonObject, reduced: Value): Transitioned {
+    const entered = journeys.get(edge.to);
+    // A submission may hold answers to questions that have changed since.
+    let [context, setAside] = entered
+      ? prune(entered, reduced, committed.includes(edge.from))
+      : [reduced, {}];
+    context = admitContext(edge.targetGate, context, FRESH);
+    const left = journeys.get(edge.from);
+    if (left && !(edge.page || edge.reset || committed.includes(edge.to))) {
+      setAside = { ...answersLost(left, before, context), ...setAside };
+    }
+    return succeeded(edge.to, context, setAside);
+  }
+
+  function progress(snapshot: Snapshot, now?: Date): Progress {
+    routesFrom(snapshot);
+    const clock = readClock(now);
+    const journey = journeys.get(snapshot.state);
+    if (journey) return journeyProgress(journey, snapshot.context, clock);
+    return { ...progressOf([], new Map(), []), complete: committed.includes(snapshot.state) };
+  }
+
+  function rehydrate(text: string | Uint8Array): Rehydrated {
     let stored: Value;
     try {
       const options = { fatal: true, ignoreBOM: true };
@@ -107,15 +159,27 @@ export function compileProgram(document: Document, handlers: Handlers) {
   }
 
   /** Rehydrates a snapshot that was just parsed, and may be changed. */
-  function restore(stored: Value): Snapshot {
+  function restore(stored: Value): Rehydrated {
     if (!isEnvelope(stored) || len(stored) !== 4) {
       refuse("malformed", "A snapshot has just machine, version, state and context.");
     }
     checkMachine(stored);
-    const { state, context } = migrate(stored);
-    const gate = states.get(state);
-    if (!gate) refuse("unknown-state", `The snapshot's state is not one of ${id}.`);
-    return snapshotOf(state, admit(gate, context, stored.version === version ? STORED : FRESH));
+    if (stored.version !== version) {
+      // A migration may drop a field unseen, and what is no value is malformed even there.
+      const { state, context, setAside } = migrate(adoptOrRefuse("snapshot", stored, MAX_DEPTH));
+      return succeeded(state, context, setAside);
+    }
+    const gate = storedGates.get(stored.state) ?? unknownState(document);
+    return onPath(stored.state, admitContext(gate, stored.context, STORED));
+  }
+
+  /** A valid stored context, less any answer that is off the path. */
+  function onPath(state: string, stored: JsonObject): Rehydrated {
+    const journey = journeys.get(state);
+    if (!journey) return succeeded(state, stored, {});
+    const [context, setAside] = prune(journey, stored);
+    if (!len(setAside)) return succeeded(state, stored, setAside);
+    return succeeded(state, admitContext(states.get(state) as Gate, context, FRESH), setAside);
   }
 
   function checkMachine(snapshot: Snapshot): void {
@@ -124,11 +188,11 @@ export function compileProgram(document: Document, handlers: Handlers) {
     }
   }
 
-  function snapshotOf(state: string, context: JsonObject): Snapshot {
-    return { machine: id, version, state, context };
+  function succeeded(state: string, context: JsonObject, setAside: JsonObject): Transitioned {
+    return { ok: true, snapshot: { machine: id, version, state, context }, setAside };
   }
 
-  return { document, inputs, edges, routesFrom, route, step, rehydrate };
+  return { document, inputs, edges, routesFrom, route, step, progress, rehydrate };
 }
 
 function isEnvelope(snapshot: Value): snapshot is Snapshot {

@@ -1,7 +1,7 @@
 /** What the engine's operations take and give. */
 
-import type { Path, Value } from "../ir/values.js";
-import type { LooseSpec, Spec, StateOf } from "./spec.js";
+import type { Json, Path, Value } from "../ir/values.js";
+import type { LooseSpec, PageOf, Spec, StateOf } from "./spec.js";
 
 /** All there is to one running flow. Checking `state` narrows `context`. */
 export type Snapshot<S extends Spec = LooseSpec> = {
@@ -20,16 +20,23 @@ export interface Issue {
   message: string;
 }
 
+/** Answers by page. One from an older version need not fit its page's type. */
+export type SetAside<S extends Spec = LooseSpec> = { [Page in PageOf<S>]?: Json };
+
 /** An edge was taken, and `snapshot` is where it led. */
 export interface Transitioned<S extends Spec = LooseSpec> {
   ok: true;
   snapshot: Snapshot<S>;
+  /** The answers that the step took out of a journey's context. */
+  setAside: SetAside<S>;
 }
 
 /** Stored text was read, migrated if it was old, and found valid. */
 export interface Rehydrated<S extends Spec = LooseSpec> {
   ok: true;
   snapshot: Snapshot<S>;
+  /** The stored answers that are now off the path or refused. */
+  setAside: SetAside<S>;
 }
 
 /** An operation was refused. `code` is contract; `message` is for people. */

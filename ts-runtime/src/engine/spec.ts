@@ -11,11 +11,16 @@ export interface Spec {
   triggers: Record<string, object>;
   /** The request of each trigger that has an effect edge. */
   effects: Record<string, object>;
+  /** The names of the pages and of the sections, if the machine has a journey. */
+  pages?: string;
+  sections?: string;
 }
 
 /** The Spec of a machine that has no generated types. */
 export interface LooseSpec extends Spec {
   states: Record<string, JsonObject>;
+  pages: string;
+  sections: string;
 }
 
 /** The input of a trigger, or the request of an effect, that takes none. */
@@ -23,6 +28,8 @@ export type NoInput = Record<string, never>;
 
 export type StateOf<S extends Spec> = keyof S["states"] & string;
 export type TriggerOf<S extends Spec> = keyof S["triggers"] & string;
+export type PageOf<S extends Spec> = S["pages"] & string;
+export type SectionOf<S extends Spec> = S["sections"] & string;
 
 /** An input as arguments: forbidden, optional or required, and then `Rest`. */
 export type InputArguments<Input, Rest extends unknown[] = []> = Input extends NoInput

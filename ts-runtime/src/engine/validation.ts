@@ -65,6 +65,11 @@ export function validate(gate: Gate, value: Value, room: number, run: Run, path?
   }
 }
 
+/** The fast path: the same walk with no paths to build. It throws unless the value is plainly valid. */
+export function accept(gate: Gate, value: Value, run: Run): Value {
+  return validate(gate, value, CONTEXT_ROOM, run);
+}
+
 function below(path: At, step: Path | Path[number]): At {
   return path?.concat(step);
 }
@@ -141,7 +146,11 @@ function checkDerived(
   run: Run,
   path: At,
 ): void {
-  const { name, gate, formula } = field;
+  const { name, gate, formula, isKept } = field;
+  if (isKept && (run.mode !== INPUT || own(owner, name) !== undefined)) {
+    checkField(field, owner, room, run, path);
+    return;
+  }
   const before = run.issues.length;
   if (run.mode === STORED) checkField(field, owner, room, run, path);
   if (!computable || run.issues.length > before) return;

@@ -1,8 +1,9 @@
 /** The shape of an IR document. docs/ir.md is its specification. */
 
-import type { Json, JsonObject, Path, Value } from "./values.js";
+import { type Json, type JsonObject, own, type Path, type Value } from "./values.js";
 
-export const IR_FORMAT = 1;
+/** The newest format. Every earlier one is read too. */
+export const IR_FORMAT = 2;
 
 /** A JSON scalar, which stands for itself, or `[operator, ...operands]`. */
 export type Expression = Value;
@@ -25,6 +26,8 @@ export interface Schema {
   additionalProperties?: false | Schema;
   default?: Json;
   derived?: Expression;
+  /** Stands in for `derived` in a committed state. It is never written to a document. */
+  keptFormula?: Expression;
   invariants?: Rule[];
   [constraint: string]: Value;
 }
@@ -37,9 +40,37 @@ export interface EdgeIr {
   to: string;
   guards: Rule[];
   context: Expression;
+  whenComplete?: boolean;
+  keeps?: string[];
   reset?: boolean;
   serverOnly?: boolean;
   effect?: { name: string; request?: Schema };
+}
+
+export interface PageIr {
+  name: string;
+  title: string;
+  when?: Expression;
+  checks?: Rule[];
+}
+
+export interface SectionIr {
+  name: string;
+  title: string;
+  when?: Expression;
+  pages: PageIr[];
+}
+
+/** The pages that a committed state holds, and how older snapshots of it may differ. */
+export interface Submission {
+  pages: string[];
+  absent?: string[][];
+  dropped?: string[][];
+}
+
+export interface FunctionIr {
+  parameters: string[];
+  body: Expression;
 }
 
 /** What one migration step does with one old state. */
@@ -47,6 +78,20 @@ export interface Move {
   schema: Schema;
   to: string;
   context: Expression;
+}
+
+/** Renames the field at `path` in these states, or drops it if `to` is null. */
+export interface Edit {
+  path: string[];
+  to: string | null;
+  states: string[];
+}
+
+export interface MigrationIr {
+  from: number;
+  states: Record<string, Move>;
+  reopens?: Record<string, string>;
+  edits?: Edit[];
 }
 
 export interface Position {
@@ -77,8 +122,21 @@ export interface Document {
   states: Record<string, Schema>;
   triggers: Record<string, Schema>;
   $defs: Definitions;
+  functions?: Record<string, FunctionIr>;
+  journeys?: Record<string, SectionIr[]>;
+  submissions?: Record<string, Submission>;
   edges: EdgeIr[];
-  migrations: { from: number; states: Record<string, Move> }[];
+  migrations: MigrationIr[];
   /** A generated `<id>.g.ts` leaves it out. */
   corpus?: Corpus;
+}
+
+/** The state that a migration step leaves a snapshot of `state` in. */
+export function stateAfter(step: MigrationIr, state: string): string {
+  return own(step.states, state)?.to ?? own(step.reopens ?? {}, state) ?? state;
+}
+
+/** The declared migration steps that a snapshot of this version goes through, in order. */
+export function stepsFrom(document: Document, version: number): MigrationIr[] {
+  return document.migrations.filter((step) => step.from >= version).sort((a, b) => a.from - b.from);
 }

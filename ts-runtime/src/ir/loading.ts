@@ -6,8 +6,9 @@ import type { Value } from "./values.js";
 /** A private copy of the document. */
 export function loadDocument(source: string | object): Document {
   const document = readJson(source);
-  if (document?.irFormat !== IR_FORMAT) {
-    throw new Error(`This release reads irFormat ${IR_FORMAT}.`);
+  const format = document?.irFormat;
+  if (!Number.isInteger(format) || format < 1 || format > IR_FORMAT) {
+    throw new Error(`This release reads irFormat 1 to ${IR_FORMAT}.`);
   }
   return document;
 }

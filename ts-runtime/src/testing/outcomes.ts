@@ -14,7 +14,7 @@ export function attempt(machine: Machine, given: Snapshot, when: When): Attempt 
   const clock = when.now ?? program.document.corpus?.now;
   try {
     const now = clock === undefined ? undefined : new Date(clock);
-    const [edge, snapshot] = program.step(given, when.trigger, when.input, now);
+    const [edge, { snapshot }] = program.step(given, when.trigger, when.input, now);
     return { ok: true, edge: program.edges.indexOf(edge), snapshot };
   } catch (error) {
     return internalError(error);

@@ -100,6 +100,9 @@ function readsClock(document: Document, state: string, trigger: string, handlers
   for (const edge of document.edges) {
     if (edge.from !== state || edge.trigger !== trigger) continue;
     expressions.push(edge.context, ...edge.guards.map((guard) => guard.test));
+    const sections = edge.whenComplete ? (document.journeys?.[state] ?? []) : [];
+    const checks = sections.flatMap(({ pages }) => pages.flatMap((page) => page.checks ?? []));
+    expressions.push(...checks.map((check) => check.test));
     schemas.add(document.triggers[trigger]).add(edge.effect?.request);
   }
   for (const schema of schemas) {
@@ -110,6 +113,7 @@ function readsClock(document: Document, state: string, trigger: string, handlers
     expressions.push(...invariants.map((invariant) => invariant.test));
   }
   const reads = new Set<number>();
-  for (const expression of expressions) compile(expression, EDGE_VARIABLES, handlers, reads);
+  const callables = { ...handlers, functions: document.functions };
+  for (const expression of expressions) compile(expression, EDGE_VARIABLES, callables, reads);
   return reads.has(NOW_SLOT);
 }

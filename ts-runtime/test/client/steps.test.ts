@@ -82,7 +82,7 @@ describe("a step", () => {
     const { server, flow } = await loaded(order);
     const verdict = flow().send("Add", pen);
     expect(flow()).toMatchObject({ status: "saving", context: { total_cents: 150 } });
-    expect(await verdict).toEqual({ ok: true, snapshot: server.draft.snapshot });
+    expect(await verdict).toEqual({ ok: true, snapshot: server.draft.snapshot, setAside: {} });
     await pass();
     expect(flow().status).toBe("saved");
   });

@@ -1,8 +1,14 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { accept } from "../../src/engine/fastpath.js";
 import { gates } from "../../src/engine/gates.js";
-import { CONTEXT_ROOM, FRESH, type Mode, STORED, validate } from "../../src/engine/validation.js";
+import {
+  accept,
+  CONTEXT_ROOM,
+  FRESH,
+  type Mode,
+  STORED,
+  validate,
+} from "../../src/engine/validation.js";
 import { adopt, type Value } from "../../src/ir/values.js";
 
 const read = (path: string) =>
@@ -33,7 +39,7 @@ function attempt(run: () => Value) {
 
 test.each(["order", "loan"])("the fast path gives what validation gives, on %s", (id) => {
   const ir = read(`${id}/${id}.ir.json`);
-  const gateOf = gates(ir.$defs, {});
+  const gateOf = gates(ir.$defs, ir);
   const givens = read(`${id}/differential.json`).cases.map(({ given }: Value) => given);
   const contexts = new Map<string, Value>(givens.map((one: Value) => [one.state, one.context]));
   for (const [state, context] of contexts) {

@@ -70,7 +70,7 @@ describe("an input", () => {
   test("gives 0 for -0, as a stored snapshot does", () => {
     expect(go({ a: [-0] }).snapshot.context).toEqual({ a: [0] });
     const stored = order.serialize(order.initial()).replace(":0", ":-0");
-    expect(order.rehydrate(stored)).toEqual({ ok: true, snapshot: order.initial() });
+    expect(order.rehydrate(stored)).toEqual({ ok: true, snapshot: order.initial(), setAside: {} });
   });
 });
 
@@ -124,7 +124,7 @@ test("results share nothing with the definition or with what was given", () => {
 });
 
 test("a machine is refused for another format, an unknown operator or a missing handler", () => {
-  expect(() => machineFromIr({ irFormat: 2 })).toThrow("irFormat 1");
+  expect(() => machineFromIr({ irFormat: 3 })).toThrow("irFormat 1");
   expect(() => machineFromIr("null")).toThrow("irFormat 1");
   expect(() => evaluator(["constructor"])).toThrow("no operator 'constructor'");
   const custom = {

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
-import { machineFromIr } from "../../src/index.js";
+import { canonicalJson, machineFromIr } from "../../src/index.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: cases are untyped data, and some are wrong on purpose.
 export type Json = any;
@@ -50,9 +50,31 @@ export const wire = (state: string, context: string) =>
 
 /** All of a result that is contract. */
 export function outcome(machine: Machine, result: Json) {
-  if (result.ok) return { wire: machine.serialize(result.snapshot) };
+  if (result.ok) {
+    const wire = machine.serialize(result.snapshot);
+    const setAside = canonicalJson(result.setAside);
+    return setAside === "{}" ? { wire } : { wire, setAside };
+  }
   const issues = result.issues.map((issue: Json) => [issue.code, ...issue.path]);
   return issues.length > 0 ? { code: result.code, issues } : { code: result.code };
+}
+
+/** All of a snapshot's progress that is contract. */
+export function progressOf(machine: Machine, snapshot: Json, now?: string) {
+  const options = now === undefined ? {} : { now: new Date(now) };
+  const { next, complete, sections, path, pages, before, after } = machine.progress(
+    snapshot,
+    options,
+  );
+  return {
+    next,
+    complete,
+    sections: sections.map(({ name, status, pages }) => [name, status, ...pages]),
+    pages: path.map((name) => {
+      const { status, issue }: Json = pages[name];
+      return [before(name), name, after(name), status, ...(issue?.path ?? [])];
+    }),
+  };
 }
 
 export function advance(machine: Machine, from: Json, trigger: string, input: Json, now?: string) {

@@ -64,7 +64,7 @@ export class Server {
   /** Takes a step, as another device does, or as an effect does when it settles. */
   advance(trigger: string, input?: unknown) {
     const program = programOf(this.#machine);
-    const [edge, snapshot] = program.step(this.draft.snapshot, trigger, input);
+    const [edge, { snapshot }] = program.step(this.draft.snapshot, trigger, input);
     const clears = edge.reset || program.document.committed.includes(edge.to);
     this.store(snapshot, clears ? {} : this.draft.forms);
   }

@@ -1,0 +1,73 @@
+"""Each place in a document that holds a schema or an expression, for passes that rewrite them."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from trax_sm.ir.document import Document
+from trax_sm.ir.journeys import journeys_of
+from trax_sm.ir.schemas import Schema, subschemas
+from trax_sm.ir.values import Path
+
+
+class Site(NamedTuple):
+    """The place `owner[key]`, which is at `path` from the document's root."""
+
+    owner: Any
+    path: Path
+
+    @property
+    def value(self) -> Any:
+        return self.owner[self.path[-1]]
+
+    def replace(self, value: object) -> None:
+        self.owner[self.path[-1]] = value
+
+
+def root_schema_sites(document: Document) -> Iterator[Site]:
+    """The schemas of contexts, inputs and requests."""
+    yield from (Site(document["states"], ("states", name)) for name in document["states"])
+    yield from (Site(document["triggers"], ("triggers", name)) for name in document["triggers"])
+    for at, edge in enumerate(document["edges"]):
+        if "effect" in edge and "request" in edge["effect"]:
+            yield Site(edge["effect"], ("edges", at, "effect", "request"))
+    for at, step in enumerate(document["migrations"]):
+        for name, move in step["states"].items():
+            yield Site(move, ("migrations", at, "states", name, "schema"))
+
+
+def expression_sites(document: Document) -> Iterator[Site]:
+    """All expressions but the bodies of the document's `functions`."""
+    for name, schema in document["$defs"].items():
+        yield from _in_schema(schema, ("$defs", name))
+    for site in root_schema_sites(document):
+        yield from _in_schema(site.value, site.path)
+    for state, sections in journeys_of(document).items():
+        for at, section in enumerate(sections):
+            path: Path = ("journeys", state, at)
+            yield from _if_present(section, "when", path)
+            for position, page in enumerate(section["pages"]):
+                yield from _if_present(page, "when", (*path, "pages", position))
+                yield from _in_rules(page, "checks", (*path, "pages", position))
+    for at, edge in enumerate(document["edges"]):
+        yield from _in_rules(edge, "guards", ("edges", at))
+        yield Site(edge, ("edges", at, "context"))
+    for at, step in enumerate(document["migrations"]):
+        for name, move in step["states"].items():
+            yield Site(move, ("migrations", at, "states", name, "context"))
+
+
+def _in_schema(schema: Schema, path: Path) -> Iterator[Site]:
+    yield from _if_present(schema, "derived", path)
+    yield from _in_rules(schema, "invariants", path)
+    for steps, inner in subschemas(schema):
+        yield from _in_schema(inner, (*path, *steps))
+
+
+def _in_rules(owner: Any, key: str, path: Path) -> Iterator[Site]:
+    for position, rule in enumerate(owner.get(key, ())):
+        yield Site(rule, (*path, key, position, "test"))
+
+
+def _if_present(owner: Any, key: str, path: Path) -> Iterator[Site]:
+    if key in owner:
+        yield Site(owner, (*path, key))

@@ -1,0 +1,67 @@
+/** How far a person has come through a journey. */
+
+import type { Issue } from "./results.js";
+import type { LooseSpec, PageOf, SectionOf, Spec } from "./spec.js";
+
+/** A page on the path. If it needs attention, `issue` is that of the check that it now fails. */
+export interface PageProgress {
+  title: string;
+  status: "unanswered" | "needs-attention" | "answered";
+  issue: Issue | null;
+}
+
+/** A section, with the names of its pages that are on the path. */
+export interface SectionProgress<S extends Spec = LooseSpec> {
+  name: SectionOf<S>;
+  title: string;
+  status: "not-started" | "in-progress" | "complete" | "not-needed";
+  pages: PageOf<S>[];
+}
+
+/** Where a journey stands. */
+export interface Progress<S extends Spec = LooseSpec> {
+  /** The first page on the path that is unanswered or needs attention. */
+  next: PageOf<S> | null;
+  complete: boolean;
+  sections: SectionProgress<S>[];
+  /** Each page on the path, by name. */
+  pages: { [Page in PageOf<S>]?: PageProgress };
+  /** The names of the pages on the path, in order. */
+  path: PageOf<S>[];
+  /** The nearest earlier page on the path. The given one need not be on it. */
+  before(page: PageOf<S>): PageOf<S> | null;
+  /** The nearest later page on the path. The given one need not be on it. */
+  after(page: PageOf<S>): PageOf<S> | null;
+}
+
+/** `pages` are those on the path, in order, and `declared` names every page. */
+export function progressOf(
+  sections: SectionProgress[],
+  pages: Map<string, PageProgress>,
+  declared: string[],
+): Progress {
+  const path = [...pages.keys()];
+  const next = path.find((name) => pages.get(name)?.status !== "answered") ?? null;
+  const firstOnPath = (names: string[]) => names.find((name) => pages.has(name)) ?? null;
+
+  function position(page: string): number {
+    if (!declared.includes(page)) throw new RangeError(`'${page}' is not a page of this journey.`);
+    return declared.indexOf(page);
+  }
+
+  return {
+    next,
+    complete: next === null,
+    sections,
+    pages: Object.setPrototypeOf(Object.fromEntries(pages), null),
+    path,
+    before: (page) => firstOnPath(declared.slice(0, position(page)).reverse()),
+    after: (page) => firstOnPath(declared.slice(position(page) + 1)),
+  };
+}
+
+export function sectionStatus(pages: PageProgress[]): SectionProgress["status"] {
+  if (!pages.length) return "not-needed";
+  if (pages.every(({ status }) => status === "unanswered")) return "not-started";
+  return pages.every(({ status }) => status === "answered") ? "complete" : "in-progress";
+}
