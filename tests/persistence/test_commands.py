@@ -65,7 +65,7 @@ def test_stats_and_show(trax, host, cart):
 
 def test_upgrade_lists_the_rows_that_fail_with_control_characters_escaped(trax, host, cart):
     host.drafts().at("\x1b[2J", "shop", "bad").start()
-    host.sql("""update snapshot_draft set context = '{"junk": 1}' """)
+    host.sql("""update snapshot_draft set context = '{"lines": 1}' """)
     cart.start()
     printed = trax("drafts", "upgrade", SHOP_V2, "--dry-run", status=1)
     assert "'\\x1b[2J'\tshop\tbad\tv1\tinvalid-context\t/lines" in printed

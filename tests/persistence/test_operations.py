@@ -112,7 +112,7 @@ def test_a_batch_of_large_drafts_is_cut_short(host, monkeypatch):
 def test_a_dry_run_lists_the_rows_that_would_fail_and_writes_nothing(host):
     for id in "123":
         at(host, id).start()
-    host.sql("""update snapshot_draft set context = '{"junk": 1}' where id <> '2' """)
+    host.sql("""update snapshot_draft set context = '{"lines": 1}' where id <> '2' """)
     before, failures = host.rows(), []
     report = upgrade_drafts(host.store, [shop_v2], dry_run=True, on_failure=failures.append)
     assert [(f.id, f.rejected.code) for f in failures] == [(id, "invalid-context") for id in "13"]
@@ -127,7 +127,7 @@ def test_upgrade_skips_pending_rows_and_loses_to_live_writes(host):
     at(host, "edited").start()
     token = in_review(at(host, "sent")).token
     at(host, "z").start()
-    host.sql("""update snapshot_draft set context = '{"junk": 1}' where id = 'z' """)
+    host.sql("""update snapshot_draft set context = '{"lines": 1}' where id = 'z' """)
 
     def write_between_the_read_and_the_write(failure):
         at(host, "edited").advance(Add(sku="pen", cents=150))
