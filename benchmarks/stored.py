@@ -77,7 +77,9 @@ def _charge(key: str) -> str:
 
 
 def _create(handle: DraftHandle, state: str) -> Draft:
-    draft = handle.save(CHECKOUT.wire(state))
+    draft = handle.save(CHECKOUT.wire("Cart"))
+    if state == "Review":
+        draft = handle.advance("Next")
     assert draft.ok, draft
     return draft
 

@@ -1,4 +1,4 @@
-"""A checkout whose cart arrives by autosave, and whose payment is an effect."""
+"""A checkout that autosaves even its total, as for a donation. machines/order sets prices."""
 
 from trax_sm import MachineBuilder, State, Trigger, invariant
 
@@ -44,7 +44,7 @@ class Pay(Trigger):
     receipt: str
 
 
-flow = MachineBuilder("checkout", version=1, initial=Cart(), committed=[Paid], autosave=True)
+flow = MachineBuilder("checkout", initial=Cart(), committed=[Paid], autosave=["items", "total"])
 flow.on(Cart, Next).when(lambda cart, _: len(cart.items) > 0, "The cart is empty.").to(Review)
 flow.on(Review, Back).to(Cart)
 flow.on(Review, Pay).when(

@@ -105,11 +105,11 @@ def test_effects_requests_and_server_only_edges_reach_the_ir():
     class Card(BaseModel):
         token: str
 
-    flow = builder(committed=[End], autosave=True)
+    flow = builder(committed=[End])
     flow.on(Start, Go).effect("charge", request=Card).to(End)
     flow.on(End, Go).server_only().reset()
     ir = flow.build().ir
-    assert (ir["committed"], ir["autosave"]) == (["End"], True)
+    assert (ir["committed"], ir["autosave"]) == (["End"], False)
     assert ir["edges"][0]["effect"]["request"]["required"] == ["token"]
     assert ir["edges"][1].items() >= {"serverOnly": True, "reset": True}.items()
 

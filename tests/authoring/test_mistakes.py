@@ -207,7 +207,7 @@ EDGES = {
     ),
     "text as autosave": (
         "MachineBuilder('m', initial=Start(), autosave='no')  # here",
-        "not a bool",
+        "neither a bool nor a list",
         "autosave=True",
     ),
     "handler already called": (

@@ -12,6 +12,8 @@ def test_edges_show_guards_and_effects():
         edge("Cart", "Pay", "Paid", ["gt", total, 0], ["lt", total, 9], effect={"name": "charge"}),
         edge("Paid", "Refund", "Cart", serverOnly=True),
         edge("Paid", "Restart", "Cart", reset=True),
+        edge("Cart", "Expire", "Paid", serverOnly=True, timer={"after": 90_060_500}),
+        edge("Cart", "Close", "Paid", serverOnly=True, timer={"at": ["get", CONTEXT, "closes"]}),
     ]
     states = dict.fromkeys(["Cart", "Paid", "Unused"], closed())
     assert mermaid_diagram(document("m", states, {}, edges, committed=["Paid"])).splitlines() == [
@@ -21,6 +23,8 @@ def test_edges_show_guards_and_effects():
         "    Cart --> Paid: Pay [context.total_cents > 0 and context.total_cents < 9] / charge",
         "    Paid --> Cart: Refund (server only)",
         "    Paid --> Cart: Restart (reset)",
+        "    Cart --> Paid: Expire (after 1d 1h 1m 0.5s)",
+        "    Cart --> Paid: Close (at context.closes)",
         "    classDef committed stroke-width:4px",
         "    class Paid committed",
     ]

@@ -24,6 +24,7 @@ SECRET = "the provider's password is hunter2"
 
 class Open(State):
     share: int = 0
+    note: str = ""
 
 
 class Approved(State): ...
@@ -49,7 +50,7 @@ class Card(BaseModel):
     number: str
 
 
-flow = MachineBuilder("claim", version=1, initial=Open(), autosave=True)
+flow = MachineBuilder("claim", version=1, initial=Open(), autosave=["note"])
 flow.on(Open, Split).to(Open, share=lambda _, split: 100 // split.ways)
 flow.on(Open, Approve).server_only().to(Approved)
 flow.on(Open, Settle).effect("settle", request=Card).to(Settled)

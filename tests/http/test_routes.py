@@ -97,9 +97,10 @@ def test_a_form_is_kept_and_dropped_with_null(client):
 
 
 def test_a_save_needs_a_machine_that_allows_it(client):
-    snapshot = {"machine": "claim", "version": 1, "state": "Open", "context": {"share": 5}}
+    context = {"share": 5, "note": "Soon."}
+    snapshot = {"machine": "claim", "version": 1, "state": "Open", "context": context}
     saved = client.put("/claim/a/snapshot", json={"snapshot": snapshot}).json()
-    assert saved["snapshot"] == snapshot
+    assert saved["snapshot"] == {**snapshot, "context": {"share": 0, "note": "Soon."}}
     again = client.put("/claim/a/snapshot", json={"snapshot": snapshot, "token": saved["token"]})
     assert again.json()["token"] != saved["token"]
     refused = client.put("/order/a/snapshot", json={"snapshot": snapshot})

@@ -226,10 +226,37 @@ def _deep(depth):
     )
 
 
+TIMER = {
+    "state": "A",
+    "trigger": "A.after",
+    "target": "B",
+    "after": "PT10M",
+    "rules": ["Anonymous"],
+}
+
+
+@pytest.mark.parametrize(
+    ("duration", "seconds"), [("PT10M", 600), ("P2D", 172_800), ("P1DT1H1M1.5S", 90_061.5)]
+)
+def test_a_timer_is_a_server_only_edge_that_keeps_the_context(duration, seconds):
+    machine = Machine.from_ir({**BASE, "timers": [{**TIMER, "after": duration}]})
+    program = program_of(Machine.from_ir(machine.ir))
+    [edge] = program.timers["A"]
+    assert (edge.trigger, edge.server_only) == ("A.after", True)
+    assert edge.timer.after.total_seconds() == seconds
+    assert program.fire(edge, machine.initial(), None).snapshot == Snapshot("m", 1, "B", {"n": 1})
+
+
 X = field("x", "string")
 PAID = {**BASE["transitions"][0], "effect": {"keyPrefix": "pay"}}
 FAULTS = [
-    ("/timers", {}, "", "'timers' is not supported"),
+    ("/timers", [{**TIMER, "field": {}}], "/0/field", "'field' is not supported"),
+    ("/timers", [{**TIMER, "target": "Z"}], "/0", "not a declared state"),
+    ("/timers", [{**TIMER, "target": "A"}], "/0", "must leave its state"),
+    *(
+        ("/timers", [{**TIMER, "after": text}], "/0/after", "no duration")
+        for text in ("P", "P1DT", "PT0S", "P1M", "-PT1S", "P36501D")
+    ),
     ("/outcomes", {}, "", "'outcomes' is not supported"),
     ("/version", "1", "", "integer"),
     ("/initialState", "Z", "", "not a declared state"),

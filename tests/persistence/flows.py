@@ -74,7 +74,7 @@ def with_line(basket: Basket, add: Add) -> list[Line]:
     return [*basket.lines, Line(sku=add.sku, cents=add.cents)]
 
 
-def build_shop(id="shop", version=1, autosave=True):
+def build_shop(id="shop", version=1, autosave=("lines",)):
     """Every version is the same flow, so a higher one stands for a later release."""
     flow = MachineBuilder(id, version=version, initial=Cart(), committed=[Paid], autosave=autosave)
     flow.on(Cart, Add).to(Cart, lines=with_line)

@@ -150,8 +150,9 @@ def test_awkward_numbers_load_as_the_same_canonical_bytes(host):
 
 
 def test_a_save_with_no_token_only_creates(cart):
-    created = cart.save(wire("Review", lines=[BOOK], total_cents=1000))
-    assert created.snapshot.state == "Review"
+    assert cart.save(wire("Review", lines=[BOOK], total_cents=1000)).code == "state-reserved"
+    created = cart.save(wire("Cart", lines=[BOOK], total_cents=1000))
+    assert created.snapshot.context["lines"] == [BOOK]
     refused = cart.save(EMPTY_CART)
     assert (refused.code, refused.current) == ("conflict", created)
     assert cart.save(EMPTY_CART.encode(), token=created.token) == cart.load() != created

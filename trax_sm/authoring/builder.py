@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 
 from pydantic import BaseModel
 
+from trax_sm.authoring.autosave import lower_autosave, read_autosave
 from trax_sm.authoring.catalog import Catalog, check_class, check_name
 from trax_sm.authoring.edges import EdgeBuilder, EdgeDeclaration
 from trax_sm.authoring.form_changes import lower_form_changes
@@ -32,8 +33,8 @@ _Trigger = TypeVar("_Trigger", bound=Trigger)
 class MachineBuilder:
     """Declares a machine, whose states and triggers are those that its edges name.
 
-    `committed` states are final facts, which no save may touch. `autosave` lets a client store
-    whole snapshots, which skips guards.
+    `committed` states are final facts, which no save may touch. `autosave` names the fields that a
+    client may write with no trigger, and so with no guard. `True` is all of them, and the state.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class MachineBuilder:
         version: int = 1,
         initial: State,
         committed: Iterable[type[State]] = (),
-        autosave: bool = False,
+        autosave: bool | Iterable[str] = False,
     ) -> None:
         self._id = id
         self._version = version
@@ -52,11 +53,8 @@ class MachineBuilder:
         if isinstance(committed, str | type | BaseModel) or not isinstance(committed, Iterable):
             problem = f"committed={committed!r} is not a list of states."
             raise DefinitionError(problem, "Write committed=[Paid].", self._location)
-        if not isinstance(autosave, bool):
-            problem = f"autosave={autosave!r} is not a bool."
-            raise DefinitionError(problem, "Write autosave=True, or leave it out.", self._location)
         self._committed = list(committed)
-        self._autosave = autosave
+        self._autosave = read_autosave(autosave, self._location)
         self._edges: list[EdgeDeclaration] = []
         self._journeys: list[JourneyDeclaration] = []
         self._steps: list[StepDeclaration] = []
@@ -133,7 +131,7 @@ class MachineBuilder:
             "id": self._id,
             "version": self._version,
             "schemaHash": "",  # Holds its place in the file; the machine works it out.
-            "autosave": self._autosave,
+            "autosave": lower_autosave(self._autosave, edges, catalog),
             "initial": initial,
             "committed": list(dict.fromkeys(committed)),
             "states": catalog.states,

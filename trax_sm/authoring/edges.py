@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Generic, Self, TypeVar
 
 from pydantic import BaseModel
@@ -14,6 +15,7 @@ from trax_sm.authoring.markers import Custom, FieldPath
 from trax_sm.authoring.reducers import Constant, reducer_for
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.authoring.stopped_clock import refuse_stopped_clock
+from trax_sm.authoring.timers import After, At
 from trax_sm.authoring.translation import Translation, translate_test
 from trax_sm.authoring.translation.terms import Term, variable
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
@@ -54,6 +56,7 @@ class EdgeDeclaration:
     guards: tuple[GuardDeclaration, ...] = ()
     ending: _Ending | None = None
     effect: tuple[str, type[BaseModel] | None] | None = None
+    timer: After | At | None = None
     server_only: bool = False
     when_complete: bool = False
 
@@ -78,8 +81,10 @@ class EdgeDeclaration:
                 edge["whenComplete"] = True
             if self.ending.target is None:
                 edge["reset"] = True
-            if self.server_only:
+            if self.server_only or self.timer:
                 edge["serverOnly"] = True
+            if self.timer:
+                edge["timer"] = self.timer.lower(self.source, catalog)
             if self.effect:
                 edge["effect"] = _lower_effect(*self.effect, catalog)
             return edge
@@ -194,6 +199,21 @@ class EdgeBuilder(Generic[_Source, _Trigger]):
     def server_only(self) -> Self:
         """Lets no client take the edge."""
         self._edge.server_only = True
+        return self
+
+    def after(self, delay: timedelta) -> Self:
+        """Has a store take the edge this long after the draft entered the state. No client may."""
+        return self._time(After(delay, caller_location()))
+
+    def at(self, time: Callable[[_Source], datetime | None]) -> Self:
+        """Has a store take the edge at `time(state)`, unless that is None. No client may."""
+        return self._time(At(time, caller_location(), bindings_of([time])))
+
+    def _time(self, timer: After | At) -> Self:
+        if self._edge.timer:
+            remedy = "Give each timer an edge and a trigger of its own."
+            raise DefinitionError("This edge already has a timer.", remedy, timer.location)
+        self._edge.timer = timer
         return self
 
     def to(

@@ -3,7 +3,7 @@
 import re
 
 from trax_sm.ir.document import Document, EdgeIr
-from trax_sm.ir.printing import print_guards
+from trax_sm.ir.printing import print_guards, print_timer
 
 _MAX_GUARD_LENGTH = 200
 
@@ -55,7 +55,9 @@ def _label(edge: EdgeIr) -> str:
         parts.append(f"[{guards[:_MAX_GUARD_LENGTH]}{'…' * cut}]")
     if "effect" in edge:
         parts.append(f"/ {edge['effect']['name']}")
-    if edge.get("serverOnly"):
+    if "timer" in edge:
+        parts.append(f"({print_timer(edge['timer'])})")
+    elif edge.get("serverOnly"):
         parts.append("(server only)")
     if edge.get("reset"):
         parts.append("(reset)")

@@ -7,6 +7,7 @@ from trax_sm.engine.gates import Gate
 from trax_sm.engine.guards import Guard, guard_failed
 from trax_sm.engine.journeys import Journey
 from trax_sm.engine.results import Issue, Refusal
+from trax_sm.engine.timers import Timer
 from trax_sm.ir.document import EdgeIr
 from trax_sm.ir.values import Json
 
@@ -28,6 +29,7 @@ class Edge:
     server_only: bool
     effect: str | None
     request_gate: Gate | None
+    timer: Timer | None
 
     def objections(self, context: Json, input: Json, now: str | None) -> tuple[Issue, ...]:
         """Why the edge cannot be taken. There are none if it can."""
@@ -54,6 +56,12 @@ class Route:
                 return edge
             reported = reported or issues
         raise guard_failed(reported)
+
+    def chooses(self, position: int, context: Json, now: str) -> bool:
+        """Whether `choose`, given no input, would take the edge at this position."""
+        input = self.input_gate.admit_input(None, now)
+        passing = (edge for edge in self.edges if not edge.objections(context, input, now))
+        return next((edge.position for edge in passing), None) == position
 
     def choose_before_effect(self, context: Json, now: str) -> Edge:
         """The edge that `choose` would take, as far as can be known without the input."""

@@ -18,6 +18,7 @@ from trax_sm.engine.journeys import Journey
 from trax_sm.engine.migrations import Migrations, unknown_state
 from trax_sm.engine.progress import Progress
 from trax_sm.engine.results import Refusal, Rehydrated, Snapshot, Transitioned, internal_error
+from trax_sm.engine.timers import Timer, compile_timer
 from trax_sm.engine.validation import Checks, Mode
 from trax_sm.ir.committed import stored_schema, target_schema
 from trax_sm.ir.document import Document, EdgeIr, edge_reads_clock, guards_of, reserved_states
@@ -44,7 +45,10 @@ class Program:
         self.compiler = compiler
         self.id = document["id"]
         self.version = document["version"]
-        self.autosave = document["autosave"]
+        autosave = document["autosave"]
+        self.autosave = bool(autosave)
+        # The fields that a save may write, or None for all of them.
+        self.saved_fields = None if autosave is True else frozenset(autosave or ())
         self.committed = frozenset(document["committed"])
         self.reserved = reserved_states(document)
 
@@ -65,6 +69,10 @@ class Program:
         self.edges = [self._compile_edge(at, edge) for at, edge in enumerate(document["edges"])]
         self.effects = frozenset(edge.effect for edge in self.edges if edge.effect)
         self.routes = self._compile_routes([*self._compile_pages(), *self.edges])
+        self.timers = {
+            state: tuple(edge for edge in self.edges if edge.timer and edge.source == state)
+            for state in self.states
+        }
 
     def _gate_of(self, schema: Schema) -> Gate:
         return Gate(self._checks.compile(schema), self.fresh.compile(schema))
@@ -90,7 +98,14 @@ class Program:
             server_only=edge.get("serverOnly", False),
             effect=effect["name"] if effect else None,
             request_gate=self._gate_of(effect.get("request", NO_FIELDS)) if effect else None,
+            timer=self._compile_timer(position, edge) if "timer" in edge else None,
         )
+
+    def _compile_timer(self, position: int, edge: EdgeIr) -> Timer:
+        def is_chosen(context: JsonObject, now: str) -> bool:
+            return self.routes[edge["from"]][edge["trigger"]].chooses(position, context, now)
+
+        return compile_timer(edge["timer"], self.compiler, is_chosen)
 
     def _compile_pages(self) -> list[Edge]:
         edges = [
@@ -172,6 +187,29 @@ class Program:
             return self._take(edge, snapshot.context, accepted, clock)
         except Exception as error:
             raise internal_error(error) from None
+
+    def fire(self, edge: Edge, snapshot: Snapshot, now: object) -> Transitioned:
+        """Takes an edge whose timer is due. No guard runs again."""
+        return self.finish_effect(edge, snapshot, None, now)
+
+    def apply_save(self, stored: Snapshot | None, saved: Snapshot) -> Transitioned:
+        """What a valid snapshot from a client makes of the stored one, or of the initial one."""
+        if self.saved_fields is None:
+            return Transitioned(saved)
+        before = stored or self._snapshot(**self.document["initial"])
+        if saved.state != before.state:  # An edge may set a price, and a state may itself be one.
+            raise Refusal("state-reserved", "That step cannot be reached by saving.")
+        context = {n: v for n, v in before.context.items() if n not in self.saved_fields}
+        context |= {n: v for n, v in saved.context.items() if n in self.saved_fields}
+        set_aside: JsonObject = {}
+        try:
+            if journey := self.journeys.get(saved.state):
+                context, set_aside = journey.prune(context)
+                set_aside = journey.answers_lost(before.context, context) | set_aside
+            context = self.states[saved.state].admit_context(context)
+        except Exception as error:
+            raise internal_error(error) from None
+        return Transitioned(self._snapshot(saved.state, context), set_aside)
 
     def _take(self, edge: Edge, context: Json, input: Json, clock: str | None) -> Transitioned:
         reduced = edge.reduce(context, input, clock)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from trax_sm.ir.autosave_checks import check_saved_fields
 from trax_sm.ir.document import Document, is_plain
 from trax_sm.ir.errors import IrError
 from trax_sm.ir.expression_checks import check_expression
@@ -10,6 +11,7 @@ from trax_sm.ir.journey_checks import check_journeys
 from trax_sm.ir.journeys import trigger_schemas
 from trax_sm.ir.schema_checks import check_definitions, check_schema
 from trax_sm.ir.schemas import Schema, reads_clock
+from trax_sm.ir.timer_checks import check_timers
 from trax_sm.ir.values import Path
 
 _EDGE_SCOPE = frozenset(EDGE_VARIABLES)
@@ -26,6 +28,8 @@ def check_document(document: Document) -> None:
     _check_names(document)
     _check_edges(document)
     _check_effect_targets(document)
+    check_timers(document)
+    check_saved_fields(document)
     _check_migrations(document)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from datetime import timedelta
 from typing import NotRequired, TypedDict
 
 from trax_sm.ir.expressions import Expression, free_variables
@@ -10,6 +11,7 @@ from trax_sm.ir.values import Json, JsonObject
 
 IR_FORMAT = 2  # The format that is written. Every earlier one is read too.
 DEFAULT_CORPUS_CLOCK = "2026-01-01T00:00:00.000Z"
+LONGEST_DELAY = timedelta(days=36_500)  # Of a timer. ir.schema.json has it in milliseconds.
 
 
 class Rule(TypedDict):
@@ -23,6 +25,13 @@ class Rule(TypedDict):
 class EffectIr(TypedDict):
     name: str
     request: NotRequired[Schema]
+
+
+class TimerIr(TypedDict):
+    """It has one of the two: a delay in milliseconds, or an expression that gives a time."""
+
+    after: NotRequired[int]
+    at: NotRequired[Expression]
 
 
 # "from" is a Python keyword, and "$defs" no identifier, so these use the functional form.
@@ -39,6 +48,7 @@ EdgeIr = TypedDict(
         "reset": NotRequired[bool],
         "serverOnly": NotRequired[bool],
         "effect": NotRequired[EffectIr],
+        "timer": NotRequired[TimerIr],
     },
 )
 
@@ -121,7 +131,7 @@ Document = TypedDict(
         "id": str,
         "version": int,
         "schemaHash": NotRequired[str],
-        "autosave": bool,
+        "autosave": bool | list[str],
         "initial": Position,
         "committed": list[str],
         "states": dict[str, Schema],

@@ -9,6 +9,7 @@ from trax_sm.ir.document import Document, PageIr, Rule, SectionIr
 from trax_sm.ir.expressions import Expression, nameless
 from trax_sm.ir.journeys import journeys_of
 from trax_sm.ir.schemas import REF_PREFIX, Schema
+from trax_sm.ir.timer_checks import timer_essence
 from trax_sm.ir.values import Json
 
 
@@ -80,6 +81,11 @@ def _since_format_2(document: Document) -> list[Json]:
             str(at): found
             for at, edge in enumerate(document["edges"])
             if (found := _set_keys(edge, "whenComplete", "keeps"))
+        },
+        "timers": {
+            str(at): timer_essence(edge)
+            for at, edge in enumerate(document["edges"])
+            if "timer" in edge
         },
         "migrations": {
             str(step["from"]): found

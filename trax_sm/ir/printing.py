@@ -1,8 +1,9 @@
 """Expressions as Python-like text, for people to read. Nothing parses it back."""
 
+from datetime import timedelta
 from enum import IntEnum
 
-from trax_sm.ir.document import EdgeIr
+from trax_sm.ir.document import EdgeIr, TimerIr
 from trax_sm.ir.expressions import Expression
 
 
@@ -62,6 +63,16 @@ def print_guards(edge: EdgeIr) -> str:
     if not tests:
         return ""
     return print_expression(tests[0] if len(tests) == 1 else ["and", *tests])
+
+
+def print_timer(timer: TimerIr) -> str:
+    if "at" in timer:
+        return f"at {print_expression(timer['at'])}"
+    delay = timedelta(milliseconds=timer["after"])
+    minutes, seconds = divmod(delay.seconds, 60)
+    seconds_and_fraction = seconds + delay.microseconds / 1e6
+    counts = {"d": delay.days, "h": minutes // 60, "m": minutes % 60, "s": seconds_and_fraction}
+    return "after " + " ".join(f"{count:g}{unit}" for unit, count in counts.items() if count)
 
 
 def print_edge(edge: EdgeIr) -> str:

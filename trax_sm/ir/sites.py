@@ -51,6 +51,7 @@ def expression_sites(document: Document) -> Iterator[Site]:
     for at, edge in enumerate(document["edges"]):
         yield from _in_rules(edge, "guards", ("edges", at))
         yield Site(edge, ("edges", at, "context"))
+        yield from _if_present(edge.get("timer", {}), "at", ("edges", at, "timer"))
     for at, step in enumerate(document["migrations"]):
         for name, move in step["states"].items():
             yield Site(move, ("migrations", at, "states", name, "context"))

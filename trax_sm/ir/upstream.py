@@ -12,6 +12,7 @@ from trax_sm.ir.upstream_rules import (
     lower_reduction,
     lower_rule,
 )
+from trax_sm.ir.upstream_timers import lower_timer
 from trax_sm.ir.values import JsonObject, Path
 
 _SELF: Expression = ["var", "self"]
@@ -26,6 +27,8 @@ def lower(source: JsonObject) -> Document:
     """`source` has the shape that upstream.schema.json states."""
     _check_owners(source)
     edges = [_edge(source, at) for at in range(len(source["transitions"]))]
+    timers = [lower_timer(each, ("timers", at)) for at, each in enumerate(source.get("timers", ()))]
+    triggers = [*source["triggers"], *(timer["trigger"] for timer in timers)]
     corpus = source.get("differential", {})
     return {
         "irFormat": IR_FORMAT,
@@ -35,9 +38,9 @@ def lower(source: JsonObject) -> Document:
         "initial": {"state": source["initialState"], "context": source.get("initialContext", {})},
         "committed": source.get("committedStates", []),
         "states": {name: _state(source, name) for name in source["states"]},
-        "triggers": {name: _trigger(source, name, edges) for name in source["triggers"]},
+        "triggers": {name: _trigger(source, name, edges) for name in triggers},
         "$defs": {},
-        "edges": edges,
+        "edges": [*edges, *timers],
         "migrations": [],
         "corpus": {
             "now": DEFAULT_CORPUS_CLOCK,
@@ -63,6 +66,8 @@ def source_path(lowered: Document, path: Path) -> Path:
             return ("initialContext", *inner)
         case ("committed", at):
             return ("committedStates", at)
+        case ("edges", int(at), *_) if "timer" in lowered["edges"][at]:
+            return ("timers", sum("timer" in edge for edge in lowered["edges"][:at]))
         case ("edges", at, "guards", *_):
             return ("transitions", at, "guard")
         case ("edges", *inner):

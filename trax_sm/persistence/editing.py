@@ -91,7 +91,7 @@ def save(at: Address, wire: str | bytes, *, token: str | None = None) -> Operati
     for _ in TRIES:
         row = yield from read(at)
         if row is None and token is None:
-            written = yield from create(at, _admit_saved(program, wire))
+            written = yield from create(at, _admit_saved(program, None, wire))
         else:
             row = existing(row)
             draft = row.draft(machine)
@@ -100,7 +100,8 @@ def save(at: Address, wire: str | bytes, *, token: str | None = None) -> Operati
                 raise conflict(draft)
             if draft.snapshot.state in program.reserved:
                 raise _committed()
-            written = yield from _replace(at, row, _admit_saved(program, wire), False)
+            saved = _admit_saved(program, draft.snapshot, wire)
+            written = yield from _replace(at, row, saved, False)
         if written:
             return written
     raise (yield from outpaced(at, machine))
@@ -172,7 +173,7 @@ def _with_request(stored: str, request_id: str, trigger: str, input: object) -> 
     return None
 
 
-def _admit_saved(program: Program, wire: str | bytes) -> Snapshot:
+def _admit_saved(program: Program, stored: Snapshot | None, wire: str | bytes) -> Snapshot:
     reserved = Refusal("state-reserved", "That step cannot be reached by saving.")
     try:
         snapshot = program.rehydrate(wire).snapshot
@@ -184,7 +185,7 @@ def _admit_saved(program: Program, wire: str | bytes) -> Snapshot:
         raise
     if snapshot.state in program.reserved:
         raise reserved
-    return snapshot
+    return program.apply_save(stored, snapshot).snapshot
 
 
 def _check_takes_form(machine: Machine, snapshot: Snapshot, trigger: str) -> None:

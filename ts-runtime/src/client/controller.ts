@@ -113,7 +113,7 @@ export function createController(machine: Machine, options: ControllerOptions = 
       publish();
       return prediction;
     }
-    const step = stepOf(program, prediction, input, options.autosave);
+    const step = stepOf(program, shown(), prediction, input, options.autosave);
     if (step.clears && !step.edge.effect) step.cleared = clearTyping();
     problem = undefined;
     steps.push(step);

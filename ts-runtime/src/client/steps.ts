@@ -1,9 +1,12 @@
 /** The steps that are shown, and that the server has yet to answer. */
 
+import { equal } from "../engine/operators.js";
 import type { Program } from "../engine/program.js";
-import type { Rejected, Transitioned } from "../engine/results.js";
+import type { Rejected, Snapshot, Transitioned } from "../engine/results.js";
+import type { Document, Schema } from "../ir/document.js";
 import { readJson } from "../ir/loading.js";
-import type { Value } from "../ir/values.js";
+import { resolve } from "../ir/schemas.js";
+import { own, type Value } from "../ir/values.js";
 import type { Client, Reply } from "./http.js";
 import type { Prediction } from "./prediction.js";
 
@@ -25,6 +28,7 @@ export interface Step extends Prediction {
 
 export function stepOf(
   program: Program,
+  before: Snapshot,
   prediction: Prediction,
   input: unknown,
   autosave: boolean | undefined,
@@ -36,12 +40,29 @@ export function stepOf(
     input: copy(input),
     requestId: crypto.getRandomValues(new Int32Array(4)).join(),
     clears,
-    saves: autosave && !clears && !edge.effect,
+    saves:
+      autosave &&
+      !clears &&
+      !edge.effect &&
+      isSavable(program.document, before, prediction.snapshot),
   } as Step;
-  step.verdict = new Promise((resolve) => {
-    step.settle = resolve;
+  step.verdict = new Promise((settle) => {
+    step.settle = settle;
   });
   return step;
+}
+
+/** Where `autosave` names fields, a save changes neither the state nor any other field. */
+function isSavable({ autosave, states, $defs }: Document, before: Snapshot, after: Snapshot) {
+  if (!Array.isArray(autosave)) return true;
+  if (before.state !== after.state) return false;
+  const { properties = {} } = resolve(own(states, after.state) as Schema, $defs);
+  return Object.keys({ ...before.context, ...after.context }).every(
+    (name) =>
+      autosave.includes(name) ||
+      own(properties, name)?.derived !== undefined ||
+      equal(own(before.context, name), own(after.context, name)),
+  );
 }
 
 /** Asks the server to take a step. It is safe to ask again with the same token. */

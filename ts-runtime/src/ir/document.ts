@@ -45,6 +45,8 @@ export interface EdgeIr {
   reset?: boolean;
   serverOnly?: boolean;
   effect?: { name: string; request?: Schema };
+  /** Only a store reads it. */
+  timer?: { after: number } | { at: Expression };
 }
 
 export interface PageIr {
@@ -116,7 +118,7 @@ export interface Document {
   id: string;
   version: number;
   schemaHash?: string;
-  autosave: boolean;
+  autosave: boolean | string[];
   initial: Position;
   committed: string[];
   states: Record<string, Schema>;

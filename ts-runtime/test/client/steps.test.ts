@@ -222,6 +222,18 @@ describe("autosave", () => {
     expect(server.routes).toEqual(["POST send", "POST advance"]);
   });
 
+  test.each([
+    [["lines"], ["PUT snapshot", "POST advance"]],
+    [["currency"], ["POST advance", "POST advance"]],
+  ])(
+    "with %j named, sends a change of state or of another field as a trigger",
+    async (named, routes) => {
+      const { server, flow } = await loaded(orderWith({}, { autosave: named }), true);
+      await Promise.all([flow().send("Add", pen), flow().send("Next")]);
+      expect(server.routes).toEqual(routes);
+    },
+  );
+
   test("leaves a reserved state by its trigger", async () => {
     const { flow } = await inReview(orderWith({ Restart: { reset: false } }), true);
     await flow().send("Pay");
