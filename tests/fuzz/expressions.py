@@ -18,6 +18,13 @@ def dict_of(shape):
     return Shape("dict", shape)
 
 
+def _among(*integers):
+    return Shape("integer", samples=list(integers))
+
+
+_MOST = _among(-1, -1, -1, 0, 1, 2)
+_ZONES = ["UTC", "America/Denver", "Asia/Kolkata", "Australia/Lord_Howe", "Pacific/Apia"]
+
 # For each kind of result: operators, then the shapes of their operands.
 _SIGNATURES = {
     "boolean": [
@@ -48,12 +55,24 @@ _SIGNATURES = {
         ("fadd fsub fmul div", NUMBER, NUMBER),
         ("floorDiv mod", NUMBER, NUMBER),
         ("neg abs", NUMBER),
-        ("roundTo", NUMBER, Shape("integer", samples=[0, 1, 2, 2, 3, 10, 17, 20, 21])),
+        ("roundTo", NUMBER, _among(0, 1, 2, 2, 3, 10, 17, 20, 21)),
         ("fsum min max", list_of(NUMBER)),
     ],
-    "string": [("strip", STRING), ("index", STRING, INTEGER)],
-    "date": [("addDays", DATE, INTEGER), ("dateOf", MOMENT), ("min max", list_of(DATE))],
-    "date-time": [("addDays", MOMENT, INTEGER)],
+    "string": [
+        ("strip lower upper", STRING),
+        ("lower upper", STRING),
+        ("index", STRING, INTEGER),
+        ("replace", STRING, STRING, STRING, _MOST),
+        ("join", STRING, list_of(STRING)),
+        ("decimal", INTEGER),
+    ],
+    "date": [
+        ("addDays addMonths", DATE, INTEGER),
+        ("dateOf", MOMENT),
+        ("min max", list_of(DATE)),
+        ("makeDate", _among(1, 1900, 2024, 9999), _among(1, 2, 2, 12), _among(1, 28, 29, 31)),
+    ],
+    "date-time": [("addDays addSeconds addMonths", MOMENT, INTEGER)],
     "uuid": [("uuid", UUID)],
 }
 _BOUND = Shape("optional", INTEGER)
@@ -129,10 +148,12 @@ class Writer:
                 return self._list(shape, scope, depth)
             case "dict":
                 return self._dict(shape, scope, depth)
-            case "string" if random.random() < 0.6:
+            case "string" if random.random() < 0.4:
                 return self._sequence(STRING, scope, depth)
             case "boolean" if random.random() < 0.3:
                 return self._test(scope, depth)
+            case "date" if random.random() < 0.2:
+                return ["dateIn", self.write(MOMENT, scope, depth), random.choice(_ZONES)]
             case "email":
                 return self._leaf(shape, scope)
             case "integer" if random.random() < 0.15:
@@ -238,7 +259,7 @@ class Writer:
         return [operator, *self._each(operands, scope, depth)]
 
     def _list(self, shape, scope, depth):
-        match self.random.randrange(7):
+        match self.random.randrange(9):
             case 0 | 1:
                 return self._loop("map", self._item(scope), shape.inner, scope, depth)
             case 2:
@@ -247,6 +268,11 @@ class Writer:
                 return ["flatten", self.write(list_of(shape), scope, depth)]
             case 4:
                 return self._sequence(shape, scope, depth)
+            case 5 | 6 if shape.inner.kind in ("integer", "number", "date"):
+                return ["sorted", self.write(shape, scope, depth)]
+            case 5 | 6 if shape.inner.kind == "string":
+                operands = [STRING, Shape("optional", STRING), _MOST]
+                return ["split", *self._each(operands, scope, depth)]
         return ["list", *self._each([shape.inner] * self.random.choice(_SIZES), scope, depth)]
 
     def _dict(self, shape, scope, depth):

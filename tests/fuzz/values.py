@@ -14,6 +14,7 @@ KEYS += ["a\"'\n*/", "toJSON", "class"]
 _INTEGERS = [MAX_INTEGER, -MAX_INTEGER, MAX_INTEGER - 1, 2**52 + 1, 2**31, -(2**32), 94906266, 365]
 _DOUBLES = [0.1, 0.5, -0.5, 1.5, 2.5, 2.675, 1e-7, 1e-6, 5e-324, 1e16, 1e21, 2.0**53, 1e308, -1e308]
 _CHARACTERS = 'aaabbA01 \t\n\\"/.é\u0301😀𝒳\uffff\ue000\u2028\x1f\x7f\x85\xa0\ufeff১'  # noqa: RUF001
+_CHARACTERS += "ΣßİǅɤꟋ,"  # Their other case is longer, depends on its place, or is new.
 _DAYS = ["0001-01-01", "9999-12-31", "2024-02-29", "2023-02-28", "1900-03-01", "0099-12-31"]
 _EMAILS = ["jo@example.com", '"a b"@x-y.example', "a.b+c@[10.0.0.1]", "x@[IPv6:::1]"]
 _UNSTORABLE = ["\0", "\ud800", "a\udc00", 10**400, {"\0": 1}]

@@ -1,6 +1,7 @@
 """Dates and times, which are RFC 3339 strings. Those that take a date also take a date-time."""
 
 import re
+from calendar import monthrange
 from datetime import UTC, date, datetime, timedelta
 
 from trax_sm.engine.results import Refusal
@@ -47,6 +48,25 @@ def instant(text: str) -> int:
 
 def add_days(text: str, days: int) -> str:
     return (date.fromisoformat(text[:10]) + timedelta(days)).isoformat() + text[10:]
+
+
+def add_seconds(text: str, seconds: int) -> str:
+    """The fraction and the offset stay as they are written, but for a leap second's fraction."""
+    moved = parse_date_time(text).replace(tzinfo=None) + timedelta(seconds=seconds)
+    rest = text[19:]
+    if text[17:19] == "60":
+        rest = ".999999" + rest.lstrip(".0123456789")
+    return moved.isoformat(timespec="seconds") + rest
+
+
+def add_months(text: str, months: int) -> str:
+    year, month = divmod(int(text[:4]) * 12 + int(text[5:7]) - 1 + months, 12)
+    day = min(int(text[8:10]), monthrange(year, month + 1)[1])
+    return make_date(year, month + 1, day) + text[10:]
+
+
+def make_date(year: int, month: int, day: int) -> str:
+    return date(year, month, day).isoformat()
 
 
 def days_between(start: str, end: str) -> int:

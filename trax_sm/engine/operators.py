@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import chain
 
-from trax_sm.engine import dates, numbers
+from trax_sm.engine import dates, numbers, text, zones
 from trax_sm.ir.values import Json, is_type, utf16, wire_order
 
 
@@ -21,11 +21,19 @@ HELPERS: dict[str, Callable[..., object]] = {
     "round_to": numbers.round_to,
     "instant": dates.instant,
     "add_days": dates.add_days,
+    "add_seconds": dates.add_seconds,
+    "add_months": dates.add_months,
+    "make_date": dates.make_date,
+    "local_time": zones.local_time,
     "days_between": dates.days_between,
     "years_between": dates.years_between,
+    "lower": text.lower,
+    "upper": text.upper,
+    "replace": text.replace,
+    "join": text.join,
     "is_type": is_type,
     "concat": _concat,
-    "utf16_length": lambda text: len(utf16(text)) // 2,
+    "utf16_length": lambda string: len(utf16(string)) // 2,
     "flatten": lambda lists: [item for items in lists for item in items],
     "numbered": lambda items: [[position, item] for position, item in enumerate(items)],
     "entries": lambda mapping: [[key, mapping[key]] for key in wire_order(mapping)],
@@ -59,6 +67,7 @@ TEMPLATES = {
     "roundTo": "round_to({0}, {1})",
     "min": "min({0})",
     "max": "max({0})",
+    "sorted": "sorted({0})",
     "len": "len({0})",
     "get": "{0}[{1}]",
     "index": "{0}[{1}]",
@@ -75,14 +84,24 @@ TEMPLATES = {
     "startsWith": "{0}.startswith({1})",
     "endsWith": "{0}.endswith({1})",
     "strip": "{0}.strip()",
+    "lower": "lower({0})",
+    "upper": "upper({0})",
+    "split": "{0}.split({1}, {2})",
+    "replace": "replace({0}, {1}, {2}, {3})",
+    "join": "join({0}, {1})",
+    "decimal": "str({0})",
     "utf16Length": "utf16_length({0})",
     "uuid": "{0}.lower()",
     "year": "int({0}[:4])",
     "month": "int({0}[5:7])",
     "day": "int({0}[8:10])",
     "dateOf": "{0}[:10]",
+    "dateIn": "local_time({0}, {1})[:10]",
+    "makeDate": "make_date({0}, {1}, {2})",
     "instant": "instant({0})",
     "addDays": "add_days({0}, {1})",
+    "addSeconds": "add_seconds({0}, {1})",
+    "addMonths": "add_months({0}, {1})",
     "daysBetween": "days_between({0}, {1})",
     "yearsBetween": "years_between({0}, {1})",
 }

@@ -13,6 +13,7 @@ from trax_sm.ir.expressions import (
     signature,
 )
 from trax_sm.ir.values import TYPE_NAMES, Path
+from trax_sm.ir.zones import is_zone
 
 
 def check_expression(node: Expression, scope: frozenset[str], path: Path, depth: int = 1) -> None:
@@ -28,6 +29,8 @@ def check_expression(node: Expression, scope: frozenset[str], path: Path, depth:
         raise IrError((*path, 1), f"the variable {node[1]!r} is not bound here.")
     if node[0] == "isType" and node[2] not in TYPE_NAMES:
         raise IrError((*path, 2), f"{node[2]!r} is not a JSON type.")
+    if node[0] == "dateIn" and not is_zone(node[2]):
+        raise IrError((*path, 2), f"{node[2]!r} is not an IANA time zone.")
     for steps, child, bound in children(node):
         inner = scope if bound is None else scope | {bound}
         check_expression(child, inner, (*path, *steps), depth + 1)

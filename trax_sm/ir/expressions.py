@@ -41,8 +41,9 @@ SIGNATURES: dict[str, tuple[Operand, ...]] = {
     "get": (VALUE, NAME),
     "object": (FIELDS,),
     "if": (VALUE, VALUE, VALUE),
-    "slice": (VALUE, VALUE, VALUE),
-    "isType": (VALUE, NAME),
+    "replace": (VALUE, VALUE, VALUE, VALUE),
+    **dict.fromkeys(("slice", "split", "makeDate"), (VALUE, VALUE, VALUE)),
+    **dict.fromkeys(("isType", "dateIn"), (VALUE, NAME)),
     **dict.fromkeys(("customGuard", "customReducer"), (NAME, VALUE, VALUE)),
     **dict.fromkeys(("let", "map", "filter", "any", "all"), _BINDER),
     **dict.fromkeys(("eq", "ne", "lt", "le", "gt", "ge"), _BINARY),
@@ -50,10 +51,11 @@ SIGNATURES: dict[str, tuple[Operand, ...]] = {
     **dict.fromkeys(("div", "floorDiv", "mod", "roundTo"), _BINARY),
     **dict.fromkeys(("not", "neg", "abs", "round", "sum", "fsum", "min", "max"), _UNARY),
     **dict.fromkeys(("index", "contains", "step", "merge", "startsWith", "endsWith"), _BINARY),
-    **dict.fromkeys(("len", "flatten", "enumerate", "entries", "fromEntries"), _UNARY),
-    **dict.fromkeys(("strip", "utf16Length", "uuid"), _UNARY),
+    **dict.fromkeys(("len", "flatten", "enumerate", "entries", "fromEntries", "sorted"), _UNARY),
+    **dict.fromkeys(("strip", "lower", "upper", "decimal", "utf16Length", "uuid"), _UNARY),
+    "join": _BINARY,
     **dict.fromkeys(("year", "month", "day", "dateOf", "instant"), _UNARY),
-    **dict.fromkeys(("addDays", "daysBetween", "yearsBetween"), _BINARY),
+    **dict.fromkeys(("addDays", "addSeconds", "addMonths", "daysBetween", "yearsBetween"), _BINARY),
 }
 
 OPERATORS = frozenset(SIGNATURES) | frozenset(VARIADIC)

@@ -35,7 +35,7 @@ _INFIX = {
 _METHODS = {
     "startsWith": "startswith",
     "endsWith": "endswith",
-    "strip": "strip",
+    **{name: name for name in ("strip", "lower", "upper", "split", "replace", "join")},
     "entries": "items",
     "dateOf": "date",
 }
@@ -47,6 +47,11 @@ _FUNCTIONS = {
     "isType": "is_type",
     "utf16Length": "utf16_length",
     "addDays": "add_days",
+    "addSeconds": "add_seconds",
+    "addMonths": "add_months",
+    "makeDate": "date",
+    "dateIn": "date_in",
+    "decimal": "str",
     "daysBetween": "days_between",
     "yearsBetween": "years_between",
 }
@@ -117,6 +122,12 @@ def _atom(node: Expression) -> str:
             return "now()"
         case ["dateOf", ["var", "now"]]:
             return "today()"
+        case ["dateIn", ["var", "now"], zone]:
+            return f"today({zone!r})"
+        case ["split", text, None, -1]:
+            return f"{_at(text, _Level.ATOM)}.split()"
+        case ["split" | "replace" as method, text, *operands, -1]:
+            return f"{_at(text, _Level.ATOM)}.{method}({_arguments(operands)})"
         case ["var", name]:
             return _name(name)
         case ["get", value, key] if key.isidentifier():

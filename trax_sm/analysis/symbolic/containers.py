@@ -130,6 +130,30 @@ class Filtered(_Built):
         return self._source.total(lambda item: ite(self._keeps(item), amount(item), 0))
 
 
+def _origin_law(origin: Term) -> Term:
+    _, length, position = origin.args
+    return position.indexes(length).implies(origin.indexes(length))
+
+
+_ORIGIN = Symbol("origin", INT, _origin_law)
+
+
+class Sorted(_Built):
+    """The items of another array, in an order of which nothing is known."""
+
+    def __init__(self, source: Value) -> None:
+        self._source, self.length = source, source.length
+
+    def at(self, position: Term) -> Value:
+        return self._source.at(_ORIGIN(self._source.identity, self.length, position))
+
+    def some(self, test: Measure) -> Term:
+        return self._source.some(test)
+
+    def total(self, amount: Measure) -> Term:
+        return self._source.total(amount)
+
+
 class Flattened(_Built):
     def __init__(self, arrays: Value) -> None:
         self._arrays = arrays

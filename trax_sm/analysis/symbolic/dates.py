@@ -3,15 +3,16 @@
 from datetime import date
 from fractions import Fraction
 
-from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, ite, literal
+from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, any_of, ite, literal
 from trax_sm.analysis.symbolic.containers import built, text
 from trax_sm.analysis.symbolic.meaning import Meaning
-from trax_sm.analysis.symbolic.values import TEXT, Value
+from trax_sm.analysis.symbolic.values import TEXT, Value, integer
 from trax_sm.engine import dates
 
 LAST_DAY = date.max.toordinal()
 EPOCH_DAY = date(1970, 1, 1).toordinal()
-MICROSECONDS_A_DAY = 86_400_000_000
+SECONDS_A_DAY = 86_400
+MICROSECONDS_A_DAY = SECONDS_A_DAY * 1_000_000
 
 _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365)
 
@@ -71,17 +72,22 @@ def _calendar_law(year: Term) -> Term:
     return _is_day(number).implies(ranges & (roughly - number).between(-3, 5))
 
 
+def _month_starts(year: Term) -> list[Term]:
+    """The number of the day before each month's first, and then of the year's last."""
+    past = year - 1
+    before = past * 365 + past // 4 - past // 100 + past // 400
+    leap_day = ite((year % 4).eq(0) & (~(year % 100).eq(0) | (year % 400).eq(0)), 1, 0)
+    return [
+        before + days + (leap_day if at >= 2 else 0) for at, days in enumerate(_DAYS_BEFORE_MONTH)
+    ]
+
+
 def _calendar(year: Term) -> Term:
     (number,) = year.args
-    month, day, past = _MONTH(number), _DAY(number), year - 1
-    leap_day = ite((year % 4).eq(0) & (~(year % 100).eq(0) | (year % 400).eq(0)), 1, 0)
-    starts = [
-        leap_day + days if at >= 2 else literal(days) for at, days in enumerate(_DAYS_BEFORE_MONTH)
-    ]
-    day_of_year = number - (past * 365 + past // 4 - past // 100 + past // 400)
+    month, day, starts = _MONTH(number), _DAY(number), _month_starts(year)
     return _is_day(number).implies(
         all_of(
-            month.eq(at).implies(day_of_year.eq(starts[at - 1] + day) & (day_of_year <= starts[at]))
+            month.eq(at).implies(number.eq(starts[at - 1] + day) & (number <= starts[at]))
             for at in range(1, 13)
         )
     )
@@ -117,6 +123,94 @@ def add_days(start: Value, days: Value) -> Meaning:
     value = text(ite(IS_DATE(identity), _DATE(day), _MOVED(identity, days.whole)))
     value.whole, value.instant = day, start.instant + days.whole * MICROSECONDS_A_DAY
     return Meaning(value, accident=~_is_day(day))
+
+
+def _shifted_law(shifted: Term) -> Term:
+    after, before, seconds = Value(shifted), Value(shifted.args[0]), shifted.args[1]
+    day = _day_after(before, seconds)
+    follows = [
+        after.is_a(TEXT),
+        IS_DATE_TIME(shifted),
+        after.whole.eq(day),
+        after.instant.eq(before.instant + seconds * 1_000_000),
+    ]
+    return (IS_DATE_TIME(before.identity) & _is_day(day)).implies(all_of(follows))
+
+
+_SHIFTED = Symbol("shifted", INT, _shifted_law)
+_SECOND_OF_DAY = Symbol("second of day", INT, lambda second: second.between(0, SECONDS_A_DAY - 1))
+
+
+def _day_after(start: Value, seconds: Term) -> Term:
+    return start.whole + (_SECOND_OF_DAY(start.identity) + seconds) // SECONDS_A_DAY
+
+
+def add_seconds(start: Value, seconds: Value) -> Meaning:
+    value = text(_SHIFTED(start.identity, seconds.whole))
+    value.whole = _day_after(start, seconds.whole)
+    value.instant = start.instant + seconds.whole * 1_000_000
+    return Meaning(value, accident=~_is_day(value.whole))
+
+
+def _month_number(day: Term) -> Term:
+    year, month, _ = parts(date_of(day))
+    return year * 12 + month - 1
+
+
+def _span_law(days: Term) -> Term:
+    """Each month moves a date by 28 to 31 days. So adding months always advances it."""
+    start, months = days.args
+    forwards, backwards = (
+        days.between(months * 28, months * 31),
+        days.between(months * 31, months * 28),
+    )
+    target = _month_number(start) + months
+    lands = _is_day(start + days) & _month_number(start + days).eq(target)
+    is_in_range = _is_day(start) & (target // 12).between(1, 9999)
+    return ite(months >= 0, forwards, backwards) & is_in_range.implies(lands)
+
+
+_SPAN = Symbol("days in months", INT, _span_law)
+
+
+def add_months(start: Value, months: Value) -> Meaning:
+    return add_days(start, integer(_SPAN(start.whole, months.whole)))
+
+
+def _is_real(year: Term, month: Term, day: Term) -> Term:
+    starts = _month_starts(year)
+    fits = (month.eq(at) & (starts[at - 1] + day <= starts[at]) for at in range(1, 13))
+    return year.between(1, 9999) & (day >= 1) & any_of(fits)
+
+
+def _numbered_law(number: Term) -> Term:
+    year, month, day = number.args
+    starts = _month_starts(year)
+    counted = (month.eq(at).implies(number.eq(starts[at - 1] + day)) for at in range(1, 13))
+    same_parts = _YEAR(number).eq(year) & _MONTH(number).eq(month) & _DAY(number).eq(day)
+    return _is_real(year, month, day).implies(all_of(counted) & same_parts)
+
+
+_NUMBERED = Symbol("day number", INT, _numbered_law)
+
+
+def make_date(year: Value, month: Value, day: Value) -> Meaning:
+    given = year.whole, month.whole, day.whole
+    return Meaning(date_of(_NUMBERED(*given)), ~_is_real(*given))
+
+
+_OFFSET = Symbol(
+    "zone's offset", INT, lambda offset: offset.between(-MICROSECONDS_A_DAY, MICROSECONDS_A_DAY)
+)
+
+
+def _day_at(instant: Term) -> Term:
+    return instant // MICROSECONDS_A_DAY + EPOCH_DAY
+
+
+def date_in(moment: Value, zone: Value) -> Meaning:
+    day = _day_at(moment.instant + _OFFSET(zone.identity, moment.instant))
+    return Meaning(date_of(day), accident=~(_is_day(day) & _is_day(_day_at(moment.instant))))
 
 
 def _clock_law(now: Term) -> Term:

@@ -6,13 +6,14 @@ from functools import cache, partial
 
 from trax_sm.analysis.logic.aggregates import first
 from trax_sm.analysis.logic.terms import BOOL, FALSE, TRUE, Symbol, Term, any_of, ite
-from trax_sm.analysis.symbolic import dates, numbers, sequences
+from trax_sm.analysis.symbolic import dates, numbers, sequences, texts
 from trax_sm.analysis.symbolic.containers import (
     Filtered,
     Flattened,
     Listed,
     Mapped,
     Merged,
+    Sorted,
     built,
     compare,
     constant,
@@ -50,6 +51,7 @@ _EAGER: dict[str, Callable[..., Meaning | Value | Term]] = {
     "roundTo": numbers.round_to,
     "min": partial(numbers.extreme, sign=1),
     "max": partial(numbers.extreme, sign=-1),
+    "sorted": Sorted,
     "list": lambda *items: Listed(items),
     "len": lambda a: integer(a.length),
     "index": sequences.index,
@@ -64,15 +66,25 @@ _EAGER: dict[str, Callable[..., Meaning | Value | Term]] = {
     "merge": Merged,
     "startsWith": partial(sequences.has_part, "startsWith"),
     "endsWith": partial(sequences.has_part, "endsWith"),
-    "strip": lambda a: text(sequences.STRIP(a.identity)),
-    "utf16Length": lambda a: integer(sequences.UTF16_LENGTH(a.identity)),
-    "uuid": lambda a: text(sequences.LOWER(a.identity)),
+    "strip": lambda a: text(texts.STRIP(a.identity)),
+    "lower": lambda a: text(texts.LOWER(a.identity)),
+    "upper": lambda a: text(texts.UPPER(a.identity)),
+    "split": texts.split,
+    "replace": texts.replace,
+    "join": texts.join,
+    "decimal": texts.decimal,
+    "utf16Length": lambda a: integer(texts.UTF16_LENGTH(a.identity)),
+    "uuid": lambda a: text(texts.LOWER(a.identity)),
     "year": lambda a: integer(dates.parts(a)[0]),
     "month": lambda a: integer(dates.parts(a)[1]),
     "day": lambda a: integer(dates.parts(a)[2]),
     "dateOf": lambda a: dates.date_of(a.whole),
+    "dateIn": dates.date_in,
+    "makeDate": dates.make_date,
     "instant": lambda a: integer(a.instant),
     "addDays": dates.add_days,
+    "addSeconds": dates.add_seconds,
+    "addMonths": dates.add_months,
     "daysBetween": lambda a, b: integer(b.whole - a.whole),
     "yearsBetween": lambda a, b: integer(dates.years_between(a, b)),
 }

@@ -37,7 +37,6 @@ from trax_sm.analysis.symbolic.values import (
     choose,
     integer,
 )
-from trax_sm.ir.values import utf16
 
 _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
     "startsWith": str.startswith,
@@ -83,24 +82,6 @@ def has_part(operator: str, whole: Value, part: Value) -> Term:
     if isinstance(known := part.identity.value, str):
         return _text_test(operator, known)(whole.identity)
     return _text_test(operator, None)(whole.identity, part.identity)
-
-
-def _no_longer(result: Term) -> Term:
-    return Value(result).is_a(TEXT) & (_length(result) <= _length(result.args[0]))
-
-
-def _lower_law(result: Term) -> Term:
-    stays = TRUE if result.args[0].op is LOWER else LOWER(result).eq(result)
-    return Value(result).is_a(TEXT) & stays
-
-
-def _units_law(units: Term) -> Term:
-    return units.between(_length(units.args[0]), _length(units.args[0]) * 2)
-
-
-STRIP = Symbol("strip", INT, _no_longer, compute=str.strip, texts=lambda: (" ", " a"))
-LOWER = Symbol("lower", INT, _lower_law, compute=str.lower)
-UTF16_LENGTH = Symbol("utf16Length", INT, _units_law, compute=lambda known: len(utf16(known)) // 2)
 
 
 def _text_or_array(like: Value, identity: Callable[[], Term], array: Value) -> Value:

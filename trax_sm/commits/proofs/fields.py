@@ -6,7 +6,7 @@ from trax_sm.analysis.logic.terms import BOOL, FALSE, Symbol, Term, ite, literal
 from trax_sm.analysis.symbolic.containers import built, equal, text
 from trax_sm.analysis.symbolic.dates import EPOCH_DAY, MICROSECONDS_A_DAY
 from trax_sm.analysis.symbolic.schemas import Schemas
-from trax_sm.analysis.symbolic.sequences import LOWER
+from trax_sm.analysis.symbolic.texts import LOWER
 from trax_sm.analysis.symbolic.values import (
     BOOLEAN,
     INTEGER,

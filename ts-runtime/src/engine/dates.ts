@@ -8,7 +8,7 @@ export type Clock = () => string;
 const DATE = /^(?!0000)\d{4}-\d\d-\d\d$/;
 const DATE_TIME =
   /^(.{10}T(?:[01]\d|2[0-3]):[0-5]\d):([0-5]\d|60)(?:\.(\d+))?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
-const MILLISECONDS_A_DAY = 86_400_000;
+export const MILLISECONDS_A_DAY = 86_400_000;
 
 export function dateOf(text: string): string {
   return text.slice(0, 10);
@@ -33,11 +33,41 @@ export function instant(text: string): bigint {
   return BigInt(Date.parse(`${minute}${offset}`)) * 1000n + BigInt(microseconds);
 }
 
+/** The instant as a Date holds it, cut to the second. */
+export function wholeSeconds(text: string): number {
+  const [, minute, second = "", , offset] = DATE_TIME.exec(text.toUpperCase()) ?? fault();
+  return Date.parse(`${minute}${offset}`) + Math.min(+second, 59) * 1000;
+}
+
+/** A Date's time as `YYYY-MM-DDTHH:MM:SS` in UTC, or a fault outside the years 1 to 9999. */
+export function written(time: number): string {
+  const text = new Date(time).toISOString();
+  return isDate(dateOf(text)) ? text.slice(0, 19) : fault();
+}
+
 export function addDays(text: string, days: number): string {
-  const moved = dateOf(
-    new Date(Date.parse(dateOf(text)) + days * MILLISECONDS_A_DAY).toISOString(),
-  );
-  return isDate(moved) ? moved + text.slice(10) : fault();
+  return dateOf(written(Date.parse(dateOf(text)) + days * MILLISECONDS_A_DAY)) + text.slice(10);
+}
+
+/** The fraction and the offset stay as they are written, but for a leap second's fraction. */
+export function addSeconds(text: string, seconds: number): string {
+  const moved = written(wholeSeconds(`${text.slice(0, 19)}Z`) + seconds * 1000);
+  const rest = text.slice(19);
+  return moved + (text.slice(17, 19) === "60" ? rest.replace(/[.\d]*/, ".999999") : rest);
+}
+
+export function addMonths(text: string, months: number): string {
+  // Day 0 of the month after is the last day of the month that is wanted.
+  const moved = new Date(dateOf(text));
+  moved.setUTCMonth(moved.getUTCMonth() + months + 1, 0);
+  const day = Math.min(+text.slice(8, 10), moved.getUTCDate());
+  return dateOf(written(moved.setUTCDate(day))) + text.slice(10);
+}
+
+export function makeDate(year: number, month: number, day: number): string {
+  const padded = (part: number, width: number) => `${part}`.padStart(width, "0");
+  const text = `${padded(year, 4)}-${padded(month, 2)}-${padded(day, 2)}`;
+  return isDate(text) ? text : fault();
 }
 
 export function daysBetween(start: string, end: string): number {

@@ -1,14 +1,20 @@
 /** The operators that are functions of their operands' values. Python has most of them built in. */
 
 import { has, isType, OBJECT, own, typeBit, type Value, wireOrder } from "../ir/values.js";
-import { addDays, dateOf, daysBetween, instant, yearsBetween } from "./dates.js";
+import {
+  addDays,
+  addMonths,
+  addSeconds,
+  dateOf,
+  daysBetween,
+  instant,
+  makeDate,
+  yearsBetween,
+} from "./dates.js";
 import { exactSum, finite, floorDiv, fsum, mod, roundTo, roundWhole, safe } from "./numbers.js";
 import { fault } from "./results.js";
-
-// From the first character that Python does not call white space to the last. Beside that, \s
-// lacks U+001C to U+001F and U+0085, and has U+FEFF.
-// biome-ignore lint/suspicious/noControlCharactersInRegex: Python strips these
-const STRIPPED = /([^\s\x1c-\x1f\x85]|\ufeff)(.*([^\s\x1c-\x1f\x85]|\ufeff))?/s;
+import { join, lower, replace, split, strip, upper } from "./text.js";
+import { localTime } from "./zones.js";
 
 /** Python's `==`: deep, and with true equal to 1. */
 export function equal(a: Value, b: Value): boolean {
@@ -87,6 +93,7 @@ export const OPERATORS: Record<string, (...operands: Value[]) => Value> = {
   min: (items: Value[]) => items.reduce((a, b) => (b < a ? b : a)),
   max: (items: Value[]) => items.reduce((a, b) => (b > a ? b : a)),
   // biome-ignore-end lint/complexity/useMathMinMax: the items may be dates
+  sorted: (items: Value[]) => [...items].sort((a, b) => +(a > b) - +(a < b)),
   list: (...items) => items,
   len,
   index,
@@ -102,15 +109,25 @@ export const OPERATORS: Record<string, (...operands: Value[]) => Value> = {
   isType,
   startsWith: (a, b) => a.startsWith(b),
   endsWith: (a, b) => a.endsWith(b),
-  strip: (text) => text.match(STRIPPED)?.[0] ?? "",
+  strip,
+  lower,
+  upper,
+  split,
+  replace,
+  join,
+  decimal: String,
   utf16Length: (text) => text.length,
   uuid: (text) => text.toLowerCase(),
   year: (text) => +text.slice(0, 4),
   month: (text) => +text.slice(5, 7),
   day: (text) => +text.slice(8, 10),
   dateOf,
+  dateIn: (dateTime, zone) => dateOf(localTime(dateTime, zone)),
+  makeDate,
   instant,
   addDays,
+  addSeconds,
+  addMonths,
   daysBetween,
   yearsBetween,
 };
