@@ -22,7 +22,7 @@ class Gate:
             accepted: JsonObject = self.accept(input, now)
         except Exception:
             accepted = adopt_or_refuse("input", input, CONTEXT_ROOM)
-            _refuse_issues("guard-failed", validate(self.check, accepted, Mode.INPUT, now))
+            refuse_issues("guard-failed", validate(self.check, accepted, Mode.INPUT, now))
         return accepted
 
     def admit_context(self, context: Json) -> JsonObject:
@@ -35,7 +35,7 @@ class Gate:
 
 def admit_in_full(check: Check, context: Json, mode: Mode) -> JsonObject:
     accepted: JsonObject = adopt(context, CONTEXT_ROOM)
-    _refuse_issues("invalid-context", validate(check, accepted, mode, None))
+    refuse_issues("invalid-context", validate(check, accepted, mode, None))
     return accepted
 
 
@@ -47,6 +47,6 @@ def adopt_or_refuse(noun: str, value: object, room: int) -> Json:
         raise Refusal("malformed", f"The {noun} cannot be stored: {error}.") from None
 
 
-def _refuse_issues(code: str, issues: list[Issue]) -> None:
+def refuse_issues(code: str, issues: list[Issue]) -> None:
     if issues:
         raise Refusal(code, issues[0].message, tuple(issues))

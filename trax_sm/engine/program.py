@@ -17,6 +17,7 @@ from trax_sm.engine.guards import compile_guard, guard_failed
 from trax_sm.engine.journeys import Journey
 from trax_sm.engine.migrations import Migrations, unknown_state
 from trax_sm.engine.progress import Progress
+from trax_sm.engine.rehearsal import Rehearsal
 from trax_sm.engine.results import Refusal, Rehydrated, Snapshot, Transitioned, internal_error
 from trax_sm.engine.timers import Timer, compile_timer
 from trax_sm.engine.validation import Checks, Mode
@@ -68,6 +69,11 @@ class Program:
 
         self.edges = [self._compile_edge(at, edge) for at, edge in enumerate(document["edges"])]
         self.effects = frozenset(edge.effect for edge in self.edges if edge.effect)
+        self._rehearsals = {
+            edge.position: Rehearsal(document, edge.ir, self._checks)
+            for edge in self.edges
+            if edge.effect
+        }
         self.routes = self._compile_routes([*self._compile_pages(), *self.edges])
         self.timers = {
             state: tuple(edge for edge in self.edges if edge.timer and edge.source == state)
@@ -170,7 +176,9 @@ class Program:
         try:
             edge = route.choose_before_effect(snapshot.context, clock)
             assert edge.request_gate
-            return edge, edge.request_gate.admit_input(request, clock)
+            accepted = edge.request_gate.admit_input(request, clock)
+            self._rehearsals[edge.position].run(snapshot.context, clock)
+            return edge, accepted
         except Exception as error:
             raise internal_error(error) from None
 

@@ -69,6 +69,10 @@ class Checks:
             self._compiled[id(schema)] = schema, check
         return self._compiled[id(schema)][1]
 
+    def adopt(self, value: Json, room: int) -> Json:
+        """A normal copy of what a formula gave."""
+        return adopt(value, room)
+
     def _value(self, schema: Schema) -> Check:
         types = types_of(schema)
         constraints = list(constraints_of(schema))
@@ -137,7 +141,7 @@ class Checks:
             is_missing = run.mode is Mode.INPUT and name not in owner
             if is_missing if is_kept else run.mode is not Mode.STORED:
                 if computable:
-                    owner[name] = adopt(formula(owner), _room(path))
+                    owner[name] = self.adopt(formula(owner), _room(path))
                     check_field(owner[name], at, run)
                 return
             if name not in owner:
