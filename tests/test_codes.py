@@ -12,7 +12,7 @@ SOURCE = "\n".join(
     path.read_text(encoding="utf-8")
     for path in [*ROOT.glob("trax_sm/**/*.py"), *ROOT.glob("ts-runtime/src/**/*.ts")]
 )
-REFUSERS = "Refusal|DraftRejected|Rejected|refusal_with|_refuse_issues|refuse|rejected"
+REFUSERS = "Refusal|DraftRejected|Rejected|refusal_with|refuse_issues|refuse|rejected"
 REFUSAL = rf'\b(?:{REFUSERS})\(\s*(?:\w+,\s+)?"([a-z-]+)",'
 ISSUE = r'\b(?:Issue|report|_refusal)\([^"\n]*(?:"at"[^"\n]*)?"(?!at")(\w+)", '
 

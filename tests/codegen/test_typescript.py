@@ -2,13 +2,14 @@
 
 import json
 import subprocess
+from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 
 import pytest
 
 from tests.corpus.documents import CONTEXT, INPUT, INTEGER, STRING, closed, document, edge, gate
-from trax_sm import Machine
+from trax_sm import Machine, MachineBuilder, Snapshot, State, Trigger, custom_guard
 from trax_sm.codegen.runtime_sources import runtime_sources
 from trax_sm.codegen.typescript import typescript_module
 
@@ -80,6 +81,52 @@ def shop():
     return Machine.from_ir(ir, {"luhn": lambda *_: True}, {"price": lambda _, input: input})
 
 
+class Waiting(State):
+    since: datetime | None = None
+
+
+class Approved(State):
+    bonus: int
+
+
+class Queued(State): ...
+
+
+class Approve(Trigger):
+    code: str
+
+
+class Lapse(Trigger): ...
+
+
+class Retry(Approve): ...
+
+
+def is_staff(code):
+    return code.strip() == "staff-7431" or code.startswith("boss-")
+
+
+def is_plausible(code):
+    return len(code.strip()) > 3 and not code.startswith("public-")
+
+
+def approval():
+    flow = MachineBuilder("approval", initial=Waiting())
+    staff = flow.on(Waiting, Approve).when(lambda _, a: is_staff(a.code), "Staff alone.")
+    staff.when(custom_guard("on_duty", lambda *_: True), "No.").server_only().to(
+        Approved, bonus=8642
+    )
+    flow.on(Waiting, Approve).when(lambda _, a: is_plausible(a.code), "Too short.").to(Queued)
+    flow.on(Queued, Retry).when(lambda _, r: is_plausible(r.code), "Too short.").to(Waiting)
+    flow.on(Queued, Retry).when(lambda _, r: is_staff(r.code), "No.").server_only().to(Waiting)
+    lapse = flow.on(Waiting, Lapse).at(
+        lambda w: w.since + timedelta(days=9753) if w.since else None
+    )
+    lapse.to(Queued)
+    flow.samples(Approve(code="staff-7431"), Approve(code="please"), Retry(code="again"))
+    return flow.build()
+
+
 def run(*command, folder):
     result = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
     assert result.returncode == 0, result.stdout + result.stderr
@@ -92,13 +139,13 @@ def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     files = {Path("_runtime", path): text for path, text in runtime_sources().items()}
     bare = Machine.from_ir(document("2nd", {"Only": {"type": "object"}}, {}, []))
-    for machine in (hostile(), shop(), Machine.from_ir(gate()), bare):
+    for machine in (hostile(), shop(), Machine.from_ir(gate()), bare, approval()):
         files[Path(f"{machine.id}.g.ts")] = typescript_module(machine, "./_runtime/index.js")
     files[Path("uses.ts")] = Path(__file__).with_name("uses.ts.txt").read_text()
     files[Path("package.json")] = '{"type": "module"}'
     options = {"noEmit": False, "outDir": "dist", "rootDir": ".", "types": []}
     config = {"extends": str(ROOT / "tsconfig.json"), "compilerOptions": options}
-    files[Path("tsconfig.json")] = json.dumps({**config, "include": ["*.ts"]})
+    files[Path("tsconfig.json")] = json.dumps({**config, "include": ["*.ts", "_runtime/testing"]})
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, "utf-8")
@@ -130,6 +177,37 @@ def test_hostile_names_compile_and_give_pythons_wire(compiled):
     input = {name: HOSTILE[at - 1] for at, name in enumerate(HOSTILE)}
     after = machine.advance(machine.initial(), "__proto__", input).snapshot
     assert evaluate(compiled, script) == machine.serialize(after) + "\n"
+
+
+def test_the_rules_of_server_only_edges_stay_out_of_the_module():
+    machine = approval()
+    assert machine.ir["functions"].keys() == {"is_staff", "is_plausible"}
+    module, whole = typescript_module(machine), json.dumps(machine.ir)
+    for secret in ("staff-7431", "is_staff", "Staff alone", "on_duty", "8642", "9753"):
+        assert (secret in whole, secret in module) == (True, False)
+    assert "public-" in module
+    assert machine.schema_hash in module
+
+
+def test_a_replay_passes_over_just_the_cases_that_need_a_withheld_rule(compiled):
+    waiting = {"machine": "approval", "version": 1, "state": "Waiting", "context": {"since": None}}
+    queued = {**waiting, "state": "Queued", "context": {}}
+    machine, cases = approval(), []
+    for given, trigger, code in [
+        (waiting, "Approve", "staff-7431"),
+        (waiting, "Approve", "please"),
+        (queued, "Retry", "again"),  # Only this edge comes before any that is server-only.
+    ]:
+        after = machine.advance(Snapshot(**given), trigger, {"code": code}).snapshot
+        expect = {"outcome": "transitioned", "wire": machine.serialize(after)}
+        when = {"trigger": trigger, "input": {"code": code}}
+        cases.append({"given": given, "when": when, "expect": expect})
+    script = f"""
+        import {{ replayDifferential }} from './_runtime/testing/index.js';
+        import {{ createApprovalMachine }} from './approval.g.js';
+        console.log(replayDifferential(createApprovalMachine(), {json.dumps({"cases": cases})}));
+    """
+    assert evaluate(compiled, script) == "1\n"
 
 
 def test_a_module_is_ascii_and_leaves_the_corpus_out():

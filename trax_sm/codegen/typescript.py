@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable
 
+from trax_sm.codegen.browser_ir import without_server_rules
 from trax_sm.codegen.ts_handlers import handlers_type
 from trax_sm.codegen.ts_types import TypeWriter, literal, table, type_name, union
 from trax_sm.engine import Machine
@@ -67,7 +68,8 @@ const ir =
 def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
     """The text of `<id>.g.ts`, which imports the engine from `runtime`."""
     # Sorted, so that two IRs that differ only in the order of their keys give one module.
-    document, written = _sorted(program_of(machine).document), _sorted(machine.ir)
+    document = without_server_rules(_sorted(program_of(machine).document))
+    written = without_server_rules(_sorted(machine.ir))
     name = type_name(document["id"])
     own_types = (*_OWN_TYPES, *(_JOURNEY_TYPES if journeys_of(document) else ()))
     if any(name + own in _RUNTIME_TYPES for own in own_types):

@@ -49,6 +49,7 @@ EdgeIr = TypedDict(
         "serverOnly": NotRequired[bool],
         "effect": NotRequired[EffectIr],
         "timer": NotRequired[TimerIr],
+        "withheld": NotRequired[bool],  # Only in the browser's copy, which Python does not read.
     },
 )
 

@@ -50,13 +50,13 @@ export function createController(machine: Machine, options: ControllerOptions = 
   let unwatch: () => void;
 
   const shown = () => (steps.at(-1) ?? draft).snapshot;
-  const awaitedEffect = () => steps.find((step) => step.edge.effect);
+  const awaitedStep = () => steps.find((step) => step.awaitsServer);
   const conflict = () => rollBack(rejected("conflict", "The draft was changed elsewhere."));
 
   function status(): Status {
     if (isLocal) return "unsaved";
     if (offline) return "offline";
-    if (draft.pending || awaitedEffect()) return "pending";
+    if (draft.pending || awaitedStep()) return "pending";
     if (!draft.token) return stale ? "loading" : "unsaved";
     return steps[0] || due.size ? "saving" : typing.size ? "unsaved" : "saved";
   }
@@ -96,17 +96,17 @@ export function createController(machine: Machine, options: ControllerOptions = 
     const prediction = predict(program, shown(), trigger, input);
     const effect = prediction.ok && prediction.edge.effect;
     // A pending draft still takes its effect again, which the server retries under the same key.
-    if (awaitedEffect() || (draft.pending && !effect)) {
+    if (awaitedStep() || (draft.pending && !effect)) {
       return rejected("effect-in-progress", "This is still being processed.");
     }
-    return isLocal && effect
-      ? rejected("effect-bound", "Only the server can take this step.")
+    return isLocal && prediction.ok && prediction.awaitsServer
+      ? rejected(effect ? "effect-bound" : "server-only", "Only the server can take this step.")
       : prediction;
   }
 
   async function send(trigger: string, input?: unknown): Promise<Transitioned | Rejected> {
-    const awaited = awaitedEffect();
-    if (awaited?.edge.trigger === trigger) return awaited.verdict; // A double click.
+    const awaited = awaitedStep();
+    if (awaited?.edge.effect && awaited.edge.trigger === trigger) return awaited.verdict; // A double click.
     const prediction = check(trigger, input);
     if (!prediction.ok) {
       problem = { ...prediction, trigger };

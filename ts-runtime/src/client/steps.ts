@@ -43,7 +43,7 @@ export function stepOf(
     saves:
       autosave &&
       !clears &&
-      !edge.effect &&
+      !prediction.awaitsServer &&
       isSavable(program.document, before, prediction.snapshot),
   } as Step;
   step.verdict = new Promise((settle) => {

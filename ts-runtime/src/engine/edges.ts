@@ -31,6 +31,10 @@ function objections(edge: Edge, frame: Frame, beforeEffect: boolean | undefined)
   return failure ? [issueOf(failure)] : [];
 }
 
+export function refuseServerOnly(): never {
+  refuse("server-only", "Only the server can take this step.");
+}
+
 /** The edges that leave one state on one trigger, in declared order. */
 export type Route = Edge[];
 
@@ -38,6 +42,7 @@ export type Route = Edge[];
 export function choose(route: Route, frame: Frame, beforeEffect?: boolean): Edge {
   let reported: Issue[] | undefined;
   for (const edge of route) {
+    if (edge.withheld) refuseServerOnly(); // Whether its guards hold cannot be known here.
     const issues = objections(edge, frame, beforeEffect);
     if (!issues.length) return edge;
     reported ??= issues;

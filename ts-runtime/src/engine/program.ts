@@ -109,8 +109,8 @@ export function compileProgram(document: Document, handlers: Handlers) {
     trigger: string,
     input: unknown,
     now?: Date,
+    candidates = route(snapshot, trigger),
   ): [Edge, Transitioned] {
-    const candidates = route(snapshot, trigger);
     const clock = readClock(now);
     const accepted = admitInput(inputs.get(trigger) as Gate, input, clock);
     const frame: Frame = [snapshot.context, accepted, clock];

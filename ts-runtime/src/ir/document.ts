@@ -45,6 +45,8 @@ export interface EdgeIr {
   reset?: boolean;
   serverOnly?: boolean;
   effect?: { name: string; request?: Schema };
+  /** In a generated `<id>.g.ts`: the edge is server-only, and its rules were left out. */
+  withheld?: boolean;
   /** Only a store reads it. */
   timer?: { after: number } | { at: Expression };
 }

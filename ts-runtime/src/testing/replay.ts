@@ -8,19 +8,29 @@ import { attempt, outcomeOf } from "./outcomes.js";
 
 const MISMATCHES_SHOWN = 10;
 
-/** Replays differential.json, as text or parsed. Gives the number of cases, or throws. */
+/**
+ * Replays differential.json, as text or parsed. Gives the number of cases compared, or throws.
+ * A generated module has no rules of server-only edges, so a case that needs one is passed over.
+ */
 export function replayDifferential<S extends Spec>(
   machine: Machine<S>,
   golden: string | object,
 ): number;
 export function replayDifferential(machine: Machine, golden: string | object): number {
   const cases = parseGolden<Case>(golden, "differential.json", ["given", "when", "expect"]);
-  const mismatches = cases.flatMap(({ given, when, expect }, position) => {
+  const tried = cases
+    .map((each, position) => ({
+      ...each,
+      position,
+      result: attempt(machine, each.given, each.when),
+    }))
+    .filter(({ result }) => result.ok || result.code !== "server-only");
+  const mismatches = tried.flatMap(({ given, when, expect, position, result }) => {
     const expected = compared(expect, "issues" in expect);
-    const actual = compared(outcomeOf(machine, attempt(machine, given, when)), "issues" in expect);
+    const actual = compared(outcomeOf(machine, result), "issues" in expect);
     return mismatch(`case ${position + 1}`, { given, when, expected, actual });
   });
-  return counted(machine, cases, mismatches);
+  return counted(machine, tried, mismatches);
 }
 
 /** Replays migration.json, as text or parsed. Gives the number of cases, or throws. */

@@ -2,6 +2,8 @@
 
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createController } from "../../src/client/index.js";
+import { programOf } from "../../src/engine/program.js";
+import type { EdgeIr } from "../../src/ir/document.js";
 import { focus, inReview, loaded, watch } from "../support/controller.js";
 import { book, order, orderWith, pen } from "../support/machines.js";
 import { pass, serve, withFakeTimers } from "../support/server.js";
@@ -102,6 +104,40 @@ describe("a step", () => {
     const { flow } = await loaded(orderWith({ Add: { serverOnly: true } }));
     expect(flow().can("Add", pen)).toBe(false);
     expect(await flow().send("Add", pen)).toMatchObject({ code: "server-only" });
+  });
+
+  describe("that an edge with withheld rules may come before", () => {
+    const { edges } = programOf(order).document;
+    const withheld = { ...edges[0], guards: [], context: null, serverOnly: true, withheld: true };
+    const inBrowser = orderWith({}, { edges: [withheld as EdgeIr, ...edges] });
+
+    test("is not shown, saved or built on until the server has taken it", async () => {
+      const { server, options } = serve(order);
+      const { flow } = watch(createController(inBrowser, { ...options, autosave: true }));
+      await pass();
+      const verdict = flow().send("Add", pen);
+      expect(flow()).toMatchObject({ status: "pending", context: { lines: [] } });
+      expect(await flow().send("Add", book)).toMatchObject({ code: "effect-in-progress" });
+      expect(await verdict).toMatchObject({ snapshot: { context: { total_cents: 150 } } });
+      expect(server.routes).toEqual(["PUT", "POST advance"]);
+    });
+
+    test("is refused with no server, and by the engine alone", () => {
+      expect(createController(inBrowser).current().can("Add", pen)).toBe(false);
+      const advanced = inBrowser.advance(inBrowser.initial(), "Add", pen);
+      expect(advanced).toMatchObject({ code: "server-only" });
+    });
+
+    test("is refused here if no other edge is left", async () => {
+      const { flow } = await loaded(orderWith({ Add: { serverOnly: true, withheld: true } }));
+      expect(await flow().send("Add", pen)).toMatchObject({ code: "server-only" });
+    });
+
+    test("is shown at once if that edge comes after it", async () => {
+      const { flow } = await loaded(orderWith({}, { edges: [...edges, withheld as EdgeIr] }));
+      flow().send("Add", pen);
+      expect(flow()).toMatchObject({ status: "saving", context: { total_cents: 150 } });
+    });
   });
 
   test("whose reply is lost goes again as it first went, and applies once", async () => {
