@@ -104,7 +104,8 @@ class MachineBuilder:
         compiler = Compiler(catalog.handlers["customGuard"], catalog.handlers["customReducer"])
         try:
             document = cast(Document, adopt_document(document))
-            return Machine(document, compiler, Authored(readers, catalog.origins, requests))
+            authored = Authored(readers, catalog.origins, requests, catalog.state_classes)
+            return Machine(document, compiler, authored)
         except IrError as error:
             problem = error.fault[0].upper() + error.fault[1:]
             location = _nearest(catalog.origins, error.path)

@@ -33,6 +33,7 @@ class Authored:
     readers: Mapping[str, Callable[[JsonObject], State]] = field(default_factory=dict)
     origins: Mapping[Path, Location] = field(default_factory=dict)  # By path in the IR.
     requests: Mapping[int, Callable[[JsonObject], object]] = field(default_factory=dict)  # By edge.
+    states: Mapping[str, type[State]] = field(default_factory=dict)
 
 
 def authored_of(machine: "Machine") -> Authored:
