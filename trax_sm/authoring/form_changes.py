@@ -81,13 +81,13 @@ def lower_form_changes(document: Document, changes: Mapping[int, Sequence[FormCh
         states = [state for state in holders if _concerns(document, state, edit["path"][0])]
         with blame(lambda: change.location):  # noqa: B023
             if change.kind == "absent":
-                _allow_absent(document, _today(edit["path"], later))
+                _allow_absent(document, path_after(edit["path"], later))
                 continue
             if change.kind == "drop":
                 _allow_dropped(document, states, edit["path"], later)
                 states = [state for state in states if state not in document["committed"]]
             else:
-                _check_new_name(document, states, _today(edit["path"], [edit, *later]))
+                _check_new_name(document, states, path_after(edit["path"], [edit, *later]))
         edit["states"] = _with_former_names(document, version, states)
         steps_from(document, version)[0].setdefault("edits", []).append(edit)
 
@@ -101,15 +101,6 @@ def _concerns(document: Document, state: str, name: str) -> bool:
 
 def _declares(document: Document, states: Iterable[str], path: Sequence[str]) -> bool:
     return any(fields_at(document["states"][state], path, document["$defs"]) for state in states)
-
-
-def _today(path: list[str], edits: Iterable[Edit]) -> list[str] | None:
-    """A field's path after these edits, or None if one of them drops it."""
-    for edit in edits:
-        if (moved := path_after(path, edit)) is None:
-            return None
-        path = moved
-    return path
 
 
 def _check_new_name(document: Document, states: Sequence[str], path: list[str] | None) -> None:
@@ -138,7 +129,7 @@ def _allow_dropped(
         is_target = edit["to"] is not None and [*edit["path"][:-1], edit["to"]] == path
         if submissions and is_target:
             raise _name_taken(path)
-        path = path_after(path, edit) or path
+        path = path_after(path, [edit]) or path
     if _declares(document, submissions, path):
         raise _name_taken(path)
     for submission in submissions.values():

@@ -36,6 +36,8 @@ def read_model(cls: type[BaseModel], data: JsonObject) -> Any:
 
 
 def read_value(type_: t.Type, value: Json) -> Any:
+    if value is None:  # A committed snapshot may hold it for a question that is now required.
+        return None
     match type_:
         case t.Union(members):
             return read_value(_member_for(members, value), value)

@@ -10,6 +10,7 @@ from trax_sm.cli.plans import RUNTIME_FOLDER, Plan, plan_machine, plan_runtime
 from trax_sm.cli.settings import read_settings
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.cli.wording import counted
+from trax_sm.corpus.cases import count_cases
 from trax_sm.corpus.warnings import warnings_for
 from trax_sm.engine import Machine
 from trax_sm.engine.program import program_of
@@ -79,7 +80,7 @@ def _refuse_shared_folders(machines: list[Machine]) -> None:
 
 def _report(plan: Plan) -> None:
     machine, walk = plan.machine, plan.walk
-    kept = len(walk.differential["cases"])
+    kept = count_cases(walk.differential)
     thinned = f", thinned from {walk.tried}" if kept < walk.tried else ""
     typer.echo(f"{machine.id}, version {machine.version}: {counted(kept, 'case')}{thinned}.")
     for warning in warnings_for(program_of(machine).document, walk):

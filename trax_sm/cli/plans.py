@@ -8,20 +8,30 @@ from typing import cast
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.files import read_golden
 from trax_sm.cli.outputs import Output
+from trax_sm.cli.targets import load_ir_document
 from trax_sm.cli.wording import pointer
 from trax_sm.codegen.json_text import golden_text, ir_text
 from trax_sm.codegen.runtime_sources import runtime_sources
 from trax_sm.codegen.typescript import HEADER, RUNTIME_PACKAGE, typescript_module
 from trax_sm.corpus.cases import DIFFERENTIAL_FILE, MIGRATION_FILE, Differential, MigrationGolden
-from trax_sm.corpus.history import Stranded, find_stranded, pin_migrations, snapshots_of
+from trax_sm.corpus.history import (
+    Stranded,
+    answered_pages,
+    find_stranded,
+    pin_migrations,
+    snapshots_of,
+)
+from trax_sm.corpus.losses import find_losses
 from trax_sm.corpus.walk import Walk, walk
 from trax_sm.engine import Machine
+from trax_sm.engine.program import program_of
 from trax_sm.ir.document import Document
 
 RUNTIME_FOLDER = "_runtime"  # No machine's id starts with an underscore.
 _SAFE_ID = re.compile(r"[^\W_]([\w.-]{0,58}[\w-])?")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _STRANDED_SHOWN = 3
+_LONGEST_SHOWN = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +59,8 @@ def plan_machine(machine: Machine, out: Path, ts_out: Path, with_runtime: bool) 
     corpus = walk(machine)
     ir = Output(folder / f"{machine.id}.ir.json", ir_text(cast(Document, machine.ir)))
     migrations, refusals = _plan_history(machine, folder, ir)
+    # These name the line to add, so they are more use than the snapshots that they also strand.
+    refusals = _lost_answers(machine, folder, ir) or refusals
     runtime = f"../{RUNTIME_FOLDER}/index.js" if with_runtime else RUNTIME_PACKAGE
     outputs = [
         # In this order, an export that is cut short has dropped no snapshot yet to be pinned.
@@ -86,13 +98,31 @@ def _plan_history(machine: Machine, folder: Path, ir: Output) -> tuple[Migration
     if corpus_path.exists():
         old = read_golden(corpus_path, Differential)
         # Under an unchanged IR, a result that does not open is damage, which export mends.
-        wires = snapshots_of(machine, old, with_results=not ir.is_current())
-        if stranded := find_stranded(machine, wires):
+        is_changed = not ir.is_current()
+        wires = snapshots_of(machine, old, with_results=is_changed)
+        pages = answered_pages(machine, old) if is_changed else []
+        if stranded := find_stranded(machine, [*wires, *pages]):
             remedy = _remedy(machine.version, old["version"], corpus_path)
             refusals.append(_refusal(machine, corpus_path, stranded, remedy))
         if old["version"] < machine.version:
             retired = wires
     return pin_migrations(machine, pinned, retired), refusals
+
+
+def _lost_answers(machine: Machine, folder: Path, ir: Output) -> list[str]:
+    """Without its goldens, a machine counts as never released, and may change freely."""
+    corpus_path = folder / DIFFERENTIAL_FILE
+    if not (corpus_path.exists() and ir.path.exists()) or ir.is_current():
+        return []
+    if "tours" not in read_golden(corpus_path, Differential):
+        return []
+    old = load_ir_document(ir.path)
+    if not (losses := find_losses(old, program_of(machine).document)):
+        return []
+    lines = [f"{machine.id}: this change would lose stored answers."]
+    lines += [f"  {loss.problem}\n    {loss.remedy}" for loss in losses]
+    lines.append(f"If no draft was ever stored at version {old['version']}, delete {corpus_path}.")
+    return ["\n".join(lines)]
 
 
 def _remedy(version: int, old_version: int, corpus_path: Path) -> str:
@@ -115,6 +145,10 @@ def _refusal(machine: Machine, path: Path, stranded: list[Stranded], remedy: str
     for one in stranded[:_STRANDED_SHOWN]:
         issues = one.rejected.issues
         where = f" at {pointer(issues[0].path)}" if issues and issues[0].path else ""
-        lines.append(f"  {one.stored}")
+        lines.append(f"  {_clipped(one.stored)}")
         lines.append(f"    {one.rejected.code}{where}: {one.rejected.message}")
     return "\n".join([*lines, remedy])
+
+
+def _clipped(wire: str) -> str:
+    return wire if len(wire) <= _LONGEST_SHOWN else f"{wire[:_LONGEST_SHOWN]}..."

@@ -11,7 +11,13 @@ from trax_sm.cli.plans import folder_of
 from trax_sm.cli.settings import read_settings
 from trax_sm.cli.targets import load_ir, load_machines, load_target
 from trax_sm.cli.wording import counted
-from trax_sm.corpus.cases import DIFFERENTIAL_FILE, MIGRATION_FILE, Differential, MigrationGolden
+from trax_sm.corpus.cases import (
+    DIFFERENTIAL_FILE,
+    MIGRATION_FILE,
+    Differential,
+    MigrationGolden,
+    count_cases,
+)
 from trax_sm.corpus.replay import Mismatch, replay_differential, replay_migrations
 from trax_sm.engine import Machine, canonical_json
 
@@ -90,7 +96,7 @@ def _replay(machine: Machine, folder: Path) -> int:
     if not corpus_path.is_file():
         raise UsageError(f"There is no file {corpus_path}. Run trax-sm export, or give its folder.")
     corpus = read_golden(corpus_path, Differential)
-    if machine.triggers(machine.initial()) and not corpus["cases"]:
+    if machine.triggers(machine.initial()) and not count_cases(corpus):
         raise CommandError(f"{corpus_path} has no cases, so it proves nothing. Run trax-sm export.")
     pinned: MigrationGolden = {"cases": []}  # The C# project's folders may have no such file.
     if pinned_path.exists():
@@ -103,7 +109,7 @@ def _replay(machine: Machine, folder: Path) -> int:
     for path, mismatch in mismatches[:_MISMATCHES_SHOWN]:
         typer.echo(_describe(path, mismatch))
     verdict = f"{len(mismatches)} differing" if mismatches else "all match"
-    cases = counted(len(corpus["cases"]), "case")
+    cases = counted(count_cases(corpus), "case")
     migrations = counted(len(pinned["cases"]), "migration")
     typer.echo(f"{machine.id}: {cases} and {migrations}, {verdict}.")
     return len(mismatches)

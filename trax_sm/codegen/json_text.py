@@ -1,9 +1,10 @@
 """JSON laid out so that a diff of it can be reviewed."""
 
 import json
+from collections.abc import Callable
 
 from trax_sm.ir.document import Document
-from trax_sm.ir.values import Json
+from trax_sm.ir.values import Json, Path
 
 _WIDTH = 100
 _INDENT = "  "
@@ -13,26 +14,34 @@ def ir_text(document: Document) -> str:
     """Whatever fits on a line takes one line, so short expressions read as expressions."""
     fields: Json = document
     ordered = {key: fields[key] for key in Document.__annotations__ if key in fields}
-    return _layout(ordered, 0, 0, None) + "\n"
+    return _layout(ordered, (), 0, lambda _, width: width < _WIDTH) + "\n"
 
 
 def golden_text(golden: Json) -> str:
     """Each part of a case takes one line, however long, so a change is one line of a diff."""
-    return _layout(golden, 0, 0, 3) + "\n"
+    return _layout(golden, (), 0, _is_part_of_case) + "\n"
 
 
-def _layout(value: Json, depth: int, label_width: int, flat_depth: int | None) -> str:
-    flat = json.dumps(value, ensure_ascii=False)
-    fits = len(_INDENT) * depth + label_width + len(flat) < _WIDTH
-    stays_flat = fits if flat_depth is None else depth == flat_depth
-    if stays_flat or not value or not isinstance(value, dict | list):
+def _is_part_of_case(path: Path, _: int) -> bool:
+    return len(path) == (5 if path[:1] == ("tours",) and path[2:3] == ("cases",) else 3)
+
+
+def _layout(
+    value: Json, path: Path, label_width: int, stays_flat: Callable[[Path, int], bool]
+) -> str:
+    """`stays_flat` is given a value's path, and the width that it would take on one line."""
+    flat, depth = json.dumps(value, ensure_ascii=False), len(path)
+    width = len(_INDENT) * depth + label_width + len(flat)
+    if stays_flat(path, width) or not value or not isinstance(value, dict | list):
         return flat
+    items: list[tuple[str | int, str]]
     if isinstance(value, dict):
-        items = [(f"{json.dumps(key, ensure_ascii=False)}: ", item) for key, item in value.items()]
+        items = [(key, f"{json.dumps(key, ensure_ascii=False)}: ") for key in value]
     else:
-        items = [("", item) for item in value]
+        items = [(position, "") for position in range(len(value))]
+    parts: Json = value
     lines = ",\n".join(
-        _INDENT * (depth + 1) + label + _layout(item, depth + 1, len(label), flat_depth)
-        for label, item in items
+        _INDENT * (depth + 1) + label + _layout(parts[step], (*path, step), len(label), stays_flat)
+        for step, label in items
     )
     return f"{flat[0]}\n{lines}\n{_INDENT * depth}{flat[-1]}"

@@ -12,7 +12,6 @@ from trax_sm.engine.program import program_of
 from trax_sm.ir.committed import with_allowances
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas
-from trax_sm.ir.schemas import Schema
 
 HEADER = "// Written by `trax-sm export`. Do not edit: the next export replaces this file.\n"
 RUNTIME_PACKAGE = "@trax-sm/runtime"
@@ -109,7 +108,7 @@ def _names(names: Iterable[str]) -> str:
 
 
 def _spec(document: Document, types: TypeWriter) -> str:
-    states = {name: types.context(_as_stored(document, name)) for name in document["states"]}
+    states = {name: types.context(with_allowances(document, name)) for name in document["states"]}
     pages = {
         page["name"]: types.answer(document["states"][state]["properties"][page["name"]])
         for state in journeys_of(document)
@@ -130,12 +129,6 @@ def _spec(document: Document, types: TypeWriter) -> str:
             **({"pages": _names(pages), "sections": _names(sections)} if pages else {}),
         }
     )
-
-
-def _as_stored(document: Document, state: str) -> Schema:
-    """An older submission may lack a question, and its type must say so."""
-    submission = document.get("submissions", {}).get(state, {"pages": []})
-    return with_allowances(document["states"][state], submission, document["$defs"])
 
 
 def _embedded(document: Document) -> str:

@@ -45,6 +45,11 @@ class Outcome(TypedDict):
     wire: NotRequired[str]
     reason: NotRequired[str]
     issues: NotRequired[list[ExpectedIssue]]
+    setAside: NotRequired[JsonObject]
+    # Only a page's case has these.
+    page: NotRequired[str]
+    changes: NotRequired[JsonObject]
+    progress: NotRequired[JsonObject]
 
 
 class Case(TypedDict):
@@ -53,10 +58,26 @@ class Case(TypedDict):
     expect: Outcome
 
 
+class TourCase(TypedDict):
+    given: JsonObject  # The fields that differ from those of the tour's start.
+    when: When
+    expect: Outcome
+
+
+class Tour(TypedDict):
+    """Cases that share most of one snapshot, which would be too long to repeat in each."""
+
+    start: Given
+    now: str
+    progress: JsonObject
+    cases: list[TourCase]
+
+
 class Differential(TypedDict):
     machine: str
     version: int
     cases: list[Case]
+    tours: NotRequired[list[Tour]]
 
 
 @with_config(_KEEP_NOTES)
@@ -64,6 +85,7 @@ class MigrationCase(TypedDict):
     name: str
     stored: str
     expected: str
+    setAside: NotRequired[JsonObject]
 
 
 @with_config(_KEEP_NOTES)
@@ -82,3 +104,7 @@ def parse_golden(text: str, shape: type[Golden]) -> Golden:
         raise GoldenError(f"it is not JSON that a golden can hold: {error}") from None
     except RecursionError:
         raise GoldenError("it is nested too deeply") from None
+
+
+def count_cases(golden: Differential) -> int:
+    return len(golden["cases"]) + sum(len(tour["cases"]) for tour in golden.get("tours", ()))

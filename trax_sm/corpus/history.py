@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trax_sm.corpus.cases import Differential, MigrationCase, MigrationGolden
-from trax_sm.engine import Machine, Rejected, Snapshot
+from trax_sm.engine import Machine, Rehydrated, Rejected, Snapshot
 from trax_sm.ir.values import wire_order
 
 
@@ -19,15 +19,37 @@ class Stranded:
 
 def snapshots_of(machine: Machine, corpus: Differential, *, with_results: bool) -> list[str]:
     """The wires that a corpus starts from. A thinned one leads to further ones, its results."""
-    wires = {machine.serialize(Snapshot(**case["given"])) for case in corpus["cases"]}
+    tours = corpus.get("tours", [])
+    starts = [*(case["given"] for case in corpus["cases"]), *(tour["start"] for tour in tours)]
+    wires = {machine.serialize(Snapshot(**start)) for start in starts}
     if with_results:
-        wires.update(case["expect"]["wire"] for case in corpus["cases"] if "wire" in case["expect"])
+        outcomes = [case["expect"] for case in corpus["cases"]]
+        outcomes += [case["expect"] for tour in tours for case in tour["cases"]]
+        wires.update(outcome["wire"] for outcome in outcomes if "wire" in outcome)
     return wire_order(wires)
 
 
+def answered_pages(machine: Machine, corpus: Differential) -> list[str]:
+    """The wire after each page's case. There are too many of these to pin, but all must open."""
+    return [
+        machine.serialize(replace(start, context=start.context | case["given"] | changes))
+        for tour in corpus.get("tours", ())
+        for start in [Snapshot(**tour["start"])]
+        for case in tour["cases"]
+        if (changes := case["expect"].get("changes"))
+    ]
+
+
 def find_stranded(machine: Machine, wires: list[str]) -> list[Stranded]:
-    results = ((wire, machine.rehydrate(wire)) for wire in wires)
-    return [Stranded(wire, result) for wire, result in results if not result.ok]
+    stranded = []
+    for wire in wires:
+        result = machine.rehydrate(wire)
+        if not result.ok:
+            stranded.append(Stranded(wire, result))
+        elif result.set_aside and json.loads(wire)["version"] == machine.version:
+            message = f"Its answer to {min(result.set_aside)} is no longer on the path."
+            stranded.append(Stranded(wire, Rejected("invalid-context", message)))
+    return stranded
 
 
 def pin_migrations(
@@ -40,8 +62,7 @@ def pin_migrations(
     cases: list[MigrationCase] = []
     for case in golden["cases"]:
         result = machine.rehydrate(case["stored"])
-        expected = machine.serialize(result.snapshot) if result.ok else case["expected"]
-        cases.append({**case, "expected": expected})
+        cases.append(_expecting(machine, case, result) if result.ok else case)
 
     pinned = {case["stored"] for case in cases}
     numbers: Counter[str] = Counter()
@@ -52,6 +73,12 @@ def pin_migrations(
             kind = f"v{old['version']} {old['state']}"
             numbers[kind] += 1
             name = f"{kind} {numbers[kind]}"
-            expected = machine.serialize(result.snapshot)
-            cases.append({"name": name, "stored": wire, "expected": expected})
+            case = {"name": name, "stored": wire, "expected": ""}
+            cases.append(_expecting(machine, case, result))
     return {**golden, "cases": cases}
+
+
+def _expecting(machine: Machine, case: MigrationCase, result: Rehydrated) -> MigrationCase:
+    pinned: MigrationCase = {**case, "expected": machine.serialize(result.snapshot)}
+    pinned.pop("setAside", None)
+    return {**pinned, "setAside": result.set_aside} if result.set_aside else pinned

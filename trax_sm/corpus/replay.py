@@ -1,12 +1,12 @@
 """Runs the goldens against a machine."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from trax_sm.corpus.cases import Differential, MigrationGolden
-from trax_sm.corpus.outcomes import attempt, outcome_of
+from trax_sm.corpus.cases import Differential, MigrationGolden, Tour
+from trax_sm.corpus.outcomes import Visit, attempt, outcome_of
 from trax_sm.engine import Machine, Snapshot
-from trax_sm.ir.values import Json
+from trax_sm.ir.values import Json, JsonObject
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +27,23 @@ def replay_differential(machine: Machine, golden: Differential) -> Iterator[Mism
             actual.pop("issues", None)
         if actual != expected:
             yield Mismatch(f"case {number}", {"given": given, "when": when}, expected, actual)
+    for number, tour in enumerate(golden.get("tours", ()), 1):
+        yield from _replay_tour(machine, tour, f"tour {number}")
+
+
+def _replay_tour(machine: Machine, tour: Tour, name: str) -> Iterator[Mismatch]:
+    start = Snapshot(**tour["start"])
+    visit, visited = Visit(machine, start, tour["now"]), JsonObject()
+    if visit.progress != tour["progress"]:
+        yield Mismatch(name, {"start": tour["start"]}, tour["progress"], visit.progress)
+    for number, case in enumerate(tour["cases"], 1):
+        given, when, expected = case["given"], case["when"], case["expect"]
+        if given != visited:
+            snapshot = replace(start, context=start.context | given)
+            visit, visited = Visit(machine, snapshot, tour["now"]), given
+        if (actual := visit.outcome(when, visit.attempt(when))) != expected:
+            facts = {"given": given, "when": when}
+            yield Mismatch(f"{name}, case {number}", facts, expected, actual)
 
 
 def replay_migrations(machine: Machine, golden: MigrationGolden) -> Iterator[Mismatch]:
@@ -35,6 +52,8 @@ def replay_migrations(machine: Machine, golden: MigrationGolden) -> Iterator[Mis
         actual = (
             machine.serialize(result.snapshot) if result.ok else f"{result.code}: {result.message}"
         )
+        name, facts = f"case {case['name']!r}", {"stored": case["stored"]}
         if actual != case["expected"]:
-            facts = {"stored": case["stored"]}
-            yield Mismatch(f"case {case['name']!r}", facts, case["expected"], actual)
+            yield Mismatch(name, facts, case["expected"], actual)
+        elif result.ok and result.set_aside != case.get("setAside", {}):
+            yield Mismatch(f"{name}, set aside", facts, case.get("setAside", {}), result.set_aside)

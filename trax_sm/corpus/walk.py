@@ -6,7 +6,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from trax_sm.corpus.cases import Case, Differential, When
-from trax_sm.corpus.outcomes import attempt, outcome_of
+from trax_sm.corpus.outcomes import Attempt, attempt, outcome_of
+from trax_sm.corpus.tours import tour_journeys
 from trax_sm.engine import Machine, Rejected, Snapshot
 from trax_sm.engine.program import program_of
 from trax_sm.ir.document import Document
@@ -26,6 +27,7 @@ class Walk:
     tried: int  # Cases made, before any thinning.
     bounded_edges: list[int]
     untaken_edges: list[int]
+    unshown: list[str]  # What no answers to a journey were found for.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +35,7 @@ class _Try:
     wire: str
     given: Snapshot
     move: int
-    result: tuple[int, Snapshot] | Rejected
+    result: Attempt
 
 
 def walk(machine: Machine) -> Walk:
@@ -43,13 +45,19 @@ def walk(machine: Machine) -> Walk:
     tries = list(_explore(machine, moves, bounded))
     kept = list(_thin(tries, moves)) if bounded or len(tries) > MAX_UNTHINNED_CASES else tries
     kept.sort(key=lambda one: (utf16(one.wire), one.move))
-    taken = {one.result[0] for one in kept if not isinstance(one.result, Rejected)}
+    taken = {one.result[0].position for one in kept if not isinstance(one.result, Rejected)}
     cases = [_case(machine, one, moves[one.move]) for one in kept]
+    differential: Differential = {"machine": machine.id, "version": machine.version, "cases": cases}
+    toured = tour_journeys(machine)
+    if toured.tours:
+        differential["tours"] = toured.tours
+    taken |= toured.taken_edges
     return Walk(
-        {"machine": machine.id, "version": machine.version, "cases": cases},
-        tried=len(tries),
+        differential,
+        tried=len(tries) + sum(len(tour["cases"]) for tour in toured.tours),
         bounded_edges=sorted(bounded),
         untaken_edges=[edge for edge in range(len(document["edges"])) if edge not in taken],
+        unshown=toured.unshown,
     )
 
 
@@ -82,7 +90,7 @@ def _explore(machine: Machine, moves: list[When], bounded: set[int]) -> Iterator
             yield _Try(wire, seen[wire], position, result)
             if isinstance(result, Rejected):
                 continue
-            edge, after = result
+            edge, after = result[0].position, result[1].snapshot
             reached = machine.serialize(after)
             if reached in seen:
                 continue
@@ -99,7 +107,7 @@ def _thin(tries: list[_Try], moves: list[When]) -> Iterator[_Try]:
     for one in tries:
         kind: Hashable
         if not isinstance(one.result, Rejected):
-            kind, room = (one.move, one.result[0]), TRANSITIONS_PER_KIND
+            kind, room = (one.move, one.result[0].position), TRANSITIONS_PER_KIND
         elif one.result.code == "no-transition":
             kind, room = (one.given.state, moves[one.move]["trigger"]), 1
         else:

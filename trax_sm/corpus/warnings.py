@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trax_sm.corpus.cases import Case
+from trax_sm.corpus.cases import Case, Differential
 from trax_sm.corpus.walk import Walk
 from trax_sm.engine import canonical_json
 from trax_sm.ir.document import Document, EdgeIr
@@ -14,7 +14,10 @@ def warnings_for(document: Document, walk: Walk) -> Iterator[str]:
     if walk.bounded_edges:
         yield f"The walk met its bound on {len(walk.bounded_edges)} of {len(edges)} edges."
     yield from _untaken(edges, walk.untaken_edges)
-    yield from _faults(walk.differential["cases"])
+    if walk.unshown:
+        yield from (f"No case shows {what}." for what in walk.unshown)
+        yield "Run trax-sm check. If it can happen, add flow.samples((page, answer)) that would."
+    yield from _faults(walk.differential)
     yield from _gap(document)
 
 
@@ -38,9 +41,14 @@ def _shadowed(edges: list[EdgeIr]) -> set[int]:
     return shadowed
 
 
-def _faults(cases: list[Case]) -> Iterator[str]:
+def _faults(golden: Differential) -> Iterator[str]:
+    toured: list[Case] = [
+        {**case, "given": {**tour["start"], "context": case["given"]}}
+        for tour in golden.get("tours", ())
+        for case in tour["cases"]
+    ]
     examples: dict[tuple[str, str], Case] = {}
-    for case in cases:
+    for case in (*golden["cases"], *toured):
         if case["expect"].get("reason") == "internal-error":
             examples.setdefault((case["given"]["state"], case["when"]["trigger"]), case)
     for (state, trigger), case in examples.items():

@@ -21,19 +21,21 @@ _ANSWER_ROOM = CONTEXT_ROOM - 1
 @dataclass(frozen=True, slots=True)
 class Page:
     name: str
-    title: str
     when: _Condition | None
     checks: tuple[Guard, ...]
     model: Check
+    # These two never change, so every call of `progress` shares them.
+    unanswered: PageProgress
+    answered: PageProgress
 
     def progress(self, context: JsonObject, now: str | None) -> PageProgress:
         answer = context[self.name]
         if answer is None:
-            return PageProgress(self.title, "unanswered")
+            return self.unanswered
         for check in self.checks:
             if not _passes(check, context, answer, now):
-                return PageProgress(self.title, "needs-attention", check.issue)
-        return PageProgress(self.title, "answered")
+                return PageProgress(self.answered.title, "needs-attention", check.issue)
+        return self.answered
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +56,14 @@ class Journey:
         compiler = checks.compiler
 
         def compile_page(page: PageIr) -> Page:
-            guards = tuple(compile_guard(rule, compiler) for rule in page.get("checks", ()))
-            model = checks.compile(page_schema(document, state, page["name"]))
-            return Page(page["name"], page["title"], _condition(page, compiler), guards, model)
+            return Page(
+                name=page["name"],
+                when=_condition(page, compiler),
+                checks=tuple(compile_guard(rule, compiler) for rule in page.get("checks", ())),
+                model=checks.compile(page_schema(document, state, page["name"])),
+                unanswered=PageProgress(page["title"], "unanswered"),
+                answered=PageProgress(page["title"], "answered"),
+            )
 
         self.sections = [
             Section(

@@ -80,6 +80,10 @@ class Program:
             for state in self.states
         }
 
+    def stored_gate(self, state: str) -> Gate:
+        """Admits all that a stored snapshot may hold, which is more in a committed state."""
+        return self._gate_of(self.stored_schemas[state])
+
     def _gate_of(self, schema: Schema) -> Gate:
         return Gate(self._checks.compile(schema), self.fresh.compile(schema))
 
@@ -272,7 +276,7 @@ class Program:
                 return Rehydrated(snapshot, migrated.set_aside)
             if state not in self.states:
                 raise unknown_state(self.document)
-            check = self._checks.compile(self.stored_schemas[state])
+            check = self.stored_gate(state).check
             return self._on_path(state, admit_in_full(check, context, Mode.STORED))
         except Exception as error:
             raise internal_error(error) from None

@@ -35,7 +35,7 @@ def submitted_schema(document: Document, state: str) -> Schema:
     fields = schema.get("properties", {})
     shapes = {page: shape_of(fields[page]) for page in submission["pages"]}
     loose = {**_without(schema, "invariants"), "properties": fields | shapes}
-    return with_allowances(loose, submission, definitions)
+    return _allow(loose, submission, definitions)
 
 
 def target_schema(document: Document, edge: EdgeIr) -> Schema:
@@ -60,8 +60,13 @@ def with_kept_formulas(schema: Schema, definitions: Definitions) -> Schema:
     return _rewriter(definitions, keep)(schema)
 
 
-def with_allowances(schema: Schema, submission: Submission, definitions: Definitions) -> Schema:
-    """The schema with the absent questions optional, and with room for the dropped ones."""
+def with_allowances(document: Document, state: str) -> Schema:
+    """The state's schema with the absent questions optional, and room for the dropped ones."""
+    submission = document.get("submissions", {}).get(state, {"pages": []})
+    return _allow(document["states"][state], submission, document["$defs"])
+
+
+def _allow(schema: Schema, submission: Submission, definitions: Definitions) -> Schema:
     for path in submission.get("absent", ()):
         schema = _optional(schema, path, definitions, takes_anything=False)
     for path in submission.get("dropped", ()):
@@ -88,9 +93,16 @@ def _optional(
         return {**schema, "properties": fields | changed}
     if name not in fields and not takes_anything:
         return schema
-    field = {} if takes_anything else _without(fields[name], "default", "derived")
+    field = {} if takes_anything else _or_null(_without(fields[name], "default", "derived"))
     required = [other for other in schema.get("required", ()) if other != name]
     return {**schema, "properties": fields | {name: field}, "required": required}
+
+
+def _or_null(field: Schema) -> Schema:
+    """A question that was once optional may have been left as None."""
+    if "anyOf" in field:
+        return {**field, "anyOf": [*field["anyOf"], {"type": "null"}]}
+    return {"anyOf": [field, {"type": "null"}]} if field.keys() & {"type", "$ref"} else field
 
 
 def _shape(inner: Schema, written: Schema) -> Schema:

@@ -1,7 +1,7 @@
 """The shape of an IR document, and the facts that follow from its edges."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import NotRequired, TypedDict
 
@@ -215,12 +215,15 @@ def steps_from(document: Document, version: int) -> list[MigrationIr]:
     return sorted(later, key=lambda step: step["from"])
 
 
-def path_after(path: list[str], edit: Edit) -> list[str] | None:
-    """Where an edit leaves the field at `path`, or None if it drops it."""
-    length = len(edit["path"])
-    if path[:length] != edit["path"]:
-        return path
-    return None if edit["to"] is None else [*path[: length - 1], edit["to"], *path[length:]]
+def path_after(path: list[str], edits: Iterable[Edit]) -> list[str] | None:
+    """Where these edits leave the field at `path`, or None if one of them drops it."""
+    for edit in edits:
+        length = len(edit["path"])
+        if path[:length] == edit["path"]:
+            if edit["to"] is None:
+                return None
+            path = [*path[: length - 1], edit["to"], *path[length:]]
+    return path
 
 
 def current_state(document: Document, version: int, state: str) -> str:

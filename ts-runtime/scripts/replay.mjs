@@ -23,10 +23,12 @@ function replay(id) {
   const machine = machineFromIr(ir);
   const cases = replayDifferential(machine, differential);
   const migrations = replayMigrations(machine, read("migration.json"));
-  if (canonicalJson(walk(ir).cases) !== canonicalJson(JSON.parse(differential).cases)) {
+  const walked = walk(ir).cases;
+  if (canonicalJson(walked) !== canonicalJson(JSON.parse(differential).cases)) {
     throw new Error("TypeScript enumerates other cases than differential.json holds.");
   }
-  return `${cases} cases and ${migrations} migrations replayed; the same ${cases} cases enumerated`;
+  const enumerated = `the same ${walked.length} cases enumerated`;
+  return `${cases} cases and ${migrations} migrations replayed; ${enumerated}`;
 }
 
 for (const id of ids) {

@@ -12,7 +12,7 @@ import { COMPILE_TIMEOUT_MS, inCheckout, temporaryProject, tsc } from "./support
 import { Server } from "./support/server.js";
 
 const project = temporaryProject();
-cpSync(inCheckout("machines/order"), join(project, "machines/order"), { recursive: true });
+cpSync(inCheckout("machines"), join(project, "machines"), { recursive: true });
 writeFileSync(join(project, "package.json"), '{"type": "module"}');
 
 let server = new Server(order);
@@ -29,7 +29,9 @@ function examplesOf(page: string) {
 }
 
 vi.stubGlobal("test", test);
+vi.stubGlobal("expect", expect);
 await examplesOf("export");
+await examplesOf("journeys");
 const { Checkout, AddForm, unsubscribe } = await examplesOf("react");
 await vi.waitUntil(() => document.title.includes("saved"), COMPILE_TIMEOUT_MS);
 unsubscribe();

@@ -17,12 +17,14 @@ describe.each(ids)("%s", (id) => {
     const machine = machineFromIr(ir);
     const differential = parse(`${id}/differential.json`);
     const migration = parse(`${id}/migration.json`);
-    expect(replayDifferential(machine, differential)).toBe(differential.cases.length);
+    const groups = [differential, ...(differential.tours ?? [])];
+    expect(replayDifferential(machine, differential)).toBe(groups.flatMap((g) => g.cases).length);
     expect(replayMigrations(machine, migration)).toBe(migration.cases.length);
   });
 
   test("enumerates the cases that Python did", () => {
-    expect(walk(ir)).toEqual(parse(`${id}/differential.json`));
+    const { tours: _, ...walked } = parse(`${id}/differential.json`);
+    expect(walk(ir)).toEqual(walked);
   });
 });
 
@@ -75,4 +77,23 @@ test("a stored snapshot that no longer opens is a mismatch, with the reason", ()
 
 test.each(["null", "{}", read("order/migration.json")])("another file is refused (%#)", (text) => {
   expect(() => replayDifferential(order, text)).toThrow("This is no differential.json");
+});
+
+test.each([
+  ["the progress of its start", '"you": "not-started"', '"you": "complete"'],
+  ["a page's status", '"page": "off-path"', '"page": "unanswered"'],
+  ["a changed field", '"fee_cents": 0}, "progress"', '"fee_cents": 1}, "progress"'],
+  ["a change of progress", '"pages": {"registration": null}', '"pages": {}'],
+  ["what was set aside", '"setAside": {"registration"', '"setAside": {"contact"'],
+  ["the golden's version", /"version": 1,/g, '"version": 2,'],
+])("a tour is a mismatch if %s differs", (_, right, wrong) => {
+  const changed = read("permit/differential.json").replace(right, wrong);
+  const permit = machineFromIr(read("permit/permit.ir.json"));
+  expect(() => replayDifferential(permit, changed)).toThrow(/tour 1/);
+});
+
+test("an answer that a migration sets aside must be the pinned one", () => {
+  const wire = order.serialize(order.initial());
+  const cases = [{ name: "old", stored: wire, expected: wire, setAside: { lines: [] } }];
+  expect(() => replayMigrations(order, { cases })).toThrow("case 'old', set aside");
 });

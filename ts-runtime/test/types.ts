@@ -1,11 +1,12 @@
 // Checked by `npm run check`, and never run: each @ts-expect-error is a test.
 
 import { expectTypeOf } from "vitest";
+import type { PermitAnswer, PermitPage } from "../../machines/permit/permit.g.js";
 import { createClient } from "../src/client/index.js";
 import { type Json, machineFromIr, type NoInput, type Snapshot } from "../src/index.js";
 import { useMachine } from "../src/react/index.js";
 import { replayDifferential } from "../src/testing/index.js";
-import { loan, order, pen } from "./support/machines.js";
+import { loan, order, pen, permit } from "./support/machines.js";
 
 interface Shop {
   id: "shop";
@@ -116,4 +117,26 @@ export function theClientIsTypedToo() {
   client.send("a", { trigger: "Next", token: "t" });
   // @ts-expect-error a send needs the token that the user saw
   client.send("a", { trigger: "Pay" });
+}
+
+export function useJourneyTypesItsPages() {
+  const flow = useMachine(permit);
+  flow.send("before_you_start", {});
+  flow.send("stalls", { items: [{ trader: "A" }] });
+  // @ts-expect-error a page to read asks nothing
+  flow.send("before_you_start", { read: true });
+  // @ts-expect-error the answer lacks a question
+  flow.send("organiser", { name: "A" });
+  // @ts-expect-error there is no such page
+  flow.send("organizer", { name: "A", kind: "person" });
+  expectTypeOf<PermitAnswer<"music">>().toEqualTypeOf<{ ending_hour: number }>();
+
+  const progress = permit.progress(flow);
+  expectTypeOf(progress.next).toEqualTypeOf<PermitPage | null>();
+  // @ts-expect-error Submit is a trigger, but no page
+  progress.after("Submit");
+  // @ts-expect-error there is no such section
+  progress.sections[0]?.name === "safety";
+  // @ts-expect-error a page that is off the path has no entry
+  progress.pages.stalls.status;
 }

@@ -1,6 +1,6 @@
 """Decides whether something can happen: by a proof that it cannot, or by making it happen."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -17,6 +17,8 @@ from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
 
 _Happens: TypeAlias = Callable[[JsonObject], bool]
+
+CLOCK_SCHEMA: Schema = {"type": "string", "format": "date-time"}
 
 # The size and the looseness of each search, from the cheapest.
 _SEARCHES = ((1, False), (3, False), (2, True))
@@ -55,11 +57,13 @@ class Questions:
 
     `samples` are examples that the author gave, which are tried first. They alone may satisfy a
     custom guard or an intricate pattern. `usual` holds the values that are least surprising.
+    `fill` gives the ways to finish an example, where the unknowns leave some fields out.
     """
 
     unknowns: Mapping[str, Unknown]
     samples: Sequence[JsonObject]
     usual: JsonObject
+    fill: Callable[[JsonObject], Iterable[JsonObject]] = lambda example: [example]
 
     def is_impossible(self, claim: Term) -> bool:
         return solve(self._with_validity(claim)).impossible
@@ -102,4 +106,4 @@ class Questions:
             fits = (sketch.fits for sketch in sketches.values())
             unroll = size if loose else 2 * size  # Two arrays may have been joined.
             if model := search(claim, *fits, unroll=unroll):
-                yield {name: sketch.read(model) for name, sketch in sketches.items()}
+                yield from self.fill({name: each.read(model) for name, each in sketches.items()})

@@ -20,10 +20,10 @@ from trax_sm.analysis.logic.terms import (
     subterms,
 )
 from trax_sm.analysis.symbolic import dates, values
-from trax_sm.analysis.symbolic.patterns import matching
 from trax_sm.analysis.symbolic.schemas import Schemas
 from trax_sm.analysis.symbolic.values import KINDS_OF_TYPE, Value
 from trax_sm.engine.keywords import constraints_of
+from trax_sm.ir.pattern_examples import matching
 from trax_sm.ir.schemas import Schema, fields_of, resolve, types_of
 from trax_sm.ir.values import Json, adopt_number
 

@@ -5,12 +5,15 @@ from trax_sm.analysis.logic.terms import TooLargeError, bounded
 from trax_sm.analysis.machines.dead_edges import check_dead_edges, passage_of
 from trax_sm.analysis.machines.guard_faults import check_guard_faults
 from trax_sm.analysis.machines.overlaps import check_overlaps
+from trax_sm.analysis.machines.pages import check_pages
 from trax_sm.analysis.machines.results import check_result
 from trax_sm.analysis.machines.states import check_dead_ends, check_reachability
 from trax_sm.analysis.machines.steps import steps_of
 from trax_sm.analysis.machines.stranded import check_stranded
 from trax_sm.analysis.machines.wording import too_large
+from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
+from trax_sm.engine.program import program_of
 from trax_sm.ir.document import Document
 from trax_sm.ir.expansion import expanded
 
@@ -21,7 +24,11 @@ def check_machine(machine: Machine, committed: Document | None = None) -> list[F
     """The findings, errors first. `committed` is the IR under which snapshots may be stored."""
     findings: list[Finding] = []
     passable = []
-    for step in steps_of(machine):
+    program = program_of(machine)
+    scenarios = {state: Scenarios(program, state) for state in program.journeys}
+    for state, each in scenarios.items():
+        findings += check_pages(machine, state, each)
+    for step in steps_of(machine, scenarios):
         passage = None
         try:
             with bounded():

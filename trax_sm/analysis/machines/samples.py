@@ -1,8 +1,10 @@
 """Real contexts and inputs, from the author's samples and seeds."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 
+from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine, Snapshot
 from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.program import program_of
@@ -14,7 +16,7 @@ _CONTEXTS_A_STATE = 8
 class Samples:
     """The first few contexts that the samples lead to in each state."""
 
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, scenarios: Mapping[str, Scenarios]) -> None:
         document = program_of(machine).document
         corpus = document["corpus"]
         self._calls = {name: [{"input": {}, "now": corpus["now"]}] for name in document["triggers"]}
@@ -24,6 +26,11 @@ class Samples:
 
         self.contexts: dict[str, list[JsonObject]] = defaultdict(list)
         starts = [document["initial"], *corpus["seeds"]]
+        starts += [
+            {"state": state, "context": complete}
+            for state, each in scenarios.items()
+            if (complete := each.completed({}))
+        ]
         found = [Snapshot(machine.id, machine.version, **start) for start in starts]
         for snapshot in found:  # It grows meanwhile.
             known = self.contexts[snapshot.state]
@@ -32,7 +39,7 @@ class Samples:
                 results = (
                     machine.advance(snapshot, trigger, call["input"], _clock(call))
                     for trigger in machine.triggers(snapshot)
-                    for call in self._calls[trigger]
+                    for call in self._calls.get(trigger, ())
                 )
                 found.extend(result.snapshot for result in results if result.ok)
 

@@ -1,27 +1,27 @@
 """Each edge twice over: as formulas, and as a run on the engine."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TypeAlias
 
-from trax_sm.analysis.examples.questions import Questions, Unknown, Verdict
+from trax_sm.analysis.examples.questions import CLOCK_SCHEMA, Questions, Unknown, Verdict
 from trax_sm.analysis.findings import Subject
-from trax_sm.analysis.logic.terms import Term, all_of
+from trax_sm.analysis.logic.terms import TRUE, Term, all_of
+from trax_sm.analysis.machines.focus import Focus
 from trax_sm.analysis.machines.samples import Samples
 from trax_sm.analysis.machines.wording import subject
 from trax_sm.analysis.symbolic.dates import clock
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.meaning import Meaning
 from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.values import Value, boolean
+from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine, Rejected, Snapshot, Transitioned
 from trax_sm.engine.dates import parse_date_time, read_clock
 from trax_sm.engine.program import program_of
 from trax_sm.ir.document import edge_reads_clock, guards_of
-from trax_sm.ir.expressions import Expression
 from trax_sm.ir.values import JsonObject
-
-_CLOCK = {"type": "string", "format": "date-time"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +40,15 @@ class Step:
     """One edge. `earlier` are those that are tried before it, which share its `questions`."""
 
     def __init__(
-        self, machine: Machine, position: int, questions: Questions, earlier: Sequence["Step"]
+        self,
+        machine: Machine,
+        position: int,
+        questions: Questions,
+        earlier: Sequence["Step"],
+        focus: Focus,
     ) -> None:
         self.machine, self.earlier, self._questions = machine, earlier, questions
+        self._focus = focus
         self._program = program = program_of(machine)
         self.ir, self._edge = program.document["edges"][position], program.edges[position]
         name = f"{self.ir['from']} --{self.ir['trigger']}--> {self.ir['to']}"
@@ -53,11 +59,15 @@ class Step:
     @cached_property
     def guards(self) -> Meaning:
         tests = [rule["test"] for rules in guards_of(self.ir) for rule in rules]
-        return self._meaning(["and", True, *tests])
+        scope = self._scope()
+        is_complete = self._focus.is_complete(scope) if self._edge.completes else TRUE
+        return translate(
+            ["and", ["var", "complete"], *tests], scope | {"complete": boolean(is_complete)}
+        )
 
     @cached_property
     def result(self) -> Meaning:
-        return self._meaning(self.ir["context"])
+        return self._focus.pruned(self.ir, translate(self.ir["context"], self._scope()))
 
     @cached_property
     def tried(self) -> Term:
@@ -69,14 +79,13 @@ class Step:
 
     def admitted(self, accidents: bool) -> Term:
         """Whether the target accepts the result."""
-        document = self._program.document
-        schemas = Schemas(document["$defs"], accidents=accidents)
-        return schemas.admits(document["states"][self.ir["to"]], self.result.value)
+        schemas = Schemas(self._program.document["$defs"], accidents=accidents)
+        return schemas.admits(self._focus.target_schema(self.ir), self.result.value)
 
     def passes(self, call: Call) -> bool | None:
         """Whether the guards hold, or None if one of them has a fault."""
         try:
-            return all(each.holds(call.context, call.input, call.now) for each in self._edge.guards)
+            return not self._edge.objections(call.context, call.input, call.now)
         except Exception:
             return None
 
@@ -109,18 +118,20 @@ class Step:
         """Raises if the example is not valid."""
         edge, now = self._edge, read_clock(parse_date_time(example["now"]))
         input = self._program.routes[edge.source][edge.trigger].input_gate
-        context = self._program.states[edge.source].admit_context(example["context"])
+        context = self._program.stored_gate(edge.source).admit_context(example["context"])
+        if (journey := self._program.journeys.get(edge.source)) and journey.prune(context)[1]:
+            raise ValueError("An answer is off the path.")
         return Call(context, input.admit_input(example["input"], now), now)
 
     def shown(self, example: JsonObject) -> JsonObject:
-        """The clock is left out where it plays no part."""
+        """The clock and a journey's pages are left out where they play no part."""
         call, document = self.call(example), self._program.document
         timed = any(edge_reads_clock(document, step.ir) for step in [*self.earlier, self])
-        return {"context": call.context, "input": call.input} | ({"now": call.now} if timed else {})
+        context = {n: value for n, value in call.context.items() if n not in self._focus.ignored}
+        return {"context": context, "input": call.input} | ({"now": call.now} if timed else {})
 
-    def _meaning(self, expression: Expression) -> Meaning:
-        unknowns = self._questions.unknowns
-        return translate(expression, {name: each.value for name, each in unknowns.items()})
+    def _scope(self) -> dict[str, Value]:
+        return {name: each.value for name, each in self._questions.unknowns.items()}
 
     def _if_valid(self, happens: _Happens) -> Callable[[JsonObject], bool]:
         def test(example: JsonObject) -> bool:
@@ -133,24 +144,28 @@ class Step:
         return test
 
 
-def steps_of(machine: Machine) -> Iterator[Step]:
-    """In declared order."""
-    document, samples = program_of(machine).document, Samples(machine)
-    now = clock()
+def steps_of(machine: Machine, scenarios: Mapping[str, Scenarios]) -> Iterator[Step]:
+    """In declared order. `scenarios` has those of each journey."""
+    program, samples = program_of(machine), Samples(machine, scenarios)
+    document, now = program.document, clock()
     schemas = Schemas(document["$defs"], now)
-    contexts = cache(lambda state: Unknown(schemas, document["states"][state]))
     inputs = cache(lambda trigger: Unknown(schemas, document["triggers"][trigger]))
     usual = {"context": document["initial"]["context"], "now": document["corpus"]["now"]}
 
+    @cache
+    def ask_about(state: str, trigger: str) -> tuple[Questions, Focus]:
+        edges = [edge.ir for edge in program.routes[state][trigger].edges]
+        focus = Focus(program, edges, scenarios)
+        unknowns = {
+            "context": Unknown(schemas, focus.source_schema),
+            "input": inputs(trigger),
+            "now": Unknown(schemas, CLOCK_SCHEMA, now.identity),
+        }
+        return Questions(unknowns, samples.calls(state, trigger), usual, focus.fill), focus
+
     routes: dict[tuple[str, str], list[Step]] = {}
     for position, edge in enumerate(document["edges"]):
-        state, trigger = edge["from"], edge["trigger"]
-        unknowns = {
-            "context": contexts(state),
-            "input": inputs(trigger),
-            "now": Unknown(schemas, _CLOCK, now.identity),
-        }
-        questions = Questions(unknowns, samples.calls(state, trigger), usual)
-        route = routes.setdefault((state, trigger), [])
-        route.append(Step(machine, position, questions, tuple(route)))
+        questions, focus = ask_about(edge["from"], edge["trigger"])
+        route = routes.setdefault((edge["from"], edge["trigger"]), [])
+        route.append(Step(machine, position, questions, tuple(route), focus))
         yield route[-1]

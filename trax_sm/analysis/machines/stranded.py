@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 
 from trax_sm.analysis.examples.questions import Questions, Unknown
 from trax_sm.analysis.findings import Finding, Severity, Subject
-from trax_sm.analysis.logic.terms import FALSE, TRUE, Term, TooLargeError, bounded
+from trax_sm.analysis.logic.terms import TooLargeError, bounded
+from trax_sm.analysis.machines.fates import Fate, can_migrate, fates_of, spelled
+from trax_sm.analysis.machines.focus import without_fields
 from trax_sm.analysis.machines.wording import reason, state_subject, subject, too_large, undecided
-from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.schemas import Schemas
-from trax_sm.analysis.symbolic.values import Value
+from trax_sm.corpus.answers.values import Values
+from trax_sm.corpus.losses import find_losses
 from trax_sm.engine import Machine, Rejected, canonical_json
 from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.program import program_of
 from trax_sm.engine.validation import Checks, Mode
-from trax_sm.ir.document import Document
-from trax_sm.ir.schemas import Definitions, Schema, reachable, resolve
+from trax_sm.ir.committed import stored_schema
+from trax_sm.ir.document import Document, current_state, steps_from
+from trax_sm.ir.journeys import journeys_of, pages_held
+from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import JsonObject
 
 
@@ -32,17 +36,26 @@ class _Stored:
 
 def check_stranded(machine: Machine, committed: Document | None) -> Iterator[Finding]:
     document, lost_versions = program_of(machine).document, set()
+    lost_answers = list(_lost_answers(machine, committed)) if committed else []
+    yield from lost_answers
     for stored in _all_stored(document, committed):
         if stored.version in lost_versions or _is_unchanged(stored, document):
             continue
+        if lost_answers and stored.document is committed and _holds_pages(stored):
+            continue  # An example would only show one of those again.
         try:
             with bounded():
-                finding = _check(machine, stored)
+                fates = fates_of(
+                    stored.document, stored.version, stored.state, stored.schema, document
+                )
+                finding = next(
+                    filter(None, (_check(machine, stored, each) for each in fates)), None
+                )
         except TooLargeError:
             finding = too_large(_subject(machine, stored))
         if finding:
             yield finding
-            if not _can_migrate(document, stored.version):  # The same goes for its other states.
+            if not can_migrate(document, stored.version):  # The same goes for its other states.
                 lost_versions.add(stored.version)
 
 
@@ -55,19 +68,22 @@ def _all_stored(document: Document, committed: Document | None) -> list[_Stored]
         (step["from"], state): _Stored(step["from"], state, move["schema"], source, "warning")
         for source in filter(None, (document, committed))
         for step in source["migrations"]
-        if _can_migrate(source, step["from"])
+        if can_migrate(source, step["from"])
         for state, move in step["states"].items()
     }
     if not committed:
         return list(older.values())
     version, states = committed["version"], committed["states"]
     found = [
-        *(_Stored(version, state, states[state], committed, "error") for state in states),
+        *(
+            _Stored(version, state, stored_schema(committed, state), committed, "error")
+            for state in states
+        ),
         *(stored for stored in older.values() if stored.version != version),
     ]
     for step in sorted(committed["migrations"], key=lambda step: -step["from"]):
         # An empty step names no state. Its version stored what the next that does name one did.
-        if not step["states"] and not _can_migrate(document, step["from"]):
+        if not step["states"] and not can_migrate(document, step["from"]):
             later = (each for each in found if each.version > step["from"])
             alike = min(later, key=lambda each: each.version)
             found.append(replace(alike, version=step["from"], severity="warning"))
@@ -75,55 +91,49 @@ def _all_stored(document: Document, committed: Document | None) -> list[_Stored]
 
 
 def _is_unchanged(stored: _Stored, document: Document) -> bool:
-    if stored.version != document["version"] or stored.state not in document["states"]:
+    """Whether it meets the very schema that it was stored under, with no step in between."""
+    steps = steps_from(document, stored.version)
+    if (
+        stored.state not in document["states"]
+        or not can_migrate(document, stored.version)
+        or any(stored.state in step["states"] or "edits" in step for step in steps)
+        or current_state(document, stored.version, stored.state) != stored.state
+        or (steps and stored.state in journeys_of(document))
+    ):
         return False
-    after = _spelled(document["states"][stored.state], document["$defs"])
-    return _spelled(stored.schema, stored.document["$defs"]) == after
+    after = spelled(stored_schema(document, stored.state), document["$defs"])
+    return spelled(stored.schema, stored.document["$defs"]) == after
 
 
-def _spelled(schema: Schema, definitions: Definitions) -> str:
-    """With the definitions that it names. As text, since Python holds True equal to 1."""
-    references = (each for each in reachable(schema, definitions) if "$ref" in each)
-    return canonical_json(
-        [schema, {each["$ref"]: resolve(each, definitions) for each in references}]
+def _holds_pages(stored: _Stored) -> bool:
+    return stored.version == stored.document["version"] and bool(
+        pages_held(stored.document, stored.state)
     )
 
 
-def _can_migrate(document: Document, version: int) -> bool:
-    steps = [
-        step for step in document["migrations"] if version <= step["from"] < document["version"]
-    ]
-    return len(steps) == document["version"] - version
+def _lost_answers(machine: Machine, committed: Document) -> Iterator[Finding]:
+    document = program_of(machine).document
+    steps = [step["from"] for step in document["migrations"]]
+    path = (
+        ("migrations", steps.index(committed["version"])) if committed["version"] in steps else ()
+    )
+    about = subject(machine, f"the change from version {committed['version']}", path)
+    for loss in find_losses(committed, document):
+        yield Finding("lost-answer", "error", loss.problem, (about,), remedy=loss.remedy)
 
 
-def _is_refused(document: Document, version: int, state: str, context: Value) -> Term:
-    """Follows `Migrations.migrate`, and then the last check of `rehydrate`."""
-    if not _can_migrate(document, version):
-        return TRUE
-    schemas, refused, running = Schemas(document["$defs"], accidents=False), FALSE, TRUE
-    for step in sorted(document["migrations"], key=lambda step: step["from"]):
-        if step["from"] >= version and (move := step["states"].get(state)):
-            if step["from"] == version:
-                passes = schemas.verifies(move["schema"], context)
-            else:
-                passes = schemas.admits(move["schema"], context)
-                context = schemas.filled(move["schema"], context)
-            moved = translate(move["context"], {"context": context})
-            refused |= running & (~passes | moved.mistake)
-            running &= ~moved.accident
-            state, context = move["to"], moved.value
-    if state not in document["states"]:
-        return TRUE
-    check = schemas.verifies if version == document["version"] else schemas.admits
-    return refused | (running & ~check(document["states"][state], context))
-
-
-def _check(machine: Machine, stored: _Stored) -> Finding | None:
+def _check(machine: Machine, stored: _Stored, fate: Fate) -> Finding | None:
     program, old = program_of(machine), stored.document
     check = Checks(old["$defs"], program.compiler).compile(stored.schema)
+    values = Values(old["$defs"], old["corpus"]["now"])
+    fields = fields_of(stored.schema)
+    others = {
+        name: None if "anyOf" in fields[name] else values.plain(fields[name])
+        for name in fate.ignored
+    }
 
     def snapshot(example: JsonObject) -> JsonObject:
-        context = admit_in_full(check, example["context"], Mode.FRESH)
+        context = admit_in_full(check, others | example["context"], Mode.FRESH)
         return {
             "machine": machine.id,
             "version": stored.version,
@@ -139,11 +149,10 @@ def _check(machine: Machine, stored: _Stored) -> Finding | None:
         result = machine.rehydrate(wire)
         return None if result.ok else result
 
-    context = Unknown(Schemas(old["$defs"]), stored.schema)
+    context = Unknown(Schemas(old["$defs"]), without_fields(stored.schema, fate.ignored))
     samples = [{"context": each["context"]} for each in (old["initial"], *old["corpus"]["seeds"])]
     verdict = Questions({"context": context}, samples, samples[0]).counterexample(
-        _is_refused(program.document, stored.version, stored.state, context.value),
-        lambda example: refusal(example) is not None,
+        fate.is_refused(context.value), lambda example: refusal(example) is not None
     )
     what = f"a {stored.state} that was stored at version {stored.version}"
     if verdict.impossible:
@@ -177,7 +186,7 @@ def _remedy(document: Document, stored: _Stored) -> str:
         )
     if version > document["version"]:
         return f"Version {version} was exported already, and a version cannot go back."
-    if not _can_migrate(document, version):
+    if not can_migrate(document, version):
         return f"Declare a flow.migration for each step from version {version}, even an empty one."
     return (
         f"Name {stored.state} in a migration, as it was stored, and give this case a valid result."

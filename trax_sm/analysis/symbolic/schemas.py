@@ -29,7 +29,6 @@ from trax_sm.analysis.symbolic.containers import (
 )
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.meaning import Meaning
-from trax_sm.analysis.symbolic.patterns import matching
 from trax_sm.analysis.symbolic.values import (
     ARRAY,
     BOOLEAN,
@@ -44,8 +43,17 @@ from trax_sm.analysis.symbolic.values import (
     select,
 )
 from trax_sm.engine.formats import FORMATS
+from trax_sm.ir.pattern_examples import matching
 from trax_sm.ir.patterns import matcher
-from trax_sm.ir.schemas import Definitions, Schema, fields_of, reachable, resolve, types_of
+from trax_sm.ir.schemas import (
+    Definitions,
+    Schema,
+    fields_of,
+    reachable,
+    resolve,
+    subschemas,
+    types_of,
+)
 from trax_sm.ir.values import MAX_INTEGER, Json
 
 
@@ -160,6 +168,29 @@ class Schemas:
             result = choose(value.is_a(OBJECT), self._filled_object(schema, value), result)
         return result
 
+    def with_defaults(self, schema: Schema, value: Value) -> Value:
+        """The value with a default in place of each missing field, as in input mode."""
+        schema = resolve(schema, self.definitions)
+        inside = (
+            inner for _, each in subschemas(schema) for inner in reachable(each, self.definitions)
+        )
+        if not any("default" in inner for inner in inside):
+            return value
+        if "anyOf" in schema:
+            branches = self.branches(schema, value)
+            return select([(fits, self.with_defaults(b, value)) for fits, b in branches])
+        if "items" in schema:
+            items = Mapped(value, lambda item: self.with_defaults(schema["items"], item))
+            return choose(value.is_a(ARRAY), items, value)
+        fields, extra = fields_of(schema), schema.get("additionalProperties") or {}
+        given = _with_each_field(value, fields, extra, self.with_defaults)
+        defaults = {
+            name: choose(value.has(literal(name)), given.field(name), constant(field["default"]))
+            for name, field in fields.items()
+            if "default" in field
+        }
+        return choose(value.is_a(OBJECT), Merged(given, object_of(defaults)), value)
+
     def branches(self, union: Schema, value: Value) -> Iterator[tuple[Term, Schema]]:
         """Each branch, and when it is the one that the value is checked against."""
         tag = union.get("discriminator")
@@ -189,12 +220,7 @@ class Schemas:
         if not any(map(self._derives, [*given.values(), extra])):
             return value
 
-        def fill(key: Term, item: Value) -> Value:
-            declared = [(key.eq(name), field) for name, field in given.items()]
-            options = [pair for pair in [*declared, (TRUE, extra)] if pair[0] is not FALSE]
-            return select([(fits, self.filled(field, item)) for fits, field in options])
-
-        return Revalued(value, fill)
+        return _with_each_field(value, given, extra, self.filled)
 
     def _formulas(self, schema: Schema, value: Value) -> dict[str, Meaning]:
         fields = fields_of(schema).items()
@@ -261,6 +287,17 @@ class Schemas:
 
     def _completes(self, meaning: Meaning) -> Term:
         return ~meaning.fault if self.accidents else ~meaning.mistake
+
+
+def _with_each_field(
+    value: Value, fields: dict[str, Schema], extra: Schema, change: Callable[[Schema, Value], Value]
+) -> Value:
+    def change_item(key: Term, item: Value) -> Value:
+        declared = [(key.eq(name), field) for name, field in fields.items()]
+        options = [pair for pair in [*declared, (TRUE, extra)] if pair[0] is not FALSE]
+        return select([(fits, change(field, item)) for fits, field in options])
+
+    return Revalued(value, change_item)
 
 
 def _describes_object(schema: Schema) -> bool:

@@ -71,7 +71,13 @@ function optional(
   if (!field && !takesAnything) return schema;
   const { default: _default, derived: _derived, ...plain } = field ?? {};
   const required = (schema.required ?? []).filter((other) => other !== name);
-  return withFields({ ...schema, required }, { [name]: takesAnything ? {} : plain });
+  return withFields({ ...schema, required }, { [name]: takesAnything ? {} : orNull(plain) });
+}
+
+/** A question that was once optional may have been left as null. */
+function orNull(field: Schema): Schema {
+  if (field.anyOf) return { ...field, anyOf: [...field.anyOf, { type: "null" }] };
+  return field.type || field.$ref ? { anyOf: [field, { type: "null" }] } : field;
 }
 
 /** Drops the choices, limits and invariants. A union's tags stay, since they pick a branch. */

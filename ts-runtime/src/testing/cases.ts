@@ -1,8 +1,8 @@
 /** The shapes of differential.json and migration.json, and reading them. */
 
-import type { Snapshot } from "../engine/results.js";
+import type { SetAside, Snapshot } from "../engine/results.js";
 import { readJson } from "../ir/loading.js";
-import type { Json, Path } from "../ir/values.js";
+import type { Json, JsonObject, Path } from "../ir/values.js";
 
 export interface When {
   trigger: string;
@@ -10,9 +10,17 @@ export interface When {
   now?: string;
 }
 
-export type Outcome =
-  | { outcome: "transitioned"; wire: string }
-  | { outcome: "rejected"; reason: string; issues?: { path: Path; code: string }[] };
+export interface Outcome {
+  outcome: "transitioned" | "rejected";
+  wire?: string;
+  reason?: string;
+  issues?: { path: Path; code: string }[];
+  setAside?: SetAside;
+  /** Only a page's case has these three. */
+  page?: string;
+  changes?: JsonObject;
+  progress?: JsonObject;
+}
 
 export interface Case {
   given: Snapshot;
@@ -20,7 +28,15 @@ export interface Case {
   expect: Outcome;
 }
 
-/** What differential.json holds. */
+/** Cases that share most of one snapshot. Each `given` has the fields that differ from `start`. */
+export interface Tour {
+  start: Snapshot;
+  now: string;
+  progress: JsonObject;
+  cases: { given: JsonObject; when: When; expect: Outcome }[];
+}
+
+/** What differential.json holds, apart from a journey's tours. */
 export interface Differential {
   machine: string;
   version: number;
@@ -31,6 +47,7 @@ export interface MigrationCase {
   name: string;
   stored: string;
   expected: string;
+  setAside?: SetAside;
 }
 
 /** The cases of a golden, as text or parsed. Each must have `fields`; unknown keys are ignored. */

@@ -3,8 +3,9 @@
 import type { Machine } from "../engine/machine.js";
 import type { Spec } from "../engine/spec.js";
 import { canonicalJson } from "../engine/wire.js";
-import { type Case, type MigrationCase, parseGolden } from "./cases.js";
-import { attempt, outcomeOf } from "./outcomes.js";
+import { readJson } from "../ir/loading.js";
+import { type Case, type MigrationCase, type Outcome, parseGolden, type Tour } from "./cases.js";
+import { type Attempt, attempt, outcomeOf, progressOf, tourOutcome } from "./outcomes.js";
 
 const MISMATCHES_SHOWN = 10;
 
@@ -18,19 +19,40 @@ export function replayDifferential<S extends Spec>(
 ): number;
 export function replayDifferential(machine: Machine, golden: string | object): number {
   const cases = parseGolden<Case>(golden, "differential.json", ["given", "when", "expect"]);
-  const tried = cases
-    .map((each, position) => ({
-      ...each,
-      position,
-      result: attempt(machine, each.given, each.when),
-    }))
-    .filter(({ result }) => result.ok || result.code !== "server-only");
-  const mismatches = tried.flatMap(({ given, when, expect, position, result }) => {
-    const expected = compared(expect, "issues" in expect);
-    const actual = compared(outcomeOf(machine, result), "issues" in expect);
-    return mismatch(`case ${position + 1}`, { given, when, expected, actual });
+  const tours: Tour[] = readJson(golden).tours ?? [];
+  const compared = [
+    ...cases.flatMap((each, at) => compareCase(machine, each, `case ${at + 1}`)),
+    ...tours.flatMap((tour, at) => compareTour(machine, tour, `tour ${at + 1}`)),
+  ];
+  const starts = tours.flatMap(({ start, now, progress: expected }, at) =>
+    mismatch(`tour ${at + 1}`, { start, expected, actual: progressOf(machine, start, now) }),
+  );
+  return counted(machine, compared, [...starts, ...compared.flat()]);
+}
+
+/** The mismatches of each case that was compared: one or none. */
+type Comparisons = string[][];
+
+function compareCase(machine: Machine, { given, when, expect }: Case, name: string): Comparisons {
+  const result = attempt(machine, given, when);
+  if (needsServer(result)) return [];
+  const expected = known(expect, "issues" in expect);
+  const actual = known(outcomeOf(machine, result), "issues" in expect);
+  return [mismatch(name, { given, when, expected, actual })];
+}
+
+function compareTour(machine: Machine, { start, now, cases }: Tour, name: string): Comparisons {
+  return cases.flatMap(({ given, when, expect: expected }, at) => {
+    const snapshot = { ...start, context: { ...start.context, ...given } };
+    const result = attempt(machine, snapshot, { now, ...when });
+    if (needsServer(result)) return [];
+    const actual = tourOutcome(machine, snapshot, { now, ...when }, result);
+    return [mismatch(`${name}, case ${at + 1}`, { given, when, expected, actual })];
   });
-  return counted(machine, tried, mismatches);
+}
+
+function needsServer(result: Attempt): boolean {
+  return !result.ok && result.code === "server-only";
 }
 
 /** Replays migration.json, as text or parsed. Gives the number of cases, or throws. */
@@ -40,19 +62,23 @@ export function replayMigrations<S extends Spec>(
 ): number;
 export function replayMigrations(machine: Machine, golden: string | object): number {
   const cases = parseGolden<MigrationCase>(golden, "migration.json", ["stored", "expected"]);
-  const mismatches = cases.flatMap(({ name, stored, expected }) => {
+  const mismatches = cases.flatMap(({ name, stored, expected, setAside = {} }) => {
     const result = machine.rehydrate(stored);
     const actual = result.ok
       ? machine.serialize(result.snapshot)
       : `${result.code}: ${result.message}`;
-    return mismatch(`case '${name}'`, { stored, expected, actual });
+    if (!result.ok || actual !== expected) {
+      return mismatch(`case '${name}'`, { stored, expected, actual });
+    }
+    const facts = { stored, expected: setAside, actual: result.setAside };
+    return mismatch(`case '${name}', set aside`, facts);
   });
   return counted(machine, cases, mismatches);
 }
 
 /** An outcome without unknown keys. The C# project's corpora have no issues to compare. */
-function compared({ outcome, wire, reason, issues }: Record<string, unknown>, withIssues: boolean) {
-  return { outcome, wire, reason, issues: withIssues ? issues : undefined };
+function known({ outcome, wire, reason, issues, setAside }: Outcome, withIssues: boolean) {
+  return { outcome, wire, reason, setAside, issues: withIssues ? issues : undefined };
 }
 
 /** A report of the facts if `expected` and `actual` differ; otherwise none. */

@@ -23,7 +23,7 @@ interface Try {
   result: Attempt;
 }
 
-/** What differential.json should hold, worked out from `<id>.ir.json` by this engine alone. */
+/** What differential.json should hold but for its tours, worked out from `<id>.ir.json` by this engine alone. */
 export function walk(ir: string | object, handlers: Handlers = {}): Differential {
   const machine = machineFromIr(ir, handlers);
   const { document } = programOf(machine);

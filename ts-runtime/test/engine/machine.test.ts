@@ -4,7 +4,7 @@ import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
 import { canonicalJson, machineFromIr } from "../../src/index.js";
 import { edge, evaluator, free, type Json, machineWith, record } from "../support/cases.js";
-import { loan, order, pen } from "../support/machines.js";
+import { loan, order, pen, permit } from "../support/machines.js";
 
 const echo = machineWith({ triggers: { Go: free }, edges: [edge("Go", ["var", "input"])] });
 const go = (input: unknown): Json => echo.advance(echo.initial(), "Go", input);
@@ -147,4 +147,19 @@ describe("canonicalJson", () => {
     "throws for what is not JSON (%#)",
     (value) => expect(() => canonicalJson(value)).toThrow(),
   );
+});
+
+describe("progress", () => {
+  test("finds the neighbours of a page that is off the path", () => {
+    const progress = permit.progress(permit.initial());
+    expect([progress.before("charity"), progress.after("charity")]).toEqual([
+      "organiser",
+      "contact",
+    ]);
+    expect(() => progress.after("Submit" as never)).toThrow("not a page");
+  });
+
+  test("throws for a snapshot that advance would refuse", () => {
+    expect(() => permit.progress({ ...permit.initial(), version: 2 })).toThrow("Rehydrate it");
+  });
 });

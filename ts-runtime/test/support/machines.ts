@@ -3,6 +3,7 @@
 import { createCheckoutMachine } from "../../../machines/checkout/checkout.g.js";
 import { createLoanMachine } from "../../../machines/loan/loan.g.js";
 import { createOrderMachine } from "../../../machines/order/order.g.js";
+import { createPermitMachine } from "../../../machines/permit/permit.g.js";
 import { programOf } from "../../src/engine/program.js";
 import { machineFromIr } from "../../src/index.js";
 import type { Document, EdgeIr } from "../../src/ir/document.js";
@@ -10,6 +11,7 @@ import type { Document, EdgeIr } from "../../src/ir/document.js";
 export const checkout = createCheckoutMachine();
 export const loan = createLoanMachine();
 export const order = createOrderMachine();
+export const permit = createPermitMachine();
 
 export const pen = { sku: "pen", quantity: 1 } as const;
 export const book = { sku: "book", quantity: 1 } as const;

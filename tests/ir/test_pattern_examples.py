@@ -1,6 +1,6 @@
 import pytest
 
-from trax_sm.analysis.symbolic.patterns import matching
+from trax_sm.ir.pattern_examples import matching
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,157 @@
+"""What `rehydrate` does with a stored snapshot, as a formula."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from trax_sm.analysis.logic.terms import FALSE, TRUE, Term
+from trax_sm.analysis.machines.focus import fields_in_rules, without_fields
+from trax_sm.analysis.symbolic.containers import object_of
+from trax_sm.analysis.symbolic.expressions import translate
+from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.values import Value
+from trax_sm.corpus.answers.dependencies import Dependencies
+from trax_sm.engine import canonical_json
+from trax_sm.ir.committed import stored_schema, submitted_schema, with_kept_formulas
+from trax_sm.ir.document import Document, current_state, path_after, state_after, steps_from
+from trax_sm.ir.journeys import journeys_of, pages_held
+from trax_sm.ir.schemas import Definitions, Schema, fields_of, reachable, resolve
+
+
+def can_migrate(document: Document, version: int) -> bool:
+    return len(steps_from(document, version)) == document["version"] - version
+
+
+def spelled(schema: Schema, definitions: Definitions) -> str:
+    """With the definitions that it names. As text, since Python holds True equal to 1."""
+    references = (each for each in reachable(schema, definitions) if "$ref" in each)
+    return canonical_json(
+        [schema, {each["$ref"]: resolve(each, definitions) for each in references}]
+    )
+
+
+@dataclass(frozen=True)
+class Fate:
+    """The way of one `state`, stored under `schema`, from `version` of `old` to the `new` document.
+
+    The pages in `ignored` are left out, as they play no part in this question.
+    """
+
+    old: Document
+    version: int
+    state: str
+    schema: Schema
+    new: Document
+    ignored: frozenset[str] = frozenset()
+
+    def is_refused(self, context: Value) -> Term:
+        """True of every context that is refused. It follows `Migrations.migrate`."""
+        new, state = self.new, self.state
+        destination = current_state(new, self.version, state)
+        if not can_migrate(new, self.version) or destination not in new["states"]:
+            return TRUE
+        schemas = Schemas(new["$defs"], accidents=False)
+        if self.version == new["version"]:
+            return ~schemas.verifies(
+                without_fields(stored_schema(new, state), self.ignored), context
+            )
+
+        refused, running, is_moved = FALSE, TRUE, False
+        for step in steps_from(new, self.version):
+            if move := step["states"].get(state):
+                schema = move["schema"]
+                if destination in new["committed"] and not is_moved:
+                    schema = with_kept_formulas(schema, new["$defs"])
+                if step["from"] == self.version:
+                    passes = schemas.verifies(schema, context)
+                else:
+                    context = schemas.with_defaults(schema, context)
+                    passes, context = (
+                        schemas.admits(schema, context),
+                        schemas.filled(schema, context),
+                    )
+                moved = translate(move["context"], {"context": context})
+                refused |= running & (~passes | moved.mistake)
+                running &= ~moved.accident
+                context, is_moved = moved.value, True
+            state = state_after(step, state)
+
+        final = self._final_schema(destination, is_moved)
+        if (
+            not is_moved
+            and self.version == self.old["version"]
+            and pages_held(self.old, self.state)
+        ):
+            final, context = self._edited(final, destination, context)
+        return refused | (running & ~schemas.admits(final, schemas.with_defaults(final, context)))
+
+    def _final_schema(self, state: str, is_moved: bool) -> Schema:
+        """A derived field that a committed state only now gains is worked out, and not kept."""
+        worked_out = submitted_schema(self.new, state)
+        if is_moved or state not in self.new["committed"]:
+            return worked_out
+        kept, known = stored_schema(self.new, state), fields_of(self.schema)
+        gained = {
+            n: f for n, f in fields_of(worked_out).items() if "derived" in f and n not in known
+        }
+        return {**kept, "properties": fields_of(kept) | gained}
+
+    def _edited(self, final: Schema, destination: str, context: Value) -> tuple[Schema, Value]:
+        """The schema and the context with just the fields that the state's own rules can see.
+
+        `find_losses` has already compared the pages' questions. So a page stands here as it was
+        stored only if nothing about it has changed, and otherwise as any valid answer.
+        """
+        new, stored = self.new, fields_of(self.schema)
+        edits = [edit for step in steps_from(new, self.version) for edit in step.get("edits", ())]
+        pages, needed = pages_held(new, destination), fields_in_rules(final)
+        fields, schemas = fields_of(final), Schemas(new["$defs"])
+        old_pages = set(pages_held(self.old, self.state))
+        values = {
+            path[0]: context.field(name)
+            for name in stored
+            if name not in old_pages
+            if (path := path_after([name], edits))
+        }
+        is_waiting = destination not in (*journeys_of(new), *new["committed"])
+        if is_waiting:  # Nothing sets its pages aside, so each must pass as it was stored.
+            needed |= stored.keys() - self.ignored
+        for page in (page for page in pages if page in needed):
+            is_stored = page in stored and page not in self.ignored
+            if is_stored and (is_waiting or self._is_steady(destination, page)):
+                values[page] = context.field(page)
+            elif page in stored or any(edit["to"] == page for edit in edits):
+                values[page] = schemas.unknown(page, fields[page])()
+        return without_fields(final, set(pages) - needed), object_of(values)
+
+    def _is_steady(self, destination: str, page: str) -> bool:
+        """Whether its answer stays as it was, since no model or condition behind it changed."""
+        before, after = Dependencies(self.old, self.state), Dependencies(self.new, destination)
+        return all(
+            before.on_path.get(name) == after.on_path.get(name)
+            and spelled(before.fields.get(name, {}), self.old["$defs"])
+            == spelled(after.fields[name], self.new["$defs"])
+            for name in after.behind([["get", ["var", "context"], page]])
+        )
+
+
+def fates_of(
+    old: Document, version: int, state: str, schema: Schema, new: Document
+) -> Iterator[Fate]:
+    """One question for the state as a whole, and one for each page that is refused by itself."""
+    is_moved = any(state in step["states"] for step in steps_from(new, version))
+    destination = current_state(new, version, state)
+    if is_moved or version != old["version"] or destination not in new["states"]:
+        yield Fate(old, version, state, schema, new)
+        return
+    after = stored_schema(new, destination)
+    others = frozenset(pages_held(old, state)) - fields_in_rules(schema) - fields_in_rules(after)
+    yield Fate(old, version, state, schema, new, others)
+
+    # A journey asks such a page again, and a submission keeps it, but only after a migration.
+    is_safe = destination in journeys_of(new) or destination in new["committed"]
+    if is_safe and version != new["version"]:
+        return
+    before, now = fields_of(schema), fields_of(after)
+    for page in sorted(others & now.keys()):
+        if spelled(before[page], old["$defs"]) != spelled(now[page], new["$defs"]):
+            yield Fate(old, version, state, schema, new, others - {page})

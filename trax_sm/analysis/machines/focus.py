@@ -1,0 +1,135 @@
+"""Leaves out of an edge's formulas the pages that it only carries over.
+
+A form may have hundreds of pages, and an edge's rules read a few. The others are put back when an
+example is run on the engine.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from trax_sm.analysis.logic.terms import BOOL, Symbol, Term, all_of
+from trax_sm.analysis.symbolic.containers import Merged, object_of
+from trax_sm.analysis.symbolic.expressions import translate
+from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.values import NONE, Value, choose
+from trax_sm.corpus.answers.scenarios import Scenarios
+from trax_sm.engine.program import Program
+from trax_sm.ir.committed import target_schema
+from trax_sm.ir.document import EdgeIr
+from trax_sm.ir.expressions import Expression, fields_read
+from trax_sm.ir.journeys import pages_held
+from trax_sm.ir.schemas import Schema, fields_of
+from trax_sm.ir.values import JsonObject
+
+
+class Focus:
+    """For the edges that leave one state on one trigger. `scenarios` are by journey."""
+
+    def __init__(
+        self, program: Program, edges: Sequence[EdgeIr], scenarios: Mapping[str, Scenarios]
+    ) -> None:
+        self._document, self._scenarios = program.document, scenarios
+        self._source = edges[0]["from"]
+        stored = program.stored_schemas[self._source]
+        needed = fields_in_rules(stored)
+        for edge in edges:
+            needed |= self._needed_by(edge)
+        for state in (self._source, *(edge["to"] for edge in edges)):
+            if state in scenarios:
+                needed |= set(scenarios[state].dependencies.behind(map(_field, needed)))
+        self._needed = needed
+        self.ignored = set(pages_held(self._document, self._source)) - needed
+
+        self.source_schema = without_fields(stored, self.ignored)
+        if pruned := self._rules_of_path():
+            self.source_schema["invariants"] = [*stored.get("invariants", ()), *pruned]
+        self._are_others_complete = Symbol("the other pages are complete", BOOL)()
+
+    def target_schema(self, edge: EdgeIr) -> Schema:
+        schema = target_schema(self._document, edge)
+        if not (carried := self.ignored.intersection(fields_of(schema))):
+            return schema
+        return {**schema, "properties": schema["properties"] | {name: {} for name in carried}}
+
+    def is_complete(self, scope: Mapping[str, Value]) -> Term:
+        dependencies = self._scenarios[self._source].dependencies
+        settled = (dependencies.is_settled(page) for page in self._needed_pages(self._source))
+        return self._are_others_complete & all_of(translate(each, scope).holds for each in settled)
+
+    def pruned(self, edge: EdgeIr, result: Meaning) -> Meaning:
+        """The edge's new context, less the answers that the engine would set aside."""
+        schemas, context, mistake = Schemas(self._document["$defs"]), result.value, result.mistake
+        for page in self._needed_pages(edge["to"]):
+            dependencies, answer = self._scenarios[edge["to"]].dependencies, context.field(page)
+            on_path = translate(dependencies.on_path[page], {"context": context})
+            stays, mistake = on_path.value.truth, mistake | on_path.mistake
+            if self._source in self._document["committed"]:
+                stays &= schemas.admits(dependencies.fields[page], answer)
+            context = Merged(context, object_of({page: choose(stays, answer, NONE)}))
+        return Meaning(context, mistake, result.accident)
+
+    def fill(self, example: JsonObject) -> Iterator[JsonObject]:
+        """The example with the other pages unanswered, and then with them answered."""
+        context = example["context"]
+        yield {**example, "context": dict.fromkeys(self.ignored) | context}
+        for scenarios in self._scenarios.values() if self.ignored else ():
+            known = {name: value for name, value in context.items() if name in scenarios.start}
+            if complete := scenarios.completed(known):
+                answers = {name: complete.get(name) for name in self.ignored}
+                yield {**example, "context": answers | context}
+
+    def _needed_by(self, edge: EdgeIr) -> set[str]:
+        """The pages that its rules read, or that its target may refuse."""
+        rules = [guard["test"] for guard in edge["guards"]]
+        match edge["context"]:
+            case ["object", fields] | ["merge", ["object", fields], _] if self._carries_safely(
+                edge
+            ):
+                rules += [value for name, value in fields.items() if value != _field(name)]
+            case reducer:
+                rules.append(reducer)
+        read = fields_read(["list", *rules], "context")
+        held = set(pages_held(self._document, self._source))
+        return (held if read is None else read) | fields_in_rules(
+            target_schema(self._document, edge)
+        )
+
+    def _carries_safely(self, edge: EdgeIr) -> bool:
+        """An old submission's answers suit only a journey, which asks again, or another one."""
+        is_old = self._source in self._document["committed"] and self._document["version"] > 1
+        return not is_old or "keeps" in edge or edge["to"] in self._scenarios
+
+    def _needed_pages(self, state: str) -> list[str]:
+        pages = self._scenarios[state].dependencies.pages if state in self._scenarios else ()
+        return [page for page in pages if page in self._needed]
+
+    def _rules_of_path(self) -> list[JsonObject]:
+        """As invariants: a journey's context holds no answer that is off the path."""
+        pages = self._needed_pages(self._source)
+        tests = (self._scenarios[self._source].dependencies.is_pruned(page) for page in pages)
+        return [
+            {"test": ["let", "context", ["var", "self"], test], "message": ""} for test in tests
+        ]
+
+
+def fields_in_rules(schema: Schema) -> set[str]:
+    """The fields that an object's own formulas and invariants read."""
+    fields = fields_of(schema)
+    rules = [rule["test"] for rule in schema.get("invariants", ())]
+    rules += [field["derived"] for field in fields.values() if "derived" in field]
+    read = fields_read(["list", *rules], "self")
+    return set(fields) if read is None else read
+
+
+def without_fields(schema: Schema, names: Iterable[str]) -> Schema:
+    if not (gone := set(names)):
+        return dict(schema)
+    return {
+        **schema,
+        "properties": {name: f for name, f in schema["properties"].items() if name not in gone},
+        "required": [name for name in schema.get("required", ()) if name not in gone],
+    }
+
+
+def _field(name: str) -> Expression:
+    return ["get", ["var", "context"], name]

@@ -1,0 +1,201 @@
+"""A page that no answers reach, a condition that is always true, and a check that nothing passes.
+
+Each question is about a form whose earlier pages are complete, since that is what gets submitted.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from trax_sm.analysis.examples.questions import CLOCK_SCHEMA, Questions, Unknown, Verdict
+from trax_sm.analysis.findings import Finding, Subject
+from trax_sm.analysis.logic.terms import TooLargeError, bounded
+from trax_sm.analysis.machines.wording import subject, too_large, undecided
+from trax_sm.analysis.symbolic.dates import clock
+from trax_sm.analysis.symbolic.expressions import translate
+from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.corpus.answers.dependencies import all_of
+from trax_sm.corpus.answers.scenarios import Scenarios
+from trax_sm.engine import Machine
+from trax_sm.engine.dates import parse_date_time, read_clock
+from trax_sm.engine.gates import admit_in_full
+from trax_sm.engine.program import program_of
+from trax_sm.engine.validation import Checks, Mode
+from trax_sm.ir.document import PageIr, SectionIr
+from trax_sm.ir.expressions import EDGE_VARIABLES, Expression, walk
+from trax_sm.ir.schemas import NO_FIELDS, Schema
+from trax_sm.ir.values import JsonObject, Path
+
+
+def check_pages(machine: Machine, state: str, scenarios: Scenarios) -> Iterator[Finding]:
+    checker = _Checker(machine, scenarios)
+    for at, section in enumerate(program_of(machine).document["journeys"][state]):
+        path = ("journeys", state, at)
+        yield from _bounded(
+            subject(machine, f"the section {section['name']}", path), checker.section, section
+        )
+        for position, page in enumerate(section["pages"]):
+            here = (*path, "pages", position)
+            about = subject(machine, f"the page {page['name']}", here)
+            yield from _bounded(about, checker.page, section, page, here)
+
+
+def _bounded(
+    about: Subject, check: Callable[..., Iterator[Finding]], *arguments: object
+) -> list[Finding]:
+    try:
+        with bounded():
+            return list(check(about, *arguments))
+    except TooLargeError:
+        return [too_large(about)]
+
+
+class _Checker:
+    def __init__(self, machine: Machine, scenarios: Scenarios) -> None:
+        self._machine, self._scenarios = machine, scenarios
+        self._program, self._dependencies = program_of(machine), scenarios.dependencies
+        self._checks = Checks(self._program.document["$defs"], self._program.compiler)
+        # A page's checks that nothing passes are reported once, and then left out of account.
+        self._unpassable: set[str] = set()
+
+    def section(self, about: Subject, section: SectionIr) -> Iterator[Finding]:
+        if "when" in section:
+            yield from self._faults(about, True, section["when"])
+            yield from self._always_true(about, True, section["when"])
+
+    def page(
+        self, about: Subject, section: SectionIr, page: PageIr, path: Path
+    ) -> Iterator[Finding]:
+        name, in_section = page["name"], section.get("when", True)
+        on_path, is_answerable = self._dependencies.on_path[name], self._scenarios.answering[name]
+        if "when" in page:
+            yield from self._faults(about, in_section, page["when"])
+        if not is_answerable and not (reached := self._can_hold(on_path)).example:
+            if not reached.impossible:
+                yield undecided("unreachable", "any answers reach this page", about)
+                return
+            problem = f"No answers to the earlier pages put {name} on the path."
+            remedy = (
+                "Compare its condition with its section's, and with those of the pages it reads."
+            )
+            yield Finding("unreachable", "warning", problem, (about,), remedy=remedy)
+            return
+        if "when" in page:
+            yield from self._always_true(about, in_section, page["when"])
+        checks = self._dependencies.checks(name)
+        for at, check in enumerate(checks):
+            about = subject(self._machine, f"a check of {name}", (*path, "checks", at))
+            before = all_of([on_path, *checks[:at]])
+            yield from self._faults(about, before, check, name)
+            if is_answerable or (passed := self._can_hold(all_of([before, check]), name)).example:
+                continue
+            if not passed.impossible:
+                yield undecided("never-passes", "any answer passes this check", about)
+                return
+            self._unpassable.add(name)
+            problem = f"No answer to {name} passes this check, so the form cannot be completed."
+            remedy = "Compare it with the page's fields, its condition and its earlier checks."
+            yield Finding("never-passes", "warning", problem, (about,), remedy=remedy)
+            return
+
+    def _always_true(
+        self, about: Subject, given: Expression, when: Expression
+    ) -> Iterator[Finding]:
+        # A condition that reads no question, such as `a.intro`, is there to hold a page back.
+        only_waits = not any(
+            node[0] == "get" and node[1] != ["var", "context"] for node in walk(when)
+        )
+        verdict = self._can_hold(all_of([given, ["not", when]]), is_complete=not only_waits)
+        if verdict.example:
+            return
+        if not verdict.impossible:
+            yield undecided("always-true", "this condition can be false", about)
+        elif self._can_hold(given).example:
+            problem = "This condition is always true, once the earlier pages are answered."
+            yield Finding(
+                "always-true", "warning", problem, (about,), remedy="Correct it, or remove it."
+            )
+
+    def _faults(
+        self, about: Subject, given: Expression, rule: Expression, page: str | None = None
+    ) -> Iterator[Finding]:
+        test = ["and", self._requirements(all_of([given, rule]), is_complete=False), given, rule]
+        questions = self._questions(test, page)
+        run = self._runner(questions, test)
+        verdict = questions.counterexample(
+            _meaning(questions, test[:-1]).holds & _meaning(questions, rule).mistake,
+            lambda example: isinstance(run(example), Exception),
+        )
+        if verdict.example:
+            shown = {
+                name: value for name, value in verdict.example.items() if value and name != "now"
+            }
+            problem = "This rule can fail to give an answer, as by dividing by zero."
+            remedy = "Rule this case out first, in the same function."
+            yield Finding("guard-fault", "warning", problem, (about,), shown, remedy)
+        elif not verdict.impossible:
+            yield undecided("guard-fault", "this rule can fail to give an answer", about)
+
+    def _can_hold(
+        self, goal: Expression, page: str | None = None, is_complete: bool = True
+    ) -> Verdict:
+        """The search for the goldens finds most examples. The solver is asked for the rest."""
+        test = ["and", self._requirements(goal, is_complete), goal]
+        questions = self._questions(test, page)
+        run = self._runner(questions, test)
+        fields = questions.unknowns["context"].schema["properties"]
+        tried = [{"context": {name: self._scenarios.start[name] for name in fields}, "input": {}}]
+        if found := self._scenarios.find(goal, page):
+            tried.append({"context": found.fields, "input": found.input or {}})
+        for example in ({**each, "now": questions.usual["now"]} for each in tried):
+            if run(example) is True:
+                return Verdict(False, example)
+        return questions.witness(_meaning(questions, test).holds, lambda each: run(each) is True)
+
+    def _requirements(self, goal: Expression, is_complete: bool) -> Expression:
+        """What the journey requires of the pages that bear on the goal."""
+        dependencies = self._dependencies
+        pages = [name for name in dependencies.behind([goal]) if name in dependencies.pages]
+        if not is_complete:
+            return all_of(map(dependencies.is_pruned, pages))
+        return all_of(
+            dependencies.is_settled(p, () if p in self._unpassable else None) for p in pages
+        )
+
+    def _questions(self, test: Expression, page: str | None) -> Questions:
+        fields = {
+            name: self._dependencies.fields[name] for name in self._dependencies.behind([test])
+        }
+        context: Schema = {**NO_FIELDS, "properties": fields, "required": list(fields)}
+        now = clock()
+        schemas = Schemas(self._program.document["$defs"], now)
+        unknowns = {
+            "context": Unknown(schemas, context),
+            "input": Unknown(schemas, self._program.triggers[page] if page else NO_FIELDS),
+            "now": Unknown(schemas, CLOCK_SCHEMA, now.identity),
+        }
+        return Questions(unknowns, [], {"now": self._program.document["corpus"]["now"]})
+
+    def _runner(self, questions: Questions, test: Expression) -> Callable[[JsonObject], object]:
+        """Runs the test on an example. It gives None for an invalid one, and returns any fault."""
+        holds = self._program.compiler.compile(test, EDGE_VARIABLES)
+        checks = {
+            name: self._checks.compile(questions.unknowns[name].schema)
+            for name in ("context", "input")
+        }
+
+        def run(example: JsonObject) -> object:
+            arguments = None
+            with suppress(Exception):
+                valid = [admit_in_full(checks[name], example[name], Mode.FRESH) for name in checks]
+                arguments = [*valid, read_clock(parse_date_time(example["now"]))]
+            try:
+                return arguments and bool(holds(*arguments))
+            except Exception as fault:
+                return fault
+
+        return run
+
+
+def _meaning(questions: Questions, test: Expression) -> Meaning:
+    return translate(test, {name: each.value for name, each in questions.unknowns.items()})

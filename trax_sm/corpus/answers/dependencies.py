@@ -1,0 +1,64 @@
+"""Which fields of a journey bear on a rule, and what the journey requires of those fields.
+
+A question about one page then involves a handful of others, however long the form is.
+"""
+
+from collections.abc import Iterable
+
+from trax_sm.ir.document import Document, PageIr
+from trax_sm.ir.expressions import Expression, fields_read
+from trax_sm.ir.journeys import conditions_of, pages_of
+from trax_sm.ir.schemas import fields_of
+
+
+class Dependencies:
+    def __init__(self, document: Document, state: str) -> None:
+        self.fields = fields_of(document["states"][state])
+        self.pages: dict[str, PageIr] = {}
+        self.on_path: dict[str, Expression] = {}
+        for section, page in pages_of(document, state):
+            self.pages[page["name"]] = page
+            self.on_path[page["name"]] = all_of(conditions_of(section, page))
+        others = [name for name in self.fields if name not in self.pages]
+        self._positions = {name: at for at, name in enumerate([*others, *self.pages])}
+
+    def checks(self, page: str) -> list[Expression]:
+        return [check["test"] for check in self.pages[page].get("checks", ())]
+
+    def behind(self, rules: Iterable[Expression]) -> list[str]:
+        """The fields that the rules read, and those that decide them in turn, in order."""
+        found: set[str] = set()
+        waiting = [(rule, "context") for rule in rules]
+        while waiting:
+            read = fields_read(*waiting.pop())
+            new = set(self.fields if read is None else read).intersection(self.fields) - found
+            found |= new
+            for name in new:
+                if name in self.pages:
+                    waiting += [
+                        (rule, "context") for rule in (self.on_path[name], *self.checks(name))
+                    ]
+                elif "derived" in self.fields[name]:
+                    waiting.append((self.fields[name]["derived"], "self"))
+        given = (name for name in found if "derived" not in self.fields[name])
+        return sorted(given, key=self._positions.__getitem__)
+
+    def is_settled(self, page: str, checks: Iterable[Expression] | None = None) -> Expression:
+        """As in a complete form: it is answered and passes its checks just if it is on the path."""
+        answer = ["get", ["var", "context"], page]
+        passes = ["let", "input", answer, all_of(self.checks(page) if checks is None else checks)]
+        return [
+            "if",
+            self.on_path[page],
+            ["and", ["ne", answer, None], passes],
+            ["eq", answer, None],
+        ]
+
+    def is_pruned(self, page: str) -> Expression:
+        """As in any snapshot: it is answered only if it is on the path."""
+        return ["or", ["eq", ["get", ["var", "context"], page], None], self.on_path[page]]
+
+
+def all_of(tests: Iterable[Expression]) -> Expression:
+    listed = list(tests)
+    return ["and", *listed] if len(listed) > 1 else next(iter(listed), True)

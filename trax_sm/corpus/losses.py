@@ -1,0 +1,183 @@
+"""Compares two versions of a form, question by question, for answers that a change would lose.
+
+Unlike the goldens, which hold only some answers, this sees every question of every page.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from trax_sm.corpus.answers.values import choices_of
+from trax_sm.engine.keywords import is_among
+from trax_sm.ir.committed import with_allowances
+from trax_sm.ir.document import Document, Edit, path_after, state_after, steps_from
+from trax_sm.ir.journeys import journeys_of, pages_held
+from trax_sm.ir.schemas import Schema, fields_of, resolve, types_of
+from trax_sm.ir.values import Json
+
+_EVERY_VALUE: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
+_LOWER_LIMITS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
+_UPPER_LIMITS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+
+
+@dataclass(frozen=True)
+class Loss:
+    problem: str
+    remedy: str
+
+
+def find_losses(old: Document, new: Document) -> list[Loss]:
+    """A state that a step names is left out, as its author has said what becomes of each field."""
+    if old["version"] > new["version"]:
+        return []
+    losses: list[Loss] = []
+    for state in filter(lambda name: pages_held(old, name), old["states"]):
+        if route := _route(new, old["version"], state):
+            losses += _Comparison(old, state, new, *route).losses()
+    return list(dict.fromkeys(losses))
+
+
+def _route(new: Document, version: int, state: str) -> tuple[str, list[Edit]] | None:
+    """The state that a snapshot ends in, and the edits on its way. None if a step moves it."""
+    edits = []
+    for step in steps_from(new, version):
+        if state in step["states"]:
+            return None
+        state = state_after(step, state)
+        edits += [edit for edit in step.get("edits", ()) if state in edit["states"]]
+    return state, edits
+
+
+class _Comparison:
+    def __init__(
+        self, old: Document, state: str, new: Document, destination: str, edits: Sequence[Edit]
+    ) -> None:
+        self._old, self._state, self._new, self._destination = old, state, new, destination
+        self._edits = edits
+        self._is_same_version = old["version"] == new["version"]
+        self._is_committed = destination in new["committed"]
+        self._pages = pages_held(new, destination) if destination in new["states"] else []
+
+    def losses(self) -> Iterator[Loss]:
+        if self._destination not in self._new["states"]:
+            problem = f"{self._state} is no longer a state, and its answers would be lost."
+            yield self._loss(problem, f'step.reopen("{self._state}", ...), or step.state(...)')
+            return
+        before, after = (
+            with_allowances(self._old, self._state),
+            with_allowances(self._new, self._destination),
+        )
+        yield from self._compare(before, after, [])
+
+    def _compare(self, old: Schema, new: Schema, path: list[str]) -> Iterator[Loss]:
+        """`path` is the field's, by its old names."""
+        candidates = _branches(new, self._new)
+        if not all(map(types_of, candidates)):
+            return  # It takes any value, as a dropped question does in a committed state.
+        for before in _branches(old, self._old):
+            after = next((each for each in candidates if _takes_over(each, before, new)), None)
+            if after is None:
+                yield from self._retyped(path, before)
+                continue
+            if _is_narrower(after, before):
+                yield from self._narrowed(path, "takes less than it did")
+            if "properties" in before or after.get("additionalProperties") is False:
+                yield from self._compare_fields(before, after, path)
+            for keyword in ("items", "additionalProperties"):
+                if isinstance(before.get(keyword), dict) and isinstance(after.get(keyword), dict):
+                    yield from self._compare(before[keyword], after[keyword], path)
+
+    def _compare_fields(self, old: Schema, new: Schema, path: list[str]) -> Iterator[Loss]:
+        fields, filled, taken = fields_of(new), set(), set()
+        for name, field in fields_of(old).items():
+            if (moved := self._today([*path, name])) is None:
+                continue
+            if moved[-1] not in fields or moved[-1] in taken:
+                dotted = ".".join([*path, name])
+                problem = f"{dotted} has no field of its own now, so its answers would be lost."
+                yield self._loss(problem, f'step.rename("{dotted}", ...), or step.drop("{dotted}")')
+                continue
+            taken.add(moved[-1])
+            if name in old.get("required", ()):
+                filled.add(moved[-1])
+            yield from self._compare(field, fields[moved[-1]], [*path, name])
+        for name in (name for name in new.get("required", ()) if name not in filled):
+            if self._is_same_version or not fields[name].keys() & {"default", "derived"}:
+                yield from self._unanswered([*(self._today(path) or ()), name])
+
+    def _unanswered(self, path: list[str]) -> Iterator[Loss]:
+        """`path` has today's names."""
+        dotted = ".".join(path)
+        if self._is_committed and not self._is_same_version:
+            problem = f"{dotted} is required now, but a committed {self._state} may not have it."
+            yield self._loss(problem, f'step.absent("{dotted}")')
+        elif not self._is_asked_again(path):
+            yield self._refused(f"{dotted} is new, so a stored {self._state} does not have it.")
+
+    def _retyped(self, path: list[str], old: Schema) -> Iterator[Loss]:
+        if not self._is_committed or self._is_same_version:
+            yield from self._narrowed(path, "has another type")
+        elif old.get("type") == "null":
+            yield from self._unanswered(self._today(path) or path)
+        else:
+            dotted = ".".join(path)
+            problem = f"{dotted} has another type, which a committed {self._state} does not fit."
+            yield self._loss(problem, f'step.drop("{dotted}"), and ask it under a new name')
+
+    def _narrowed(self, path: list[str], how: str) -> Iterator[Loss]:
+        """A plain field's limits are left to `check`, which can tell whether any value is lost."""
+        today = self._today(path) or path
+        is_kept = self._is_committed and not self._is_same_version
+        if today and today[0] in self._pages and not is_kept and not self._is_asked_again(today):
+            yield self._refused(f"{'.'.join(path)} {how}, so a stored {self._state} may not open.")
+
+    def _is_asked_again(self, path: list[str]) -> bool:
+        is_journey = self._destination in journeys_of(self._new)
+        return is_journey and not self._is_same_version and path[0] in self._pages
+
+    def _refused(self, problem: str) -> Loss:
+        if self._is_same_version:
+            return self._loss(problem, "")
+        if self._destination in journeys_of(self._new):
+            return Loss(problem, "Give it a default, or name the state with step.state(...).")
+        return self._loss(problem, f"step.reopen({self._state}, ...), or step.state(...)")
+
+    def _loss(self, problem: str, line: str) -> Loss:
+        version = self._old["version"]
+        if not self._is_same_version:
+            return Loss(problem, f"In the step from version {version}, add {line}.")
+        bump = (
+            f"Bump the version to {version + 1}, and declare flow.migration(from_version={version})"
+        )
+        return Loss(problem, f"{bump} with {line}." if line else f"{bump}.")
+
+    def _today(self, path: list[str]) -> list[str] | None:
+        return path_after(path, self._edits)
+
+
+def _branches(schema: Schema, document: Document) -> list[Schema]:
+    """One schema for each JSON type that it takes, and for each tag of a union of models."""
+    schema = resolve(schema, document["$defs"])
+    if "anyOf" in schema:
+        return [branch for each in schema["anyOf"] for branch in _branches(each, document)]
+    return [{**schema, "type": name} for name in types_of(schema)] or [schema]
+
+
+def _takes_over(new: Schema, old: Schema, union: Schema) -> bool:
+    """Whether the old branch's values would be checked against the new one, and have its type."""
+    if old.get("type") not in (new["type"], "integer" if new["type"] == "number" else new["type"]):
+        return False
+    if (tag := union.get("discriminator")) and new["type"] == "object":
+        old_tags = [choices_of(field) for field in fields_of(old).values()]
+        new_tags = choices_of(new["properties"][tag]) or []
+        return any(tags and all(is_among(one, new_tags) for one in tags) for tags in old_tags)
+    return new.get("format") in (None, "email", old.get("format"))
+
+
+def _is_narrower(new: Schema, old: Schema) -> bool:
+    """By its choices and its plain limits. Patterns and invariants are left to `check`."""
+    if choices := choices_of(new):
+        old_choices = choices_of(old) or _EVERY_VALUE.get(old["type"])
+        return not (old_choices and all(is_among(choice, choices) for choice in old_choices))
+    return any(key in old and new.get(key, old[key]) > old[key] for key in _LOWER_LIMITS) or any(
+        key in old and new.get(key, old[key]) < old[key] for key in _UPPER_LIMITS
+    )
