@@ -9,15 +9,15 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from tests.fuzz.difference import Difference
-from tests.fuzz.engines import compare_engines, other_engines
+from tests.fuzz.engines import KINDS, compare_engines, other_engines
 from tests.fuzz.translation import compare_translations
 
 BATCH = 100
 
 
-def engines(seed, cases, numbers):
+def engines(kind, seed, cases, numbers):
     with other_engines() as others:
-        return compare_engines(others, seed, numbers, cases)
+        return compare_engines(others, seed, numbers, cases, kind)
 
 
 def run(pool, noun, compare, numbers):
@@ -37,6 +37,7 @@ def main():
     for name, default, meaning in [
         ("seed", random.randrange(10**6), "what all else follows from; random unless given"),
         ("machines", 2000, "how many machines to run in both engines (%(default)s)"),
+        ("journeys", 1000, "how many journeys to run in both engines (%(default)s)"),
         ("cases", 500, "how many calls to make on each machine (%(default)s)"),
         ("sources", 5000, "how many Python functions to translate (%(default)s)"),
         ("first", 0, "the number of the first machine and function (%(default)s)"),
@@ -45,11 +46,13 @@ def main():
         parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=meaning)
     options = parser.parse_args()
     seed, first = options.seed, options.first
-    machines, sources = (range(first, first + n) for n in (options.machines, options.sources))
     print(f"seed {seed}", flush=True)
     pool = ProcessPoolExecutor(options.jobs)  # Unlike a Pool, it notices a worker that dies.
     try:
-        run(pool, "machines", partial(engines, seed, options.cases), machines)
+        for kind in KINDS:
+            numbers = range(first, first + vars(options)[kind])
+            run(pool, kind, partial(engines, kind, seed, options.cases), numbers)
+        sources = range(first, first + options.sources)
         run(pool, "functions", partial(compare_translations, seed), sources)
     except Difference as difference:
         sys.exit(str(difference))

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 from tests.fuzz.difference import Difference
+from tests.fuzz.journeys import RandomJourney
 from tests.fuzz.machines import RandomMachine
 from tests.fuzz.node import RUNTIME, in_python, node_engine
 from trax_sm import Machine
@@ -17,24 +18,30 @@ from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import GIVE_UP, FastPath
 from trax_sm.engine.machine import Authored
 
+KINDS = {"machines": RandomMachine, "journeys": RandomJourney}
 
-def compare_engines(others, seed, numbers, cases):
+
+def compare_engines(others, seed, numbers, cases, kind="machines"):
     """Counts outcomes by operation and code. A machine follows from the seed and its number."""
     counts = Counter()
+    sizes = " ".join(f"--{each} {int(each == kind)}" for each in KINDS)
     for number in numbers:
-        subject = RandomMachine(Random(f"{seed}/{number}"))
+        subject = KINDS[kind](Random(f"{seed}/{number}"))
         calls, outcomes = zip(*subject.calls(cases), strict=True)
         theirs = [run(subject, calls) for run in others.values()]
         for call, ours, *rest in zip(calls, outcomes, *theirs, strict=True):
             if any(outcome != ours for outcome in rest):
                 raise Difference.of(
-                    f"--seed {seed} --first {number} --machines 1 --cases {cases} --sources 0",
+                    f"--seed {seed} --first {number} {sizes} --cases {cases} --sources 0",
                     ir=subject.ir,
                     call=call,
                     python=ours,
                     **dict(zip(others, rest, strict=True)),
                 )
-            counts["rehydrate" if "rehydrate" in call else "advance", ours.get("code", "ok")] += 1
+            operation = next(
+                (name for name in ("rehydrate", "progress") if name in call), "advance"
+            )
+            counts[operation, ours.get("code", "set aside" if "setAside" in ours else "ok")] += 1
     return counts
 
 

@@ -12,15 +12,32 @@ console.error = () => {}; // The engine logs each handler that fails.
 
 function outcome(machine, call) {
   if ("canonical" in call) return { wire: canonicalJson(JSON.parse(call.canonical)) };
+  if ("progress" in call) return progressOf(machine, call);
   const result =
     "rehydrate" in call
       ? machine.rehydrate(call.rehydrate)
       : machine.advance(JSON.parse(call.snapshot), call.trigger, JSON.parse(call.input), {
           now: new Date(call.now),
         });
-  if (result.ok) return { wire: machine.serialize(result.snapshot) };
+  if (result.ok) {
+    const [wire, setAside] = [machine.serialize(result.snapshot), canonicalJson(result.setAside)];
+    return setAside === "{}" ? { wire } : { wire, setAside };
+  }
   const issues = result.issues.map((issue) => [issue.code, ...issue.path]);
   return issues.length > 0 ? { code: result.code, issues } : { code: result.code };
+}
+
+function progressOf(machine, call) {
+  const progress = machine.progress(JSON.parse(call.progress), { now: new Date(call.now) });
+  return {
+    next: progress.next,
+    complete: progress.complete,
+    sections: progress.sections.map(({ name, status, pages }) => [name, status, ...pages]),
+    pages: progress.path.map((name) => {
+      const { status, issue } = progress.pages[name];
+      return [progress.before(name), name, progress.after(name), status, ...(issue?.path ?? [])];
+    }),
+  };
 }
 
 function attempt(machine, call) {

@@ -1,6 +1,7 @@
 """The same calls in both engines, with the TypeScript one in a long-lived Node process.
 
-A call is {canonical}, {rehydrate} or {snapshot, trigger, input, now}, with JSON held as text.
+A call is {canonical}, {rehydrate}, {progress, now} or {snapshot, trigger, input, now},
+with JSON held as text.
 """
 
 import json
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
-from tests.conformance.runner import outcome
+from tests.conformance.runner import outcome, progress_of
 from trax_sm import Snapshot, canonical_json
 from trax_sm.ir.values import adopt_number
 
@@ -21,10 +22,16 @@ def in_python(machine, call):
         return {"wire": canonical_json(json.loads(call["canonical"]))}
     if "rehydrate" in call:
         return outcome(machine, machine.rehydrate(call["rehydrate"]))
-    # The engine's own snapshots hold 100000000000000000000 as a float.
-    snapshot = Snapshot(**json.loads(call["snapshot"], parse_int=lambda t: adopt_number(float(t))))
+    if "progress" in call:
+        return progress_of(machine, _snapshot(call["progress"]), call["now"])
+    snapshot = _snapshot(call["snapshot"])
     input, now = json.loads(call["input"]), datetime.fromisoformat(call["now"])
     return outcome(machine, machine.advance(snapshot, call["trigger"], input, now))
+
+
+def _snapshot(wire):
+    """The engine's own snapshots hold 100000000000000000000 as a float."""
+    return Snapshot(**json.loads(wire, parse_int=lambda text: adopt_number(float(text))))
 
 
 @contextmanager

@@ -30,6 +30,13 @@ def test_the_engines_agree_on_random_machines(others):
     assert counts["advance", "ok"] + counts["rehydrate", "ok"] > counts.total() / 3
 
 
+def test_the_engines_agree_on_random_journeys(others):
+    counts = compare_engines(others, SEED, MACHINES, CASES, "journeys")
+    for operation in ("advance", "rehydrate"):
+        assert min(counts[operation, "ok"], counts[operation, "set aside"]) > 10
+    assert min(counts["progress", "ok"], counts["advance", "guard-failed"]) > 100
+
+
 def test_the_machines_use_every_operator_and_keyword():
     text = json.dumps([RandomMachine(Random(f"{SEED}/{n}")).ir for n in MACHINES])
     assert sorted(name for name in OPERATORS if f'["{name}", ' not in text) == []
