@@ -45,9 +45,10 @@ test-python: $(PYTHON_READY) $(RUNTIME)
 
 # The translator reads source and bytecode positions, which differ between Pythons.
 test-pythons: $(UV)
-	for version in 3.11 3.12 3.13; do \
+	for version in 3.11 3.12 3.13 3.14; do \
 		UV_PROJECT_ENVIRONMENT=.venv-$$version $(UV) run --quiet --frozen --all-extras \
-			--python $$version pytest -q tests/authoring tests/machines || exit 1; \
+			--python $$version pytest -q tests/authoring tests/machines \
+			tests/engine/test_text.py || exit 1; \
 	done
 
 fuzz: $(PYTHON_READY) $(RUNTIME)

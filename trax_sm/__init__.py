@@ -1,7 +1,7 @@
 """Multi-step flows written once in typed Python, run identically in browser and server."""
 
 from trax_sm.authoring.builder import MachineBuilder
-from trax_sm.authoring.clock import now, today, years_between
+from trax_sm.authoring.clock import add_months, now, today, years_between
 from trax_sm.authoring.markers import custom_guard, custom_reducer, derived, invariant
 from trax_sm.engine import (
     Issue,
@@ -33,6 +33,7 @@ __all__ = [
     "State",
     "Transitioned",
     "Trigger",
+    "add_months",
     "canonical_json",
     "custom_guard",
     "custom_reducer",

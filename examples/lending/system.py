@@ -78,7 +78,9 @@ class Repayment(Act):
 
 
 builder = SystemBuilder(
-    "lending", [Application, Loan, Discharge, Letter, Reminder, Apply, Decide, Repayment]
+    "lending",
+    [Application, Loan, Discharge, Letter, Reminder, Apply, Decide, Repayment],
+    zone="Europe/London",
 )
 waiting = builder.refinement(Application, lambda application: application.status == "waiting")
 settled = builder.refinement(Loan, lambda loan: loan.owed_cents <= 0)

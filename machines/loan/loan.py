@@ -204,7 +204,9 @@ NOT_LISTED = "There is no such dependant."
 TOO_MANY = f"List at most {MOST_DEPENDANTS} dependants."
 TOO_MUCH = f"You can borrow at most {INCOME_MULTIPLE} times your income."
 
-flow = MachineBuilder("loan", version=1, initial=ApplicantStep(), committed=[Submitted])
+flow = MachineBuilder(
+    "loan", version=1, initial=ApplicantStep(), committed=[Submitted], zone="Europe/London"
+)
 
 flow.on(ApplicantStep, EnterApplicant).to(AddressStep, spouse=spouse_unless_single)
 flow.on(AddressStep, EnterAddress).when(married, NOT_MARRIED).to(SpouseStep)

@@ -30,7 +30,7 @@ class Go(Trigger):
 
 
 def builder(*committed):
-    return MachineBuilder("m", initial=Start(), committed=committed)
+    return MachineBuilder("m", initial=Start(), committed=committed, zone="America/Denver")
 
 
 def found(flow):

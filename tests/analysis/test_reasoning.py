@@ -5,6 +5,7 @@ from datetime import date, datetime
 from functools import reduce
 from typing import Annotated, Literal
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import pytest
 from pydantic import AwareDatetime, BaseModel, EmailStr, Field, create_model
@@ -167,7 +168,7 @@ def test_an_example_shows_the_clock_where_it_matters():
     flow.on(Start, Born).when(lambda _, born: years_between(born.on, today()) >= 18, "No.").to(Done)
     flow.on(Start, Born).when(lambda _, b: years_between(b.on, today()) <= 18, "No.").to(Middle)
     example = only(flow, "overlap").example
-    now = datetime.fromisoformat(example["now"]).date()
+    now = datetime.fromisoformat(example["now"]).astimezone(ZoneInfo("America/Denver")).date()
     assert years_between(date.fromisoformat(example["input"]["on"]), now) == 18
 
 

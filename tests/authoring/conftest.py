@@ -11,6 +11,7 @@ from datetime import *
 from decimal import Decimal
 from typing import *
 from pydantic import *
+from zoneinfo import ZoneInfo
 from trax_sm import *
 
 class Line(BaseModel):
@@ -31,7 +32,7 @@ class Go(Trigger): ...
 class Enter(Trigger):
     amount: int
 
-flow = MachineBuilder("m", initial=Start())
+flow = MachineBuilder("m", initial=Start(), zone="UTC")
 """
 
 

@@ -170,7 +170,7 @@ NOT_THE_CLIENTS = {
     "a field that is not named": going(quantity=lambda cart, _: cart.unit_cents),
     "a derived field": going(quantity=lambda cart, _: cart.total),
     "one branch": entering(quantity=lambda _, e: e.number if e.text else 7),
-    "the clock": going(quantity=lambda *_: today().year),
+    "the clock": going(quantity=lambda *_: today("UTC").year),
     "the server's input": lambda f: (
         f.on(Cart, Enter).server_only().to(Cart, quantity=lambda _, e: e.number)
     ),

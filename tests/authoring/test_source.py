@@ -1,4 +1,7 @@
+import ast
+import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -75,3 +78,73 @@ def test_helpers_that_multiply_are_refused_quickly(define):
     source = f"def f0(n): return n\n{helpers}flow.on(Start, Go).to(Start, n=lambda s, _: f30(s.n))"
     with pytest.raises(DefinitionError, match=r"over 50000 parts|too long"):
         define(source).flow.build()
+
+
+JOURNEY = """
+class Form(State):
+    line: Line | None = None
+flow = MachineBuilder("m", initial=Form())
+section = flow.journey(Form).section("all", "All")
+"""
+USES = {
+    "guard": "flow.on(Start, Go).when(is_small, 'No.').to(End)",
+    "helper": "flow.on(Start, Go).when(lambda s, t: is_small(s, t), 'No.').to(End)",
+    "condition": JOURNEY + "section.page('line', 'A', when=is_small)",
+    "check": JOURNEY + "section.page('line', 'A').check(is_small, 'No.')",
+}
+
+
+def with_rules_elsewhere(define, use):
+    """A module that uses `is_small`, and a function that rewrites the file which defines that."""
+    rules = define("def is_small(*_): return 50 <= 5", prelude="")
+    path = Path(rules.__file__)
+    module = define(f"from {rules.__name__} import is_small\n{USES[use]}")
+    return module, lambda new: path.write_text(path.read_text().replace("<= 5", new))
+
+
+@pytest.mark.parametrize("use", USES)
+@pytest.mark.parametrize("new", ["<= 500", "<= ("])
+def test_a_file_that_was_replaced_is_not_translated(define, use, new):
+    module, rewrite = with_rules_elsewhere(define, use)
+    rewrite(new)
+    with pytest.raises(DefinitionError, match="not the code that is running"):
+        module.flow.build()
+
+
+def test_a_file_that_was_read_before_it_was_replaced_still_serves(define):
+    module, rewrite = with_rules_elsewhere(define, "guard")
+    before = module.flow.build().ir
+    rewrite("<= 500")
+    assert module.flow.build().ir == before
+
+
+def test_a_notebook_may_compile_each_statement_by_itself(define, tmp_path):
+    cell = "import math\nrule = lambda s, _: math.floor(s.n / 2) + 3\n"
+    (path := tmp_path / "cell.py").write_text(cell)
+    names = {}
+    for statement in ast.parse(cell).body:
+        exec(compile(ast.Module([statement], []), path, "exec"), names)
+    module = define("")
+    module.flow.on(module.Start, module.Go).to(module.Start, n=names["rule"])
+    assert values_after_go(module)["n"] == 3
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="annotations are deferred since 3.14")
+def test_an_annotation_may_name_a_class_that_comes_later(define):
+    source = """
+        class Order(State):
+            parcel: Parcel | None = None
+            count: int = 0
+
+            @derived
+            def spare(self) -> Parcel:
+                return Parcel(grams=self.count)
+
+        class Parcel(BaseModel):
+            grams: int
+
+        flow.on(Start, Go).to(Order, count=2)
+    """
+    assert values_after_go(define(source)) == {"parcel": None, "count": 2, "spare": {"grams": 2}}
+    with pytest.raises(DefinitionError, match="Parcel, which is not defined"):
+        define(source.replace("class Parcel", "class Box")).flow.build()

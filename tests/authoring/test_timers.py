@@ -39,7 +39,7 @@ class Explain(Trigger):
 
 
 def builder():
-    return MachineBuilder("seats", initial=Held())
+    return MachineBuilder("seats", initial=Held(), zone="UTC")
 
 
 def booking(delay=QUARTER):

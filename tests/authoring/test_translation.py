@@ -313,7 +313,7 @@ CASES = {
 
 def machine_for(function, annotation):
     answer = create_model("Answer", __base__=State, value=(annotation, ...))
-    flow = MachineBuilder("m", initial=Facts())
+    flow = MachineBuilder("m", initial=Facts(), zone="UTC")
     flow.on(Facts, Go).to(answer, value=lambda facts, _: function(facts))
     return flow.build()
 
@@ -362,7 +362,7 @@ def test_the_clock_is_the_given_one_in_utc():
 def test_called_directly_the_clock_is_the_real_one():
     before = datetime.now(UTC)
     assert before <= now() <= datetime.now(UTC)
-    assert before.date() <= today()
+    assert before.date() <= today("UTC")
 
 
 def test_a_long_run_of_ifs_grows_the_ir_in_step(define):

@@ -101,7 +101,7 @@ from trax_sm.commits import Act, SystemBuilder
 class Bid(Act, transient=True):
     cents: int
 
-builder = SystemBuilder("bids", [Bid])
+builder = SystemBuilder("bids", [Bid], zone="UTC")
 builder.never(Bid, lambda bid: bid.cents < 5, "Too low.")
 
 @builder.when(Bid, lambda bid: bid.cents >= {least})
@@ -128,7 +128,7 @@ def test_the_warnings_of_a_system_are_printed(trax):
         "from trax_sm.commits import Act, SystemBuilder\n"
         "class Booking(Act):\n"
         "    day: date\n"
-        'builder = SystemBuilder("rooms", [Booking])\n'
+        'builder = SystemBuilder("rooms", [Booking], zone="UTC")\n'
         'builder.never(Booking, lambda booking: booking.day < today(), "Past.")\n'
         "rooms = builder.build()\n"
     )

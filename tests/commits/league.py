@@ -78,6 +78,7 @@ class Disband(Act, transient=True):
 league = SystemBuilder(
     "league",
     [Team, Player, Gift, Freeze, Note, Draft, Pick, Move, Score, Dress, Renew, Retire, Disband],
+    zone="UTC",
 )
 league.never(Player, lambda player: player.score > 9, "Nobody is that good.")
 league.never(Team, lambda team: len(team.players) > 4, "The team is full.")

@@ -45,7 +45,7 @@ class Note(Shape):
 
 
 def bank(*shapes):
-    return SystemBuilder("bank", [Account, Payment, Note, *shapes])
+    return SystemBuilder("bank", [Account, Payment, Note, *shapes], zone="UTC")
 
 
 def notes(books):
@@ -206,7 +206,7 @@ class Parcel(Shape):
 
 @pytest.fixture
 def shop(store):
-    system = SystemBuilder("shop", [Order, Line, Extra, Pick, Parcel])
+    system = SystemBuilder("shop", [Order, Line, Extra, Pick, Parcel], zone="UTC")
     system.never(Parcel, lambda parcel: parcel.pick.line.quantity == 13, "Unlucky.")
 
     @system.when(Line)
@@ -246,7 +246,7 @@ def test_one_fault_in_a_cascade_leaves_nothing_behind(shop, last, code, message)
 
 
 def test_an_act_with_5000_parts_commits(store):
-    system = SystemBuilder("shop", [Order, Line, Extra, Pick])
+    system = SystemBuilder("shop", [Order, Line, Extra, Pick], zone="UTC")
 
     @system.when(Line)
     def pick(line):
@@ -366,7 +366,7 @@ def test_a_value_that_has_aged_does_not_block_a_write_to_another_field(store, cl
         card: Card
         uses: int = 0
 
-    system = SystemBuilder("purse", [Wallet])
+    system = SystemBuilder("purse", [Wallet], zone="UTC")
 
     @system.when(Wallet, on="daily")
     def use(wallet):

@@ -16,6 +16,7 @@ from trax_sm.commits import Act, SystemBuilder, delete, every, inverse, parts
 from trax_sm.commits.lowering.conditions import lower_condition
 from trax_sm.commits.runtime.search import candidates
 from trax_sm.commits.runtime.world import World
+from trax_sm.commits.vocabulary import SystemTranslation
 
 
 class Colour(Enum):
@@ -67,7 +68,7 @@ class Item(Aging, Act):
     extra: JsonValue = None
 
 
-system = unproved(SystemBuilder("stock", [Box, Item]))
+system = unproved(SystemBuilder("stock", [Box, Item], zone="UTC"))
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 EAST = timezone(timedelta(hours=2))
 BEFORE_UTC = datetime(1, 1, 1, tzinfo=EAST)
@@ -183,7 +184,8 @@ def test_find_selects_what_python_would(books):
         expected = [record for record in records if test(record)]
         assert 0 < len(expected) < len(records), line
         assert list(books.find(shape, test)) == expected, line
-        condition = lower_condition(shape, test, None, system._model.shapes, {})
+        translation = SystemTranslation(shapes=system._model.shapes, zone="UTC")
+        condition = lower_condition(shape, test, None, translation)
         chunks = candidates(books._runner, books._program, condition, books._now())
         in_sql = [id for chunk in chunks for id in chunk]
         assert (in_sql == [record.id for record in expected]) == ((shape, test) in SAID), line
@@ -228,7 +230,7 @@ def test_a_sum_past_64_bits_in_one_record_does_not_fail_the_search_for_others(st
         bag: Bag
         worth: int
 
-    books = unproved(SystemBuilder("purse", [Bag, Coin])).open(store)
+    books = unproved(SystemBuilder("purse", [Bag, Coin], zone="UTC")).open(store)
     most = 2**53 - 1
     books.commit(Bag(coins=[Coin(worth=most)] * 1100))
     bag = created(
@@ -248,7 +250,7 @@ def test_a_search_outlives_the_deletion_of_what_it_was_about_to_read(store, monk
     class Burn(Act, transient=True):
         box: Box
 
-    builder = SystemBuilder("stock", [Box, Item, Burn])
+    builder = SystemBuilder("stock", [Box, Item, Burn], zone="UTC")
     builder.when(Burn)(lambda burn: delete(burn.box))
     books = unproved(builder).open(store)
     boxes = [created(books.commit(Box(label="a")), Box) for _ in range(2)]

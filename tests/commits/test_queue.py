@@ -39,7 +39,7 @@ class Change(Act, transient=True):
 
 @pytest.fixture
 def builder():
-    builder = SystemBuilder("gate", [Pass, Letter, Receipt, Change])
+    builder = SystemBuilder("gate", [Pass, Letter, Receipt, Change], zone="UTC")
 
     @builder.when(Change)
     def change(act):
@@ -96,7 +96,7 @@ def test_a_rule_after_a_deletion_finds_absent_what_was_deleted_too(store):
     class Burn(Act, transient=True):
         letter: Letter
 
-    builder = SystemBuilder("gate", [Pass, Letter, Burn])
+    builder = SystemBuilder("gate", [Pass, Letter, Burn], zone="UTC")
     builder.when(Pass)(write)
 
     @builder.when(Burn)
@@ -117,7 +117,7 @@ def test_a_rule_after_a_deletion_finds_absent_what_was_deleted_too(store):
 def test_an_effects_refused_act_lands_once_a_later_release_accepts_it(store):
     def release(refuses, **fields):
         receipt = create_model("Receipt", __base__=Act, key=str, **fields)
-        builder = SystemBuilder("gate", [Pass, Letter, receipt])
+        builder = SystemBuilder("gate", [Pass, Letter, receipt], zone="UTC")
         builder.never(receipt, lambda _: refuses, "Not yet.")
         effects = {Pass: lambda _, key: calls.append(key) or receipt(key=key)}
         return receipt, unproved(builder).open(store, effects=effects)

@@ -5,6 +5,7 @@ In a template, `<int>` is an expression of that kind, and `<int x:str>` one that
 """
 
 import ast
+import itertools
 import re
 
 _ORDER = "{<|<=|>|>=|==|!=}"
@@ -14,9 +15,10 @@ _LEAVES = {
     "bool": "s.yes; t.yes; True; False",
     "int": "s.n; s.m; t.n; s.months; s.line.quantity; s.line.doubled; LIMIT; {0|1|2|3|7|-1|-2}",
     "float": "s.x; t.x; s.n; {0.5|2.0|0.1|-1.5|2.675|1e+16|3}",
-    "str": "s.text; t.text; s.line.sku; {''|'a'|' b'|'😀'|'ab'}",
-    "date": "s.day; t.day; today(); EPOCH",
+    "str": "s.text; t.text; s.line.sku; {''|'a'|' b'|'😀'|'ab'|'ΣßΣ'}",
+    "date": "s.day; t.day; today(); EPOCH; today(DENVER)",
     "moment": "s.moment; t.moment; now()",
+    "span": "SHIFT; WAITS[s.size]; timedelta({days|hours|minutes}={1|-1|25|90})",
     "size": "s.size; t.size; Size.{SMALL|LARGE}",
     "maybe": "s.maybe; t.maybe; s.line.discount",
     "line": "s.line; t.line; FREE_LINE",
@@ -40,7 +42,7 @@ _ANY_KIND = [
 _TEMPLATES = {
     "test": [
         *["<bool>"] * 3,
-        "<{int|float|str|ints|lines|dict|maybe}>",
+        "<{int|float|str|ints|lines|dict|maybe|span}>",
         "<{bool|str|maybe}> {and|or} <{bool|int|ints}>",
         "s.maybe {is not None|!= None} and <bool s.maybe:int>",
         "not t.maybe or <{bool|int} t.maybe:int>",
@@ -51,6 +53,7 @@ _TEMPLATES = {
         f"<int> {_ORDER} <float> {_ORDER} <int>",
         f"<date> {_ORDER} <date>",
         f"<moment> {_ORDER} <moment>",
+        f"<span> {_ORDER} <span>",
         *(f"<{kind}> {{==|!=}} <{kind}>" for kind in _KINDS),
         "<bool> {and|or} <bool>",
         "{not |bool}(<test>)",
@@ -95,6 +98,7 @@ _TEMPLATES = {
         "<line>.cost(cents=<int>)",
         "<{date|moment}>.{year|month|day}",
         "(<date> - <date>).days",
+        "<span>.{days|seconds}",
         "years_between(<date>, <date>)",
     ],
     "float": [
@@ -106,21 +110,47 @@ _TEMPLATES = {
         "{min|max|sum}(<floats>)",
         "<float> {and|or} <float>",
         "RATES[s.months]",
+        "<span>.total_seconds()",
     ],
     "str": [
         *_SEQUENCE,
         "<{str|strs}>[<int>]",
-        "<str>.strip()",
+        "<str>.{strip|lower|upper}()",
+        "<str>.replace(<str>, <str>{|, 1})",
+        "<str>.join(<strs>)",
+        "'-'.join(str($a) for $a in <ints>)",
+        "str(<{int|bool|str|date|size}>)",
+        "label(<{int|bool|str|date|size}>, <int>)",
+        "f'{s.text}:{t.n:03}{s.size!s}'",
         "<str> and <str>",
         "<line>.sku",
         "<size>.{value|name}",
     ],
     "date": [
         "<date> {+|-} timedelta(days=<int>)",
+        "<date> {+|-} <span>",
+        "add_months(<date>, <int>)",
+        "date(<date>.year, <int> % 13, {1|29|31})",
+        "<date>.replace({day|month}=<int>)",
         "<moment>.date()",
+        "<moment>.astimezone(DENVER).date()",
         "{min|max}(<date>, <date>)",
     ],
-    "moment": ["<moment> {+|-} timedelta(days=<int>)"],
+    "moment": [
+        "<moment> {+|-} timedelta(days=<int>)",
+        "<moment> {+|-} <span>",
+        "<span> + <moment>",
+        "add_months(<moment>, <int>)",
+    ],
+    "span": [
+        "timedelta({weeks|days|hours|minutes|seconds}=<int> % 1000)",
+        "timedelta(<int> % 9, minutes=<int> % 1000)",
+        "<span> {+|-} <span>",
+        "<span> * (<int> % 5)",
+        "{-|abs}(<span>)",
+        "{min|max}(<span>, <span>)",
+        "<date> - <date>",
+    ],
     "size": [],
     "maybe": [
         "<int> if <test> else None",
@@ -140,6 +170,7 @@ _TEMPLATES = {
     "ints": [
         *_SEQUENCE,
         "[<int>, <int>]",
+        "sorted(<ints>{|, reverse=True|, reverse=s.yes})",
         "[*<ints>, <int>, *<ints>]",
         "[<int $a:line> for $a in <lines>]",
         "[<int $a:int> for $a in <ints> if <test $a:int>]",
@@ -149,8 +180,19 @@ _TEMPLATES = {
         "[<int $a:int> for $a in s.maybes if $a is not None]",
         "list({s.stock|PRICES}.values())",
     ],
-    "floats": [*_SEQUENCE, "[<float>, <float>]", "[<float $a:float> for $a in <floats>]"],
-    "strs": [*_SEQUENCE, "[<str>, *<strs>]", "[<str $a:str> for $a in <strs> if <test $a:str>]"],
+    "floats": [
+        *_SEQUENCE,
+        "[<float>, <float>]",
+        "sorted(<floats>)",
+        "[<float $a:float> for $a in <floats>]",
+    ],
+    "strs": [
+        *_SEQUENCE,
+        "[<str>, *<strs>]",
+        "<str>.split({|None, 1|maxsplit=0})",
+        "<str>.split(<str>{|, 1})",
+        "[<str $a:str> for $a in <strs> if <test $a:str>]",
+    ],
     "lines": [
         *_SEQUENCE,
         "[*<lines>, <line>]",
@@ -163,6 +205,18 @@ _TEMPLATES = {
         "{$a: <int $a:str $b:int> for $a, $b in <dict>.items() if <test $a:str $b:int>}",
     ],
 }
+# Each is a subject, then patterns to choose among. After a `;` come the kinds of what one captures.
+_MATCHES = [
+    ("<int>", "0", "1 | -1", "2 | 3 as $a; $a:int", "$a if <test $a:int>; $a:int"),
+    ("<str>", "''", "'a' | 'ab'", "str($a) if <test $a:str>; $a:str"),
+    ("<size>", "Size.SMALL", "Size.LARGE if <test>"),
+    ("<maybe>", "None", "0", "int($a); $a:int"),
+    ("s.either", "int($a); $a:int", "str($a); $a:str"),
+    ("s.pay", "Card(fee=0)", "Card(fee=$a); $a:int", "Bank(kind='wire', iban=$a); $a:str"),
+    ("<ints>", "[]", "[$a]; $a:int", "[0, *$a]; $a:ints", "[*_, $a, $b]; $a:int $b:int"),
+    ("<lines>", "[Line(quantity=1 | 2, sku=$a), *_]; $a:str", "[_, _ as $a]; $a:line"),
+    ("(s.yes, t.n)", "(True, 0 | 1)", "(False, $a); $a:int", "[_, *$a] if t.yes"),
+]
 _NAMES = ["a", "b", "context", "input", "self", "item"]
 _CHOICE = re.compile(r"\{([^{}]*\|[^{}]*)\}")
 _HOLE = re.compile(r"<([a-z]+)((?: [\w.]+:[a-z]+)*)>")
@@ -173,6 +227,7 @@ class SourceWriter:
 
     def __init__(self, random):
         self.random = random
+        self.captures = itertools.count()
         self.helpers = []  # Each one's kind, and the template of a call to it.
 
     def module(self, kind):
@@ -195,6 +250,8 @@ class SourceWriter:
             if depth and self.random.random() < 0.25:
                 test = self.expression("test", scope, 1)
                 lines += [f"if {test}:", *_indent(self._block(kind, scope, depth - 1))]
+            elif depth and self.random.random() < 0.15:
+                lines += self._match(kind, scope, depth)
             elif scope and self.random.random() < 0.5:
                 lines += self._change(scope, depth)
             else:
@@ -202,6 +259,21 @@ class SourceWriter:
                 lines.append(f"{name} = {self.expression(held, scope, depth)}")
                 scope[name] = held
         return [*lines, f"return {self.expression(kind, scope, 2)}"]
+
+    def _match(self, kind, scope, depth):
+        """Its cases return, or change local names."""
+        random = self.random
+        subject, *patterns = random.choice(_MATCHES)
+        lines = [f"match {self._fill(subject, kind, scope, 2)}:"]
+        for case in [*random.sample(patterns, 2), *random.choice([[], ["_"]])]:
+            for mark in ("$a", "$b"):
+                case = case.replace(mark, f"c{next(self.captures)}")
+            pattern, _, captured = case.partition("; ")
+            inner = {**scope, **dict(pair.split(":") for pair in captured.split())}
+            changes = scope and random.random() < 0.5
+            body = self._change(inner, 0) if changes else self._block(kind, inner, depth - 1)
+            lines += _indent([f"case {self._fill(pattern, kind, scope, 1)}:", *_indent(body)])
+        return lines
 
     def _change(self, scope, depth):
         """Statements that give a local name another value of its kind."""

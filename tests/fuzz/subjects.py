@@ -1,8 +1,9 @@
 """The names that generated Python may use, and random arguments for it."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from enum import Enum
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, Field
 
@@ -78,6 +79,14 @@ PRICES = {"b": 2, "a": 1, "": 0}
 RATES = {12: 0.5, 24: 0.25}
 WEIGHTS = {Size.SMALL: 1, Size.LARGE: 10}
 FREE_LINE = Line(sku="a", quantity=0)
+DENVER = ZoneInfo("America/Denver")
+SHIFT = timedelta(hours=8, minutes=30)
+WAITS = {Size.SMALL: timedelta(minutes=-15), Size.LARGE: timedelta(days=2)}
+
+
+def label(value, number):
+    return f"<{value}> no. {number} of {number:04d}"
+
 
 # The kinds that a function may return. A datetime is not one, since each has many spellings.
 RESULTS = {
@@ -96,7 +105,7 @@ RESULTS = {
     "dict": dict[str, int],
 }
 
-_WORDS = ["", "a", "a", "b", "ab", " b", "😀", "\x1ca😀\xa0", "\ufeffb"]
+_WORDS = ["", "a", "a", "b", "ab", " b", "😀", "\x1ca😀\xa0", "\ufeffb", "ΑΣ a b ", "İß"]
 _MOMENTS = ["2024-03-01T00:30:00+02:00", "2024-02-29T22:30:00Z", "2023-12-31T23:59:59.5-08:00"]
 
 

@@ -6,7 +6,7 @@ import operator
 import re
 import runpy
 from collections import Counter
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cache, reduce
 from pathlib import Path
 from random import Random
@@ -18,7 +18,16 @@ from tests.conformance.runner import outcome
 from tests.fuzz import subjects
 from tests.fuzz.difference import Difference
 from tests.fuzz.sources import SourceWriter
-from trax_sm import DefinitionError, MachineBuilder, Snapshot, State, now, today, years_between
+from trax_sm import (
+    DefinitionError,
+    MachineBuilder,
+    Snapshot,
+    State,
+    add_months,
+    now,
+    today,
+    years_between,
+)
 from trax_sm.engine.validation import CONTEXT_ROOM
 from trax_sm.ir.values import MAX_INTEGER, adopt
 
@@ -28,7 +37,7 @@ NOW = datetime(2024, 2, 29, 22, 30, tzinfo=UTC)
 _NAMES = {
     **vars(subjects),
     "math": math,
-    **{function.__name__: function for function in (now, today, years_between, timedelta)},
+    **{function.__name__: function for function in (now, today, years_between, add_months)},
 }
 
 
@@ -82,7 +91,7 @@ def _translated(source, kind):
         path = Path(folder, "generated.py")
         path.write_text(source, "utf-8")
         function = runpy.run_path(path, _NAMES)["function"]
-        flow = MachineBuilder("m", initial=_arguments(0)[0][0])
+        flow = MachineBuilder("m", initial=_arguments(0)[0][0], zone="UTC")
         flow.on(subjects.Facts, subjects.Given).to(_holder(kind), value=function)
         return flow.build()
 
@@ -126,7 +135,7 @@ def _watched(source):
         **_NAMES,
         "watch": _watch,
         "now": lambda: NOW,
-        "today": NOW.date,
+        "today": lambda zone=UTC: NOW.astimezone(zone).date(),
         "sum": lambda items, start=0: reduce(operator.add, items, start),
     }
     exec(ast.unparse(_Watcher().visit(ast.parse(source))), names)

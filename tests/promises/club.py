@@ -86,7 +86,7 @@ class Farewell(Shape):
     member: Member
 
 
-builder = SystemBuilder("club", [Member, Payment, Receipt, Farewell])
+builder = SystemBuilder("club", [Member, Payment, Receipt, Farewell], zone="UTC")
 
 
 @builder.when(Payment)

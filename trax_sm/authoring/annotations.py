@@ -2,7 +2,6 @@
 
 import datetime
 import decimal
-import inspect
 import types
 import typing
 import uuid
@@ -13,6 +12,7 @@ import pydantic
 from pydantic import BaseModel
 
 from trax_sm.authoring import types as t
+from trax_sm.authoring.overrides import check_choice
 from trax_sm.ir.errors import DefinitionError
 
 _PRIMITIVES: dict[object, t.Type] = {
@@ -114,8 +114,5 @@ def _choices(values: tuple[object, ...]) -> t.Type:
 
 
 def choice_of(value: object) -> t.Exactly:
-    for hook in ("__eq__", "__ne__", "__bool__", "__len__"):
-        if inspect.isfunction(inspect.getattr_static(value, hook, None)):
-            problem = f"{type(value).__name__} defines {hook}, which the browser would not run."
-            raise DefinitionError(problem, "Give the enum a property instead.")
+    check_choice(value)
     return t.Exactly(value)

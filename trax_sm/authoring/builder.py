@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
 from typing import TypeVar, cast
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
 from trax_sm.authoring.autosave import lower_autosave, read_autosave
+from trax_sm.authoring.base_classes import check_base_classes
 from trax_sm.authoring.catalog import Catalog, check_class, check_name
+from trax_sm.authoring.clock import zone_name
 from trax_sm.authoring.edges import EdgeBuilder, EdgeDeclaration
 from trax_sm.authoring.form_changes import lower_form_changes
 from trax_sm.authoring.journeys import JourneyBuilder, JourneyDeclaration
@@ -18,6 +21,7 @@ from trax_sm.authoring.reading import read_model
 from trax_sm.authoring.samples import CorpusDeclaration
 from trax_sm.authoring.sharing import share_functions
 from trax_sm.authoring.source import blame, caller_location
+from trax_sm.authoring.stopped_clock import refuse_stopped_clock
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.machine import Authored, Machine
 from trax_sm.engine.models import State, Trigger
@@ -35,6 +39,7 @@ class MachineBuilder:
 
     `committed` states are final facts, which no save may touch. `autosave` names the fields that a
     client may write with no trigger, and so with no guard. `True` is all of them, and the state.
+    `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives.
     """
 
     def __init__(
@@ -45,6 +50,7 @@ class MachineBuilder:
         initial: State,
         committed: Iterable[type[State]] = (),
         autosave: bool | Iterable[str] = False,
+        zone: str | ZoneInfo | None = None,
     ) -> None:
         self._id = id
         self._version = version
@@ -55,6 +61,10 @@ class MachineBuilder:
             raise DefinitionError(problem, "Write committed=[Paid].", self._location)
         self._committed = list(committed)
         self._autosave = read_autosave(autosave, self._location)
+        with blame(lambda: self._location):
+            self._zone = None if zone is None else zone_name(zone)
+        remedy = "Leave the field empty at first, and set it from today() or now() on an edge."
+        refuse_stopped_clock("initial", self._location, remedy)
         self._edges: list[EdgeDeclaration] = []
         self._journeys: list[JourneyDeclaration] = []
         self._steps: list[StepDeclaration] = []
@@ -91,7 +101,7 @@ class MachineBuilder:
 
     def build(self) -> Machine:
         """Translates and checks the declarations. Raises DefinitionError at the first fault."""
-        catalog = Catalog()
+        catalog = Catalog(self._zone)
         catalog.origins[()] = self._location
         with blame(lambda: self._location):
             document = self._lower(catalog)
@@ -142,8 +152,11 @@ class MachineBuilder:
             "migrations": migrations,
             "corpus": self._corpus.lower(catalog),
         }
+        if self._zone:
+            document["zone"] = self._zone
         if journeys:
             document["journeys"] = journeys
+        check_base_classes(document, catalog)
         self._check_reopenings(committed)
         lower_form_changes(document, {step.from_version: step.changes for step in self._steps})
         keep_committed_fields(document)

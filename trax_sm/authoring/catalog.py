@@ -42,8 +42,8 @@ def check_name(name: object, kind: str) -> None:
 
 
 class Catalog:
-    def __init__(self) -> None:
-        self.schemas = Schemas()
+    def __init__(self, zone: str | None) -> None:
+        self.schemas = Schemas(zone)
         self.state_classes: dict[str, type[State]] = {}
         self.trigger_classes: dict[str, type[Trigger]] = {}
         self.states: dict[str, Schema] = {}
@@ -63,7 +63,9 @@ class Catalog:
         no_clock: str | None = None,
         by_shape: bool = False,
     ) -> Translation:
-        return Translation(no_clock, complete, bindings, by_shape, self.schemas.uses)
+        return Translation(
+            no_clock, complete, bindings, by_shape, self.schemas.uses, self.schemas.zone
+        )
 
     def state(self, given: object, location: Location) -> str:
         cls = check_class(given, State)

@@ -51,7 +51,7 @@ def fields_of(cls: type[BaseModel]) -> dict[str, Field]:
         for name, info in cls.model_fields.items():
             with blame_field(cls, name):
                 fields[name] = Field(name, wire_name(name, info), type_of(info.annotation), info)
-            if isinstance(info.default, date):
+            if isinstance(info.default, date | int | str):
                 remedy = "Leave the default out, and set the field from today() or now() in a rule."
                 refuse_stopped_clock(name, member_location(cls, name), remedy)
         for name, computed in cls.model_computed_fields.items():
@@ -66,7 +66,7 @@ def given_fields(cls: type[BaseModel]) -> list[Field]:
 
 
 def has_identity(type_: t.Type) -> bool:
-    """Whether its values are each a `hooks.Record`."""
+    """Whether its values are each a `terms.Record`."""
     return isinstance(type_, t.Model) and hasattr(type_.cls, "__identity__")
 
 

@@ -13,7 +13,8 @@ from trax_sm.authoring.compatibility import assignable, misfit_remedy
 from trax_sm.authoring.fields import Field, blame_field, fields_of, given_fields, suggest
 from trax_sm.authoring.source import blame
 from trax_sm.authoring.translation import Translation, default_of, translate_value
-from trax_sm.authoring.translation.terms import Term, constant, literal
+from trax_sm.authoring.translation.constants import constant
+from trax_sm.authoring.translation.terms import Term, literal
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
 

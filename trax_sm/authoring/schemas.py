@@ -51,7 +51,8 @@ class Schemas:
     `uses` gathers the functions that were inlined, in these schemas and in the definition's rules.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, zone: str | None = None) -> None:
+        self.zone = zone
         self.definitions: Definitions = {}
         self.uses: list[FunctionUse] = []
         self._models: dict[type[BaseModel], Schema] = {}
@@ -118,7 +119,7 @@ class Schemas:
     def _invariants(self, cls: type[BaseModel]) -> list[Rule]:
         rules = []
         for method, mark in invariants_of(cls):
-            translation = Translation(complete={"self"}, uses=self.uses)
+            translation = Translation(complete={"self"}, uses=self.uses, zone=self.zone)
             test = translate_test(method, [variable("self", t.Model(cls))], translation)
             rule: Rule = {"test": test, "message": mark.message}
             if mark.at is not None:

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from trax_sm.authoring.translation.constants import constant
 from trax_sm.authoring.translation.scope import FunctionUse
-from trax_sm.authoring.translation.terms import Term, constant
+from trax_sm.authoring.translation.terms import Term
 from trax_sm.ir.document import Document, FunctionIr
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expansion import is_argument, unused_name

@@ -4,66 +4,37 @@ import ast
 import inspect
 import linecache
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CodeType, FunctionType
-from typing import TypeAlias
 
+from trax_sm.authoring.source_files import FunctionNode, source_file, versions_of
 from trax_sm.ir.errors import DefinitionError, Location
-
-FunctionNode: TypeAlias = ast.Lambda | ast.FunctionDef | ast.AsyncFunctionDef
-
-
-class _File:
-    """A file's functions by first line, classes by qualified name, and values by line and name."""
-
-    def __init__(self, lines: list[str], path: str) -> None:
-        self.lines = lines
-        self.functions: dict[int, list[FunctionNode]] = defaultdict(list)
-        self.classes: dict[str, ast.ClassDef] = {}
-        self.values: dict[tuple[int | None, str | None], list[ast.expr]] = defaultdict(list)
-        nodes: list[tuple[ast.AST, str]] = [(ast.parse("".join(lines), path), "")]
-        for node, prefix in nodes:
-            if isinstance(node, FunctionNode):
-                first = min([node, *getattr(node, "decorator_list", ())], key=lambda n: n.lineno)
-                self.functions[first.lineno].append(node)
-                prefix += f"{getattr(node, 'name', '')}.<locals>."
-            elif isinstance(node, ast.ClassDef):
-                self.classes.setdefault(prefix + node.name, node)
-                prefix += f"{node.name}."
-            elif isinstance(node, ast.Call):  # In a chain, a call's line is its method's.
-                for keyword in node.keywords:
-                    self.values[node.func.end_lineno, keyword.arg].append(keyword.value)
-            elif isinstance(node, ast.AnnAssign) and node.value:
-                self.values[node.lineno, ast.unparse(node.target)].append(node.value)
-            nodes += [(child, prefix) for child in ast.iter_child_nodes(node)]
-
-
-_files: dict[str, _File] = {}
-
-
-def _parsed(path: str, module: dict[str, object]) -> _File:
-    linecache.checkcache(path)
-    lines = linecache.getlines(path, module)
-    if path not in _files or _files[path].lines is not lines:
-        _files[path] = _File(lines, path)
-    return _files[path]
 
 
 def function_node(function: FunctionType) -> FunctionNode:
+    """The syntax of the code that runs, and never that of a file which has changed since."""
     code = function.__code__
-    on_line = _parsed(code.co_filename, function.__globals__).functions[code.co_firstlineno]
-    candidates = [node for node in on_line if getattr(node, "name", "<lambda>") == code.co_name]
-    node = candidates[0] if len(candidates) == 1 else _pick_lambda(candidates, code)
-    if node is None:
+    current = source_file(code.co_filename, function.__globals__)
+    for file in versions_of(code.co_filename):
+        if file.gives(code):
+            on_line = file.functions[code.co_firstlineno]
+            named = [node for node in on_line if getattr(node, "name", "<lambda>") == code.co_name]
+            if node := named[0] if len(named) == 1 else _pick_lambda(named, code):
+                return node
+    if current.lines:
         raise DefinitionError(
-            f"The source of {function.__qualname__} is not at hand, so it cannot be translated.",
-            "Define it in a .py file. Where only bytecode is shipped, export the machine first "
-            "and load it with Machine.from_ir.",
+            f"The source of {function.__qualname__} is not the code that is running.",
+            "If its file has changed since it was imported, restart the process. Otherwise look "
+            "for an import hook that rewrites it, as pytest does to a function with `assert`.",
             function_location(function),
         )
-    return node
+    raise DefinitionError(
+        f"The source of {function.__qualname__} is not at hand, so it cannot be translated.",
+        "Define it in a .py file. Where only bytecode is shipped, export the machine first "
+        "and load it with Machine.from_ir.",
+        function_location(function),
+    )
 
 
 def _pick_lambda(candidates: list[FunctionNode], code: CodeType) -> FunctionNode | None:
@@ -96,12 +67,7 @@ def _essence(code: CodeType) -> object:
     return code.co_code, repr(code.co_consts), code.co_names, code.co_varnames
 
 
-def values_given(name: str, location: Location) -> list[ast.expr]:
-    """What that line passes as the keyword `name`, or gives to the field `name`."""
-    return _parsed(location.file, {}).values[location.line, name]
-
-
-def node_location(file: str, node: ast.expr | ast.stmt) -> Location:
+def node_location(file: str, node: ast.expr | ast.stmt | ast.pattern) -> Location:
     line = linecache.getline(file, node.lineno).encode()
     end = node.end_col_offset if node.end_lineno == node.lineno else None
     # The parser counts bytes, and a terminal characters.
@@ -122,17 +88,27 @@ def caller_location() -> Location:
 
 def member_location(cls: type, name: str | None = None) -> Location | None:
     """Where a class, or one of its bases, annotates `name`; failing that, the class itself."""
-    owners = [base for base in cls.__mro__ if name in inspect.get_annotations(base)]
+    owners = [base for base in cls.__mro__ if name in _annotated(base)]
     owner = owners[0] if owners else cls
     module = getattr(sys.modules.get(owner.__module__), "__dict__", {})
     path = module.get("__file__") or ""
-    node = _parsed(path, module).classes.get(owner.__qualname__) if path.endswith(".py") else None
+    node = (
+        source_file(path, module).classes.get(owner.__qualname__) if path.endswith(".py") else None
+    )
     if node is None:
         return None
     fields = (
         n for n in node.body if isinstance(n, ast.AnnAssign) and ast.unparse(n.target) == name
     )
     return Location(path, next(fields, node).lineno)
+
+
+def _annotated(cls: type) -> dict[str, object]:
+    if sys.version_info >= (3, 14):  # Annotations are deferred, and may name what is not defined.
+        import annotationlib
+
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
+    return inspect.get_annotations(cls)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.runtime.ticks import Tick
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.storage.catalog import Catalog
-from trax_sm.commits.vocabulary import Refinement, shape_of
+from trax_sm.commits.vocabulary import Refinement, SystemTranslation, shape_of
 from trax_sm.engine import Rejected
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.results import Refusal
@@ -110,7 +110,9 @@ class Books:
 
         The condition is translated like a rule's, and may use records and values from its scope.
         """
-        lowered = lower_condition(subject, condition, caller_location(), self._model.shapes, {})
+        model = self._model
+        translation = SystemTranslation(shapes=model.shapes, zone=model.zone, runs_once=True)
+        lowered = lower_condition(subject, condition, caller_location(), translation)
         self._kept(lowered.shape)
         return self._records.find(lowered)
 

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
+from zoneinfo import ZoneInfo
 
 from trax_sm.authoring.bindings import Bindings, bindings_of
+from trax_sm.authoring.clock import zone_name
 from trax_sm.authoring.schemas import Schemas
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.commits.lowering.bodies import lower_body
@@ -16,7 +18,7 @@ from trax_sm.commits.model import RECORD, Condition, Event, Never, Rule, SystemM
 from trax_sm.commits.proofs import prove
 from trax_sm.commits.shapes import Shape
 from trax_sm.commits.system import System
-from trax_sm.commits.vocabulary import Refinement
+from trax_sm.commits.vocabulary import Refinement, SystemTranslation
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import free_variables
 
@@ -42,9 +44,14 @@ class _DeclaredRule:
 
 
 class SystemBuilder:
-    """Collects a system's declarations. Their functions are translated by `build`, never called."""
+    """Collects a system's declarations. Their functions are translated by `build`, never called.
 
-    def __init__(self, name: str, shapes: Iterable[type[Shape]]) -> None:
+    `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives.
+    """
+
+    def __init__(
+        self, name: str, shapes: Iterable[type[Shape]], *, zone: str | ZoneInfo | None = None
+    ) -> None:
         location = caller_location()
         if not (isinstance(name, str) and _NAME.fullmatch(name)):
             remedy = "It starts the names of tables. Use a letter, then letters, digits, _ and -."
@@ -52,6 +59,7 @@ class SystemBuilder:
         self._name = name
         with blame(lambda: location):
             self._classes = resolve_shapes(list(shapes))
+            self._zone = None if zone is None else zone_name(zone)
         self._refinements: list[Refinement[Any]] = []
         self._nevers: list[tuple[object, object, str, Location]] = []
         self._rules: list[_DeclaredRule] = []
@@ -133,11 +141,12 @@ class SystemBuilder:
 
 def lower(builder: SystemBuilder) -> SystemModel:
     """The model of what was declared: well typed, but with nothing proved about it."""
-    schemas = Schemas()
+    schemas = Schemas(builder._zone)
     shapes = lower_shapes(builder._classes, schemas)
+    translation = SystemTranslation(shapes=shapes, bindings=builder._bindings, zone=builder._zone)
 
     def condition(subject: object, test: object, location: Location) -> Condition:
-        lowered = lower_condition(subject, test, location, shapes, builder._bindings)
+        lowered = lower_condition(subject, test, location, translation.again())
         _refuse_records(lowered.test, location)
         return lowered
 
@@ -155,7 +164,7 @@ def lower(builder: SystemBuilder) -> SystemModel:
         with blame(lambda: location):
             if declared.body is None:
                 raise DefinitionError("This rule has no body.", "Put it above a def, after an @.")
-            body = lower_body(declared.body, shapes[watched.shape], shapes, builder._bindings)
+            body = lower_body(declared.body, shapes[watched.shape], translation.again())
             moments = _moments(declared.on)
         for step in body:
             for expression in expressions_of(step):
@@ -180,6 +189,7 @@ def lower(builder: SystemBuilder) -> SystemModel:
         refinements=tuple(condition(each, None, each._location) for each in builder._refinements),
         nevers=tuple(never(*declared) for declared in builder._nevers),
         rules=tuple(map(rule, builder._rules)),
+        zone=builder._zone,
     )
 
 

@@ -156,6 +156,7 @@ class SystemModel:
     refinements: tuple[Condition, ...]
     nevers: tuple[Never, ...]
     rules: tuple[Rule, ...]
+    zone: str | None
 
 
 def expressions_of(step: Step) -> list[Expression]:

@@ -264,7 +264,7 @@ class _Planner:
                     column and column.target and (name in self._present or not column.optional)
                 )
                 yield _Key(path, value, self.visit(value, names)[1] if is_keyed else _NONE, "id")
-            case ["dateOf", ["var", name]] | ["index", ["var", name], _] if name in (NOW, RECORD):
+            case ["dateOf" | "dateIn" | "index", ["var", name], *_] if name in (NOW, RECORD):
                 yield _Key(path, value, _NONE, "")
             case None | int() | str():
                 yield _Key(path, value, _NONE, "")

@@ -29,9 +29,10 @@ from pydantic.fields import FieldInfo
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.source import blame
-from trax_sm.authoring.translation.builtins import arguments
+from trax_sm.authoring.translation.arguments import arguments
+from trax_sm.authoring.translation.constants import constant
 from trax_sm.authoring.translation.scope import Scope, show
-from trax_sm.authoring.translation.terms import Static, Term, constant
+from trax_sm.authoring.translation.terms import Static, Term
 from trax_sm.commits.model import RECORD
 
 S = TypeVar("S", bound="Shape")

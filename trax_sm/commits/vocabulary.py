@@ -9,7 +9,7 @@ from typing import Generic, NoReturn, TypeVar
 from trax_sm.authoring import types as t
 from trax_sm.authoring.source import blame
 from trax_sm.authoring.translation import Translation
-from trax_sm.authoring.translation.builtins import arguments, typed
+from trax_sm.authoring.translation.arguments import arguments, typed
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Static, Term
@@ -25,6 +25,7 @@ class SystemTranslation(Translation):
     """A translation that may name the shapes of one system."""
 
     shapes: Mapping[str, ShapeModel] = field(default_factory=dict)
+    stores_utc: bool = True
 
 
 def shape_of(cls: object, shapes: Mapping[str, ShapeModel]) -> ShapeModel:

@@ -13,6 +13,7 @@ from trax_sm.ir.schema_checks import check_definitions, check_schema
 from trax_sm.ir.schemas import Schema, reads_clock
 from trax_sm.ir.timer_checks import check_timers
 from trax_sm.ir.values import Path
+from trax_sm.ir.zones import is_zone
 
 _EDGE_SCOPE = frozenset(EDGE_VARIABLES)
 
@@ -24,6 +25,8 @@ def check_document(document: Document) -> None:
         _check_context_schema(document, schema, ("states", name))
     for name, schema in document["triggers"].items():
         _check_root_schema(document, schema, ("triggers", name))
+    if "zone" in document and not is_zone(document["zone"]):
+        raise IrError(("zone",), f"{document['zone']!r} is not an IANA time zone.")
     check_journeys(document)
     _check_names(document)
     _check_edges(document)

@@ -133,6 +133,7 @@ Document = TypedDict(
         "version": int,
         "schemaHash": NotRequired[str],
         "autosave": bool | list[str],
+        "zone": NotRequired[str],
         "initial": Position,
         "committed": list[str],
         "states": dict[str, Schema],

@@ -76,6 +76,7 @@ def _since_format_2(document: Document) -> list[Json]:
             ]
             for state, sections in journeys_of(document).items()
         },
+        "zone": document.get("zone"),
         "submissions": document.get("submissions"),
         "edges": {
             str(at): found

@@ -36,13 +36,13 @@ def flag(loan):
     ],
 )
 def test_a_condition_that_reads_the_clock_needs_a_schedule(event, timing, problem):
-    system = SystemBuilder("loans", [Loan])
+    system = SystemBuilder("loans", [Loan], zone="America/Denver")
     getattr(system, event)(Loan, lambda loan: loan.is_overdue and not loan.late, **timing)(flag)
     judged(system, "clock", problem)
 
 
 def test_what_is_decided_only_once_may_read_the_clock():
-    system = SystemBuilder("loans", [Loan, Ask])
+    system = SystemBuilder("loans", [Loan, Ask], zone="America/Denver")
     system.when(Ask, lambda ask: ask.loan.is_overdue)(lambda ask: flag(ask.loan))
     system.never(Ask, lambda ask: not ask.loan.is_overdue, "Not yet.")
     system.when_deleted(Loan, lambda loan: loan.is_overdue)(lambda loan: Loan(due=today()))
@@ -54,6 +54,6 @@ def test_what_is_decided_only_once_may_read_the_clock():
     [(lambda loan: loan.due < today(), ["clock"]), (lambda loan: loan.due > today(), [])],
 )
 def test_a_never_that_time_alone_can_break_is_a_warning(condition, checks):
-    system = SystemBuilder("loans", [Loan])
+    system = SystemBuilder("loans", [Loan], zone="America/Denver")
     system.never(Loan, condition, "Not then.")
     assert [warning.check for warning in system.build().warnings] == checks

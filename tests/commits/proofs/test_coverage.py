@@ -31,7 +31,7 @@ class PlaceBid(Act, transient=True):
 
 
 def answered_by(*conditions, nevers=()):
-    system = SystemBuilder("auctions", [Auction, BidRecord, PlaceBid])
+    system = SystemBuilder("auctions", [Auction, BidRecord, PlaceBid], zone="America/Denver")
     for condition in conditions:
         system.when(PlaceBid, condition)(lambda bid: None)
     for condition in nevers:
@@ -108,7 +108,7 @@ def test_two_references_to_one_record_are_told_as_such():
         source: Auction
         target: Auction
 
-    system = SystemBuilder("auctions", [Auction, BidRecord, Merge])
+    system = SystemBuilder("auctions", [Auction, BidRecord, Merge], zone="America/Denver")
     system.when(Merge, lambda merge: merge.source != merge.target)(lambda merge: None)
     assert refused(system, "coverage").problem.endswith("target is the same as source.")
 
@@ -117,7 +117,7 @@ def test_an_example_has_a_value_for_a_field_with_a_format():
     class Invite(Act, transient=True):
         email: EmailStr
 
-    system = SystemBuilder("auctions", [Invite])
+    system = SystemBuilder("auctions", [Invite], zone="America/Denver")
     system.when(Invite, lambda invite: invite.email.endswith(".test"))(lambda invite: None)
     assert "@" in refused(system, "coverage").example["email"]
 
@@ -162,7 +162,7 @@ class Item(Act, transient=True):
     ],
 )
 def test_an_act_is_answered_if_it_has_parts_and_each_of_them_is(nevers, problem):
-    system = SystemBuilder("shop", [Basket, Item])
+    system = SystemBuilder("shop", [Basket, Item], zone="America/Denver")
     system.when(Item, lambda item: item.count > 0)(lambda item: None)
     for never in nevers:
         system.never(*never, "No.")
@@ -170,6 +170,6 @@ def test_an_act_is_answered_if_it_has_parts_and_each_of_them_is(nevers, problem)
 
 
 def test_an_answer_to_an_act_answers_its_parts():
-    system = SystemBuilder("shop", [Basket, Item])
+    system = SystemBuilder("shop", [Basket, Item], zone="America/Denver")
     system.when(Basket)(lambda basket: None)
     accepted(system)

@@ -18,7 +18,12 @@ def bank(required=True):
     class Close(Act, transient=True):
         account: Account
 
-    return SystemBuilder("bank", [Account, Card, Close]), Account, Card, Close
+    return (
+        SystemBuilder("bank", [Account, Card, Close], zone="America/Denver"),
+        Account,
+        Card,
+        Close,
+    )
 
 
 def close(act):
@@ -93,7 +98,7 @@ def purge(reminder):
 
 
 def reminders(guard, expired):
-    system = SystemBuilder("loans", [Loan, Reminder])
+    system = SystemBuilder("loans", [Loan, Reminder], zone="America/Denver")
     system.when(Loan, guard, on="daily")(remind)
     system.when(Reminder, expired, on="daily")(purge)
     return system
@@ -131,7 +136,7 @@ def test_a_witness_may_go_once_its_rule_can_never_fire_again(reopens, problem):
 
 @pytest.mark.parametrize(("fewest", "problem"), [(1, "that the never"), (2, None)])
 def test_a_deletion_must_not_break_a_never(fewest, problem):
-    system = SystemBuilder("loans", [Loan, Reminder, Forget])
+    system = SystemBuilder("loans", [Loan, Reminder, Forget], zone="America/Denver")
     system.never(Loan, lambda loan: not loan.reminders, "A loan has a reminder.")
     system.never(Forget, lambda act: len(act.reminder.loan.reminders) < fewest, "It is the last.")
     system.when(Forget)(lambda act: delete(act.reminder))
@@ -164,7 +169,7 @@ class Cancel(Act, transient=True):
     ids=["correlation key", "slot"],
 )
 def test_a_correlation_key_is_a_run_once_guard_and_a_free_slot_is_not(is_taken, problem):
-    system = SystemBuilder("desk", [Slot, Booking, Book, Cancel])
+    system = SystemBuilder("desk", [Slot, Booking, Book, Cancel], zone="America/Denver")
     system.never(Book, is_taken, "Taken.")
     system.when(Book)(lambda act: Booking(slot=act.slot, key=act.key))
     system.when(Cancel)(lambda act: delete(act.booking))

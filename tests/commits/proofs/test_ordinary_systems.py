@@ -43,7 +43,9 @@ def test_a_warehouse_reserves_each_line_and_reorders_what_runs_low():
     class Receive(Act, transient=True):
         reorder: Reorder
 
-    system = SystemBuilder("stock", [Product, Order, Line, Reservation, Reorder, Receive])
+    system = SystemBuilder(
+        "stock", [Product, Order, Line, Reservation, Reorder, Receive], zone="America/Denver"
+    )
     system.never(Product, lambda product: product.available < 0, "Out of stock.")
     system.never(Receive, lambda act: not act.reorder.open, "That has arrived already.")
     system.when(Line)(lambda line: Reservation(product=line.product, count=line.count))
@@ -74,7 +76,7 @@ def test_a_bank_transfers_and_charges_each_account_that_is_overdrawn():
         target: Account
         cents: int
 
-    system = SystemBuilder("bank", [Account, Overdraft, Transfer])
+    system = SystemBuilder("bank", [Account, Overdraft, Transfer], zone="America/Denver")
     system.never(Transfer, lambda act: act.source == act.target, "Name two accounts.")
 
     @system.when(Transfer)
@@ -125,7 +127,9 @@ def test_an_auction_takes_bids_closes_on_time_and_forgets_old_refusals():
     def is_good(act):
         return act.auction.status == "open" and act.cents > act.auction.highest
 
-    system = SystemBuilder("auctions", [Auction, Bid, Refusal, Sale, PlaceBid])
+    system = SystemBuilder(
+        "auctions", [Auction, Bid, Refusal, Sale, PlaceBid], zone="America/Denver"
+    )
     system.never(PlaceBid, lambda act: any(b.key == act.key for b in every(Bid)), "A repeat.")
     system.when(PlaceBid, is_good)(lambda a: Bid(auction=a.auction, key=a.key, cents=a.cents))
 
@@ -156,7 +160,7 @@ def test_a_refusal_tells_every_error_as_a_compiler_would():
     class Switch(Act, transient=True):
         on: bool
 
-    system = SystemBuilder("lamps", [Lamp, Switch])
+    system = SystemBuilder("lamps", [Lamp, Switch], zone="America/Denver")
     system.never(Switch, lambda switch: switch.on, "It stays off.")
     system.when(Lamp, lambda lamp: lamp.since < today())(lambda lamp: None)
     with pytest.raises(DefinitionError) as caught:
@@ -172,7 +176,7 @@ def test_a_refusal_tells_every_error_as_a_compiler_would():
 def test_open_refuses_a_handler_that_cannot_take_a_record_and_a_key(handler, tmp_path):
     class Letter(Act): ...
 
-    system = SystemBuilder("post", [Letter]).build()
+    system = SystemBuilder("post", [Letter], zone="America/Denver").build()
     with open_store(f"sqlite:///{tmp_path / 'post.db'}") as store:
         with pytest.raises(DefinitionError, match="no plain function of a record and a key"):
             system.open(store, effects={Letter: handler})

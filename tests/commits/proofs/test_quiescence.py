@@ -1,5 +1,6 @@
 from datetime import date, datetime, timedelta
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -8,6 +9,8 @@ from trax_sm import now, today
 from trax_sm.commits import Act, Shape, SystemBuilder, delete, every, inverse
 from trax_sm.commits.builder import lower
 from trax_sm.commits.proofs import prove
+
+DENVER = ZoneInfo("America/Denver")
 
 
 class Task(Shape):
@@ -30,7 +33,7 @@ class Open(Act):
 
 
 def tasks():
-    system = SystemBuilder("tasks", [Task, Receipt, Open])
+    system = SystemBuilder("tasks", [Task, Receipt, Open], zone=DENVER)
     system.when(Open)(lambda act: Task(size=act.size))
     return system
 
@@ -130,7 +133,7 @@ def stamp(task):
     ("condition", "body"),
     [
         (lambda t: t.seen is None or t.seen < now() - timedelta(days=1), stamp),
-        (lambda t: t.seen is None or t.seen.date() < today(), stamp),
+        (lambda t: t.seen is None or t.seen.astimezone(DENVER).date() < today(), stamp),
         (
             lambda t: not any(r.on == today() for r in t.receipts),
             lambda t: Receipt(task=t, on=today()),

@@ -4,10 +4,11 @@ from datetime import date
 from fractions import Fraction
 
 from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, any_of, ite, literal
-from trax_sm.analysis.symbolic.containers import built, text
+from trax_sm.analysis.symbolic.containers import built, constant, text
 from trax_sm.analysis.symbolic.meaning import Meaning
 from trax_sm.analysis.symbolic.values import TEXT, Value, integer
 from trax_sm.engine import dates
+from trax_sm.ir.zones import UTC_ZONE
 
 LAST_DAY = date.max.toordinal()
 EPOCH_DAY = date(1970, 1, 1).toordinal()
@@ -166,8 +167,8 @@ def _span_law(days: Term) -> Term:
     )
     target = _month_number(start) + months
     lands = _is_day(start + days) & _month_number(start + days).eq(target)
-    is_in_range = _is_day(start) & (target // 12).between(1, 9999)
-    return ite(months >= 0, forwards, backwards) & is_in_range.implies(lands)
+    ends = ite((target // 12).between(1, 9999), lands, ~_is_day(start + days))
+    return ite(months >= 0, forwards, backwards) & _is_day(start).implies(ends)
 
 
 _SPAN = Symbol("days in months", INT, _span_law)
@@ -211,6 +212,15 @@ def _day_at(instant: Term) -> Term:
 def date_in(moment: Value, zone: Value) -> Meaning:
     day = _day_at(moment.instant + _OFFSET(zone.identity, moment.instant))
     return Meaning(date_of(day), accident=~(_is_day(day) & _is_day(_day_at(moment.instant))))
+
+
+def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> Term:
+    """For two readings of the clock. No zone now puts its clocks back past midnight."""
+    in_order = later.instant >= earlier.instant
+    if zone in (None, UTC_ZONE):
+        return in_order
+    days = [date_in(each, constant(zone)).value.whole for each in (later, earlier)]
+    return in_order & (days[0] >= days[1])
 
 
 def _clock_law(now: Term) -> Term:

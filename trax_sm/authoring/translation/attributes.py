@@ -9,11 +9,15 @@ from types import FunctionType
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import fields_of, has_identity, suggest
 from trax_sm.authoring.source import blame
+from trax_sm.authoring.stopped_clock import check_attribute
+from trax_sm.authoring.translation.constants import columns_of
+from trax_sm.authoring.translation.dates import on_the_calendar
 from trax_sm.authoring.translation.dicts import dict_item
+from trax_sm.authoring.translation.durations import SECONDS_A_DAY, days_of
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.narrowing import member_test
 from trax_sm.authoring.translation.scope import Scope, evaluate, show
-from trax_sm.authoring.translation.terms import Static, Term, Value, columns_of, root_of
+from trax_sm.authoring.translation.terms import Static, Term, Value, root_of
 
 
 @evaluate.register
@@ -23,13 +27,16 @@ def _attribute(node: ast.Attribute, scope: Scope) -> Value:
 
 def read_attribute(value: Value, node: ast.Attribute, scope: Scope) -> Value:
     if isinstance(value, Static) and value.value is not None:
+        check_attribute(value.value, node.attr)
         return Static(_of_constant(value.value, node, scope))
     owner = scope.present(value, node.value)
     match owner.type, node.attr:
         case t.DATE | t.DATETIME, "year" | "month" | "day":
-            return Term([node.attr, owner.expression], t.INT)
-        case t.DAYS, "days":
-            return Term(owner.expression, t.INT)
+            return Term([node.attr, on_the_calendar(owner, node, scope)], t.INT)
+        case t.DURATION, "days":
+            return Term(days_of(owner), t.INT)
+        case t.DURATION, "seconds":
+            return Term(["mod", owner.expression, SECONDS_A_DAY], t.INT)
         case t.TupleOf(items, cls) | t.Row(items, cls), name if columns := columns_of(cls):
             if name not in columns:
                 problem = f"{cls.__name__} has no field {name}, and only its fields translate."
@@ -109,6 +116,7 @@ def _member(owner: Term, node: ast.Attribute, scope: Scope) -> Term:
         case FunctionType() | classmethod() | staticmethod():
             raise scope.error(node, f"{show(node)} is a method.", f"Call it: {name}().")
         case _ if name in cls.__class_vars__:
+            check_attribute(cls, name)
             return scope.as_term(Static(member), node)
         case _:
             problem = f"{cls.__name__} has no field {name}."

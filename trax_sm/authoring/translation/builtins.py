@@ -1,47 +1,28 @@
 """The built-in and library functions that translate."""
 
 import ast
-import datetime
 import math
 from collections.abc import Callable
 from types import UnionType
-from typing import NoReturn, TypeAlias, assert_never, get_args
+from typing import NoReturn, assert_never, get_args
 
-from trax_sm.authoring import clock
 from trax_sm.authoring import types as t
+from trax_sm.authoring.translation import durations
+from trax_sm.authoring.translation.arguments import Builtin, arguments, typed
 from trax_sm.authoring.translation.arithmetic import as_number
 from trax_sm.authoring.translation.collections import items_of, iterated, order_error
 from trax_sm.authoring.translation.comprehensions import first_of, quantified
+from trax_sm.authoring.translation.dates import DATE_FUNCTIONS
 from trax_sm.authoring.translation.narrowing import instance_test
 from trax_sm.authoring.translation.scope import Condition, Scope, show
 from trax_sm.authoring.translation.terms import Static, Term, variable
+from trax_sm.authoring.translation.text import call_str
 from trax_sm.authoring.translation.truth import truth_of
+from trax_sm.authoring.translation.unsupported import SORT_ELSEWHERE
 from trax_sm.engine.numbers import MAX_DIGITS
 from trax_sm.ir.expressions import Expression
 
-Builtin: TypeAlias = Callable[[ast.Call, Scope], Term]
-
-
-def arguments(
-    node: ast.Call, scope: Scope, *names: str, needs: int | None = None
-) -> list[ast.expr]:
-    """The call's arguments in the order of `names`, of which the first `needs` must be given."""
-    by_name = {keyword.arg: keyword.value for keyword in node.keywords}
-    given = list(node.args)
-    while len(given) < len(names) and names[len(given)] in by_name:
-        given.append(by_name.pop(names[len(given)]))
-    if by_name or not (len(names) if needs is None else needs) <= len(given) <= len(names):
-        remedy = f"Write {ast.unparse(node.func)}({', '.join(names)})."
-        raise scope.error(node, f"{show(node)} has arguments that do not translate.", remedy)
-    return given
-
-
-def typed(node: ast.expr, scope: Scope, *allowed: t.Type) -> Term:
-    term = scope.operand(node)
-    if t.widen(term.type) not in (*allowed, t.NEVER):
-        problem = f"{show(node)} is a {t.widen(term.type)}."
-        raise scope.error(node, problem, f"Pass a {' or '.join(map(str, allowed))}.")
-    return term
+_SORTABLE = (t.INT, t.FLOAT, t.DATE, t.DURATION, t.NEVER)
 
 
 def _number(term: Term, node: ast.expr, scope: Scope) -> Term:
@@ -106,13 +87,28 @@ def _extreme(operator: str) -> Builtin:
             argument, *default = arguments(node, scope, "items", "default", needs=1)
         items, item, _ = items_of(argument, scope)
         scope.present(Term(None, item), argument)
-        if t.widen(item) not in (t.INT, t.FLOAT, t.DATE, t.DAYS, t.NEVER):
+        if t.widen(item) not in _SORTABLE:
             problem = f"{show(node)} looks among values of {t.widen(item)}."
             remedy = "Pass numbers or dates. For datetimes, write `a if a < b else b`."
             raise scope.error(node, problem, remedy)
         return _picked(Term(items, t.ListOf(item)), lambda found: [operator, found], default, scope)
 
     return translate
+
+
+def _sorted(node: ast.Call, scope: Scope) -> Term:
+    if any(keyword.arg == "key" for keyword in node.keywords):
+        raise scope.error(node, "sorted() with key= does not translate.", SORT_ELSEWHERE)
+    argument, *reverse = arguments(node, scope, "items", "reverse", needs=1)
+    items, item, _ = items_of(argument, scope)
+    if t.widen(item) not in _SORTABLE:
+        problem = f"{show(node)} orders values of {t.widen(item)}."
+        raise scope.error(node, problem, SORT_ELSEWHERE)
+    rising = ["sorted", items]
+    falls = typed(reverse[0], scope, t.BOOL).expression if reverse else False
+    return Term(
+        rising if falls is False else ["step", rising, ["if", falls, -1, 1]], t.ListOf(item)
+    )
 
 
 def _next(node: ast.Call, scope: Scope) -> Term:
@@ -143,7 +139,9 @@ def _picked(
 def _abs(node: ast.Call, scope: Scope) -> Term:
     [argument] = arguments(node, scope, "number")
     term = scope.term(argument)
-    number = term if term.type == t.DAYS else _number(term, argument, scope)
+    if term.type == t.DURATION:
+        return durations.combined("abs", term)
+    number = _number(term, argument, scope)
     return Term(["abs", number.expression], number.type)
 
 
@@ -231,26 +229,6 @@ def _bool(node: ast.Call, scope: Scope) -> Term:
     return Term(scope.condition(arguments(node, scope, "value")[0]).expression, t.BOOL)
 
 
-def _now(node: ast.Call, scope: Scope) -> Term:
-    arguments(node, scope)
-    if reason := scope.translation.no_clock:
-        remedy = "Read the clock in a guard or on an edge, and store the date in a field."
-        raise scope.error(node, f"{show(node)} reads the clock. {reason}", remedy)
-    scope.translation.clock_read = scope.locate(node)
-    return variable("now", t.DATETIME)
-
-
-def _years_between(node: ast.Call, scope: Scope) -> Term:
-    dates = [
-        typed(each, scope, t.DATE, t.DATETIME) for each in arguments(node, scope, "start", "end")
-    ]
-    return Term(["yearsBetween", *(each.expression for each in dates)], t.INT)
-
-
-def _timedelta(node: ast.Call, scope: Scope) -> Term:
-    return Term(typed(arguments(node, scope, "days")[0], scope, t.INT).expression, t.DAYS)
-
-
 BUILTINS: dict[object, Builtin] = {
     len: _len,
     any: _quantifier("any"),
@@ -270,8 +248,7 @@ BUILTINS: dict[object, Builtin] = {
     enumerate: _enumerate,
     list: _list,
     bool: _bool,
-    clock.now: _now,
-    clock.today: lambda node, scope: Term(["dateOf", _now(node, scope).expression], t.DATE),
-    clock.years_between: _years_between,
-    datetime.timedelta: _timedelta,
+    sorted: _sorted,
+    str: call_str,
+    **DATE_FUNCTIONS,
 }

@@ -8,15 +8,17 @@ import uuid
 from collections.abc import Hashable, Mapping
 from enum import Enum
 from types import FunctionType, MethodType
+from typing import Protocol, TypeGuard
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import has_identity, suggest
-from trax_sm.authoring.hooks import is_self_translating
 from trax_sm.authoring.source import blame
 from trax_sm.authoring.translation.attributes import is_model, on_each_model, read_attribute
 from trax_sm.authoring.translation.builtins import BUILTINS, isinstance_condition
+from trax_sm.authoring.translation.dates import date_in_zone
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.methods import call_method
 from trax_sm.authoring.translation.models import construct, copy_with
@@ -26,23 +28,42 @@ from trax_sm.authoring.translation.unsupported import ESCAPE_HATCH, function_rem
 
 # Called with constants, these give a constant. Each has the remedy for other arguments.
 _CONSTANT_MAKERS: dict[type, str] = {
-    datetime.date: "Give it constants. To move a date, add a timedelta.",
+    datetime.date: "Give it constants. To move a datetime, add a timedelta.",
     datetime.timedelta: "Write timedelta(days=...).",
+    ZoneInfo: "Write a branch for each zone.",
     uuid.UUID: "Give the field the type UUID.",
     Enum: "Give the field that enum as its type, or look the member up in a constant dict.",
 }
-_DATA = (str, Mapping, list, datetime.date, BaseModel, type(None))
+_DATA = (str, Mapping, list, datetime.date, datetime.timedelta, BaseModel, type(None))
+
+
+class SelfTranslating(Protocol):
+    """A callable that tells the translator what a call to it means, as those of commits do."""
+
+    def __translate__(self, node: ast.Call, scope: Scope) -> Value:
+        """What the call means. May raise `scope.error(...)`."""
+
+
+def _is_self_translating(function: object) -> TypeGuard[SelfTranslating]:
+    return hasattr(function, "__translate__")
 
 
 @decide.register
 def _decide_call(node: ast.Call, scope: Scope) -> Condition:
-    if isinstance(node.func, ast.Name) and scope.value(node.func) == Static(isinstance):
+    if isinstance(node.func, ast.Name | ast.Constant) and scope.value(node.func) == Static(
+        isinstance
+    ):
         return isinstance_condition(node, scope)
     return decide.dispatch(ast.expr)(node, scope)
 
 
 @evaluate.register
 def _call(node: ast.Call, scope: Scope) -> Value:
+    match node:
+        case ast.Call(
+            ast.Attribute(ast.Call(ast.Attribute(moment, "astimezone")) as inner, "date"), [], []
+        ):
+            return date_in_zone(moment, inner, scope)
     if isinstance(node.func, ast.Attribute):
         owner = scope.value(node.func.value)
         if isinstance(owner, Term) or isinstance(owner.value, _DATA):
@@ -56,7 +77,7 @@ def _call(node: ast.Call, scope: Scope) -> Value:
 
 
 def _function(function: object, node: ast.Call, scope: Scope) -> Value:
-    if is_self_translating(function):
+    if _is_self_translating(function):
         return function.__translate__(node, scope)
     if isinstance(function, type) and issubclass(function, BaseModel):
         return construct(function, node, scope)
@@ -75,7 +96,7 @@ def _function(function: object, node: ast.Call, scope: Scope) -> Value:
             return _inline_call(function, [], node, scope)
         case MethodType(__func__=FunctionType() as method) if not remedy and _is_authors(method):
             return _inline_call(method, [Static(function.__self__)], node, scope)
-    known = "len, any, all, sum, min, max, next, abs, round, int and your own functions translate."
+    known = "Your own functions translate, and built-ins such as len, any, sum, min, round and str."
     raise scope.error(
         node, f"{show(node)} does not translate.", remedy or f"{known} {ESCAPE_HATCH}"
     )
@@ -94,7 +115,7 @@ def _make_constant(cls: type, node: ast.Call, scope: Scope) -> Static | None:
         return None
     try:
         return Static(cls(*values, **keywords))
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, ZoneInfoNotFoundError) as error:
         raise scope.error(node, f"{show(node)} fails: {error}.", "Correct its arguments.") from None
 
 

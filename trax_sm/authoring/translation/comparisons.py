@@ -8,6 +8,7 @@ from trax_sm.authoring.compatibility import may_be_equal
 from trax_sm.authoring.fields import fields_of
 from trax_sm.authoring.translation.conditions import negation
 from trax_sm.authoring.translation.dicts import dict_has
+from trax_sm.authoring.translation.durations import in_days
 from trax_sm.authoring.translation.equality import comparable
 from trax_sm.authoring.translation.narrowing import among_choices, is_none, look_alike, owner_of
 from trax_sm.authoring.translation.scope import Condition, Scope, decide, evaluate, key_of, show
@@ -15,7 +16,7 @@ from trax_sm.authoring.translation.terms import Static, Term, Value, joined
 from trax_sm.ir.expressions import Expression
 
 _ORDERINGS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
-_ORDERED = ({t.INT, t.FLOAT}, {t.DATE}, {t.DATETIME}, {t.DAYS})
+_ORDERED = ({t.INT, t.FLOAT}, {t.DATE}, {t.DATETIME}, {t.DURATION})
 
 
 class _Side:
@@ -92,10 +93,14 @@ def _equal(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Condition
     if right.term.expression is None:
         return is_none(left.term)
     _check_may_be_equal(left, right.term.type, node, scope)
-    test = ["eq", comparable(left.term, node, scope), comparable(right.term, node, scope)]
+    test = ["eq", *_operands([left.term, right.term], node, scope)]
     if isinstance(right.term.type, t.Exactly) and (choices := right.choices()):
         return _choice_test(test, left, choices, node, scope)
     return Condition(test)
+
+
+def _operands(terms: list[Term], node: ast.expr, scope: Scope) -> list[Expression]:
+    return in_days(*terms) or [comparable(term, node, scope) for term in terms]
 
 
 def _identical(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Condition:
@@ -182,7 +187,7 @@ def _ordered(left: _Side, operator: str, right: _Side, node: ast.expr, scope: Sc
     terms = [scope.present(side.value, side.node) for side in (left, right)]
     types = [t.widen(term.type) for term in terms]
     if any(set(types) - {t.NEVER} <= kind for kind in _ORDERED):
-        return [operator, *(comparable(term, node, scope) for term in terms)]
+        return [operator, *_operands(terms, node, scope)]
     problem = f"{show(node)} orders {types[0]} and {types[1]}."
     if set(types) == {t.DATE, t.DATETIME}:
         raise scope.error(node, problem, "Call .date() on the datetime.")

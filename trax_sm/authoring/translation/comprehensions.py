@@ -48,6 +48,7 @@ def _enter(clause: ast.comprehension, scope: Scope) -> _Loop:
     name = scope.translation.fresh(
         clause.target.id if isinstance(clause.target, ast.Name) else "pair"
     )
+    scope.translation.bound[name] = items
     if item == t.NEVER:
         return _Loop(name, items, ordered, None, None)
     inner = scope.binding(unpacked(clause.target, variable(name, item), scope))

@@ -1,6 +1,7 @@
-"""Inlines a function: its parameters, local names, `if` and `return`."""
+"""Inlines a function: its parameters, local names, `if`, `match` and `return`."""
 
 import ast
+import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -9,8 +10,11 @@ from typing import TypeAlias
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.source import function_node
+from trax_sm.authoring.source_files import LOCALS
+from trax_sm.authoring.stopped_clock import check_default
 from trax_sm.authoring.translation.comprehensions import unpacked
 from trax_sm.authoring.translation.conditions import branch
+from trax_sm.authoring.translation.matching import without_match
 from trax_sm.authoring.translation.scope import Condition, FunctionUse, Scope, show
 from trax_sm.authoring.translation.terms import Static, Term, Value
 from trax_sm.authoring.translation.unsupported import BUILD_ANEW, refusal_of
@@ -43,9 +47,25 @@ def bind_call(
         bound = inspect.signature(function, follow_wrapped=False).bind(*arguments, **keywords)
     except TypeError as error:
         raise DefinitionError(f"{name}: {error}.", "Pass what its parameters ask for.") from None
+    if not (caller.translation.runs_once and LOCALS in function.__qualname__):
+        for parameter, default in _defaults(node.args):
+            if parameter not in bound.arguments:
+                check_default(function, default)
+    if isinstance(node, ast.FunctionDef):
+        node = copy.copy(node)
+        node.body = without_match(node.body, function.__code__.co_filename)
     bound.apply_defaults()
     values = [(k, v) for k, v in bound.arguments.items() if k not in extras]
     return node, {k: v if isinstance(v, Term | Static) else Static(v) for k, v in values}
+
+
+def _defaults(parameters: ast.arguments) -> list[tuple[str, ast.expr]]:
+    positional = reversed([*parameters.posonlyargs, *parameters.args])
+    pairs = [
+        *zip(positional, reversed(parameters.defaults), strict=False),
+        *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
+    ]
+    return [(parameter.arg, default) for parameter, default in pairs if default]
 
 
 def inline(

@@ -1,9 +1,10 @@
-"""The methods of text, dicts and datetimes that translate."""
+"""The methods of text, dicts and dates that translate."""
 
 import ast
 
 from trax_sm.authoring import types as t
-from trax_sm.authoring.translation.builtins import arguments, typed
+from trax_sm.authoring.translation.arguments import arguments
+from trax_sm.authoring.translation.dates import date_with, on_the_calendar
 from trax_sm.authoring.translation.dicts import (
     KEYS,
     VALUES,
@@ -15,22 +16,22 @@ from trax_sm.authoring.translation.dicts import (
 )
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Term
+from trax_sm.authoring.translation.text import text_method
 from trax_sm.authoring.translation.unsupported import method_remedy
-
-_AFFIXES = {"startswith": "startsWith", "endswith": "endsWith"}
 
 
 def call_method(owner: Term, name: str, node: ast.Call, scope: Scope) -> Term:
-    value = owner.expression
     match t.widen(owner.type), name:
-        case t.STR, "startswith" | "endswith":
-            return _affix(owner, _AFFIXES[name], arguments(node, scope, "text")[0], scope)
-        case t.STR, "strip":
-            arguments(node, scope)
-            return Term(["strip", value], t.STR)
+        case t.STR, _ if result := text_method(owner, name, node, scope):
+            return result
         case t.DATETIME, "date":
             arguments(node, scope)
-            return Term(["dateOf", value], t.DATE)
+            return Term(["dateOf", on_the_calendar(owner, node, scope)], t.DATE)
+        case t.DATE, "replace":
+            return date_with(owner, node, scope)
+        case t.DURATION, "total_seconds":
+            arguments(node, scope)
+            return Term(owner.expression, t.FLOAT)
         case t.DictOf(), "get":
             return _get(owner, node, scope)
         case t.DictOf(), "items":
@@ -41,19 +42,6 @@ def call_method(owner: Term, name: str, node: ast.Call, scope: Scope) -> Term:
             return dict_column(owner, KEYS if name == "keys" else VALUES, scope)
     problem = f"{show(node)} does not translate: .{name}() on a {t.widen(owner.type)}."
     raise scope.error(node, problem, method_remedy(name))
-
-
-def _affix(text: Term, operator: str, argument: ast.expr, scope: Scope) -> Term:
-    affixes = scope.operand(argument)
-    if not (isinstance(affixes.type, t.TupleOf) and t.widen(t.union(*affixes.type.items)) == t.STR):
-        return Term([operator, text.expression, typed(argument, scope, t.STR).expression], t.BOOL)
-    name = scope.translation.fresh("affix")
-
-    def any_affix(bound: Term) -> Term:
-        test = [operator, bound.expression, ["var", name]]
-        return Term(["any", name, affixes.expression, test], t.BOOL)
-
-    return scope.let("text", text, any_affix)
 
 
 def _get(owner: Term, node: ast.Call, scope: Scope) -> Term:

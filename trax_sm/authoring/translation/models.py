@@ -5,12 +5,16 @@ from types import FunctionType
 
 from pydantic import BaseModel
 
+from trax_sm.authoring import clock
 from trax_sm.authoring import types as t
 from trax_sm.authoring.compatibility import assignable, misfit_remedy
 from trax_sm.authoring.fields import Field, blame_field, fields_of, given_fields, suggest
+from trax_sm.authoring.model_checks import check_model
+from trax_sm.authoring.source import blame
+from trax_sm.authoring.translation.constants import constant
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.scope import Scope, Translation, show
-from trax_sm.authoring.translation.terms import Static, Term, constant, literal
+from trax_sm.authoring.translation.terms import Static, Term, literal
 from trax_sm.authoring.translation.unsupported import function_remedy
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
@@ -44,7 +48,8 @@ def _check_repeatable(factory: object) -> None:
                 if default_of(field) is None:
                     raise DefinitionError("it has no default.", f"Give it one. {_ONCE}")
         return
-    if function_remedy(factory) or not isinstance(factory, FunctionType):
+    is_clock = factory in (clock.today, clock.now)
+    if is_clock or function_remedy(factory) or not isinstance(factory, FunctionType):
         name = getattr(factory, "__qualname__", repr(factory))
         remedy = "Set the field on an edge, from the trigger's input or from today() or now()."
         raise DefinitionError(f"default_factory={name} may differ each time. {_ONCE}", remedy)
@@ -55,6 +60,8 @@ def construct(cls: type[BaseModel], node: ast.Call, scope: Scope) -> Term:
     if node.args or any(keyword.arg is None for keyword in node.keywords):
         remedy = f"Name each one, as in {cls.__name__}(field=value)."
         raise scope.error(node, f"{show(node)} does not name its fields.", remedy)
+    with blame(lambda: scope.locate(node)):
+        check_model(cls)
     by_keyword = {name: field for field in given_fields(cls) for name in _keywords(cls, field)}
     given = _assigned(cls, by_keyword, [(k.arg or "", k.value) for k in node.keywords], scope)
     fields = {}

@@ -22,7 +22,7 @@ _RUNTIME: dict[t.Type, tuple[type, str]] = {
     t.STR: (str, "string"),
     t.DATE: (datetime.date, "string"),
     t.DATETIME: (datetime.datetime, "string"),
-    t.DAYS: (datetime.timedelta, "number"),
+    t.DURATION: (datetime.timedelta, "number"),
     t.UUID: (uuid.UUID, "string"),
 }
 

@@ -15,7 +15,9 @@ from typing import Self, TypeAlias
 from trax_sm.authoring import types as t
 from trax_sm.authoring.bindings import Bindings, cells_of
 from trax_sm.authoring.source import blame, node_location
-from trax_sm.authoring.translation.terms import Static, Term, Value, constant, is_simple, variable
+from trax_sm.authoring.stopped_clock import check_outer_name
+from trax_sm.authoring.translation.constants import constant, holds_zoned_time
+from trax_sm.authoring.translation.terms import Static, Term, Value, is_simple, variable
 from trax_sm.authoring.translation.truth import is_always_true, truth_of
 from trax_sm.authoring.translation.unsupported import refusal_of
 from trax_sm.ir.errors import DefinitionError, Location
@@ -57,6 +59,11 @@ class Translation:
     bindings: Bindings = field(default_factory=dict)  # As they were when it was declared.
     by_shape: bool = False  # Whether a model may be stored as another with the same fields.
     uses: list[FunctionUse] = field(default_factory=list)  # Each function that was inlined.
+    zone: str | None = None  # Where today() is.
+    stores_utc: bool = False  # Whether a datetime is read back in UTC, whatever it was written in.
+    runs_once: bool = False  # If so, the caller's own variables may hold a reading of the clock.
+    bound: dict[str, Expression] = field(default_factory=dict, init=False)  # By variable.
+    zoned: set[str] = field(default_factory=set, init=False)  # Constants that lost a zone, by repr.
     clock_read: Location | None = field(default=None, init=False)
     nodes: int = field(default=0, init=False)
     _names: Counter[str] = field(
@@ -122,7 +129,10 @@ class Scope:
         if isinstance(value, Term):
             return value
         with blame(lambda: self.locate(node), show(node)):
-            return constant(value.value)
+            term = constant(value.value)
+        if holds_zoned_time(value.value):
+            self.translation.zoned.add(repr(term.expression))
+        return term
 
     def present(self, value: Value, node: ast.expr) -> Term:
         """The value as a term that is known not to be None."""
@@ -143,6 +153,7 @@ class Scope:
         if is_simple(term.expression):
             return body(term)
         bound = self.translation.fresh(name)
+        self.translation.bound[bound] = term.expression
         result = body(variable(bound, term.type))
         if result.expression == ["var", bound]:
             return Term(term.expression, result.type)
@@ -216,7 +227,8 @@ def _name(node: ast.Name, scope: Scope) -> Value:
     if node.id in scope.names:
         problem = f"{show(node)} is not assigned on every path to here."
         raise scope.error(node, problem, "Give it a value before the `if`.")
-    if node.id in function.__code__.co_freevars:
+    is_closed_over = node.id in function.__code__.co_freevars
+    if is_closed_over:
         outer: Mapping[str, object] = cells_of(function)
     else:
         outer = function.__globals__ if node.id in function.__globals__ else vars(builtins)
@@ -231,4 +243,6 @@ def _name(node: ast.Name, scope: Scope) -> Value:
             f"{show(node)} was assigned again after the function that uses it was declared.",
             f"Bind a loop's variable as a default argument, {node.id}={node.id}, or rename one.",
         )
+    if not (is_closed_over and scope.translation.runs_once):
+        check_outer_name(function, node.id, value)
     return Static(value)

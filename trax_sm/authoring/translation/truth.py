@@ -36,7 +36,7 @@ def _is_filled(value: Expression, type_: t.Type) -> Expression:
     match type_:
         case t.BOOL:
             return value
-        case t.INT | t.FLOAT | t.DAYS:
+        case t.INT | t.FLOAT | t.DURATION:
             return ["ne", value, 0]
         case t.STR:
             return ["ne", value, ""]

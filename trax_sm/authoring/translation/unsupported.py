@@ -19,9 +19,9 @@ BUILD_ANEW = (
 _PATTERN = "Put Field(pattern=...) on the field."
 _CLOCK = "Use today() or now() from trax_sm, which read the clock that advance is given."
 _CHANCE = "Every engine must reach the same result. Pass the value in as a trigger's input."
-_ORDER = "Use min() or max(), or sort where the list is shown."
+SORT_ELSEWHERE = "sorted() takes numbers or dates. Use min() or max(), or sort where it is shown."
 _NO_SETS = "Use a list. To find repeats, compare positions with enumerate()."
-_TEXT = "Join strings with +. Format numbers where they are shown."
+_TEXT = "Use an f-string, and format numbers where they are shown."
 
 _NODES: dict[type[ast.AST], tuple[str, str]] = {
     ast.For: ("A `for` loop", _COMPREHEND),
@@ -32,14 +32,12 @@ _NODES: dict[type[ast.AST], tuple[str, str]] = {
         "Refuse with a guard or an invariant that returns False.",
     ),
     ast.Assert: ("`assert`", "Use `if`, and return a value on each path."),
-    ast.Match: ("`match`", "Use `if`, with == or isinstance()."),
     ast.Delete: ("`del`", BUILD_ANEW),
     ast.Import: ("An import", "Import at the top of the module."),
     ast.ImportFrom: ("An import", "Import at the top of the module."),
     ast.FunctionDef: ("A nested function", "Define the helper at the top level of the module."),
     ast.Lambda: ("A nested lambda", "Define a helper with `def`, or use a comprehension."),
     ast.Expr: ("A statement whose value is not used", f"Nothing can be changed. {BUILD_ANEW}"),
-    ast.JoinedStr: ("An f-string", _TEXT),
     ast.NamedExpr: ("`:=`", "Use a `def`, and assign the name on a line of its own."),
     ast.SetComp: ("A set comprehension", _NO_SETS),
     ast.Set: ("A set, other than after `in`,", "Use a list."),
@@ -55,9 +53,8 @@ _FUNCTIONS: list[tuple[tuple[object, ...], str]] = [
     ((datetime.datetime.utcnow,), _CLOCK),
     ((uuid.uuid4, uuid.uuid1, random.random, random.randint, random.choice), _CHANCE),
     ((re.match, re.fullmatch, re.search), _PATTERN),
-    ((sorted,), _ORDER),
     ((reversed,), "Use items[::-1]."),
-    ((str, format, repr), _TEXT),
+    ((format, repr), _TEXT),
     ((divmod,), "Use // and %."),
     ((math.trunc,), "Use int()."),
     ((map, filter, zip), _COMPREHEND),
@@ -71,9 +68,10 @@ _FUNCTIONS: list[tuple[tuple[object, ...], str]] = [
 _METHODS = {
     **dict.fromkeys(("append", "extend", "insert", "remove", "pop", "clear", "update"), BUILD_ANEW),
     **dict.fromkeys(("isdigit", "isalpha", "isalnum", "isnumeric", "match", "fullmatch"), _PATTERN),
-    **dict.fromkeys(("lower", "upper", "casefold", "title"), f"Case varies by runtime. {_PATTERN}"),
-    **dict.fromkeys(("format", "join"), _TEXT),
-    "sort": _ORDER,
+    **dict.fromkeys(("casefold", "title", "capitalize"), "Use lower() or upper()."),
+    "format": _TEXT,
+    "sort": SORT_ELSEWHERE,
+    "astimezone": "Take the date straight away, as in moment.astimezone(zone).date().",
     "count": "Use sum(1 for each in items if each == item).",
 }
 
@@ -94,5 +92,8 @@ def function_remedy(function: object) -> str | None:
 
 
 def method_remedy(name: str) -> str:
-    known = "startswith, endswith and strip; get, keys, values and items; date; and model_copy"
+    known = (
+        "startswith, endswith, strip, lower, upper, split, replace and join; "
+        "get, keys, values and items; date; and model_copy"
+    )
     return _METHODS.get(name, f"The methods that translate are {known}. {ESCAPE_HATCH}")

@@ -8,11 +8,10 @@ from types import FunctionType, MappingProxyType
 from typing import TypeAlias
 
 from trax_sm.authoring import types as t
-from trax_sm.authoring.bindings import Bindings
 from trax_sm.authoring.fields import blame_field, fields_of, has_identity, suggest
 from trax_sm.authoring.source import blame, function_location
 from trax_sm.authoring.translation import default_of
-from trax_sm.authoring.translation.builtins import arguments
+from trax_sm.authoring.translation.arguments import arguments
 from trax_sm.authoring.translation.comprehensions import unpacked
 from trax_sm.authoring.translation.functions import bind_call
 from trax_sm.authoring.translation.models import check_fits
@@ -53,12 +52,12 @@ _Rest: TypeAlias = Callable[[_Path], None]
 
 
 def lower_body(
-    function: object, subject: ShapeModel, shapes: Mapping[str, ShapeModel], bindings: Bindings
+    function: object, subject: ShapeModel, translation: SystemTranslation
 ) -> tuple[Step, ...]:
     if not isinstance(function, FunctionType):
         raise DefinitionError(f"{function!r} is not a plain function.", "Decorate a def.")
-    body = _Body(shapes)
-    start = _Path(Scope(SystemTranslation(shapes=shapes, bindings=bindings), (), {}, {}))
+    body = _Body(translation.shapes)
+    start = _Path(Scope(translation, (), {}, {}))
     with blame(lambda: function_location(function)):
         body.call(function, [variable(SUBJECT, t.Model(subject.cls))], {}, start)
     return tuple(body.steps)

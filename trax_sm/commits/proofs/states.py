@@ -140,7 +140,7 @@ class State:
 
     def at_time(self, later: Value) -> Self:
         """The same records, when the clock has moved on."""
-        aged = self.assuming(later.instant >= self.now.instant)
+        aged = self.assuming(dates.is_no_earlier(later, self.now, self.model.zone))
         aged.now = later
         return aged
 

@@ -99,7 +99,9 @@ class Records:
         """None where Python itself will do: the function reads neither the clock nor `every`."""
         if not isinstance(function, FunctionType):
             return None
-        scope = Scope(SystemTranslation(shapes=self._shapes), (), {}, {})
+        scope = Scope(
+            SystemTranslation(shapes=self._shapes, zone=self._program.model.zone), (), {}, {}
+        )
         try:
             term = inline(
                 function, [variable(SUBJECT, t.Model(self._shapes[shape].cls))], {}, scope
@@ -128,8 +130,8 @@ class Records:
                 return tuple(map(self._typed, items, value))
             case t.ListOf(item) | (t.JSON as item), list():
                 return [self._typed(item, each) for each in value]
-            case t.DAYS, _:
-                return timedelta(days=value)
+            case t.DURATION, _:
+                return timedelta(seconds=value)
         return read_value(type_, value)
 
     def _world(self) -> World:

@@ -121,9 +121,9 @@ class Filter:
             return self._compare(_MIRRORED[operator], right, left, rows)
         if not _is_closed(right):
             return self._between(operator, self._value(left, rows), self._value(right, rows))
-        match left:  # Days move to the other side, so that the column stands alone.
-            case ["addDays", day, days] if _is_closed(days):
-                return self._compare(operator, day, ["addDays", right, ["neg", days]], rows)
+        match left:  # An amount of time moves to the other side, so that the column stands alone.
+            case ["addDays" | "addSeconds" as move, start, amount] if _is_closed(amount):
+                return self._compare(operator, start, [move, right, ["neg", amount]], rows)
             case ["daysBetween", start, end] if _is_closed(start):
                 return self._compare(operator, end, ["addDays", start, right], rows)
             case ["daysBetween", start, end] if _is_closed(end):

@@ -121,6 +121,7 @@ export interface Document {
   version: number;
   schemaHash?: string;
   autosave: boolean | string[];
+  zone?: string;
   initial: Position;
   committed: string[];
   states: Record<string, Schema>;
