@@ -80,9 +80,11 @@ def test_a_subclass_that_changes_no_operator_is_taken(define):
             S = "s"
             def __str__(self): return "small"
             def title(self): ...
+        class Access(enum.IntFlag):
+            READ = 1
         class Pair(NamedTuple):
             count: int
-        TABLE = OrderedDict({Code("a"): Pair(1)})
+        TABLE = OrderedDict({Code("a"): Pair(Access.READ)})
         flow.on(Start, Go).to(Start, name=lambda s, _: f"{Size.S}{TABLE[s.name + 'a'].count}")
     """
     machine = define(source).flow.build()

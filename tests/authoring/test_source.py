@@ -143,7 +143,10 @@ def test_an_annotation_may_name_a_class_that_comes_later(define):
         class Parcel(BaseModel):
             grams: int
 
-        flow.on(Start, Go).to(Order, count=2)
+        def two(start: OnlyForMypy, _) -> int:
+            return 2
+
+        flow.on(Start, Go).to(Order, count=two)
     """
     assert values_after_go(define(source)) == {"parcel": None, "count": 2, "spare": {"grams": 2}}
     with pytest.raises(DefinitionError, match="Parcel, which is not defined"):

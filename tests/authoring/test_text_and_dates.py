@@ -72,6 +72,16 @@ def pair(s):
             return 0
 
 
+def unsure(s):
+    match s.yes if s.n < 0 else None:
+        case False:
+            return "no"
+        case None:
+            return "unsure"
+        case True:
+            return "yes"
+
+
 def shadowing(s):
     line, len = s.lines[1], 7
     match [line]:
@@ -137,6 +147,7 @@ CASES = {
     "a field moved beside a zoned constant": (lambda s: OPENING > s.same + DAY * s.n, bool, True),  # noqa: SIM300
     "match on choices": (weekday, str, "red"),
     "match on models": (fee, str, "4242"),
+    "match on a bool": (unsure, str, "yes"),
     "match on a list": (ends, list[int], [2, 1, 3]),
     "match on a pair": (pair, int, 5),
     "match beside a local len": (shadowing, str, "b37"),

@@ -59,6 +59,7 @@ _TEMPLATES = {
         "{not |bool}(<test>)",
         "<maybe> {is|is not} None",
         "<size> {is|is not} Size.SMALL",
+        "<bool> {is|is not} {True|False}",
         "<{int|maybe}> {in|not in} <ints>",
         "<int> in (<int>, <int>)",
         "<str> {in|not in} <{str|strs|dict}>",
@@ -209,6 +210,7 @@ _TEMPLATES = {
 _MATCHES = [
     ("<int>", "0", "1 | -1", "2 | 3 as $a; $a:int", "$a if <test $a:int>; $a:int"),
     ("<str>", "''", "'a' | 'ab'", "str($a) if <test $a:str>; $a:str"),
+    ("<bool>", "True", "False", "True if <test>"),
     ("<size>", "Size.SMALL", "Size.LARGE if <test>"),
     ("<maybe>", "None", "0", "int($a); $a:int"),
     ("s.either", "int($a); $a:int", "str($a); $a:str"),

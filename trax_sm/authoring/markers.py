@@ -10,6 +10,7 @@ from pydantic import computed_field
 
 from trax_sm.authoring.source import caller_location
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
+from trax_sm.engine.signatures import annotated_names
 from trax_sm.ir.errors import DefinitionError
 
 _Value_co = TypeVar("_Value_co", covariant=True)
@@ -33,7 +34,7 @@ def derived(formula: Callable[[Any], _Value_co]) -> _ReadOnly[_Value_co]:
     if not inspect.isfunction(formula):
         problem = "@derived belongs on a plain method, and makes a property by itself."
         raise DefinitionError(problem, "Remove the decorator under it.", caller_location())
-    if "return" not in formula.__annotations__:
+    if "return" not in annotated_names(formula):
         problem = f"The derived field {formula.__name__} has no return type."
         raise DefinitionError(problem, "Annotate it, as in -> int.", caller_location())
 

@@ -72,7 +72,9 @@ def _own_methods(cls: type, base: type) -> Iterator[str]:
     for owner in cls.__mro__:
         if owner not in base.__mro__ and owner.__module__ not in ("builtins", "enum", "typing"):
             for name, member in vars(owner).items():
-                if callable(member) or inspect.isroutine(member) or isinstance(member, property):
+                is_method = callable(member) or inspect.isroutine(member)
+                is_copied = getattr(member, "__module__", None) == "enum"  # As a Flag's `|` is.
+                if (is_method or isinstance(member, property)) and not is_copied:
                     yield name
 
 

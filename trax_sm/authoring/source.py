@@ -1,7 +1,6 @@
 """Finds the syntax tree of a function, and the lines that errors point at."""
 
 import ast
-import inspect
 import linecache
 import sys
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from types import CodeType, FunctionType
 
 from trax_sm.authoring.source_files import FunctionNode, source_file, versions_of
+from trax_sm.engine.signatures import annotated_names
 from trax_sm.ir.errors import DefinitionError, Location
 
 
@@ -88,7 +88,7 @@ def caller_location() -> Location:
 
 def member_location(cls: type, name: str | None = None) -> Location | None:
     """Where a class, or one of its bases, annotates `name`; failing that, the class itself."""
-    owners = [base for base in cls.__mro__ if name in _annotated(base)]
+    owners = [base for base in cls.__mro__ if name in annotated_names(base)]
     owner = owners[0] if owners else cls
     module = getattr(sys.modules.get(owner.__module__), "__dict__", {})
     path = module.get("__file__") or ""
@@ -101,14 +101,6 @@ def member_location(cls: type, name: str | None = None) -> Location | None:
         n for n in node.body if isinstance(n, ast.AnnAssign) and ast.unparse(n.target) == name
     )
     return Location(path, next(fields, node).lineno)
-
-
-def _annotated(cls: type) -> dict[str, object]:
-    if sys.version_info >= (3, 14):  # Annotations are deferred, and may name what is not defined.
-        import annotationlib
-
-        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
-    return inspect.get_annotations(cls)
 
 
 @contextmanager

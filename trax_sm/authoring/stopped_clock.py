@@ -172,5 +172,6 @@ def _imported(statement: ast.ImportFrom, namespace: _Namespace) -> ModuleType | 
 
 
 def _module_at(location: Location) -> dict[str, Any]:
-    modules = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    # A lazy module is of a subclass, and would be imported by a look at its names.
+    modules = (vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType)
     return next((names for names in modules if names.get("__file__") == location.file), {})

@@ -4,7 +4,6 @@ Each module registers the kinds of syntax node that it knows with the dispatcher
 """
 
 import ast
-import inspect
 from collections.abc import Sequence
 from types import FunctionType, MethodType
 
@@ -16,6 +15,7 @@ from trax_sm.authoring.translation.functions import Returns, inline
 from trax_sm.authoring.translation.models import check_fits, default_of
 from trax_sm.authoring.translation.scope import Scope, Translation
 from trax_sm.authoring.translation.terms import Static, Term, Value
+from trax_sm.engine.signatures import signature_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
 
@@ -67,7 +67,7 @@ def _translate(
         raise DefinitionError(problem, f"Pass `lambda *_: {function.__name__}()`.")
     with blame(lambda: function_location(function)):
         try:
-            inspect.signature(function, follow_wrapped=False).bind(*values)
+            signature_of(function, unwrap=False).bind(*values)
         except TypeError:
             given = " and ".join(f"the {argument.type}" for argument in arguments)
             remedy = f"Give it the parameters ({parameters}). Name one that it does not use _."

@@ -132,6 +132,8 @@ def _remedy(left: t.Type, right: t.Type) -> str:
         return "Move one of them instead, as in later > earlier + timedelta(days=7)."
     if {left, right} & {t.DATE, t.DATETIME}:
         return "Add or subtract timedelta(days=...)."
+    if t.DURATION in (left, right):
+        return "Add or subtract timedeltas, multiply one by an int, or use its .total_seconds()."
     if isinstance(left, t.ListOf):
         return "Join two lists, as in items + [item]."
     if t.JSON in (left, right):

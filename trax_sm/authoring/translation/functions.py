@@ -2,7 +2,6 @@
 
 import ast
 import copy
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from types import FunctionType
@@ -18,6 +17,7 @@ from trax_sm.authoring.translation.matching import without_match
 from trax_sm.authoring.translation.scope import Condition, FunctionUse, Scope, show
 from trax_sm.authoring.translation.terms import Static, Term, Value
 from trax_sm.authoring.translation.unsupported import BUILD_ANEW, refusal_of
+from trax_sm.engine.signatures import signature_of
 from trax_sm.ir.errors import DefinitionError
 
 Returns: TypeAlias = Callable[[Scope, ast.expr], Term]  # How a returned expression is translated.
@@ -44,7 +44,7 @@ def bind_call(
         remedy = "Name each parameter, and take off any decorator that wraps it."
         raise DefinitionError(f"{name} reads *args or **kwargs.", remedy)
     try:
-        bound = inspect.signature(function, follow_wrapped=False).bind(*arguments, **keywords)
+        bound = signature_of(function, unwrap=False).bind(*arguments, **keywords)
     except TypeError as error:
         raise DefinitionError(f"{name}: {error}.", "Pass what its parameters ask for.") from None
     if not (caller.translation.runs_once and LOCALS in function.__qualname__):

@@ -52,6 +52,7 @@ def among_choices(
     """`test` holds just if the term is one of the constant `choices`. A tag narrows its owner."""
     values = t.choices_of(choices) or []
     owner = owner_of(node, scope)
+    type_ = _with_each_bool(term.type) if t.BOOL in t.members(t.widen(choices)) else term.type
 
     def may_match(member: t.Type) -> bool:
         if isinstance(member, t.Exactly):
@@ -62,15 +63,22 @@ def among_choices(
         return not (isinstance(member, t.Exactly) or member == t.NONE) or not may_match(member)
 
     def facts(possible: Callable[[t.Type], bool]) -> Facts:
-        found = {key_of(term): t.only(term.type, possible)}
+        found = {key_of(term): t.only(type_, possible)}
         if isinstance(node, ast.Attribute) and owner:
             found[key_of(owner)] = t.only(owner.type, lambda m: _tag_allows(m, node.attr, possible))
         return {key: type_ for key, type_ in found.items() if type_ != t.NEVER}
 
-    matches, differs = (any(map(side, t.members(term.type))) for side in (may_match, may_differ))
+    matches, differs = (any(map(side, t.members(type_))) for side in (may_match, may_differ))
     if matches != differs and (_cannot_fail(term) or (owner and _cannot_fail(owner))):
         return Condition(matches)
     return Condition(test, facts(may_match), facts(may_differ))
+
+
+def _with_each_bool(type_: t.Type) -> t.Type:
+    """A bool as its two choices, so that `case True` and `case False` cover it."""
+    if t.BOOL not in t.members(type_):
+        return type_
+    return t.union(t.only(type_, lambda m: m != t.BOOL), t.Exactly(True), t.Exactly(False))
 
 
 def owner_of(node: ast.expr, scope: Scope) -> Term | None:
