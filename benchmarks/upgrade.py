@@ -15,7 +15,8 @@ import psycopg
 
 from machines.order.order import order
 from tests.support.postgres import ThrowawayPostgres
-from trax_sm.persistence import migrate_database, rows
+from trax_sm.persistence import migrate_database
+from trax_sm.persistence.drafts import rows
 
 MEMORY_LIMIT_MB = 200
 ROOT = Path(__file__).parent.parent
@@ -44,8 +45,9 @@ def fill(database: psycopg.Connection, count: int) -> None:
 
 def check_plans(database: psycopg.Connection) -> None:
     """Load is the first statement, and advance is both."""
-    values = {"ttl": None, "version": 3, "context": "{}", "requests": "{}", "clear": False}
-    for statement in (rows.sql.read_draft, rows.sql.replace_draft):
+    values = rows.Row("ada", "order", "cart")._asdict()
+    values |= {"ttl": None, "old_revision": 0, "is_activity": True}
+    for statement in (rows.sql.read_draft, rows.sql.update_draft):
         explained = psycopg.RawCursor(database).execute(
             f"explain {statement.postgres}", [values.get(name, "x") for name in statement.order]
         )

@@ -90,7 +90,7 @@ def test_a_withdrawal_that_empties_an_account_is_accepted_and_stored_nowhere(sto
     names = {name for (name,) in execute(store, f"select {column} from {catalog}")}
     assert "bank_account" in names
     assert not any("withdraw" in name for name in names)
-    assert execute(store, "select * from trax_queue") == []
+    assert execute(store, "select * from trax_job") == []
 
 
 @pytest.mark.parametrize(

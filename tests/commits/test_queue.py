@@ -13,7 +13,7 @@ from trax_sm.cli.errors import CommandError
 from trax_sm.cli.worker import worker
 from trax_sm.commits import Act, Shape, SystemBuilder, delete, inverse
 from trax_sm.commits.runtime import search
-from trax_sm.persistence import Declined, open_store, purge_drafts, resolve_effect
+from trax_sm.persistence import Declined, list_effects, open_store, purge_drafts, resolve_effect
 
 
 class Pass(Act):
@@ -190,9 +190,9 @@ def test_an_operator_can_end_an_effect_whose_retries_ran_out(builder, store):
     builder.when(Pass)(write)
     effects = {Letter: lambda *_: 1 / 0}
     books = unproved(builder).open(store, effects=effects, retry_for=timedelta(0))
-    letter = created(books.commit(Pass()), Letter)
+    books.commit(Pass())
     assert [failure.code for failure in books.drain(early=True).failures] == ["delivery-failed"]
-    assert resolve_effect(store, f"once:commits:gate:Letter:{letter.id}", "sent") is None
+    assert resolve_effect(store, list_effects(store)[0].key, "sent") is None
     assert (books.drain(early=True).fired, books.failures()) == ({"Letter": 1}, [])
 
 

@@ -1,7 +1,7 @@
 """schemathesis, on loopback and Postgres. TRAX_FUZZ_EXAMPLES sets the cases for each route."""
 
 import os
-from itertools import cycle
+from itertools import count, cycle
 
 import httpx2
 import pytest
@@ -28,6 +28,7 @@ CHECKS = [
     response_schema_conformance,
 ]
 OWNER = {"X-Owner": "fuzzer"}
+FRESH_IDS = count()
 TRIGGERS = ["Split", "Settle", "Approve", "Split", "Settle", "Refund"]
 
 
@@ -62,11 +63,11 @@ def ever_closer(case, trigger, client):
     yield case
     if "id" not in path:
         return
-    client.delete("/drafts/claim/a")
-    draft = client.put("/drafts/claim/a").json()
+    id = str(next(FRESH_IDS))
+    draft = client.put(f"/drafts/claim/{id}").json()
     if case.path.endswith("/snapshot"):
         body["token"] = draft["token"]
-    names = {"id": "a", "trigger": trigger, "token": draft["token"]}
+    names = {"id": id, "trigger": trigger, "token": draft["token"]}
     for place in (path, body, case.query):
         place.update({name: names[name] for name in names if name in place})
     yield case

@@ -9,6 +9,7 @@ import pytest
 
 from machines.order.order import order
 from tests.http.shop import LOOPBACK, PATIENCE, SECRET, serving, shop, wait_for
+from trax_sm.persistence.drafts import listing
 
 PEN = {"trigger": "Add", "input": {"sku": "pen", "quantity": 2}}
 
@@ -31,6 +32,8 @@ def test_start_gives_the_draft_and_again_the_same_one(client):
         "token": draft["token"],
         "pending": False,
         "forms": {},
+        "setAside": {},
+        "awaiting": None,
     }
     assert response.headers["cache-control"] == "no-store"
     assert client.put("/order/a").json() == client.get("/order/a").json() == draft
@@ -82,8 +85,15 @@ def test_discard_gives_the_draft_as_it_was(client):
     assert refusal(client.get("/order/a")) == (404, "not-found")
 
 
-def test_a_misspelt_token_discards_nothing(client):
+def test_a_paid_draft_cannot_be_discarded(client):
+    paid = client.post("/order/a/send", json={"trigger": "Pay", "token": reviewed(client)}).json()
+    refused = client.delete("/order/a", params={"token": paid["token"]})
+    assert (refusal(refused), client.get("/order/a").json()) == ((409, "draft-committed"), paid)
+
+
+def test_a_missing_or_misspelt_token_discards_nothing(client):
     draft = client.put("/order/a").json()
+    assert refusal(client.delete("/order/a")) == (400, "malformed")
     assert refusal(client.delete("/order/a", params={"tokn": "old"})) == (400, "malformed")
     assert client.get("/order/a").json() == draft
 
@@ -115,6 +125,19 @@ def test_a_list_comes_in_pages(client):
     assert last == {"drafts": drafts[2:], "unreadable": [], "next": None}
 
 
+def test_a_page_of_large_drafts_ends_early_and_next_reaches_them_all(client, monkeypatch):
+    monkeypatch.setattr(listing, "PAGE_CHARACTERS", 5000)
+    for id in "abc":
+        client.put(f"/order/{id}")
+        client.put(f"/order/{id}/forms/Add", json="x" * 3000)
+    first = client.get("/order").json()
+    last = client.get("/order", params={"after": first["next"]}).json()
+    assert [[draft["id"] for draft in page["drafts"]] for page in (first, last)] == [
+        ["a", "b"],
+        ["c"],
+    ]
+
+
 def test_a_row_from_a_newer_release_is_named_as_unreadable(client, tmp_path):
     client.put("/order/a")
     with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
@@ -130,7 +153,7 @@ def test_an_owner_never_sees_anothers_draft(client):
     assert client.get("/order", **other).json()["drafts"] == []
     for response in (
         client.get("/order/a", **other),
-        client.delete("/order/a", **other),
+        client.delete("/order/a", params={"token": token}, **other),
         client.post("/order/a/advance", json={"trigger": "Back"}, **other),
         client.post("/order/a/send", json={"trigger": "Pay", "token": token}, **other),
         client.put("/order/a/forms/Add", json={}, **other),
@@ -176,9 +199,12 @@ def test_a_handlers_exception_leaves_the_draft_pending_and_tells_nothing(client)
     token = client.put("/claim/a").json()["token"]
     settle = {"trigger": "Settle", "token": token, "request": {"number": "broken"}}
     response = client.post("/claim/a/send", json=settle)
-    assert refusal(response) == (502, "delivery-failed")
+    assert refusal(response) == (424, "delivery-failed")
     assert SECRET not in response.text
-    assert refusal(client.delete("/claim/a")) == (409, "effect-in-progress")
+    assert refusal(client.delete("/claim/a", params={"token": token})) == (
+        409,
+        "effect-in-progress",
+    )
 
 
 def test_logic_that_fails_on_an_input_is_no_500(client):

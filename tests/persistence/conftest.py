@@ -18,23 +18,19 @@ def url(request, tmp_path):
     return f"sqlite:///{tmp_path / 'trax.db'}"
 
 
-def _emptied(host):
-    host.sql("delete from snapshot_draft")
-    host.sql("delete from effect_claim")
-    return host
-
-
 @pytest.fixture(params=["sync", "async"])
 def host(request, url):
     """The contract's four combinations."""
     with Host(url, request.param == "async") as host:
-        yield _emptied(host)
+        host.empty()
+        yield host
 
 
 @pytest.fixture
 def sync_host(url):
     with Host(url) as host:
-        yield _emptied(host)
+        host.empty()
+        yield host
 
 
 @pytest.fixture

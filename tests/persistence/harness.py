@@ -5,6 +5,7 @@ import inspect
 import multiprocessing
 import threading
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 
 from tests.persistence.flows import Gateway, shop
 from trax_sm.persistence import (
@@ -18,6 +19,8 @@ from trax_sm.persistence import (
 )
 from trax_sm.persistence.database.statements import Statement
 from trax_sm.persistence.store import runner_of
+
+TABLES = ["snapshot_draft", "effect_claim", "trax_history", "trax_job", "trax_machine"]
 
 
 def execute(store, text, **parameters):
@@ -54,6 +57,7 @@ class Host(ExitStack):
         self.url = url
         self.is_async = is_async
         self.gateway = Gateway()
+        self.passed = timedelta(0)
         self.admin = self.enter_context(open_store(url))
         if is_async:
             self._start_loop()
@@ -80,6 +84,7 @@ class Host(ExitStack):
 
     def drafts(self, *machines, store=None, effects=None, **options):
         arguments = (store or self.store, machines or [shop], effects or self.gateway.effects)
+        options.setdefault("clock", lambda: datetime.now(UTC) + self.passed)
         if self.is_async:
             return Blocking(AsyncDrafts(*arguments, **options), self.wait)
         return Drafts(*arguments, **options)
@@ -100,8 +105,20 @@ class Host(ExitStack):
     def rows(self):
         return self.sql("select * from snapshot_draft order by owner, machine, id")
 
+    def everything(self):
+        """All the text that the store holds."""
+        return repr([self.sql(f"select * from {table}") for table in TABLES])
+
+    def jobs(self):
+        return [kind for (kind,) in self.sql("select kind from trax_job order by position")]
+
+    def empty(self):
+        for table in TABLES:
+            self.sql(f"delete from {table}")
+
     def pass_time(self, duration):
-        """Move every stored time back, which to the database's clock is time passing."""
+        """Move the host's clock on, and the times that the database's clock set back."""
+        self.passed += duration
         shift = {"by": duration.total_seconds()}
         self.sql("update snapshot_draft set updated_at = updated_at - :by {seconds}", **shift)
         self.sql(

@@ -6,7 +6,7 @@ from tests.persistence.flows import Add, Pay, in_review, shop, shop_v2
 from tests.persistence.harness import outcome
 from trax_sm import DefinitionError
 from trax_sm.persistence import AsyncDrafts, Drafts, open_store
-from trax_sm.persistence.drafts import check_caller, settings_of
+from trax_sm.persistence.handles import check_caller, settings_of
 
 UNUSABLE = ["a\0b", "\ud800", "x" * 201, 7, b"bytes"]
 

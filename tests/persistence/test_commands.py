@@ -6,11 +6,12 @@ from datetime import timedelta
 
 import pytest
 
-from tests.persistence.flows import in_review, left_pending, paid
+from tests.persistence.flows import in_review, left_pending, paid, time_out
 from trax_sm.cli import main
 from trax_sm.persistence import schema_sql
 
 SHOP, SHOP_V2 = "tests.persistence.flows:shop", "tests.persistence.flows:shop_v2"
+MIGRATIONS = "0001_drafts_and_effects, 0002_jobs_and_history"
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def trax(capsys):
 
 def test_db_migrate_creates_the_tables_that_other_commands_only_check(trax, database_url):
     assert "db migrate" in trax("drafts", "stats", "-d", database_url, status=2)
-    assert trax("db", "migrate", "-d", database_url) == "Applied 0001_drafts_and_effects.\n"
+    assert trax("db", "migrate", "-d", database_url) == f"Applied {MIGRATIONS}.\n"
     assert "up to date" in trax("db", "migrate", "--database", database_url)
     assert trax("effects", "list", "-d", database_url) == "Every effect is settled.\n"
 
@@ -81,6 +82,36 @@ def test_upgrade_shows_a_progress_bar_on_a_terminal(trax, host, cart, monkeypatc
     assert "1/1" in trax("drafts", "upgrade", SHOP_V2)
 
 
+def test_a_dry_run_names_the_effects_that_a_release_would_leave_waiting(trax, host):
+    key = left_pending(host)
+    assert key not in trax("drafts", "upgrade", SHOP_V2, "--dry-run")
+    other = "tests.persistence.releases:latest"
+    assert f"{key} would be left waiting" in trax("drafts", "upgrade", other, "--dry-run", status=1)
+
+
+def test_history(trax, host, cart):
+    in_review(cart)
+    heading, added, moved = (
+        line.split() for line in trax("drafts", "history", "ada", "shop", "cart").splitlines()
+    )
+    assert heading == ["at", "actor", "trigger", "before", "after", "version", "input"]
+    assert added[1:] == ["ada", "Add", "Cart", "Cart", "1", '{"sku":"book","cents":1000}']
+    steps = json.loads(trax("drafts", "history", "ada", "shop", "cart", "--json"))
+    assert steps[1]["after"] == moved[4] == "Review"
+    assert "no such draft" in trax("drafts", "history", "bo", "shop", "cart", status=1)
+
+
+def test_jobs_are_listed_and_dismissed(trax, host):
+    assert trax("jobs", "list") == "There is nothing to do.\n"
+    drafts = host.drafts(after_enter={"Review": time_out})
+    in_review(drafts.at("ada", "shop", "cart"))
+    drafts.recover()
+    [job] = json.loads(trax("jobs", "list", "--json"))
+    assert f"{job['id']}  failing  drafts:shop  after_enter  Review" in trax("jobs", "list")
+    assert trax("jobs", "dismiss", job["id"]) == "Dismissed.\n"
+    assert "No failing" in trax("jobs", "dismiss", job["id"], status=1)
+
+
 def test_purge_and_erase(trax, host, cart):
     paid(cart)
     key = left_pending(host, "pending")
@@ -104,7 +135,7 @@ def test_effects_are_listed_swept_and_resolved(trax, host, cart):
     assert "either" in trax("effects", "resolve", key, status=2)
     assert "not JSON" in trax("effects", "resolve", key, "--result", "{", status=2)
     assert "/receipt" in trax("effects", "resolve", key, SHOP, "--result", "{}", status=1)
-    trax("effects", "resolve", key, SHOP, "--result", '{"receipt": "by hand"}')
+    trax("effects", "resolve", key, "--result", '{"receipt": "by hand"}')
     trax("effects", "resolve", other, "--declined", "Try another card.")
     assert cart.load().snapshot.context["receipt"] == "by hand"
     assert trax("effects", "list") == "Every effect is settled.\n"
@@ -146,6 +177,7 @@ def test_a_signalled_worker_finishes_its_effect_and_starts_no_other(host, app, n
     left_pending(host, "1")
     left_pending(host, "2")
     command = [sys.executable, "-c", "import trax_sm.cli; trax_sm.cli.main()", "worker"]
+    command += ["--concurrency", "1"]
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*command, f"{app}:{name}"], text=True, **pipes) as worker:
         assert worker.stdout.readline() == "charging\n", worker.stderr.read()

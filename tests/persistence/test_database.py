@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.persistence.flows import Add, in_review
+from tests.persistence.flows import Add, in_review, paid
 from tests.persistence.harness import execute
 from trax_sm.persistence import open_store
-from trax_sm.persistence.database.statements import Statement, Statements
+from trax_sm.persistence.database.statements import Statement, Statements, chain
 from trax_sm.persistence.database.steps import Contention, DatabaseError
 from trax_sm.persistence.database.transactions import transaction
 from trax_sm.persistence.store import runner_of
@@ -32,13 +32,22 @@ def store(database_url):
 
 
 def test_a_chain_lands_whole_or_not_at_all(store):
-    chain = "insert into tally select 1 where :first returning 1;"
-    chain += "insert into tally select :n where {chained} returning n"
-    assert execute(store, chain, first=False, n=2) == []
+    text = "insert into tally select 1 where :first returning 1;"
+    text += "insert into tally select :n where {chained} returning n"
+    assert execute(store, text, first=False, n=2) == []
     with pytest.raises(DatabaseError):
-        execute(store, chain, first=True, n=-1)
-    assert execute(store, chain, first=True, n=2) == [(2,)]
+        execute(store, text, first=True, n=-1)
+    assert execute(store, text, first=True, n=2) == [(2,)]
     assert execute(store, "select n from tally order by n") == [(1,), (2,)]
+
+
+def test_a_chain_goes_on_only_past_gates_that_give_a_row(store):
+    gate = Statement("select 1 where :is_open and {chained}")
+    insert = Statement("insert into tally select :n where {chained}")
+    for is_open in (False, True):
+        links = [insert(n=1), gate(is_open=is_open), insert(), insert(), gate()]
+        assert runner_of(store).database.execute(chain(*links)) == [(1,)] * is_open
+    assert execute(store, "select count(*) from tally") == [(4,)]
 
 
 @pytest.mark.parametrize("failure", [ZeroDivisionError, KeyboardInterrupt])
@@ -85,17 +94,15 @@ def test_the_retries_of_a_transaction_are_bounded(host):
 
 def test_advance_is_two_statements_and_an_effect_is_two_writes(sync_host, monkeypatch):
     cart, database, seen = sync_host.cart(), runner_of(sync_host.store).database, []
+    paid(sync_host.drafts().at("ada", "shop", "first"))  # The first send also stores the IR.
     in_review(cart)
     run = database.execute
     monkeypatch.setattr(database, "execute", lambda query: seen.append(query) or run(query))
     token = cart.advance(Add(sku="pen", cents=1), request_id="r").token
     cart.send("Pay", token=token)
     sync_host.run_once("letter", str)
-    assert [query.statement.name for query in seen] == [
-        *("read_draft", "replace_draft"),
-        *("read_draft", "claim_draft", "complete_draft"),
-        *("claim_action", "settle_action"),
-    ]
+    is_write = [not query.statement.reads_only for query in seen]
+    assert is_write == [*(False, True), *(False, False, True, True), *(True, True)]
 
 
 def test_yielding_an_operation_in_place_of_a_step_is_an_error(host):

@@ -1,10 +1,12 @@
+import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.persistence.flows import Add, Cart, Next, build_shop, in_review, paid, shop, with_line
 from tests.persistence.harness import outcome
 from trax_sm import MachineBuilder, State, Trigger
-from trax_sm.persistence import editing, lifecycle, sending
+from trax_sm.persistence import AsyncDrafts, open_async_store
+from trax_sm.persistence.drafts import writing
 
 BOOK = {"sku": "book", "cents": 1000}
 EMPTY_CART = shop.serialize(shop.initial())
@@ -50,14 +52,24 @@ def test_racing_advances_with_no_token_all_land(cart):
     assert sorted(line["cents"] for line in cart.load().snapshot.context["lines"]) == [*range(12)]
 
 
-def test_a_write_that_uses_up_its_tries_is_a_conflict(cart, monkeypatch):
+def test_a_crowd_of_writers_with_no_token_all_land(sync_host):
+    async def crowd():
+        async with await open_async_store(sync_host.url) as store:
+            cart = AsyncDrafts(store, [shop], sync_host.gateway.effects).at("ada", "shop", "cart")
+            await cart.start()
+            return await asyncio.gather(*(cart.advance(Add(sku="x", cents=1)) for _ in range(130)))
+
+    assert {outcome(result) for result in asyncio.run(crowd())} == {"ok"}
+    assert sync_host.cart().load().snapshot.context["total_cents"] == 130
+
+
+def test_a_write_that_uses_up_its_tries_is_unavailable(cart, monkeypatch):
     current = in_review(cart)
-    for module in (editing, lifecycle, sending):
-        monkeypatch.setattr(module, "TRIES", range(0))
+    monkeypatch.setattr(writing, "TRIES", range(0))
     token = current.token
     results = [cart.start(), cart.advance("Back"), cart.save(EMPTY_CART, token=token)]
     results += [cart.keep_form("Add", {}), cart.send("Pay", token=token), cart.discard()]
-    assert [(result.code, result.current) for result in results] == [("conflict", current)] * 6
+    assert [result.code for result in results] == ["unavailable"] * 6
 
 
 def test_a_retried_add_makes_one_line_and_its_id_takes_no_other_input(cart):

@@ -34,6 +34,16 @@ def test_discard_needs_the_current_token_or_none(cart):
     assert cart.discard().ok
 
 
+def test_unless_committed_spares_a_draft_in_or_beyond_a_committed_state(cart):
+    in_review(cart)
+    assert cart.discard(unless_committed=True).ok
+    paid(cart)
+    assert cart.discard(unless_committed=True).code == "draft-committed"
+    cart.advance("Ship", by_server=True)
+    assert cart.discard(unless_committed=True).code == "draft-committed"
+    assert cart.discard().ok
+
+
 def test_a_token_is_not_reused_after_a_delete(cart):
     first = cart.start()
     cart.discard()
@@ -89,13 +99,29 @@ def test_load_and_start_delete_an_idle_draft_committed_or_not(host):
     assert cart.start().snapshot == shop.initial()
 
 
-def test_a_write_does_not_expire_a_draft_and_resets_its_idle_time(host):
+def test_every_call_agrees_that_an_expired_draft_is_gone(host):
+    cart = host.cart(ttl=DAY)
+    calls = [
+        lambda token: cart.send("Pay", token=token),
+        lambda token: cart.advance(BOOK),
+        lambda token: cart.save(shop.serialize(shop.initial()), token=token),
+        lambda token: cart.keep_form("Add", {}),
+        lambda token: cart.discard(),
+        lambda token: cart.history(),
+    ]
+    for call in calls:
+        token = in_review(cart).token
+        host.pass_time(2 * DAY)
+        assert (call(token).code, host.rows()) == ("not-found", [])
+    assert host.gateway.calls == []
+
+
+def test_a_write_resets_the_idle_time(host):
     cart = host.cart(ttl=DAY)
     cart.start()
-    for write in (lambda: cart.advance(BOOK), lambda: cart.keep_form("Add", {})):
-        host.pass_time(2 * DAY)
-        assert write().ok
-        assert cart.load().ok
+    for call in (lambda: cart.advance(BOOK), lambda: cart.keep_form("Add", {}), cart.load):
+        host.pass_time(DAY * 0.9)
+        assert call().ok
 
 
 def test_with_no_ttl_or_an_endless_one_nothing_expires(host):

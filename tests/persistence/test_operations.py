@@ -23,7 +23,8 @@ from trax_sm.persistence import (
     show_draft,
     upgrade_drafts,
 )
-from trax_sm.persistence.operations import retention, upgrade
+from trax_sm.persistence.drafts import listing
+from trax_sm.persistence.operations import retention
 from trax_sm.persistence.operations.inspection import DraftCount
 from trax_sm.persistence.operations.retention import Removed
 
@@ -100,7 +101,7 @@ def test_an_interrupted_upgrade_resumes(host):
 
 
 def test_a_batch_of_large_drafts_is_cut_short(host, monkeypatch):
-    monkeypatch.setattr(upgrade, "_BATCH_CHARACTERS", 1500)
+    monkeypatch.setattr(listing, "PAGE_CHARACTERS", 1500)
     for id in "123":
         at(host, id).start()
         at(host, id).advance(Add(sku="x" * 1000, cents=1))
@@ -165,7 +166,7 @@ def test_erase_removes_one_owner_but_never_an_unsettled_effect(host):
     assert erase_owner(host.store, "ada") == Removed(2, 2, [key])
     host.drafts().recover()
     assert erase_owner(host.store, "ada") == Removed(1, 1)
-    assert "ada" not in repr([host.rows(), host.sql("select * from effect_claim")])
+    assert "ada" not in host.everything()
     assert at(host, "4", owner="bo").load().ok
     with pytest.raises(ValueError, match="owner"):
         erase_owner(host.store, None)
@@ -182,10 +183,9 @@ def test_an_operator_gives_an_effect_its_result(host, cart):
         "cart",
     )
     assert effect.reason == "The handler raised TimeoutError."
-    assert resolve_effect(host.store, key, Pay(receipt="r")).code == "unknown-machine"
     assert resolve_effect(host.store, key, {"receipt": 7}, [shop]).code == "guard-failed"
     assert list_effects(host.store) == [effect]
-    assert resolve_effect(host.store, key, {"receipt": "by hand"}, [shop]) is None
+    assert resolve_effect(host.store, key, Pay(receipt="by hand")) is None
     assert cart.send("Pay", token=token).snapshot.context["receipt"] == "by hand"
     assert resolve_effect(host.store, key, Declined()).code == "conflict"
     assert resolve_effect(host.store, "unknown", Declined()).code == "not-found"

@@ -32,7 +32,7 @@ def lose_replies(monkeypatch, host, name, count=1):
     perform = runner.perform
 
     def answer(step, rows):
-        if isinstance(step, Query) and step.statement.name == name and len(lost) < count:
+        if isinstance(step, Query) and name in step.statement.name.split() and len(lost) < count:
             lost.append(step)
             raise DatabaseError("the reply was lost")
         return rows
@@ -48,14 +48,14 @@ def lose_replies(monkeypatch, host, name, count=1):
 @pytest.mark.parametrize(("guard", "answer"), [("token", "conflict"), ("request_id", "ok")])
 def test_a_write_whose_reply_is_lost_is_not_applied_twice(host, cart, monkeypatch, guard, answer):
     options = {guard: cart.start().token}
-    lose_replies(monkeypatch, host, "replace_draft")
+    lose_replies(monkeypatch, host, "update_draft")
     assert cart.advance(BOOK, **options).code == "unavailable"
     assert outcome(cart.advance(BOOK, **options)) == answer
     assert cart.load().snapshot.context["total_cents"] == 1000
 
 
 def test_a_send_finds_out_by_itself_that_its_outcome_was_recorded(host, cart, monkeypatch):
-    lost = lose_replies(monkeypatch, host, "complete_draft")
+    lost = lose_replies(monkeypatch, host, "settle")
     assert paid(cart) == cart.load()
     assert (len(lost), len(host.gateway.calls)) == (1, 1)
 
@@ -146,7 +146,7 @@ def test_with_no_pooler_statements_are_prepared(postgres_url):
     with Host(postgres_url) as host:
         in_review(host.cart())
         prepared = execute(host.store, "select statement from pg_prepared_statements")
-    assert any(text.startswith("update snapshot_draft") for (text,) in prepared)
+    assert any("update snapshot_draft" in text for (text,) in prepared)
 
 
 @modes

@@ -40,7 +40,7 @@ def test_eight_processes_open_an_empty_database_at_once(database_url):
 
     assert in_processes(8, open_it) == ["opened"] * 8
     with open_store(database_url) as store:
-        assert execute(store, "select name from trax_migration") == [("0001_drafts_and_effects",)]
+        assert execute(store, "select count(*) from trax_migration") == [(2,)]
 
 
 def test_a_store_that_was_used_before_a_fork_works_in_parent_and_children(sync_host):
@@ -103,6 +103,6 @@ def test_a_process_killed_after_the_provider_charged_is_retried_under_its_key(sy
     process.join()
     assert process.exitcode == -signal.SIGKILL
     assert cart.send("Pay", token=token).code == "effect-in-progress"
-    host.pass_time(timedelta(minutes=6))
+    host.pass_time(timedelta(minutes=1))
     assert cart.send("Pay", token=token).snapshot.state == "Paid"
     assert host.gateway.charges == {ledger.read_text(): 1000}

@@ -4,15 +4,15 @@ import itertools
 import logging
 import os
 from collections import Counter
-from datetime import timedelta
 
 import pytest
 
-from tests.persistence.flows import Add
 from tests.persistence.harness import Host
+from tests.persistence.releases import Add
 from tests.persistence.scheduler import FAULTS, World
-from trax_sm.persistence import claims, editing, lifecycle, rows, sending
 from trax_sm.persistence.database.statements import Statement
+from trax_sm.persistence.drafts import editing, lifecycle, rows
+from trax_sm.persistence.effects import calls, sending
 
 SEEDS = int(os.environ.get("TRAX_SCHEDULES", "20"))
 
@@ -27,7 +27,7 @@ def run_seeds(host, seeds):
     for seed in range(seeds):
         world = World(host, seed)
         try:
-            world.run(steps=150)
+            world.run(steps=220)
         except AssertionError as error:
             error.add_note(f"Seed {seed}, which ended with {world.trace[-25:]}")
             raise
@@ -37,18 +37,18 @@ def run_seeds(host, seeds):
 
 def test_the_invariants_hold_after_every_step_of_every_schedule(sync_host):
     seen = run_seeds(sync_host, SEEDS)
-    reached = {"take_over", "complete_draft", "decline_draft", "upgrade_drafts", "expire_draft"}
+    reached = {"take_over", "delete_draft", "lock_as_provider", "lock_as_operator", "read_ir"}
+    reached |= {"timer", "queued hook", "waiting claim"}
     reached |= {"conflict", "effect-in-progress", "declined", "unavailable", "version-mismatch"}
-    assert reached - seen.keys() == set()
+    assert reached - (+seen).keys() == set()
 
 
 @pytest.mark.parametrize(
     ("statements", "name", "safeguard", "failure"),
     [
-        (rows.sql, "replace_draft", "token = :token and", "lost|twice"),
-        (rows.sql, "replace_draft", "and pending is null", "pending draft was edited|differ"),
-        (rows.sql, "expire_draft", "and pending is null", "claims and pending drafts differ"),
-        (claims.sql, "claim_draft", "and token = :token", "lost|UNIQUE|twice"),
+        (rows.sql, "update_draft", "and revision = :old_revision", "differ|newer row|UNIQUE"),
+        (rows.sql, "delete_draft", "and revision = :old_revision", "differ"),
+        (rows.sql, "update_draft", "and token = :old_token", "lost|gap|behind|differ"),
     ],
 )
 def test_the_scheduler_notices_a_safeguard_that_is_taken_out(
@@ -62,6 +62,13 @@ def test_the_scheduler_notices_a_safeguard_that_is_taken_out(
         run_seeds(host, 500)
 
 
+def test_the_scheduler_notices_a_retry_with_changed_values(monkeypatch):
+    monkeypatch.setattr(calls, "_only_gains_none", lambda old, new: True)
+    with Host("sqlite:///:memory:") as host, pytest.raises(Exception, match=r"two amounts|charged"):
+        host.admin = host.store
+        run_seeds(host, 500)
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_an_order_that_is_cut_at_any_one_step_and_retried_is_charged_once(sync_host, fault):
     for cut in itertools.count():
@@ -70,18 +77,19 @@ def test_an_order_that_is_cut_at_any_one_step_and_retried_is_charged_once(sync_h
         at = world.at()
         order = [
             lambda at=at: lifecycle.start(at),
-            lambda at=at: editing.advance(at, Add(sku="book", cents=1000), request_id="add"),
+            lambda at=at: editing.advance(at, Add(sku="book", price=1000), request_id="add"),
             lambda at=at: editing.advance(at, "Next", request_id="next"),
-            lambda at=at, world=world: sending.send(at, "Pay", token=world.tokens[2]),
+            lambda at=at, world=world: sending.send(at, "Pay", token=world.observer.tokens[2]),
         ]
         for make in order:
             actor = world.begin("order", make())
             while actor.running:
                 world.step(actor, fault if len(world.trace) == cut else None)
             if not (actor.result and actor.result.ok):
-                sync_host.pass_time(timedelta(minutes=6))
+                world.pass_time()
                 assert world.finish(make()).ok
-        assert (world.draft["state"], list(world.verdicts.values())) == ("Paid", [1000])
+        assert world.observer.draft.state == "Paid"
+        assert list(world.observer.ledger.values()) == [((10_000, "USD", 100), True)]
         if cut >= len(world.trace):
             break
-    assert cut == 10  # Two steps for each of the first three calls, and four for the send.
+    assert cut >= 12  # Three steps to start, two for each advance, and at least five to send.

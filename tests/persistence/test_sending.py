@@ -3,6 +3,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from uuid import UUID
 
 import pytest
 
@@ -15,11 +16,13 @@ from tests.persistence.flows import (
     build_shop,
     decline,
     in_review,
+    left_pending,
     paid,
     shop,
     time_out,
 )
 from tests.persistence.harness import outcome
+from tests.support.waiting import wait_for
 from trax_sm import Machine
 from trax_sm.persistence import AsyncDrafts, list_effects, open_async_store
 
@@ -66,11 +69,11 @@ def test_paying_from_a_tab_that_shows_an_old_total_is_a_conflict(host, cart):
 
 
 def test_nothing_edits_resets_discards_or_expires_a_draft_during_its_charge(host):
-    cart, seen = host.cart(ttl=timedelta(seconds=30)), []
+    cart, seen = host.cart(ttl=timedelta(seconds=5)), []
     token = in_review(cart).token
 
     def meddle(call):
-        host.pass_time(timedelta(minutes=1))
+        host.pass_time(timedelta(seconds=10))
         seen.extend([cart.load(), cart.start()])
         seen.extend([cart.advance(Add(sku="pen", cents=1)), cart.advance("Restart", token="old")])
         seen.extend([cart.save(shop.serialize(shop.initial()), token=token), cart.discard()])
@@ -165,7 +168,7 @@ def test_an_outcome_still_unknown_after_retry_for_is_retried_no_more(host, cart)
     token = in_review(cart).token
     host.gateway.after += [time_out, time_out]
     cart.send("Pay", token=token)
-    host.pass_time(timedelta(hours=22))
+    host.pass_time(timedelta(hours=4))
     cart.send("Pay", token=token)
     host.pass_time(timedelta(hours=2))
     assert host.drafts().recover().failed == 1
@@ -227,7 +230,7 @@ def test_the_request_reaches_every_attempt_and_is_kept_only_until_the_claim_sett
     assert cart.send("Pay", {"number": "5555-5555"}, token=token).ok
     requests = [call.request for call in host.gateway.calls]
     assert requests == [Card(number="4242-4242")] * 2 + [Card(number="5555-5555")]
-    kept = repr([host.rows(), host.sql("select * from effect_claim"), host.gateway.calls])
+    kept = host.everything() + repr(host.gateway.calls)
     assert "4242-4242" not in kept
     assert "5555-5555" not in kept
 
@@ -280,3 +283,30 @@ def test_a_handler_that_returns_a_coroutine_is_awaited_only_by_async_drafts(host
     cart = host.cart(effects={"charge": lambda call: charge(), "refund": print})
     sent = cart.send("Pay", token=in_review(cart).token)
     assert outcome(sent) == ("ok" if host.is_async else "delivery-failed")
+
+
+def test_a_key_is_a_uuid_which_fits_every_common_provider(host, cart):
+    paid(cart)
+    [call] = host.gateway.calls
+    assert str(UUID(call.key)) == call.key
+
+
+def test_by_default_no_retry_comes_as_late_as_six_hours(host, cart):
+    left_pending(host)
+    host.pass_time(timedelta(hours=5, minutes=30))
+    assert cart.send("Pay", token=cart.load().token).code == "delivery-failed"
+    assert len(host.gateway.calls) == 1
+
+
+def test_a_handler_that_outlasts_its_deadline_loses_its_lease(host):
+    brief = timedelta(milliseconds=50)
+    cart, retries = host.cart(lease=brief, deadline=brief), []
+    token = in_review(cart).token
+
+    def hang(call):
+        wait_for(lambda: list_effects(host.admin)[0].status == "waiting")
+        retries.append(host.cart().send("Pay", token=token))
+
+    host.gateway.after.append(hang)
+    assert [cart.send("Pay", token=token)] == retries
+    assert (retries[0].snapshot.state, host.gateway.amounts) == ("Paid", [1000])

@@ -13,8 +13,8 @@ import pytest
 
 from tests.promises import club
 from tests.promises.club import Card, Choose, Farewell, Member, Pay, Payment, Receipt
-from trax_sm import Machine
-from trax_sm.persistence import open_store, run_once
+from trax_sm import Machine, MachineBuilder
+from trax_sm.persistence import Drafts, open_store, resolve_effect, run_once
 
 CHOSEN = {"months": 3, "notes": ["é 🎉"], "weight": 1e21, "fee_cents": 2100}
 
@@ -78,6 +78,30 @@ def test_a_pending_effect_completes_under_its_own_key(store, open_keys):
     drafts = club.drafts_of(store, charge)
     assert drafts.recover().completed == 1
     assert calls == [(open_keys["charge"], 2, Card(token="card-1"), 2100)]
+    joined = drafts.at("user-1", "joining", "pending").load()
+    assert joined.snapshot.context == {"fee_cents": 2100, "receipt": "r-2"}
+
+
+def test_a_send_that_is_repeated_joins_its_claim(store, open_keys):
+    keys = []
+    drafts = club.drafts_of(store, lambda call: keys.append(call.key) or Pay(receipt="r-2"))
+    draft = drafts.at("user-1", "joining", "pending")
+    token = draft.load().token
+    assert draft.send("Pay", token=token) == draft.send("Pay", token=token) == draft.load()
+    assert keys == [open_keys["charge"]]
+
+
+@pytest.mark.parametrize("change", ["version", "edge"])
+def test_a_pending_effect_is_not_run_by_another_version_or_edge(store, open_keys, change):
+    flow = MachineBuilder("joining", version=2 + (change == "version"), initial=club.Choosing())
+    fields = {"fee_cents": 1} if change == "edge" else {}
+    flow.on(club.Choosing, Pay).effect("charge", request=Card).to(club.Joined, **fields)
+    if change == "version":
+        flow.migration(from_version=2)
+    calls = []
+    drafts = Drafts(store, [flow.build()], {"charge": calls.append}, retry_for=club.FOR_EVER)
+    assert (drafts.recover().failed, calls) == (1, [])
+    assert resolve_effect(store, open_keys["charge"], Pay(receipt="r-2"), [club.joining]) is None
     joined = drafts.at("user-1", "joining", "pending").load()
     assert joined.snapshot.context == {"fee_cents": 2100, "receipt": "r-2"}
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from trax_sm.cli import check, db, diagram, drafts, effects, export, replay, worker
+from trax_sm.cli import check, db, diagram, drafts, effects, export, jobs, replay, worker
 from trax_sm.cli.errors import FINDING, WRONG_CALL, CommandError, UsageError
 from trax_sm.ir.errors import DefinitionError
 
@@ -26,6 +26,7 @@ app.command()(worker.worker)
 app.add_typer(db.app, name="db")
 app.add_typer(drafts.app, name="drafts")
 app.add_typer(effects.app, name="effects")
+app.add_typer(jobs.app, name="jobs")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

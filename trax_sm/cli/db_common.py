@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -58,6 +58,8 @@ def parse_duration(text: str) -> timedelta:
 
 def printable(value: object) -> str:
     """A stored value, with whatever would act on a terminal escaped."""
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%dT%H:%M:%SZ}"
     text = "-" if value is None else str(value)
     return text if text.isprintable() else repr(text)
 

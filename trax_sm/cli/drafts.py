@@ -4,6 +4,7 @@ from dataclasses import astuple
 from datetime import timedelta
 from typing import Annotated
 
+import orjson
 import typer
 
 from trax_sm.cli.db_common import (
@@ -21,6 +22,7 @@ from trax_sm.cli.wording import pointer
 from trax_sm.persistence import (
     UpgradeFailure,
     UpgradeReport,
+    draft_history,
     draft_stats,
     erase_owner,
     purge_drafts,
@@ -57,10 +59,43 @@ def show(owner: str, machine: str, id: str, database: DatabaseUrl) -> None:
 
 
 @app.command()
+def history(
+    owner: str, machine: str, id: str, database: DatabaseUrl, as_json: AsJson = False
+) -> None:
+    """Print one draft's accepted steps, oldest first."""
+    with opened(database) as store:
+        steps = draft_history(store, owner, machine, id)
+        if not steps and show_draft(store, owner, machine, id) is None:
+            raise CommandError("There is no such draft.")
+    if as_json:
+        print_json(list(steps))
+        return
+    rows = (
+        [
+            step.at,
+            step.actor,
+            step.trigger,
+            step.before,
+            step.after,
+            step.version,
+            _json(step.input),
+        ]
+        for step in steps
+    )
+    print_table(["at", "actor", "trigger", "before", "after", "version", "input"], rows)
+
+
+def _json(value: object) -> str | None:
+    return None if value is None else orjson.dumps(value).decode()
+
+
+@app.command()
 def upgrade(
     database: DatabaseUrl,
     targets: Targets = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would fail.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only list what would fail or wait.")
+    ] = False,
     batch_size: Annotated[int, typer.Option(min=1, help="Drafts in one commit.")] = BATCH_SIZE,
 ) -> None:
     """Migrate stored drafts to their machine's version. Safe to stop, to repeat and to run live."""
@@ -89,8 +124,12 @@ def upgrade(
         )
     done = "Would upgrade" if dry_run else "Upgraded"
     typer.echo(f"{done} {report.upgraded:,}; skipped {report.skipped:,} that were in use.")
+    for key, why in report.waiting.items():
+        typer.echo(f"The effect {key} would be left waiting. {why}")
     if report.failed:
         raise CommandError(f"{report.failed:,} cannot be upgraded, and stay as they are.")
+    if report.waiting and dry_run:
+        raise CommandError("Let the present release finish those effects, or resolve them.")
 
 
 def _print_failure(failure: UpgradeFailure) -> None:
@@ -129,7 +168,7 @@ def erase(
     machine: OnlyMachine = None,
     id: Annotated[str | None, typer.Option(help="Only the drafts with this id.")] = None,
 ) -> None:
-    """Delete one owner's drafts and settled claims."""
+    """Delete one person's drafts, history and settled claims, and their name as an actor."""
     with opened(database) as store:
         removed = erase_owner(store, owner, machine=machine, id=id)
     _print_removed(removed)

@@ -18,16 +18,13 @@ _COLUMNS = ["key", "status", "attempts", "effect", "owner", "machine", "id", "re
 
 @app.command("list")
 def list_(database: DatabaseUrl, as_json: AsJson = False) -> None:
-    """List the effects that are running, waiting for a retry, or stuck. Oldest first."""
+    """List the effects that are running, waiting, awaiting or stuck. Oldest first."""
     with opened(database) as store:
         effects = list_effects(store)
     if as_json:
         print_json(effects)
     elif effects:
-        rows = (
-            [f"{effect.created_at:%Y-%m-%dT%H:%M:%SZ}", *(getattr(effect, c) for c in _COLUMNS)]
-            for effect in effects
-        )
+        rows = ([effect.created_at, *(getattr(effect, c) for c in _COLUMNS)] for effect in effects)
         print_table(["claimed", *_COLUMNS], rows)
     else:
         typer.echo("Every effect is settled.")
@@ -48,8 +45,9 @@ def resolve(
     """Settle an effect by hand, once you have asked the provider what became of its key."""
     outcome = _outcome(result, declined)
     with opened(database) as store:
-        refused = resolve_effect(store, key, outcome)
-        if refused and refused.code == "unknown-machine":  # Only a draft's result needs one.
+        refused = resolve_effect(store, key, outcome, load_machines(targets) if targets else [])
+        if refused and refused.code == "unknown-machine" and not targets:
+            # Its claim has no IR that runs by itself, so the project's own machines are tried.
             refused = resolve_effect(store, key, outcome, load_machines(targets))
     if refused:
         paths = (f"\n  {pointer(issue.path)}: {issue.message}" for issue in refused.issues)

@@ -1,12 +1,12 @@
-"""`trax-sm worker`: finishes the effects and the queued rules that other processes left."""
+"""`trax-sm worker`: runs the jobs of drafts and of commits."""
 
 import asyncio
 import inspect
 import logging
 import signal
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Annotated, Any, TypeAlias
 
 import typer
@@ -16,6 +16,7 @@ from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.targets import load_object
 from trax_sm.commits import Books, Report
 from trax_sm.persistence import AsyncDrafts, Drafts
+from trax_sm.persistence.jobs.worker import Drain, work
 from trax_sm.persistence.results import Recovery
 
 log = logging.getLogger("trax_sm.worker")
@@ -31,33 +32,34 @@ def worker(
             "that makes those."
         ),
     ],
-    interval: Annotated[float, typer.Option(min=0, help="Seconds between passes.")] = 10.0,
+    interval: Annotated[float, typer.Option(min=0, help="Seconds between passes.")] = 1.0,
     once: Annotated[bool, typer.Option("--once", help="Make one pass, then exit.")] = False,
+    concurrency: Annotated[int, typer.Option(min=1, help="The most jobs to run at once.")] = 4,
 ) -> None:
-    """Retry abandoned and queued work in a loop. SIGTERM or Ctrl-C lets the current job finish."""
+    """Run effects, timers, hooks and queued rules. SIGTERM or Ctrl-C lets current jobs finish."""
+    reports: list[object] = []
+
+    def note(report: object) -> None:
+        if isinstance(report, Recovery | Report) and report != type(report)():
+            log.info("%s", report)
+        if once:
+            reports.append(report)
+
     with asyncio.Runner() as loop:
-
-        def wait(result: object) -> object:
-            return loop.run(result) if inspect.iscoroutine(result) else result
-
-        work = _load(app, wait)
+        sources = _load(app, lambda made: loop.run(made) if inspect.iscoroutine(made) else made)
         logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-        with _stop_signal() as stopping:
+        with _stop_signal() as stop:
             log.info("Started.")
-            while not stopping():
-                results = [wait(_one_pass(each, stopping)) for each in work]
-                for result in results:
-                    if isinstance(result, Recovery | Report) and result != type(result)():
-                        log.info("%s", result)
-                if once:
-                    return _require_success(results)
-                _sleep(interval, stopping)
+            drains = [_drain_of(source, stop) for source in sources]
+            pause = None if once else interval
+            loop.run(work(drains, lanes=concurrency, interval=pause, stop=stop, on_report=note))
             log.info("Stopped.")
-    return None
+    _require_success(reports)
 
 
-def _one_pass(work: _Work, stop: Callable[[], bool]) -> object:
-    return work.drain(stop=stop) if isinstance(work, Books) else work.recover(stop=stop)
+def _drain_of(source: _Work, stop: Callable[[], bool]) -> Drain:
+    drain = source.drain if isinstance(source, Books) else source.recover
+    return partial(drain, stop=stop, early=False)
 
 
 def _load(app: str, wait: Callable[[object], object]) -> list[_Work]:
@@ -65,13 +67,13 @@ def _load(app: str, wait: Callable[[object], object]) -> list[_Work]:
     if callable(found) and not _needs_arguments(found):
         with reporting():
             found = wait(found())
-    work: list[Any] = list(found) if isinstance(found, list | tuple) else [found]
-    if not work or not all(isinstance(each, _Work) for each in work):
+    sources: list[Any] = list(found) if isinstance(found, list | tuple) else [found]
+    if not sources or not all(isinstance(each, _Work) for each in sources):
         raise UsageError(
             f"{app} gives a {type(found).__name__}. Name a Drafts, an AsyncDrafts or a Books, "
             "a list of them, or a function of no arguments that returns those."
         )
-    return work
+    return sources
 
 
 def _needs_arguments(function: Callable[..., object]) -> bool:
@@ -92,31 +94,22 @@ def _require_success(results: list[object]) -> None:
                 f"Failed: {result.failed:,}. The first was {first.name}: {first.message}"
             )
         if result.failed:
-            raise CommandError(f"Still pending: {result.failed:,}. See `trax-sm effects list`.")
+            raise CommandError(f"Still pending: {result.failed:,}. See `trax-sm jobs list`.")
 
 
 @contextmanager
 def _stop_signal() -> Iterator[Callable[[], bool]]:
-    """Whether a signal has asked us to stop. A second signal has its usual effect."""
+    """Whether a signal has asked us to stop. A second signal ends the process at once."""
     received: list[int] = []
-
-    def restore() -> None:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
 
     def receive(number: int, frame: object) -> None:
         received.append(number)
-        restore()
+        for each in previous:
+            signal.signal(each, signal.SIG_DFL)
 
     previous = {n: signal.signal(n, receive) for n in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield lambda: bool(received)
     finally:
-        restore()
-
-
-def _sleep(seconds: float, stopping: Callable[[], bool]) -> None:
-    # In slices, because a signal handler cannot safely take the lock that setting an Event needs.
-    deadline = time.monotonic() + seconds
-    while not stopping() and (left := deadline - time.monotonic()) > 0:
-        time.sleep(min(left, 0.1))
+        for number, handler in previous.items():
+            signal.signal(number, handler)

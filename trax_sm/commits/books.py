@@ -10,7 +10,7 @@ from trax_sm.commits.lowering.conditions import lower_condition
 from trax_sm.commits.model import SystemModel
 from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report, answered
 from trax_sm.commits.runtime import intake
-from trax_sm.commits.runtime.cascade import Cascade, Runtime, sql
+from trax_sm.commits.runtime.cascade import Cascade, Runtime
 from trax_sm.commits.runtime.program import Program
 from trax_sm.commits.runtime.queue import Handler, Queue
 from trax_sm.commits.runtime.records import Records
@@ -26,6 +26,7 @@ from trax_sm.ir.values import NotJsonError, adopt_text
 from trax_sm.persistence import Store
 from trax_sm.persistence.database.migrations import Schema
 from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.jobs.queue import sql as jobs
 from trax_sm.persistence.settings import Terms
 from trax_sm.persistence.store import runner_of
 
@@ -85,14 +86,13 @@ class Books:
 
     def failures(self, limit: int = MAX_FAILURES) -> list[Failure]:
         """The queued work whose last attempt failed, oldest first."""
-        rows = self._runner.database.execute(sql.failures(system=self._model.name, limit=limit))
+        rows = self._runner.database.execute(jobs.failed_jobs(queue=self._queue.name, limit=limit))
         return [Failure(*row) for row in rows]
 
     def dismiss(self, failure: Failure) -> bool:
         """Takes failed work off the queue for good, and says whether it was still there."""
-        return bool(
-            self._runner.database.execute(sql.dismiss(system=self._model.name, id=failure.entry))
-        )
+        dismissing = jobs.dismiss_job(queue=self._queue.name, id=failure.entry)
+        return bool(self._runner.database.execute(dismissing))
 
     def get(self, shape: type[S], id: str) -> S | None:
         """The record with this id, if there is one."""

@@ -41,6 +41,8 @@ _DRAFT = _record(
     token={**_TEXT, "description": "Opaque. It changes whenever the snapshot may have."},
     pending={"type": "boolean", "description": "An effect's outcome is not yet recorded."},
     forms={**_OBJECT, "description": "Half-typed input, by trigger."},
+    setAside={**_OBJECT, "description": "The answers that have left a journey's path, by page."},
+    awaiting={"description": "What a pending effect's handler gave for the page, or null."},
 )
 _PAGE = _record(
     "DraftPage",

@@ -34,7 +34,7 @@ STATUS = {
     "internal-error": 422,  # An input can cause it, and repeating the request does not help.
     "invalid-context": 422,
     "unknown-state": 422,
-    "delivery-failed": 502,
+    "delivery-failed": 424,  # Not 502, whose body a CDN replaces with its own page.
     "unavailable": 503,
 }
 NOT_JSON_TYPE = 415
@@ -66,6 +66,8 @@ def _draft(draft: Draft) -> JsonObject:
         "token": draft.token,
         "pending": draft.pending,
         "forms": draft.forms,
+        "setAside": draft.set_aside,
+        "awaiting": draft.awaiting,
     }
 
 

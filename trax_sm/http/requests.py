@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect
 
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import Json
-from trax_sm.persistence.admission import MAX_NAME
+from trax_sm.persistence.names import MAX_NAME
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -32,7 +32,7 @@ class _Write(BaseModel):
 
 
 class Discard(_Write):
-    token: str | None = Field(None, description="Refuse if the draft has changed since.")
+    token: str = Field(description="The token of the draft that the user saw.")
 
 
 class Advance(_Write):

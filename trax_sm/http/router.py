@@ -14,7 +14,7 @@ from trax_sm.http.replies import NOT_JSON_TYPE, problem, reply
 from trax_sm.http.requests import NotJsonType, parse, read_json
 from trax_sm.http.routes import ROUTES, Caller, Route
 from trax_sm.persistence import AsyncDrafts
-from trax_sm.persistence.drafts import check_caller, settings_of
+from trax_sm.persistence.handles import check_caller, settings_of
 
 log = logging.getLogger("trax_sm.http")
 

@@ -43,8 +43,8 @@ def load_draft(caller: Caller, _: None) -> Result:
 
 
 def discard_draft(caller: Caller, query: Discard) -> Result:
-    """Delete the draft, and give it as it was."""
-    return caller.draft.discard(token=query.token)
+    """Delete a draft that has not been committed, and give it as it was."""
+    return caller.draft.discard(token=query.token, unless_committed=True)
 
 
 def advance_draft(caller: Caller, step: Advance) -> Result:
@@ -89,16 +89,16 @@ _FINDS = _CALLS | REHYDRATES | {"not-found"}
 _CHANGES = _FINDS | {"conflict", "effect-in-progress"}
 _WRITES = _CHANGES | {"too-large"}
 _STEPS = _WRITES | {"no-transition", "guard-failed", "server-only"}
-_ADVANCES = _STEPS | {"effect-bound", "request-id-reused"}
+_ADVANCES = _STEPS | {"effect-bound", "request-id-reused", "declined"}
 _SENDS = _STEPS | {"declined", "delivery-failed"}
-_SAVES = _WRITES | {"save-not-allowed", "draft-committed", "state-reserved"}
+_SAVES = _WRITES | {"save-not-allowed", "draft-committed", "state-reserved", "declined"}
 _KEEPS = _WRITES | {"no-transition", "draft-committed"}
 
 ROUTES = [
     Route("GET", "/{machine}", list_drafts, _CALLS, Page),
-    Route("PUT", _DRAFT, start_draft, _FINDS | {"conflict"}),
+    Route("PUT", _DRAFT, start_draft, _CALLS | REHYDRATES | {"too-large"}),
     Route("GET", _DRAFT, load_draft, _FINDS),
-    Route("DELETE", _DRAFT, discard_draft, _CHANGES, Discard),
+    Route("DELETE", _DRAFT, discard_draft, _CHANGES | {"draft-committed"}, Discard),
     Route("POST", _DRAFT + "/advance", advance_draft, _ADVANCES, Advance),
     Route("POST", _DRAFT + "/send", send_draft, _SENDS, Send),
     Route("PUT", _DRAFT + "/snapshot", save_draft, _SAVES, Save),

@@ -1,14 +1,29 @@
 """Stored drafts and exactly-once effects, on Postgres and SQLite, sync and async."""
 
 from trax_sm.persistence.database.steps import StoreError
-from trax_sm.persistence.drafts import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
-from trax_sm.persistence.effects import Declined, EffectCall
-from trax_sm.persistence.once import run_once, sweep_claims
-from trax_sm.persistence.operations.inspection import draft_stats, list_effects, show_draft
+from trax_sm.persistence.effects.once import run_once, sweep_claims
+from trax_sm.persistence.handlers import Awaiting, Declined, EffectCall, Entry
+from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
+from trax_sm.persistence.operations.inspection import (
+    draft_history,
+    draft_stats,
+    list_effects,
+    show_draft,
+)
+from trax_sm.persistence.operations.jobs import dismiss_job, list_jobs
 from trax_sm.persistence.operations.resolution import resolve_effect
 from trax_sm.persistence.operations.retention import erase_owner, purge_drafts
 from trax_sm.persistence.operations.upgrade import UpgradeFailure, UpgradeReport, upgrade_drafts
-from trax_sm.persistence.results import Draft, DraftPage, DraftRejected
+from trax_sm.persistence.results import (
+    Draft,
+    DraftPage,
+    DraftRejected,
+    FoundDraft,
+    History,
+    HistoryEntry,
+    SearchPage,
+    Settlement,
+)
 from trax_sm.persistence.store import (
     AsyncStore,
     Store,
@@ -22,6 +37,7 @@ __all__ = [
     "AsyncDraftHandle",
     "AsyncDrafts",
     "AsyncStore",
+    "Awaiting",
     "Declined",
     "Draft",
     "DraftHandle",
@@ -29,13 +45,22 @@ __all__ = [
     "DraftRejected",
     "Drafts",
     "EffectCall",
+    "Entry",
+    "FoundDraft",
+    "History",
+    "HistoryEntry",
+    "SearchPage",
+    "Settlement",
     "Store",
     "StoreError",
     "UpgradeFailure",
     "UpgradeReport",
+    "dismiss_job",
+    "draft_history",
     "draft_stats",
     "erase_owner",
     "list_effects",
+    "list_jobs",
     "migrate_database",
     "open_async_store",
     "open_store",

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import ClassVar, Literal, TypeVar
 
 from trax_sm.engine import Rejected, Snapshot
@@ -19,8 +20,9 @@ log = logging.getLogger("trax_sm.persistence")
 class Draft:
     """A stored flow. Pass `token` to a write to have it refused if the draft has since changed.
 
-    `pending` says that an effect's outcome is not yet recorded. `forms` holds half-typed input, by
-    trigger.
+    `pending` says that an effect's outcome is not yet recorded, and `awaiting` is the data that its
+    handler gave for the page. `forms` holds half-typed input, by trigger. `set_aside` holds the
+    answers that have left a journey's path, by page.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -29,6 +31,13 @@ class Draft:
     token: str
     pending: bool
     forms: dict[str, Json]
+    set_aside: dict[str, Json] = field(default_factory=dict)
+    awaiting: Json = None
+
+    def prefill(self, page: str) -> Json:
+        """What to fill a page with: its half-typed form, answer or set-aside answer, or None."""
+        places = (self.forms, self.snapshot.context, self.set_aside)
+        return next((place[page] for place in places if place.get(page) is not None), None)
 
 
 @dataclass(slots=True)
@@ -57,14 +66,79 @@ class DraftPage:
         return len(self.drafts)
 
 
+@dataclass(slots=True, kw_only=True)
+class FoundDraft(Draft):
+    """A draft that a search found, with its owner and the time of its last activity."""
+
+    owner: str
+    updated_at: datetime
+
+
+@dataclass(slots=True)
+class SearchPage:
+    """Drafts of many owners; iterate over it. If there are more, pass `next` as `after`.
+
+    `unreadable` gives, by owner and id, the reason for each stored row that does not rehydrate.
+    """
+
+    ok: ClassVar[Literal[True]] = True
+    drafts: list[FoundDraft]
+    unreadable: dict[tuple[str, str], Rejected]
+    next: str | None
+
+    def __iter__(self) -> Iterator[FoundDraft]:
+        return iter(self.drafts)
+
+    def __len__(self) -> int:
+        return len(self.drafts)
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryEntry:
+    """One accepted step, from the state `before` to the state `after`, at `version`.
+
+    A save has no `trigger`, and a timer no `actor`. An `input` that was blanked is None.
+    """
+
+    at: datetime
+    actor: str | None
+    trigger: str | None
+    input: Json
+    before: str
+    after: str
+    version: int
+
+
+class History(list[HistoryEntry]):
+    """A draft's accepted steps, oldest first."""
+
+    ok: ClassVar[Literal[True]] = True
+
+
+@dataclass(frozen=True, slots=True)
+class Settlement:
+    """The draft whose effect now has the outcome. `replayed` says that it had it already."""
+
+    ok: ClassVar[Literal[True]] = True
+    owner: str
+    machine: str
+    id: str
+    replayed: bool
+
+
 @dataclass(slots=True)
 class Recovery:
-    """How the effects that one `recover()` took up ended. The failed ones are still pending."""
+    """What one `recover()` did: the effects completed and declined, and the timers and hooks run.
+
+    `failed` counts the jobs of any kind that are still to do.
+    """
 
     ok: ClassVar[Literal[True]] = True
     completed: int = 0
     declined: int = 0
     failed: int = 0
+    timers: int = 0
+    hooks: int = 0
 
 
 @dataclass(slots=True)
@@ -76,10 +150,18 @@ class Completed:
     replayed: bool
 
 
-def refusal_with(current: Draft, code: str, message: str) -> Refusal:
+def refusal_with(current: Draft | None, code: str, message: str) -> Refusal:
     refusal = Refusal(code, message)
     refusal.rejected = DraftRejected(code, message, current=current)
     return refusal
+
+
+def answered(operation: Operation[T]) -> Operation[T | DraftRejected]:
+    """The operation's result, with a refusal as a value."""
+    try:
+        return (yield from operation)
+    except Refusal as refusal:
+        return rejection_of(refusal)
 
 
 def total(operation: Operation[T]) -> Operation[T | DraftRejected]:

@@ -7,16 +7,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
 from typing import Literal, NamedTuple, TypeVar
+from uuid import uuid4
 
 from trax_sm.commits.results import naming
 from trax_sm.commits.runtime.changes import Change, Writes, affected, by_shape, writes_of
-from trax_sm.commits.runtime.program import CompiledNever, CompiledRule, Program, Watch, new_id
+from trax_sm.commits.runtime.program import CompiledNever, CompiledRule, Program, Watch
 from trax_sm.commits.runtime.world import State, View, World
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import JsonObject
 from trax_sm.persistence.database.statements import Query, Statement, Statements
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.database.transactions import transaction
+from trax_sm.persistence.jobs.queue import Job, add_jobs
 
 T = TypeVar("T")
 
@@ -31,15 +33,8 @@ class Due(NamedTuple):
     subject: View
 
 
-class Entry(NamedTuple):
-    """A row of the queue."""
-
-    id: str
-    kind: Literal["rule", "effect", "act"]
-    name: str
-    subject: str
-    saved: str | None
-    attempts: int = 0
+def queue_of(system: str) -> str:
+    return f"commits:{system}"
 
 
 @dataclass
@@ -77,7 +72,7 @@ class Cascade:
         self.world = World(runtime.program.tables, runtime.now())
         self.before: dict[View, JsonObject | None] = {}
         self.trace: list[Due] = []
-        self.queued: list[Entry] = []
+        self.queued: list[Job] = []
         self._notes: list[Query] = []  # To the queue and the marks, sent at the end.
         self._membership: dict[CompiledRule, dict[View, bool]] = defaultdict(dict)
         self._deleted: dict[View, None] = {}
@@ -226,6 +221,7 @@ class Cascade:
     def _enqueue(
         self, kind: Literal["rule", "effect"], name: str, view: View, *, saved: bool
     ) -> None:
-        entry = Entry(new_id(), kind, name, view.id, json.dumps(view.row) if saved else None)
-        self.queued.append(entry)
-        self._notes.append(sql.enqueue(system=self._program.model.name, **entry._asdict()))
+        queue, payload = queue_of(self._program.model.name), json.dumps(view.row) if saved else None
+        job = Job(str(uuid4()), queue, kind, name, view.id, payload)
+        self.queued.append(job)
+        self._notes.append(add_jobs([job]))

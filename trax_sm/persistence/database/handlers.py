@@ -3,9 +3,11 @@
 import asyncio
 import contextvars
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeAlias
+
+Caller: TypeAlias = Callable[[Callable[[Any], object], object], object]
 
 
 def call_blocking(function: Callable[[Any], object], argument: object) -> object:
@@ -14,6 +16,35 @@ def call_blocking(function: Callable[[Any], object], argument: object) -> object
         result.close()
         raise TypeError("An async function needs a store from open_async_store.")
     return result
+
+
+def call_from_thread(
+    loop: asyncio.AbstractEventLoop,
+    timeout: float,
+    function: Callable[[Any], object],
+    argument: object,
+) -> object:
+    """Call the function in this thread. If it is async, wait while it runs in the event loop."""
+    result = _call(function, argument)
+    if not inspect.iscoroutine(result):
+        return result
+    return asyncio.run_coroutine_threadsafe(_within(timeout, result), loop).result()
+
+
+async def _within(timeout: float, running: Awaitable[object]) -> object:
+    # A function that waits for the thread which waits for it would otherwise never end.
+    async with asyncio.timeout(timeout):
+        return await running
+
+
+async def call_in_loop(function: Callable[[Any], object], argument: object) -> object:
+    """`call_async`, for a function that must stay in the event loop's thread."""
+
+    async def call(argument: object) -> object:
+        result = _call(function, argument)
+        return await result if inspect.isawaitable(result) else result
+
+    return await call_async(call, argument)
 
 
 async def call_async(function: Callable[[Any], object], argument: object) -> object:

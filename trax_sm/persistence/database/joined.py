@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 from trax_sm.persistence.database import sqlite
+from trax_sm.persistence.database.handlers import call_blocking, call_in_loop
 from trax_sm.persistence.database.runners import drive, drive_async
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Operation, Rows
+from trax_sm.persistence.database.steps import Lend, Operation, Rows
 
 T = TypeVar("T")
 
@@ -19,42 +20,57 @@ class Joined:
 
     def __init__(self, connection: object) -> None:
         self._execute: Callable[[Query], Rows]
+        self._lend: Callable[[Lend], object]
         if isinstance(connection, sqlite3.Connection):
             self._execute = partial(sqlite.execute_joined, connection)
+            self._lend = lambda step: call_blocking(step.function, connection)
             self._is_joinable = partial(sqlite.is_joinable, connection)
         else:
             joined = _psycopg_connection(connection, "Connection")
             from trax_sm.persistence.database import postgres
 
             self._execute = partial(postgres.execute, joined)
+            self._lend = partial(postgres.lend, joined)
             self._is_joinable = partial(postgres.is_joinable, joined)
         _require_transaction(self._is_joinable())
 
     def run(self, operation: Operation[T]) -> T:
         _require_transaction(self._is_joinable())
-        return drive(operation, self._execute)
+        return drive(operation, self._perform)
+
+    def _perform(self, step: Query | Lend) -> object:
+        return self._execute(step) if isinstance(step, Query) else self._lend(step)
 
 
 class AsyncJoined:
     """`Joined` for asyncio. A sqlite3 connection belongs to its thread, so it is used in place."""
 
     def __init__(self, connection: object) -> None:
-        self._connection: Any = connection
-        self._blocking = Joined(connection) if isinstance(connection, sqlite3.Connection) else None
-        if self._blocking is None:
-            _psycopg_connection(connection, "AsyncConnection")
-            self._execute()
+        self._execute: Callable[[Query], Awaitable[Rows]]
+        self._lend: Callable[[Lend], Awaitable[object]]
+        if isinstance(connection, sqlite3.Connection):
+            self._execute = partial(_execute_in_place, connection)
+            self._lend = lambda step: call_in_loop(step.function, connection)
+            self._is_joinable = partial(sqlite.is_joinable, connection)
+        else:
+            joined = _psycopg_connection(connection, "AsyncConnection")
+            from trax_sm.persistence.database import postgres
+
+            self._execute = partial(postgres.execute_async, joined)
+            self._lend = partial(postgres.lend_async, joined)
+            self._is_joinable = partial(postgres.is_joinable, joined)
+        _require_transaction(self._is_joinable())
 
     async def run(self, operation: Operation[T], *, shielded: bool = False) -> T:
-        if self._blocking:
-            return self._blocking.run(operation)
-        return await drive_async(operation, self._execute())
+        _require_transaction(self._is_joinable())
+        return await drive_async(operation, self._perform)
 
-    def _execute(self) -> Callable[[Query], Awaitable[Rows]]:
-        from trax_sm.persistence.database import postgres
+    def _perform(self, step: Query | Lend) -> Awaitable[object]:
+        return self._execute(step) if isinstance(step, Query) else self._lend(step)
 
-        _require_transaction(postgres.is_joinable(self._connection))
-        return partial(postgres.execute_async, self._connection)
+
+async def _execute_in_place(connection: sqlite3.Connection, query: Query) -> Rows:
+    return sqlite.execute_joined(connection, query)
 
 
 def _psycopg_connection(connection: object, kind: str) -> Any:

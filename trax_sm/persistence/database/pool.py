@@ -23,12 +23,20 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import ConnStatus, TransactionStatus
 
 from trax_sm.persistence.database.connections import AsyncConnection, Connection
-from trax_sm.persistence.database.postgres import Disconnected, failure, fetch, fetch_async
+from trax_sm.persistence.database.postgres import (
+    Disconnected,
+    failure,
+    fetch,
+    fetch_async,
+    lend,
+    lend_async,
+)
 from trax_sm.persistence.database.runners import drive, drive_async
 from trax_sm.persistence.database.statements import Dialect, Query, Statement
 from trax_sm.persistence.database.steps import (
     Contention,
     DatabaseError,
+    Lend,
     Operation,
     ReadOnly,
     Rows,
@@ -172,10 +180,16 @@ class Postgres(_Pool[_Link]):
 
     def session(self, operation: Operation[T]) -> T:
         with self._connected(to_write=True) as link:
-            return drive(operation, partial(self._fetch, link))
+            return drive(operation, partial(self._perform, link))
 
     def close(self) -> None:
         self._close()
+
+    def _perform(self, link: _Link, step: Query | Lend) -> Rows | None:
+        if isinstance(step, Query):
+            return self._fetch(link, step)
+        lend(link.connection, step)
+        return None
 
     def _fetch(self, link: _Link, query: Query) -> Rows:
         link.connection.time_limit = self._time_limit(query)
@@ -235,10 +249,16 @@ class AsyncPostgres(_Pool[_AsyncLink]):
 
     async def session(self, operation: Operation[T]) -> T:
         async with self._connected(to_write=True) as link:
-            return await drive_async(operation, partial(self._fetch, link))
+            return await drive_async(operation, partial(self._perform, link))
 
     async def close(self) -> None:
         self._close()
+
+    async def _perform(self, link: _AsyncLink, step: Query | Lend) -> Rows | None:
+        if isinstance(step, Query):
+            return await self._fetch(link, step)
+        await lend_async(link.connection, step)
+        return None
 
     async def _fetch(self, link: _AsyncLink, query: Query) -> Rows:
         link.connection.time_limit = self._time_limit(query)

@@ -14,8 +14,9 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from trax_sm.persistence.database.connections import NoAnswer
+from trax_sm.persistence.database.handlers import call_blocking, call_in_loop
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Contention, DatabaseError, ReadOnly, Rows
+from trax_sm.persistence.database.steps import Contention, DatabaseError, Lend, ReadOnly, Rows
 
 
 class Disconnected(DatabaseError):
@@ -45,6 +46,23 @@ def execute(connection: Connection[Any], query: Query) -> Rows:
 
 async def execute_async(connection: AsyncConnection[Any], query: Query) -> Rows:
     return await fetch_async(AsyncRawCursor(connection, row_factory=tuple_row), query)
+
+
+def lend(connection: Connection[Any], step: Lend) -> None:
+    """psycopg's block forbids a commit, and fails if the function has hidden a database error."""
+    try:
+        with connection.transaction():
+            call_blocking(step.function, connection)
+    except psycopg.Error as error:
+        raise (failure(error) if connection.closed else error) from None
+
+
+async def lend_async(connection: AsyncConnection[Any], step: Lend) -> None:
+    try:
+        async with connection.transaction():
+            await call_in_loop(step.function, connection)
+    except psycopg.Error as error:
+        raise (failure(error) if connection.closed else error) from None
 
 
 def fetch(cursor: RawCursor[Any], query: Query) -> Rows:

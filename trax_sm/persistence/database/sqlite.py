@@ -13,11 +13,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
+from trax_sm.persistence.database.handlers import Caller, call_blocking, call_from_thread
 from trax_sm.persistence.database.runners import drive
 from trax_sm.persistence.database.statements import Dialect, Query
 from trax_sm.persistence.database.steps import (
     Contention,
     DatabaseError,
+    Lend,
     Operation,
     Rows,
     StoreError,
@@ -42,12 +44,33 @@ def execute(connection: sqlite3.Connection, query: Query) -> Rows:
         cursor = connection.cursor()
         cursor.row_factory = None
         if len(parts) == 1 or connection.in_transaction:
-            return [cursor.execute(part, query.parameters).fetchall() for part in parts][-1]
+            rows: Rows = []
+            for part in parts:
+                rows = cursor.execute(part, query.parameters).fetchall()
+                if cursor.description and not rows:  # An empty gate ends the chain.
+                    break
+            return rows
         with connection:  # Commits the chain, or rolls it back.
             cursor.execute("begin immediate")
             return execute(connection, query)
     except sqlite3.Error as error:
         raise _failure(error) from error
+
+
+def perform(connection: sqlite3.Connection, call: Caller, step: Query | Lend) -> object:
+    """Perform a step of a session, on the store's own connection."""
+    if isinstance(step, Query):
+        return execute(connection, step)
+    # Otherwise `with connection:` in the host's function would commit half of the work.
+    connection.set_authorizer(_forbid_ending_transactions)
+    try:
+        return call(step.function, connection)
+    finally:
+        connection.set_authorizer(None)
+
+
+def _forbid_ending_transactions(action: int, *_: object) -> int:
+    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_TRANSACTION else sqlite3.SQLITE_OK
 
 
 def is_joinable(connection: sqlite3.Connection) -> bool:
@@ -100,9 +123,9 @@ class Sqlite:
         with self._connected() as connection:
             return execute(connection, query)
 
-    def session(self, operation: Operation[T]) -> T:
+    def session(self, operation: Operation[T], call: Caller = call_blocking) -> T:
         with self._connected() as connection:
-            return drive(operation, partial(execute, connection))
+            return drive(operation, partial(perform, connection, call))
 
     def close(self) -> None:
         with self._lock:
@@ -171,7 +194,8 @@ class AsyncSqlite:
         return await self._in_turn(partial(self._file.execute, query))
 
     async def session(self, operation: Operation[T]) -> T:
-        return await self._in_turn(partial(self._file.session, operation))
+        call = partial(call_from_thread, asyncio.get_running_loop(), self._timeout)
+        return await self._in_turn(partial(self._file.session, operation, call))
 
     async def close(self) -> None:
         await self._in_thread(self._file.close)

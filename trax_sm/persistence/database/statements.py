@@ -1,17 +1,19 @@
 """SQL that is written once and rendered for each database.
 
-A statement takes `:name` parameters, and may use the `{macros}` below. Two statements joined by a
-semicolon are a chain: they land together or not at all, and give the rows of the second. The first
-ends in `returning`, and the second tests `{chained}` to act only if the first changed a row.
-Postgres runs a chain as one statement, so a client that stalls never holds a lock. A statement
-without parameters that follows a `begin` is no chain, and just shares its round trip.
+A statement takes `:name` parameters, and may use the `{macros}` below. Several statements joined by
+semicolons are a chain: they land together or not at all, and give the rows of the last. A link that
+selects or ends in `returning` is a gate. Each later link tests `{chained}`, to act only if the gate
+before it gave a row. Postgres runs a chain as one statement, so a client that stalls never holds a
+lock. A statement without parameters that follows a `begin` is no chain, and just shares its round
+trip.
 """
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 Dialect: TypeAlias = Literal["postgres", "sqlite"]
 
@@ -19,16 +21,20 @@ _MACROS: dict[Dialect, dict[str, str]] = {
     "postgres": {
         "{now}": "statement_timestamp()",
         "{seconds}": "* interval '1 second'",
-        "{chained}": "exists (select from chained)",
+        "{for_update}": "for update",
+        "{skip_locked}": "for update skip locked",
     },
     "sqlite": {
         "{now}": "((julianday('now') - 2440587.5) * 86400)",
         "{seconds}": "",
-        "{chained}": "changes() > 0",
+        "{for_update}": "",
+        "{skip_locked}": "",
+        "{chained}": "true",  # A chain's links are run one by one, and stop at an empty gate.
     },
 }
 # Quoted text and casts come first, so that nothing inside them is taken for syntax.
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|::|--[^\n]*|:\w+|\{\w+\}|[^'":{;-]+|.""", re.DOTALL)
+_GATE = re.compile(r"^select\b|\breturning\b")
 _HEADING = re.compile(r"^-- name: (\w+)(?: \((postgres|sqlite)\))?$", re.MULTILINE)
 
 
@@ -56,18 +62,36 @@ def _render(script: str, dialect: Dialect) -> tuple[list[str], tuple[str, ...]]:
     return [_TOKEN.sub(translate, part) for part in split(script)], tuple(numbers)
 
 
+def _as_one(links: list[str]) -> str:
+    """A chain as one statement of Postgres."""
+    texts, gate = [], "true"
+    for number, link in enumerate(links):
+        texts.append(link.replace("{chained}", gate))
+        if _GATE.search(link):
+            gate = f"exists (select from link_{number})"
+    *earlier, last = texts
+    named = ", ".join(f"link_{number} as ({text})" for number, text in enumerate(earlier))
+    return f"with {named} {last}" if earlier else last
+
+
+class Source(NamedTuple):
+    postgres: str
+    sqlite: str
+
+
 class Statement:
     """SQL for both databases. Call it with its parameters to get a query to yield."""
 
-    __slots__ = ("is_script", "name", "order", "postgres", "reads_only", "sqlite")
+    __slots__ = ("is_script", "name", "order", "postgres", "reads_only", "source", "sqlite")
 
     def __init__(self, postgres: str, sqlite: str | None = None, *, name: str = "") -> None:
         self.name = name
-        self.sqlite, _ = _render(postgres if sqlite is None else sqlite, "sqlite")
-        parts, self.order = _render(postgres, "postgres")
-        is_chain = len(parts) == 2 and not parts[0].startswith("begin")
-        self.postgres = "with chained as ({}) {}".format(*parts) if is_chain else "; ".join(parts)
-        self.is_script = len(parts) > 1 and not is_chain
+        texts = (postgres, postgres if sqlite is None else sqlite)
+        self.source = Source(*(";".join(split(text)) for text in texts))
+        self.sqlite, _ = _render(self.source.sqlite, "sqlite")
+        parts, self.order = _render(self.source.postgres, "postgres")
+        self.is_script = len(parts) > 1 and parts[0].startswith("begin")
+        self.postgres = "; ".join(parts) if self.is_script else _as_one(parts)
         self.reads_only = self.postgres.startswith("select")
 
     def __call__(self, /, **parameters: object) -> "Query":
@@ -83,15 +107,34 @@ class Query:
     patient: bool = False  # Whether it may outlast the store's `statement_timeout`.
 
 
+def chain(*links: Query) -> Query:
+    """The queries as one chain. They share their parameters, so each need be given only once."""
+    parameters: dict[str, object] = {}
+    for link in links:
+        parameters.update(link.parameters)
+    return Query(_chained(*(link.statement for link in links)), parameters)
+
+
+@cache
+def _chained(*links: Statement) -> Statement:
+    postgres, sqlite = zip(*(link.source for link in links), strict=True)
+    return Statement(
+        ";".join(postgres), ";".join(sqlite), name=" ".join(each.name for each in links)
+    )
+
+
 class Statements:
     """A package's `sql/<file>`, with an attribute for each `-- name: attribute` heading in it.
 
     A statement that differs between the databases has two headings, which end in `(postgres)` and
-    `(sqlite)`.
+    `(sqlite)`. Each of `fragments` is SQL that stands in the file as `{its_name}`.
     """
 
-    def __init__(self, file: str, package: str = "trax_sm.persistence") -> None:
-        _, *sections = _HEADING.split((files(package) / "sql" / file).read_text("utf-8"))
+    def __init__(self, file: str, package: str = "trax_sm.persistence", **fragments: str) -> None:
+        script = (files(package) / "sql" / file).read_text("utf-8")
+        for name, fragment in fragments.items():
+            script = script.replace(f"{{{name}}}", fragment)
+        _, *sections = _HEADING.split(script)
         texts: dict[str, dict[str, str]] = {}
         for name, dialect, text in zip(sections[::3], sections[1::3], sections[2::3], strict=True):
             texts.setdefault(name, {})[dialect or "postgres"] = text

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Session:
-    """Run an operation that yields only queries, all on one connection, and give its result."""
+    """Run an operation of only `Query` and `Lend` steps on one connection, and give its result."""
 
     operation: "Operation[Any]"
 
@@ -37,13 +37,20 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
+class Lend:
+    """Call `function(connection)` inside the open transaction, which it is not allowed to end."""
+
+    function: Callable[[Any], object]
+
+
+@dataclass(frozen=True, slots=True)
 class Pause:
     """Wait before trying again."""
 
     seconds: float
 
 
-Step: TypeAlias = Query | Session | Call | Pause
+Step: TypeAlias = Query | Session | Call | Lend | Pause
 Operation: TypeAlias = Generator[Step, Any, T]
 Rows: TypeAlias = list[tuple[Any, ...]]
 

@@ -3,9 +3,9 @@
 from typing import TypeVar
 
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.admission import check_name
-from trax_sm.persistence.database.statements import Statements
-from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.database.statements import Query, Statements
+from trax_sm.persistence.database.steps import Operation, Rows, patiently
+from trax_sm.persistence.names import check_name
 from trax_sm.persistence.store import Store, runner_of
 
 T = TypeVar("T")
@@ -20,7 +20,12 @@ def run(store: Store, operation: Operation[T]) -> T:
         raise TypeError(
             "An operator's call blocks, and needs the store that open_store(url) gives."
         )
-    return runner_of(store).run(operation)
+    return runner_of(store).run(patiently(operation))
+
+
+def fetch(query: Query) -> Operation[Rows]:
+    rows: Rows = yield query
+    return rows
 
 
 def require_names(**names: str | None) -> None:

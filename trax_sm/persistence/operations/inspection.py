@@ -2,17 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal
 
 import orjson
 
 from trax_sm.engine import Snapshot
 from trax_sm.ir.values import Json
-from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Operation, Rows
-from trax_sm.persistence.operations.common import require_names, run, sql
-from trax_sm.persistence.rows import parse_forms
+from trax_sm.persistence.drafts.lifecycle import read_history
+from trax_sm.persistence.drafts.rows import parse_forms, stored_time
+from trax_sm.persistence.operations.common import fetch, require_names, run, sql
+from trax_sm.persistence.results import History
 from trax_sm.persistence.store import Store
 
 
@@ -36,6 +36,7 @@ class StoredDraft:
     pending: str | None
     forms: dict[str, Json]
     updated_at: datetime
+    set_aside: dict[str, Json]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,7 @@ class UnsettledEffect:
     """
 
     key: str
-    status: Literal["running", "waiting", "stuck"]
+    status: Literal["running", "waiting", "awaiting", "stuck"]
     attempts: int
     effect: str | None
     owner: str | None
@@ -59,45 +60,47 @@ class UnsettledEffect:
 
 def draft_stats(store: Store) -> list[DraftCount]:
     """Count the drafts by machine, version and state."""
-    return [DraftCount(*row) for row in run(store, _fetch(sql.count_drafts()))]
+    return [DraftCount(*row) for row in run(store, fetch(sql.count_drafts()))]
 
 
 def show_draft(store: Store, owner: str, machine: str, id: str) -> StoredDraft | None:
     """One draft as it is stored, even if no release can rehydrate it, or None."""
     require_names(owner=owner, machine=machine, id=id)
-    rows = run(store, _fetch(sql.show_draft(owner=owner, machine=machine, id=id)))
+    rows = run(store, fetch(sql.show_draft(owner=owner, machine=machine, id=id)))
     if not rows:
         return None
-    version, state, context, token, pending, forms, updated_at = rows[0]
+    version, state, context, token, pending, forms, updated_at, set_aside = rows[0]
     snapshot = Snapshot(machine, version, state, orjson.loads(context))
-    return StoredDraft(snapshot, token, pending, parse_forms(forms), _time(updated_at))
+    return StoredDraft(
+        snapshot,
+        token,
+        pending,
+        parse_forms(forms),
+        stored_time(updated_at),
+        orjson.loads(set_aside),
+    )
+
+
+def draft_history(store: Store, owner: str, machine: str, id: str) -> History:
+    """One draft's accepted steps, oldest first. It needs no machine, and fires no timer."""
+    require_names(owner=owner, machine=machine, id=id)
+    return run(store, read_history(owner, machine, id))
 
 
 def list_effects(store: Store) -> list[UnsettledEffect]:
     """The effects whose outcome is not yet recorded, oldest first."""
-    rows = run(store, _fetch(sql.unsettled_claims()))
+    rows = run(store, fetch(sql.unsettled_claims()))
     return [
         UnsettledEffect(
             key,
-            "stuck" if status == "stuck" else "running" if leased else "waiting",
+            status if status != "open" else "running" if leased else "waiting",
             attempts,
             effect,
             owner,
             machine,
             id,
-            _time(created_at),
+            stored_time(created_at),
             **json.loads(outcome or "{}"),
         )
         for key, status, leased, attempts, effect, owner, machine, id, created_at, outcome in rows
     ]
-
-
-def _fetch(query: Query) -> Operation[Rows]:
-    rows: Rows = yield query
-    return rows
-
-
-def _time(stored: datetime | float) -> datetime:
-    if isinstance(stored, datetime):
-        return stored.astimezone(UTC)
-    return datetime.fromtimestamp(round(stored, 3), UTC)

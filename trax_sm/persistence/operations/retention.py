@@ -1,9 +1,17 @@
 """Deleting what is no longer wanted. A pending draft and an unsettled claim always stay."""
 
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
+from trax_sm.persistence.database.scrubbing import scrub
+from trax_sm.persistence.database.statements import Statement
 from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts import rows
+from trax_sm.persistence.drafts.applying import apply_all
+from trax_sm.persistence.drafts.changes import delete, queue_of
+from trax_sm.persistence.drafts.listing import read_batch
+from trax_sm.persistence.drafts.rows import Row, as_stored
+from trax_sm.persistence.effects.once import claim_key
 from trax_sm.persistence.operations.common import BATCH_SIZE, require_names, run, sql
 from trax_sm.persistence.results import log
 from trax_sm.persistence.settings import seconds
@@ -45,18 +53,22 @@ def purge_drafts(
 def erase_owner(
     store: Store, owner: str, *, machine: str | None = None, id: str | None = None
 ) -> Removed:
-    """Delete an owner's drafts and settled claims, or just those of one machine or id."""
+    """Delete all that is stored of a person, or just what belongs to one machine or id.
+
+    That is their drafts, history, settled claims and queued hooks. In other owners' drafts, their
+    steps lose their actor and input.
+    """
     require_names(owner=owner or "", machine=machine, id=id)
-    return run(store, _erase({"owner": owner, "machine": machine, "id": id}))
+    removed = run(store, erase(owner, machine, id))
+    run(store, scrub(store.dialect))
+    return removed
 
 
 def purge_idle(idle: float, only: str | None) -> Operation[int]:
     count, after = 0, {"owner": "", "machine": "", "id": ""}
-    while batch := (yield sql.idle_drafts(**after, idle=idle, only=only, limit=BATCH_SIZE)):
-        owner, machine, id = batch[-1]
-        last = {"last_owner": owner, "last_machine": machine, "last_id": id}
-        count += len((yield sql.purge_drafts(**after, **last, idle=idle, only=only)))
-        after = {"owner": owner, "machine": machine, "id": id}
+    while batch := (yield from _read(rows.sql.idle_drafts, **after, idle=idle, only=only)):
+        count += yield from _delete(batch)
+        after = {"owner": batch[-1].owner, "machine": batch[-1].machine, "id": batch[-1].id}
     return count
 
 
@@ -68,11 +80,30 @@ def purge_settled(age: float, only: str | None) -> Operation[int]:
     return count
 
 
-def _erase(whose: dict[str, str | None]) -> Operation[Removed]:
-    drafts = yield sql.erase_drafts(**whose)
-    claims = yield sql.erase_claims(**whose)
-    # An effect that settled between the two has left its draft behind.
-    drafts += yield sql.erase_drafts(**whose)
-    unsettled = yield sql.unsettled_keys(**whose)
-    log.info("Erased %d drafts and %d claims.", len(drafts), len(claims))
-    return Removed(len(drafts), len(claims), [key for (key,) in unsettled])
+def erase(owner: str, machine: str | None, id: str | None) -> Operation[Removed]:
+    whose = {"owner": owner, "machine": machine, "id": id, "queue": machine and queue_of(machine)}
+    # Read first, so that an effect which settles meanwhile is named, if its draft is left behind.
+    removed = Removed(unsettled=[key for (key,) in (yield sql.unsettled_keys(**whose))])
+    while batch := (yield from _read(rows.sql.erasable_drafts, **whose)):
+        removed.drafts += yield from _delete(batch)
+    removed.claims = len((yield sql.erase_claims(**whose)))
+    for (job_id,) in (yield sql.erase_hook_jobs(**whose)):
+        yield sql.drop_claim(key=claim_key(job_id))
+    # In the order in which an actor's name is copied on, so that none slips past.
+    yield sql.erase_actor_of_claims(**whose)
+    yield sql.erase_actor_of_steps(**whose)
+    yield sql.erase_actor_of_jobs(**whose)
+    claimed_since = [key for (key,) in (yield sql.unsettled_keys(**whose))]
+    removed.unsettled = sorted({*removed.unsettled, *claimed_since})
+    log.info("Erased %d drafts and %d claims.", removed.drafts, removed.claims)
+    return removed
+
+
+def _read(statement: Statement, /, **parameters: object) -> Operation[list[Row]]:
+    batch = yield from read_batch(statement, "owner, machine, id", BATCH_SIZE, **parameters)
+    return batch.rows
+
+
+def _delete(batch: list[Row]) -> Operation[int]:
+    now = datetime.now(UTC)
+    return apply_all([delete(as_stored(row, now)) for row in batch])

@@ -1,20 +1,25 @@
-"""Rewriting stored drafts at their machine's current version."""
+"""Rewriting stored drafts at their machine's current version, with its timers set."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-
-import orjson
+from datetime import UTC, datetime
 
 from trax_sm.engine import Machine, Rejected
+from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.database.steps import Operation, Rows
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts import rows
+from trax_sm.persistence.drafts.applying import apply_all
+from trax_sm.persistence.drafts.changes import Change, rewrite
+from trax_sm.persistence.drafts.listing import read_batch
+from trax_sm.persistence.drafts.releases import Release, by_id
+from trax_sm.persistence.drafts.rows import Row, open_row
+from trax_sm.persistence.effects.calls import call_for
+from trax_sm.persistence.effects.claimed import claimed_step
+from trax_sm.persistence.effects.claims import read_claim
 from trax_sm.persistence.operations.common import BATCH_SIZE, run, sql
 from trax_sm.persistence.results import log
-from trax_sm.persistence.rows import columns, rehydrate
-from trax_sm.persistence.settings import by_id
 from trax_sm.persistence.store import Store
-
-_BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +35,17 @@ class UpgradeFailure:
 
 @dataclass(slots=True)
 class UpgradeReport:
-    """How far an upgrade is through the `total` drafts that were out of date when it began.
+    """How far an upgrade is through the `total` drafts that are out of date.
 
-    `skipped` ones were pending, or were written meanwhile.
+    `skipped` ones were pending, or were written meanwhile. `waiting` gives, by key, the reason why
+    these machines cannot retry a pending effect.
     """
 
     total: int = 0
     upgraded: int = 0
     skipped: int = 0
     failed: int = 0
+    waiting: dict[str, str] = field(default_factory=dict)
 
 
 def upgrade_drafts(
@@ -50,7 +57,7 @@ def upgrade_drafts(
     on_progress: Callable[[UpgradeReport], object] | None = None,
     on_failure: Callable[[UpgradeFailure], object] | None = None,
 ) -> UpgradeReport:
-    """Migrate the stored drafts of older versions, one committed batch at a time.
+    """Migrate the drafts of older versions and start new timers, one committed batch at a time.
 
     Live writes win, and tokens and idle times stay as they are. Run it again to resume.
     `on_progress` gets the report after each batch, and `on_failure` each draft that cannot be read.
@@ -75,38 +82,62 @@ class Upgrade:
             [(count,)] = yield sql.count_outdated(machine=machine.id, version=machine.version)
             report.total += count
         for machine in machines:
-            yield from self._walk(machine)
+            yield from self._walk(Release(machine))
+            yield from self._find_waiting(machine)
         if not self.dry_run:
             log.info("Upgraded %d of %d drafts.", report.upgraded, report.total)
         return report
 
-    def _walk(self, machine: Machine) -> Operation[None]:
-        current = {"machine": machine.id, "version": machine.version}
-        bounds = {"limit": self.batch_size, "size": _BATCH_CHARACTERS}
-        owner = id = ""
-        while batch := (yield sql.outdated_drafts(**current, **bounds, owner=owner, id=id)):
-            owner, id = batch[-1][:2]
-            migrated = written = self._migrate(machine, batch)
-            if migrated and not self.dry_run:
-                written = yield sql.upgrade_drafts(**current, rows=orjson.dumps(migrated).decode())
-            self.report.upgraded += len(written)
-            self.report.skipped += len(migrated) - len(written)
+    def _walk(self, release: Release) -> Operation[None]:
+        machine = release.machine
+        # A release can add or change a timer without a new version.
+        has_timers = any(program_of(machine).timers.values())
+        which = {"machine": machine.id, "version": machine.version - (not has_timers)}
+        after, has_more = {"owner": "", "id": ""}, True
+        while has_more:
+            batch, _, has_more = yield from read_batch(
+                rows.sql.upgradable_drafts, "owner, id", self.batch_size, **which, **after
+            )
+            if not batch:
+                return
+            after = {"owner": batch[-1].owner, "id": batch[-1].id}
+            changes = [change for row in batch if (change := self._decide(release, row))]
+            landed = len(changes) if self.dry_run else (yield from apply_all(changes))
+            self.report.upgraded += landed
+            self.report.skipped += len(changes) - landed
             if self.on_progress:
                 self.on_progress(self.report)
 
-    def _migrate(self, machine: Machine, batch: Rows) -> list[dict[str, object]]:
-        migrated = []
-        for owner, id, version, state, context, token, pending in batch:
+    def _decide(self, release: Release, row: Row) -> Change | None:
+        is_current = row.version == release.machine.version
+        if is_current and not program_of(release.machine).timers.get(row.state):
+            return None
+        try:
+            reading = open_row(row, release, datetime.now(UTC))
+            change = rewrite(reading, reading.content)._replace(is_activity=False)
+        except Refusal as refusal:
+            self.report.total += is_current
+            self._fail(
+                UpgradeFailure(row.owner, row.machine, row.id, row.version, refusal.rejected)
+            )
+            return None
+        if is_current and change.result.row.timers == row.timers:
+            return None
+        self.report.total += is_current
+        if row.pending:
+            self.report.skipped += 1
+            return None
+        return change
+
+    def _find_waiting(self, machine: Machine) -> Operation[None]:
+        for (key,) in (yield sql.open_claims(machine=machine.id)):
+            claim = yield from read_claim(key)
             try:
-                snapshot = rehydrate(machine, version, state, context)
+                if claim and not claim.is_settled:
+                    step = yield from claimed_step(claim, machine)
+                    call_for(step, machine, key, claim.owner, claim.id)
             except Refusal as refusal:
-                self._fail(UpgradeFailure(owner, machine.id, id, version, refusal.rejected))
-                continue
-            if pending:
-                self.report.skipped += 1
-            else:
-                migrated.append({"owner": owner, "id": id, "token": token, **columns(snapshot)})
-        return migrated
+                self.report.waiting[key] = refusal.rejected.message
 
     def _fail(self, failure: UpgradeFailure) -> None:
         self.report.failed += 1

@@ -1,6 +1,6 @@
--- A claim is open until its outcome is recorded, as done or declined; it is then settled. A stuck
--- one is retried no more and waits for an operator. Only the runner that holds the fence may
--- record an outcome, and every time is the database's.
+-- A claim is open until its outcome is recorded, as done or declined; it is then settled. An
+-- awaiting one waits for its provider's webhook, and a stuck one for an operator. Neither is retried.
+-- Every time here is the database's.
 
 -- name: claim_action
 insert into effect_claim (key, status, attempt, fence, lease_until, created_at)
@@ -9,31 +9,27 @@ on conflict do nothing
 returning 1;
 
 -- name: claim_draft
-update snapshot_draft
-set pending = :key, updated_at = {now}
-where owner = :owner and machine = :machine and id = :id
-  and token = :token and pending is null and version <= :version
-returning 1;
 insert into effect_claim (key, status, attempt, fence, lease_until, created_at,
-                          owner, machine, id, version, effect, pinned)
+                          owner, machine, id, version, effect, pinned, schema_hash, actor)
 select :key, 'open', 1, :fence, {now} + :lease {seconds}, {now},
-       :owner, :machine, :id, :version, :effect, :pinned
-where {chained}
-returning 1;
+       :owner, :machine, :id, :version, :effect, :pinned, :schema_hash, :actor
+where {chained};
 
 -- name: read_claim
-select status, coalesce(lease_until > {now}, false), created_at <= {now} - :retry_for {seconds},
-       outcome, owner, machine, id, version, pinned
+select key, status, coalesce(lease_until > {now}, false),
+       created_at <= {now} - :retry_for {seconds},
+       outcome, owner, machine, id, version, pinned, schema_hash, actor
 from effect_claim
-where key = :key;
+where key in (:key, :older_key);
 
--- name: abandoned_claims
-select key, owner, machine, id
-from effect_claim
-where key > :after and settled_at is null and status = 'open' and machine is not null
-  and coalesce(lease_until <= {now}, true)
-order by key
-limit 100;
+-- name: has_ir
+select 1 from trax_machine where schema_hash = :schema_hash;
+
+-- name: store_ir
+insert into trax_machine (schema_hash, ir) values (:schema_hash, :ir) on conflict do nothing;
+
+-- name: read_ir
+select ir from trax_machine where schema_hash = :schema_hash;
 
 -- name: take_over
 update effect_claim
@@ -42,17 +38,10 @@ where key = :key and status = 'open' and coalesce(lease_until <= {now}, true)
   and created_at > {now} - :retry_for {seconds}
 returning attempt;
 
--- name: give_up
+-- name: mark_unattended
 update effect_claim
-set status = 'stuck', outcome = :outcome
+set status = :status, outcome = :outcome
 where key = :key and status = 'open' and coalesce(lease_until <= {now}, true)
-returning 1;
-
--- name: seize
--- For an operator, who calls no handler and so needs only the fence. Nothing retries it after this.
-update effect_claim
-set status = 'stuck', fence = :fence, lease_until = null
-where key = :key and settled_at is null and coalesce(lease_until <= {now}, true)
 returning 1;
 
 -- name: renew
@@ -63,7 +52,7 @@ where key = :key and fence = :fence;
 -- name: release
 update effect_claim
 set status = :status, outcome = :outcome, fence = null, lease_until = null
-where key = :key and fence = :fence;
+where key = :key and fence = :fence and {chained};
 
 -- name: sweep
 update effect_claim
@@ -71,31 +60,21 @@ set fence = null, lease_until = null
 where settled_at is null and lease_until <= {now}
 returning 1;
 
--- name: settle_action
-update effect_claim
-set status = :status, outcome = :outcome, fence = null, lease_until = null, settled_at = {now}
-where key = :key and fence = :fence
-returning status, outcome;
+-- name: lock_as_runner
+-- Whatever settles a claim starts with one of these three locks, which say who may do so.
+select 1 from effect_claim where key = :key and fence = :fence {for_update};
 
--- name: complete_draft
-update effect_claim
-set status = 'done', outcome = null, pinned = null, fence = null, lease_until = null,
-    settled_at = {now}
-where key = :key and fence = :fence
-returning 1;
-update snapshot_draft
-set version = :version, state = :state, context = :context, token = :new_token, pending = null,
-    forms = case when :clear then '{}' else forms end, updated_at = {now}
-where owner = :owner and machine = :machine and id = :id and pending = :key and {chained}
-returning id, version, state, cast(context as text), token, pending, requests, cast(forms as text),
-          false;
+-- name: lock_as_operator
+select 1 from effect_claim
+where key = :key and settled_at is null and coalesce(lease_until <= {now}, true)
+{for_update};
 
--- name: decline_draft
+-- name: lock_as_provider
+select 1 from effect_claim where key = :key and settled_at is null {for_update};
+
+-- name: settle
 update effect_claim
-set status = 'declined', outcome = :outcome, pinned = null, fence = null, lease_until = null,
-    settled_at = {now}
-where key = :key and fence = :fence
+set status = :status, outcome = :outcome, pinned = null, actor = null, fence = null,
+    lease_until = null, settled_at = {now}
+where key = :key and {chained}
 returning 1;
-update snapshot_draft
-set token = :new_token, pending = null, updated_at = {now}
-where owner = :owner and machine = :machine and id = :id and pending = :key and {chained};

@@ -1,58 +1,110 @@
--- A write is a compare-and-swap: it names the token that it read. It also spares a pending row,
--- and one that a newer release has upgraded, since neither of those changes the token.
-
--- name: read_draft
-select id, version, state, cast(context as text), token, pending, requests, cast(forms as text),
-       updated_at <= {now} - :ttl {seconds}
-from snapshot_draft
-where owner = :owner and machine = :machine and id = :id;
-
--- name: list_drafts
-select id, version, state, cast(context as text), token, pending, requests, cast(forms as text),
-       false
-from snapshot_draft
-where owner = :owner and machine = :machine and id > :after
-  and (pending is not null or version > :version
-       or coalesce(updated_at > {now} - :ttl {seconds}, true))
-order by id
-limit :limit;
+-- Three statements write a draft, and only drafts/applying.py runs them. Each is a compare-and-swap
+-- on the row's revision. The token tells a row from an earlier one with the same id and revision.
 
 -- name: insert_draft
-insert into snapshot_draft (owner, machine, id, version, state, context, token, updated_at)
-values (:owner, :machine, :id, :version, :state, :context, :token, {now})
+insert into snapshot_draft (owner, machine, id, version, state, context, token, revision,
+                            set_aside, pages, timers, updated_at)
+values (:owner, :machine, :id, :version, :state, :context, :token, :revision,
+        :set_aside, :pages, :timers, {now})
 on conflict do nothing
 returning 1;
 
--- name: replace_draft
+-- name: update_draft
 update snapshot_draft
-set version = :version, state = :state, context = :context, token = :new_token,
-    requests = :requests, forms = case when :clear then '{}' else forms end, updated_at = {now}
+set version = :version, state = :state, context = :context, token = :token, pending = :pending,
+    requests = :requests, forms = :forms, revision = :revision, set_aside = :set_aside,
+    pages = :pages, timers = :timers, awaiting = :awaiting,
+    updated_at = case when :is_activity then {now} else updated_at end
 where owner = :owner and machine = :machine and id = :id
-  and token = :token and pending is null and version <= :version
-returning cast(forms as text);
-
--- name: patch_forms (postgres)
-update snapshot_draft
-set forms = jsonb_strip_nulls(forms || :patch), updated_at = {now}
-where owner = :owner and machine = :machine and id = :id
-  and token = :token and pending is null and version <= :version
-returning cast(forms as text);
-
--- name: patch_forms (sqlite)
-update snapshot_draft
-set forms = json_patch(forms, :patch), updated_at = {now}
-where owner = :owner and machine = :machine and id = :id
-  and token = :token and pending is null and version <= :version
-returning forms;
+  and revision = :old_revision and token = :old_token and {chained}
+returning 1;
 
 -- name: delete_draft
 delete from snapshot_draft
 where owner = :owner and machine = :machine and id = :id
-  and token = :token and pending is null and version <= :version
+  and revision = :old_revision and token = :old_token
 returning 1;
 
--- name: expire_draft
-delete from snapshot_draft
+-- name: landed
+select 1 where {chained};
+
+-- name: add_history
+insert into trax_history (owner, machine, id, revision, taken_at, actor, trigger_name, input,
+                          source, target, version, page)
+select :owner, :machine, :id, :revision, :taken_at, :actor, :trigger, :input,
+       :source, :target, :step_version, cast(:page as bigint)
+where {chained};
+
+-- name: close_pages (postgres)
+update trax_history
+set input = case when cast(:submitted as jsonb) @> to_jsonb(page) then input end, page = null
+where owner = :owner and machine = :machine and id = :id and page is not null and {chained};
+
+-- name: close_pages (sqlite)
+update trax_history
+set input = case when page in (select value from json_each(:submitted)) then input end, page = null
+where owner = :owner and machine = :machine and id = :id and page is not null and {chained};
+
+-- name: delete_history
+delete from trax_history where owner = :owner and machine = :machine and id = :id and {chained};
+
+-- name: read_history
+select taken_at, actor, trigger_name, input, source, target, version
+from trax_history
 where owner = :owner and machine = :machine and id = :id
-  and updated_at <= {now} - :ttl {seconds} and pending is null and version <= :version
-returning 1;
+order by revision;
+
+-- name: read_draft
+select {draft}, updated_at <= {now} - :ttl {seconds}
+from snapshot_draft
+where owner = :owner and machine = :machine and id = :id;
+
+-- name: count_owned
+select count(*)
+from (select 1 from snapshot_draft where owner = :owner and machine = :machine limit :limit) as owned;
+
+-- name: list_drafts
+select {draft}, false as expired
+from snapshot_draft
+where owner = :owner and machine = :machine and id > :id and {unexpired}
+order by id
+limit :limit;
+
+-- name: search_state
+select {draft}, false as expired, updated_at
+from snapshot_draft
+where machine = :machine and state = :state and (owner, id) > (:owner, :id)
+  and updated_at <= {now} - :idle {seconds} and {unexpired}
+order by owner, id
+limit :limit;
+
+-- name: search_machine
+select {draft}, false as expired, updated_at
+from snapshot_draft
+where machine = :machine and (state, owner, id) > (:state, :owner, :id)
+  and updated_at <= {now} - :idle {seconds} and {unexpired}
+order by state, owner, id
+limit :limit;
+
+-- name: upgradable_drafts
+select {draft}, false as expired
+from snapshot_draft
+where (owner, machine, id) > (:owner, :machine, :id) and machine = :machine and version <= :version
+order by owner, machine, id
+limit :limit;
+
+-- name: idle_drafts
+select {draft}, true as expired
+from snapshot_draft
+where (owner, machine, id) > (:owner, :machine, :id) and machine = coalesce(:only, machine)
+  and pending is null and updated_at <= {now} - :idle {seconds}
+order by owner, machine, id
+limit :limit;
+
+-- name: erasable_drafts
+select {draft}, false as expired
+from snapshot_draft
+where owner = :owner and machine = coalesce(:machine, machine) and id = coalesce(:id, id)
+  and pending is null
+order by owner, machine, id
+limit :limit;

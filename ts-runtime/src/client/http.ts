@@ -33,6 +33,10 @@ export interface Draft<S extends Spec = LooseSpec> {
   token: string;
   pending: boolean;
   forms: Forms<S>;
+  /** The answers that have left a journey's path, by page. A later release may have outdated them. */
+  setAside: Forms<S>;
+  /** What a pending effect's handler gave for the page, or null. */
+  awaiting: unknown;
 }
 
 /** A refusal. With the codes `conflict` and `declined`, `current` is the draft as it now is. */
@@ -76,8 +80,8 @@ export interface Client<S extends Spec = LooseSpec> {
   /** Creates the draft, or gives the one that is there. */
   start(id: string): Promise<Reply<S>>;
   load(id: string): Promise<Reply<S>>;
-  /** Deletes the draft, and gives it as it was. */
-  discard(id: string, condition?: { token?: string | undefined }): Promise<Reply<S>>;
+  /** Deletes a draft that has not been committed, and gives it as it was. */
+  discard(id: string, condition: { token: string }): Promise<Reply<S>>;
   advance<Trigger extends TriggerOf<S>>(
     id: string,
     step: { trigger: Trigger; token?: string | undefined; requestId?: string | undefined } & Field<

@@ -1,4 +1,3 @@
-import { createClient } from "@trax-sm/runtime/client";
 import { useMachine } from "@trax-sm/runtime/react";
 import { drafts } from "../api";
 import { money, reference } from "../format";
@@ -8,7 +7,9 @@ import { type LoanFlow, loan } from "./machine";
 import { QUESTIONS } from "./questions";
 import { Dependants, Summary } from "./Summary";
 
-const ID = "application";
+// A sent application cannot be discarded, so each further one is a draft of its own.
+const NUMBER = Number(new URLSearchParams(location.search).get("application")) || 1;
+const ID = NUMBER === 1 ? "application" : `application-${NUMBER}`;
 
 const TITLES = {
   ApplicantStep: "Tell us about yourself",
@@ -80,9 +81,8 @@ function Step({ flow }: { flow: LoanFlow }) {
   }
 }
 
-async function startAnother() {
-  await createClient(loan, drafts).discard(ID);
-  location.reload();
+function startAnother() {
+  location.search = `?application=${NUMBER + 1}`;
 }
 
 function Ask({ flow, trigger }: { flow: LoanFlow; trigger: FormTrigger }) {

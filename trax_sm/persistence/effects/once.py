@@ -4,20 +4,19 @@ import inspect
 import json
 from collections.abc import Callable, Coroutine
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeAlias, overload
 
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.admission import check_name
-from trax_sm.persistence.claims import Lease, attempt, read_claim, sql, take_over
-from trax_sm.persistence.database.statements import Query
+from trax_sm.persistence.database.statements import Query, chain
 from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.effects.claims import Lease, attempt, may_retry, read_claim, sql, take_over
+from trax_sm.persistence.handlers import Declined
+from trax_sm.persistence.names import check_name
 from trax_sm.persistence.results import Completed, total
-from trax_sm.persistence.settings import LEASE, RETRY_FOR, Terms, takes_arguments
+from trax_sm.persistence.settings import DEADLINE, LEASE, RETRY_FOR, Terms, takes_arguments
 from trax_sm.persistence.store import AsyncStore, Store, runner_of
-
-# Keeps intents apart from drafts' keys, so that a handler may pass its own key to run_once.
-_PREFIX = "once:"
 
 Action: TypeAlias = Callable[[str], object] | Callable[[], object]
 
@@ -30,6 +29,7 @@ def run_once(
     *,
     lease: timedelta = ...,
     retry_for: timedelta = ...,
+    deadline: timedelta = ...,
 ) -> Completed | Rejected: ...
 @overload
 def run_once(
@@ -39,6 +39,7 @@ def run_once(
     *,
     lease: timedelta = ...,
     retry_for: timedelta = ...,
+    deadline: timedelta = ...,
 ) -> Coroutine[Any, Any, Completed | Rejected]: ...
 def run_once(
     store: Store | AsyncStore,
@@ -47,13 +48,14 @@ def run_once(
     *,
     lease: timedelta = LEASE,
     retry_for: timedelta = RETRY_FOR,
+    deadline: timedelta = DEADLINE,
 ) -> object:
     """Call `fn` until one result is recorded, and give that result from then on.
 
     `fn` may take the intent, to pass on as its idempotency key. It returns JSON or raises
     `Declined`. On an async store, await the call; `fn` may then be async too.
     """
-    operation = total(once(intent, _taking_the_intent(fn), Terms.of(lease, retry_for)))
+    operation = total(once(intent, _taking_the_intent(fn), Terms.of(lease, retry_for, deadline)))
     if isinstance(store, AsyncStore):
         return runner_of(store).run(operation, shielded=True)
     if inspect.iscoroutinefunction(fn):
@@ -84,15 +86,18 @@ def sweep() -> Operation[int]:
 
 def once(intent: str, function: Callable[[str], object], terms: Terms) -> Operation[Completed]:
     check_name("intent", intent)
-    key = _PREFIX + intent
-    first = Lease(key, terms.lease)
+    key = claim_key(intent)
+    first = Lease(key, terms)
     lease: Lease | None = first
-    if not (yield sql.claim_action(**first.held, lease=terms.lease)):
-        claim = yield from read_claim(key, terms)
-        lease = (yield from take_over(key, claim, terms)) if claim else None
-    if lease and (rows := (yield from attempt(lease, function, intent, completing, declining))):
-        return _settled(*rows[0], replayed=False)
-    claim = yield from read_claim(key, terms)
+    if not (yield sql.claim_action(**first.held)):
+        claim = yield from read_claim(key, terms.retry_for)
+        is_free = claim and (yield from may_retry(claim))
+        lease = (yield from take_over(claim, terms)) if claim and is_free else None
+    if lease:
+        record = partial(settle_action, key, lease.lock)
+        if recorded := (yield from attempt(lease, function, intent, record)):
+            return _settled(*recorded, replayed=False)
+    claim = yield from read_claim(key)
     if claim is None:
         raise Refusal("delivery-failed", "The record of this action was purged. Try again.")
     if not claim.is_settled:
@@ -100,16 +105,22 @@ def once(intent: str, function: Callable[[str], object], terms: Terms) -> Operat
     return _settled(claim.status, claim.outcome, replayed=True)
 
 
-def completing(lease: Lease, result: object) -> Query:
+def claim_key(intent: str) -> str:
+    """Keeps intents apart from drafts' keys, so that a handler may pass its own key to run_once."""
+    return f"once:{intent}"
+
+
+def settle_action(key: str, lock: Query, outcome: object) -> Operation[tuple[str, str] | None]:
+    """Record a result or a `Declined`. Gives the status and the JSON, if `lock` allowed it."""
+    status, value = (
+        ("declined", str(outcome)) if isinstance(outcome, Declined) else ("done", outcome)
+    )
     try:
-        outcome = json.dumps(result, allow_nan=False)
+        text = json.dumps(value, allow_nan=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise Refusal("malformed", f"The result is not JSON: {error}.") from None
-    return sql.settle_action(**lease.held, status="done", outcome=outcome)
-
-
-def declining(lease: Lease, message: str) -> Query:
-    return sql.settle_action(**lease.held, status="declined", outcome=json.dumps(message))
+    landed = yield chain(lock, sql.settle(key=key, status=status, outcome=text))
+    return (status, text) if landed else None
 
 
 def _settled(status: str, outcome: str, *, replayed: bool) -> Completed:

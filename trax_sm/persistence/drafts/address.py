@@ -1,66 +1,64 @@
-"""The checks that come before the database is asked anything, in the order of their codes."""
+"""Which draft a caller asks for, and the checks made before the database is asked anything."""
 
-import re
 from dataclasses import dataclass
 
 import orjson
 
-from trax_sm.engine import Machine, Trigger, canonical_json
+from trax_sm.engine import Trigger, canonical_json
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.settings import Settings
-
-# Three names of this length, at four bytes a character, fit one entry of a Postgres index.
-MAX_NAME = 200
-
-_USABLE_NAME = re.compile(f"[^\\0\ud800-\udfff]{{1,{MAX_NAME}}}")
+from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.names import check_name
 
 
 @dataclass(slots=True)
 class Address:
-    """Which draft a caller asks for. Nothing in it has been checked."""
+    """A draft, and who acts on it. Nothing in it has been checked."""
 
     settings: Settings
     owner: str
     machine: str
     id: str
     schema_hash: str | None = None
+    actor: str | None = None
 
     @property
     def key(self) -> dict[str, str]:
         return {"owner": self.owner, "machine": self.machine, "id": self.id}
 
-    def admit(self, size: int = 0) -> Machine:
-        """The machine, if the caller may ask for this draft with a payload of `size` bytes."""
-        machine = admit_caller(self.settings, self.owner, self.machine, self.schema_hash)
+    @property
+    def acting(self) -> str:
+        return self.owner if self.actor is None else self.actor
+
+    def admit(self, size: int = 0) -> Release:
+        """The release, if the caller may ask for this draft with a payload of `size` bytes."""
+        release = admit_caller(self.settings, self.owner, self.machine, self.schema_hash)
         check_size(self.settings, size)
         check_name("owner", self.owner)
         check_name("id", self.id)
-        return machine
+        if self.actor is not None:
+            check_name("actor", self.actor)
+        return release
 
 
-def admit_caller(settings: Settings, owner: object, name: str, schema_hash: str | None) -> Machine:
+def admit_caller(settings: Settings, owner: object, name: str, schema_hash: str | None) -> Release:
     if owner is None or (isinstance(owner, str) and not owner.strip()):
         raise Refusal("unauthenticated", "Sign in first.")
-    machine = settings.machines.get(name) if isinstance(name, str) else None
-    if machine is None:
-        raise Refusal("unknown-machine", "There is no such flow.")
-    if schema_hash is not None and schema_hash != machine.schema_hash:
+    release = release_of(settings, name)
+    if schema_hash is not None and schema_hash != release.machine.schema_hash:
         raise Refusal("schema-mismatch", "This flow has been updated. Reload to continue.")
-    return machine
+    return release
+
+
+def release_of(settings: Settings, name: str) -> Release:
+    release = settings.releases.get(name) if isinstance(name, str) else None
+    if release is None:
+        raise Refusal("unknown-machine", "There is no such flow.")
+    return release
 
 
 def check_size(settings: Settings, size: int) -> None:
     if size > settings.max_bytes:
         raise Refusal("too-large", f"That is over the limit of {settings.max_bytes} bytes.")
-
-
-def check_name(what: str, name: object) -> None:
-    if not (isinstance(name, str) and _USABLE_NAME.fullmatch(name) and name.strip()):
-        raise Refusal(
-            "malformed",
-            f"The {what} must be a string of at most {MAX_NAME} characters, "
-            "not blank, with no NUL or lone surrogate.",
-        )
 
 
 def check_named(trigger: object) -> None:
@@ -78,10 +76,14 @@ def text_size(text: object) -> int:
 
 def json_size(value: object) -> int:
     """The value's size as JSON. What is not JSON has none, and is refused in its own turn."""
+    return text_size(json_or_none(value))
+
+
+def json_or_none(value: object) -> str | None:
     try:
-        return len(orjson.dumps(value))
+        return orjson.dumps(value).decode()
     except TypeError:  # orjson also refuses integers past 64 bits, which are JSON.
-        return text_size(canonical_or_none(value))
+        return canonical_or_none(value)
 
 
 def canonical_or_none(value: object) -> str | None:

@@ -2,27 +2,30 @@
 
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import wraps
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Self, TypeVar
 
 from trax_sm.engine import Machine
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence import editing, lifecycle, sending
-from trax_sm.persistence.admission import Address, admit_caller
+from trax_sm.persistence import recovery
 from trax_sm.persistence.database.joined import AsyncJoined, Joined
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.database.transactions import savepoint
-from trax_sm.persistence.effects import Handler
-from trax_sm.persistence.results import DraftRejected, rejection_of, total
+from trax_sm.persistence.drafts import editing, lifecycle, listing
+from trax_sm.persistence.drafts.address import Address, admit_caller
+from trax_sm.persistence.drafts.releases import HooksByState, Settings, check_functions, releases_of
+from trax_sm.persistence.effects import outcomes, sending
+from trax_sm.persistence.handlers import Handler
+from trax_sm.persistence.results import DraftRejected, answered, rejection_of, total
 from trax_sm.persistence.settings import (
+    DEADLINE,
     LEASE,
     MAX_BYTES,
+    MAX_DRAFTS,
     RETRY_FOR,
-    Settings,
     Terms,
-    by_id,
-    check_handlers,
     seconds,
 )
 from trax_sm.persistence.store import AsyncStore, Store, runner_of
@@ -43,7 +46,8 @@ class _Bound(Generic[Subject]):
     def _prepare(self, operation: Operation[T], has_effect: bool) -> Operation[T | DraftRejected]:
         if not isinstance(self._runner, Joined | AsyncJoined):
             return total(operation)
-        return total(_refuse_effect() if has_effect else savepoint(operation))
+        # A refusal is not rolled back, since the draft that it shows may be one that a timer wrote.
+        return total(_refuse_effect() if has_effect else savepoint(answered(operation)))
 
 
 def _refuse_effect() -> Operation[Any]:
@@ -83,6 +87,7 @@ class DraftHandle(_Bound[Address]):
     send = _blocking(sending.send, has_effect=True)
     keep_form = _blocking(editing.keep_form)
     discard = _blocking(lifecycle.discard)
+    history = _blocking(lifecycle.history)
 
 
 class AsyncDraftHandle(_Bound[Address]):
@@ -95,6 +100,7 @@ class AsyncDraftHandle(_Bound[Address]):
     send = _awaitable(sending.send, has_effect=True)
     keep_form = _awaitable(editing.keep_form)
     discard = _awaitable(lifecycle.discard)
+    history = _awaitable(lifecycle.history)
 
 
 class _Drafts(_Bound[Settings], Generic[AnyStore]):
@@ -106,24 +112,32 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         machines: Iterable[Machine],
         effects: Mapping[str, Handler] | None = None,
         *,
+        on_enter: HooksByState | None = None,
+        after_enter: HooksByState | None = None,
         ttl: timedelta | None = None,
         lease: timedelta = LEASE,
         retry_for: timedelta = RETRY_FOR,
+        deadline: timedelta = DEADLINE,
         max_bytes: int = MAX_BYTES,
+        max_drafts: int = MAX_DRAFTS,
         clock: Callable[[], datetime] | None = None,
     ) -> None:
         if not isinstance(store, AsyncStore if self._is_async else Store):
             opener = "await open_async_store" if self._is_async else "open_store"
             raise TypeError(f"{type(self).__name__} needs the store that {opener}(url) gives.")
         settings = Settings(
-            machines=by_id(machines),
+            releases=releases_of(
+                machines, {"on_enter": on_enter or {}, "after_enter": after_enter or {}}
+            ),
             handlers=dict(effects or {}),
             ttl=None if ttl is None else seconds("ttl", ttl),
-            terms=Terms.of(lease, retry_for),
+            terms=Terms.of(lease, retry_for, deadline),
             max_bytes=max_bytes,
+            max_drafts=max_drafts,
             clock=clock,
         )
-        check_handlers(settings, can_await=self._is_async)
+        is_async_postgres = self._is_async and store.dialect == "postgres"
+        check_functions(settings, can_await=self._is_async, has_async_connection=is_async_postgres)
         super().__init__(settings, runner_of(store))
 
     def using(self, connection: object) -> Self:
@@ -132,6 +146,7 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         Each call runs under a savepoint and nothing is committed. `send` and `recover` are refused.
         """
         joined = copy(self)
+        joined._subject = replace(self._subject, joined=True)
         joined._runner = AsyncJoined(connection) if self._is_async else Joined(connection)
         return joined
 
@@ -139,20 +154,34 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
 class Drafts(_Drafts[Store]):
     """The stored drafts of some machines. `effects` gives the handler of each effect, by name.
 
-    A load or start deletes a draft idle for `ttl`. A runner that is silent for `lease` loses its
-    claim, which is retried for `retry_for`. `clock` gives guards their time.
+    `on_enter` gives, by state, a hook to call in the transaction of each step into that state, and
+    `after_enter` one for the worker to call after its commit. A draft idle for `ttl` is gone. A
+    runner that is silent for `lease`, or still running at `deadline`, loses its claim, which is
+    retried for `retry_for`. `clock` gives guards and timers their time.
     """
 
     _is_async = False
 
     def at(
-        self, owner: str, machine: str, id: str, *, schema_hash: str | None = None
+        self,
+        owner: str,
+        machine: str,
+        id: str,
+        *,
+        actor: str | None = None,
+        schema_hash: str | None = None,
     ) -> DraftHandle:
-        """A handle on one draft; no I/O. With a client's `schema_hash`, its calls check that."""
-        return DraftHandle(Address(self._subject, owner, machine, id, schema_hash), self._runner)
+        """A handle on one draft; no I/O. Its steps are by `actor`, who defaults to the owner.
 
-    list = _blocking(lifecycle.list_drafts)
-    recover = _blocking(sending.recover, has_effect=True)
+        With a client's `schema_hash`, its calls check that.
+        """
+        address = Address(self._subject, owner, machine, id, schema_hash, actor)
+        return DraftHandle(address, self._runner)
+
+    list = _blocking(listing.list_drafts)
+    search = _blocking(listing.search_drafts)
+    settle = _blocking(outcomes.settle)
+    recover = _blocking(recovery.recover, has_effect=True)
 
 
 class AsyncDrafts(_Drafts[AsyncStore]):
@@ -161,14 +190,25 @@ class AsyncDrafts(_Drafts[AsyncStore]):
     _is_async = True
 
     def at(
-        self, owner: str, machine: str, id: str, *, schema_hash: str | None = None
+        self,
+        owner: str,
+        machine: str,
+        id: str,
+        *,
+        actor: str | None = None,
+        schema_hash: str | None = None,
     ) -> AsyncDraftHandle:
-        """A handle on one draft; no I/O. With a client's `schema_hash`, its calls check that."""
-        address = Address(self._subject, owner, machine, id, schema_hash)
+        """A handle on one draft; no I/O. Its steps are by `actor`, who defaults to the owner.
+
+        With a client's `schema_hash`, its calls check that.
+        """
+        address = Address(self._subject, owner, machine, id, schema_hash, actor)
         return AsyncDraftHandle(address, self._runner)
 
-    list = _awaitable(lifecycle.list_drafts)
-    recover = _awaitable(sending.recover, has_effect=True)
+    list = _awaitable(listing.list_drafts)
+    search = _awaitable(listing.search_drafts)
+    settle = _awaitable(outcomes.settle)
+    recover = _awaitable(recovery.recover, has_effect=True)
 
 
 def settings_of(drafts: Drafts | AsyncDrafts) -> Settings:

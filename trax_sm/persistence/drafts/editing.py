@@ -1,0 +1,182 @@
+"""The three ways to change a draft without an effect: advance, save and keep_form."""
+
+import hashlib
+from collections.abc import Sequence
+
+import orjson
+
+from trax_sm.engine import Snapshot, Transitioned, Trigger
+from trax_sm.engine.edges import Edge
+from trax_sm.engine.gates import adopt_or_refuse
+from trax_sm.engine.models import trigger_call
+from trax_sm.engine.program import Program, program_of
+from trax_sm.engine.results import Refusal
+from trax_sm.engine.validation import CONTEXT_ROOM
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts.address import (
+    Address,
+    canonical_or_none,
+    check_named,
+    check_size,
+    json_size,
+    text_size,
+)
+from trax_sm.persistence.drafts.changes import Change, rewrite, with_hooks
+from trax_sm.persistence.drafts.permissions import (
+    check_open_to,
+    check_writable,
+    committed,
+    conflict,
+)
+from trax_sm.persistence.drafts.rows import Reading
+from trax_sm.persistence.drafts.steps import take_step
+from trax_sm.persistence.drafts.writing import write
+from trax_sm.persistence.names import check_name
+from trax_sm.persistence.results import Draft
+
+KEPT_REQUESTS = 16
+
+
+def advance(
+    at: Address,
+    trigger: str | Trigger,
+    input: object = None,
+    *,
+    token: str | None = None,
+    request_id: str | None = None,
+    by_server: bool = False,
+) -> Operation[Draft]:
+    """Fire a trigger on the stored snapshot.
+
+    With `token`, a draft that has since changed is a `conflict`; for a journey's page, only if that
+    page has. A repeated `request_id` returns the current draft and fires nothing. `by_server` opens
+    server-only edges.
+    """
+    surplus = isinstance(trigger, Trigger) and input is not None
+    name, given = trigger_call(trigger) if isinstance(trigger, Trigger) else (trigger, input)
+    release = at.admit(json_size(given))
+    if surplus:
+        raise Refusal("malformed", "A typed trigger holds its own input. Pass no other.")
+    check_named(name)
+    if request_id is not None:
+        check_name("request id", request_id)
+    program = program_of(release.machine)
+
+    def decide(reading: Reading) -> Change | None:
+        snapshot = reading.content.snapshot
+        requests: str | None = reading.content.requests
+        if request_id is not None:
+            requests = _with_request(reading.content.requests, request_id, name, given)
+        if requests is None:
+            return None
+        check_writable(reading, token, name if _is_page(program, snapshot, name) else None)
+        _check_advances(program.route(snapshot, name).edges, by_server)
+        edge, moved = program.step(snapshot, name, given, reading.now)
+        _check_advances([edge], by_server)
+        if request_id is not None:
+            reading = reading._replace(content=reading.content._replace(requests=requests))
+        return _finished(at, take_step(reading, edge, given, moved, at.acting))
+
+    return (yield from write(at, release, decide))
+
+
+def save(at: Address, wire: str | bytes, *, token: str | None = None) -> Operation[Draft]:
+    """Store as much of a snapshot as `autosave` allows. With no token it only creates."""
+    release = at.admit(text_size(wire))
+    program = program_of(release.machine)
+    if not program.autosave:
+        raise Refusal("save-not-allowed", "This flow is changed only by its triggers.")
+
+    def decide(reading: Reading) -> Change:
+        stored = reading.content.snapshot
+        if reading.row.exists or token is not None:
+            check_writable(reading, token)
+            if token is None:
+                raise conflict(reading)
+            if stored.state in program.reserved:
+                raise committed()
+        saved = _admit_saved(program, wire, stored)
+        return _finished(at, take_step(reading, None, None, saved, at.acting))
+
+    return (yield from write(at, release, decide))
+
+
+def keep_form(at: Address, trigger: str, form: object) -> Operation[Draft]:
+    """Keep a trigger's half-typed input beside the snapshot, or drop it with None.
+
+    It is not validated, no guard sees it, and the token stays as it is.
+    """
+    release = at.admit(json_size(form))
+    check_named(trigger)
+
+    def decide(reading: Reading) -> Change:
+        check_writable(reading, None)
+        content = reading.content
+        _check_takes_form(program_of(release.machine), content.snapshot, trigger)
+        forms = {**content.answers.forms, trigger: adopt_or_refuse("form", form, CONTEXT_ROOM)}
+        if forms[trigger] is None:
+            del forms[trigger]
+        else:
+            check_size(at.settings, json_size(forms))
+        return rewrite(reading, content._replace(answers=content.answers._replace(forms=forms)))
+
+    return (yield from write(at, release, decide))
+
+
+def _finished(at: Address, step: Change) -> Change:
+    check_size(at.settings, text_size(step.result.row.context))
+    return with_hooks(step, may_refuse=True)
+
+
+def _is_page(program: Program, snapshot: Snapshot, trigger: object) -> bool:
+    journey = program.journeys.get(snapshot.state)
+    return journey is not None and isinstance(trigger, str) and trigger in journey.pages
+
+
+def _check_advances(edges: Sequence[Edge], by_server: bool) -> None:
+    """Refuse unless one of these edges is open to `advance`."""
+    without_effect = [edge for edge in edges if not edge.effect]
+    if not without_effect:
+        raise Refusal("effect-bound", "This step has an effect, so it can only be sent.")
+    check_open_to(without_effect, by_server)
+
+
+def _with_request(stored: str, request_id: str, trigger: str, input: object) -> str | None:
+    """The recent requests with this one added, or None if it is a repeat."""
+    call = canonical_or_none([trigger, {} if input is None else input]) or ""
+    digest = hashlib.sha256(call.encode()).hexdigest()[:32]
+    requests = orjson.loads(stored)
+    if request_id not in requests:
+        recent = [*requests.items(), (request_id, digest)][-KEPT_REQUESTS:]
+        return orjson.dumps(dict(recent)).decode()
+    if requests[request_id] != digest:
+        raise Refusal("request-id-reused", "That request id was used for another request.")
+    return None
+
+
+def _admit_saved(program: Program, wire: str | bytes, stored: Snapshot) -> Transitioned:
+    """The snapshot to store, with every stored answer that it no longer holds set aside."""
+    reserved = Refusal("state-reserved", "That step cannot be reached by saving.")
+    try:
+        given = program.rehydrate(wire)
+    except Refusal as refusal:
+        # The claim to a reserved state is refused first, whatever is wrong with its context.
+        invalid = refusal.rejected.code == "invalid-context"
+        if invalid and orjson.loads(wire)["state"] in program.reserved:
+            raise reserved from None
+        raise
+    if given.snapshot.state in program.reserved:
+        raise reserved
+    saved = program.apply_save(stored, given.snapshot)
+    journey = program.journeys.get(stored.state)
+    lost = journey.answers_lost(stored.context, saved.snapshot.context) if journey else {}
+    named = program.saved_fields
+    off_path = {page: each for page, each in given.set_aside.items() if not named or page in named}
+    return Transitioned(saved.snapshot, lost | saved.set_aside | off_path)
+
+
+def _check_takes_form(program: Program, snapshot: Snapshot, trigger: str) -> None:
+    if not isinstance(trigger, str) or trigger not in program.triggers:
+        raise Refusal("no-transition", "This flow has no such trigger.")
+    if snapshot.state in program.committed and trigger not in program.routes[snapshot.state]:
+        raise committed()

@@ -1,0 +1,74 @@
+"""Creating, loading and removing a draft, and reading its history."""
+
+from datetime import UTC, datetime
+
+import orjson
+
+from trax_sm.engine.program import Program, program_of
+from trax_sm.ir.document import reachable_states
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.changes import Change, delete, rewrite
+from trax_sm.persistence.drafts.permissions import check_writable, committed
+from trax_sm.persistence.drafts.rows import Reading, sql
+from trax_sm.persistence.drafts.tokens import first_token
+from trax_sm.persistence.drafts.writing import write
+from trax_sm.persistence.results import Draft, History, HistoryEntry
+
+
+def start(at: Address) -> Operation[Draft]:
+    """Create the draft, or return the one that is there."""
+
+    def decide(reading: Reading) -> Change | None:
+        if reading.row.exists:
+            return None
+        return rewrite(reading, reading.content._replace(token=first_token()))
+
+    return (yield from write(at, at.admit(), decide))
+
+
+def load(at: Address) -> Operation[Draft]:
+    """Return the draft, migrated to the machine's version."""
+    return (yield from write(at, at.admit(), lambda reading: None))
+
+
+def discard(
+    at: Address, *, token: str | None = None, unless_committed: bool = False
+) -> Operation[Draft]:
+    """Delete the draft with its history, and return it as it was.
+
+    `unless_committed` refuses a draft that has been committed or has crossed an effect.
+    """
+    release = at.admit()
+    program = program_of(release.machine)
+
+    def decide(reading: Reading) -> Change:
+        check_writable(reading, token)
+        if unless_committed and _is_past_commit(program, reading.content.snapshot.state):
+            raise committed()
+        return delete(reading)
+
+    return (yield from write(at, release, decide))
+
+
+def history(at: Address) -> Operation[History]:
+    """Return the draft's accepted steps, oldest first."""
+    yield from load(at)
+    return (yield from read_history(at.owner, at.machine, at.id))
+
+
+def read_history(owner: str, machine: str, id: str) -> Operation[History]:
+    rows = yield sql.read_history(owner=owner, machine=machine, id=id)
+    return History(
+        HistoryEntry(
+            datetime.fromtimestamp(at, UTC), actor, trigger, input and orjson.loads(input), *rest
+        )
+        for at, actor, trigger, input, *rest in rows
+    )
+
+
+def _is_past_commit(program: Program, state: str) -> bool:
+    """Whether the state is committed, or can only be reached by committing or by an effect."""
+    return state in program.committed or state not in reachable_states(
+        program.document, lambda edge: "effect" not in edge and edge["to"] not in program.committed
+    )

@@ -1,0 +1,175 @@
+"""Reading many drafts, in pages that are bounded in bytes as well as in rows."""
+
+import base64
+from datetime import timedelta
+from functools import cache
+from typing import NamedTuple
+
+import orjson
+
+from trax_sm.engine import Rejected, State
+from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.database.statements import Statement
+from trax_sm.persistence.database.steps import Operation, Rows
+from trax_sm.persistence.drafts.address import Address, admit_caller, release_of
+from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.drafts.rows import Row, sql, stored_time
+from trax_sm.persistence.drafts.writing import catch_up, write
+from trax_sm.persistence.names import check_name
+from trax_sm.persistence.results import Draft, DraftPage, FoundDraft, SearchPage
+from trax_sm.persistence.settings import seconds
+
+PAGE_CHARACTERS = 2_000_000
+
+_PAGE_ROWS = 100
+_MAX_LIMIT = 2**62
+
+
+class Batch(NamedTuple):
+    """Rows in order, each with any further columns that its statement gave."""
+
+    rows: list[Row]
+    further: Rows
+    has_more: bool
+
+
+def read_batch(
+    statement: Statement, order: str, limit: int, /, **parameters: object
+) -> Operation[Batch]:
+    """Up to `limit` rows, and no more once they have passed `PAGE_CHARACTERS` together."""
+    bounded = _bounded(statement, order)
+    found = yield bounded(**parameters, limit=limit + 1, characters=PAGE_CHARACTERS)
+    taken, width = found[:limit], len(Row._fields)
+    has_more = bool(found) and found[0][-1] > len(taken)
+    return Batch([Row(*each[:width]) for each in taken], [each[width:] for each in taken], has_more)
+
+
+@cache
+def _bounded(statement: Statement, order: str) -> Statement:
+    size = "length(context) + length(forms) + length(set_aside)"
+    return Statement(
+        f"""select * from (
+            select *, sum({size}) over (order by {order}) - ({size}) as earlier, count(*) over ()
+            from ({statement.source.postgres}) as batch
+        ) as measured
+        where earlier < :characters
+        order by {order}""",
+        name=statement.name,
+    )
+
+
+def list_drafts(
+    settings: Settings,
+    owner: str,
+    machine: str,
+    *,
+    limit: int | None = None,
+    after: str | None = None,
+    schema_hash: str | None = None,
+) -> Operation[DraftPage]:
+    """An owner's drafts of one machine, in order of id: all, or a page that follows `after`."""
+    release = admit_caller(settings, owner, machine, schema_hash)
+    check_name("owner", owner)
+    if after is not None:
+        check_name("id to list after", after)
+    size = _PAGE_ROWS if limit is None else _checked(limit)
+    whose = {"owner": owner, **_visible(settings, release)}
+    page = DraftPage([], {}, after)
+    while True:
+        batch = yield from read_batch(sql.list_drafts, "id", size, **whose, id=page.next or "")
+        for row in batch.rows:
+            match (yield from _current(settings, release, row)):
+                case Draft() as draft:
+                    page.drafts.append(draft)
+                case Rejected() as rejected:
+                    page.unreadable[row.id] = rejected
+        page.next = batch.rows[-1].id if batch.has_more else None
+        if limit is not None or page.next is None:
+            return page
+
+
+def search_drafts(
+    settings: Settings,
+    machine: str,
+    *,
+    state: type[State] | str | None = None,
+    idle_for: timedelta = timedelta(0),
+    limit: int = _PAGE_ROWS,
+    after: str | None = None,
+) -> Operation[SearchPage]:
+    """Every owner's drafts of one machine that are in `state` and have been idle for `idle_for`.
+
+    It is for staff: it checks no owner. The order is by state, owner and id.
+    """
+    release = release_of(settings, machine)
+    name = None if state is None else _state_name(release, state)
+    try:
+        idle = seconds("idle_for", idle_for or timedelta(0))
+    except (TypeError, ValueError) as error:
+        raise Refusal("malformed", str(error)) from None
+    last_state, owner, id = ("", "", "") if after is None else _parse_cursor(after)
+    batch = yield from read_batch(
+        sql.search_state if name else sql.search_machine,
+        "state, owner, id",
+        _checked(limit),
+        **_visible(settings, release),
+        state=name or last_state,
+        owner=owner,
+        id=id,
+        idle=idle,
+    )
+    page = SearchPage([], {}, _cursor(batch.rows[-1]) if batch.has_more else None)
+    for row, (updated_at, *_) in zip(batch.rows, batch.further, strict=True):
+        match (yield from _current(settings, release, row)):
+            case Draft() as draft if name in (None, draft.snapshot.state):
+                fields = [getattr(draft, field) for field in Draft.__match_args__]
+                found = FoundDraft(*fields, owner=row.owner, updated_at=stored_time(updated_at))
+                page.drafts.append(found)
+            case Rejected() as rejected:
+                page.unreadable[row.owner, row.id] = rejected
+    return page
+
+
+def _visible(settings: Settings, release: Release) -> dict[str, object]:
+    return {"machine": release.machine.id, "version": release.machine.version, "ttl": settings.ttl}
+
+
+def _current(settings: Settings, release: Release, row: Row) -> Operation[Draft | Rejected | None]:
+    """The draft as a load would give it, or why it cannot be read, or None if it has gone."""
+    try:
+        if reading := (yield from catch_up(settings, release, row)):
+            return reading.draft
+        at = Address(settings, row.owner, row.machine, row.id)
+        return (yield from write(at, release, lambda reading: None))
+    except Refusal as refusal:
+        if refusal.rejected.code == "unavailable":
+            raise
+        return None if refusal.rejected.code == "not-found" else refusal.rejected
+
+
+def _checked(limit: object) -> int:
+    if type(limit) is not int or limit < 1:
+        raise Refusal("malformed", "The limit must be a whole number, at least 1.")
+    return min(limit, _MAX_LIMIT)
+
+
+def _state_name(release: Release, state: object) -> str:
+    name = getattr(state, "__trax_name__", state)
+    if not isinstance(name, str) or name not in program_of(release.machine).states:
+        raise Refusal("unknown-state", f"That is not a state of {release.machine.id}.")
+    return name
+
+
+def _cursor(row: Row) -> str:
+    return base64.urlsafe_b64encode(orjson.dumps([row.state, row.owner, row.id])).decode()
+
+
+def _parse_cursor(cursor: str) -> tuple[str, str, str]:
+    try:
+        state, owner, id = orjson.loads(base64.urlsafe_b64decode(cursor))
+        for part in (state, owner, id):
+            check_name("part", part)
+    except (TypeError, ValueError, Refusal):
+        raise Refusal("malformed", "Give as `after` the `next` of an earlier page.") from None
+    return state, owner, id

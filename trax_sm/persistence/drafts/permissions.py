@@ -1,0 +1,43 @@
+"""Whether a caller may change a draft: its token, a pending effect, and server-only edges."""
+
+from collections.abc import Sequence
+
+from trax_sm.engine.edges import Edge
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.drafts.rows import Reading, not_found
+from trax_sm.persistence.drafts.tokens import revision_seen
+from trax_sm.persistence.results import refusal_with
+
+
+def check_writable(reading: Reading, token: str | None, page: str | None = None) -> None:
+    """Refuse a missing or pending draft, and then any token but its own. None stands for its own.
+
+    For a step that answers `page`, an older token is good until that page changes.
+    """
+    content = reading.content
+    if not reading.row.exists:
+        raise not_found()
+    if content.pending:
+        raise in_progress()
+    if token is None or token == content.token:
+        return
+    seen = revision_seen(token, content.token)
+    if page is None or seen is None or content.answers.has_changed_since(page, seen):
+        raise conflict(reading)
+
+
+def check_open_to(edges: Sequence[Edge], by_server: bool) -> None:
+    if not by_server and all(edge.server_only for edge in edges):
+        raise Refusal("server-only", "Only the server can take this step.")
+
+
+def in_progress() -> Refusal:
+    return Refusal("effect-in-progress", "This is still being processed. Try again shortly.")
+
+
+def conflict(reading: Reading) -> Refusal:
+    return refusal_with(reading.draft, "conflict", "This draft was changed elsewhere.")
+
+
+def committed() -> Refusal:
+    return Refusal("draft-committed", "This draft has been submitted and can no longer be edited.")

@@ -1,0 +1,174 @@
+"""A row of snapshot_draft, and what it holds once a release has read it."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import orjson
+
+from trax_sm.engine import Machine, Rehydrated, Snapshot
+from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Refusal
+from trax_sm.ir.values import Json, JsonObject
+from trax_sm.persistence.database.statements import Statements
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts.answers import Answers
+from trax_sm.persistence.drafts.releases import Release
+from trax_sm.persistence.drafts.timers import Timers
+from trax_sm.persistence.results import Draft
+
+sql = Statements(
+    "drafts.sql",
+    draft="""owner, machine, id, version, state, cast(context as text) as context, token, pending,
+        requests, cast(forms as text) as forms, revision, set_aside, pages, timers, awaiting""",
+    unexpired="""(pending is not null or version > :version
+        or coalesce(updated_at > {now} - :ttl {seconds}, true))""",
+)
+
+
+class Row(NamedTuple):
+    """The columns, with JSON as text. A draft that is not stored has a row with no token."""
+
+    owner: str
+    machine: str
+    id: str
+    version: int = 0
+    state: str = ""
+    context: str = "{}"
+    token: str = ""
+    pending: str | None = None
+    requests: str = "{}"
+    forms: str = "{}"
+    revision: int = 0
+    set_aside: str = "{}"
+    pages: str = "{}"
+    timers: str | None = None
+    awaiting: str | None = None
+    expired: bool | None = None
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.token)
+
+    @property
+    def wake_at(self) -> float | None:
+        """When the draft's timer job is due. A pending draft has none: no timer overtakes it."""
+        return Timers.parse(self.timers).wake_at if self.timers and not self.pending else None
+
+
+class Content(NamedTuple):
+    """What a row holds, parsed. `pending` is a claim's key, and `requests` stays JSON text."""
+
+    snapshot: Snapshot
+    token: str
+    pending: str | None
+    awaiting: Json
+    requests: str
+    answers: Answers
+    timers: Timers
+
+    def following(self, row: Row) -> Row:
+        """The row that replaces this one, to hold this content."""
+        snapshot, answers = self.snapshot, self.answers
+        # Each form is kept as text, because jsonb would reorder its keys.
+        forms = {trigger: _text(form) for trigger, form in answers.forms.items()}
+        return Row(
+            row.owner,
+            row.machine,
+            row.id,
+            snapshot.version,
+            snapshot.state,
+            _text(snapshot.context),
+            self.token,
+            self.pending,
+            self.requests,
+            _text(forms),
+            row.revision + 1,
+            _text(answers.set_aside),
+            _text(answers.pages),
+            self.timers.text(),
+            None if self.awaiting is None else _text(self.awaiting),
+            row.expired,
+        )
+
+
+class Reading(NamedTuple):
+    """A draft as one release reads it at one moment. With no release, it is as it was stored."""
+
+    row: Row
+    content: Content
+    release: Release | None
+    now: datetime
+
+    @property
+    def draft(self) -> Draft:
+        """What a caller is given. Raises Refusal if no draft is stored."""
+        if not self.row.exists:
+            raise not_found()
+        content, answers = self.content, self.content.answers
+        return Draft(
+            self.row.id,
+            content.snapshot,
+            content.token,
+            bool(content.pending),
+            answers.forms,
+            answers.set_aside,
+            content.awaiting,
+        )
+
+
+def read_row(owner: str, machine: str, id: str, ttl: float | None = None) -> Operation[Row]:
+    rows = yield sql.read_draft(owner=owner, machine=machine, id=id, ttl=ttl)
+    return Row(*rows[0]) if rows else Row(owner, machine, id)
+
+
+def open_row(row: Row, release: Release, now: datetime) -> Reading:
+    """The row migrated to the release, or its initial snapshot if none is stored.
+
+    Raises Refusal if it does not rehydrate.
+    """
+    machine = release.machine
+    if not row.exists:
+        return Reading(row, _content(row, machine.initial(), _answers(row)), release, now)
+    rehydrated = _rehydrate(machine, row)
+    answers = _answers(row).migrated(program_of(machine), row.version, rehydrated.set_aside)
+    return Reading(row, _content(row, rehydrated.snapshot, answers), release, now)
+
+
+def as_stored(row: Row, now: datetime) -> Reading:
+    """The row with no machine's help, for a change that leaves its snapshot alone."""
+    snapshot = Snapshot(row.machine, row.version, row.state, orjson.loads(row.context))
+    return Reading(row, _content(row, snapshot, _answers(row)), None, now)
+
+
+def parse_forms(text: str) -> JsonObject:
+    return {trigger: orjson.loads(form) for trigger, form in orjson.loads(text).items()}
+
+
+def stored_time(stored: datetime | float) -> datetime:
+    """A time by the database's clock, which SQLite keeps as seconds."""
+    if isinstance(stored, datetime):
+        return stored.astimezone(UTC)
+    return datetime.fromtimestamp(round(stored, 3), UTC)
+
+
+def not_found() -> Refusal:
+    return Refusal("not-found", "There is no such draft.")
+
+
+def _rehydrate(machine: Machine, row: Row) -> Rehydrated:
+    envelope = _text({"machine": machine.id, "version": row.version, "state": row.state})
+    return program_of(machine).rehydrate(f'{envelope[:-1]},"context":{row.context}}}')
+
+
+def _answers(row: Row) -> Answers:
+    return Answers(parse_forms(row.forms), orjson.loads(row.set_aside), orjson.loads(row.pages))
+
+
+def _content(row: Row, snapshot: Snapshot, answers: Answers) -> Content:
+    awaiting = row.awaiting and orjson.loads(row.awaiting)
+    timers = Timers.parse(row.timers)
+    return Content(snapshot, row.token, row.pending, awaiting, row.requests, answers, timers)
+
+
+def _text(value: object) -> str:
+    return orjson.dumps(value).decode()

@@ -1,0 +1,90 @@
+"""The loop of every call on a draft: read it, decide, apply, and start again if another won."""
+
+import random
+from collections.abc import Callable
+from typing import TypeVar
+
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.database.steps import Operation, Pause
+from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.applying import apply
+from trax_sm.persistence.drafts.changes import Change, delete
+from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.drafts.rows import Reading, Row, as_stored, open_row, read_row, sql
+from trax_sm.persistence.drafts.steps import fire_timer
+from trax_sm.persistence.results import Draft
+
+T = TypeVar("T")
+
+# Each loss is another writer's success. With the pauses between them, these last about 20 seconds.
+TRIES = range(32)
+_LONGEST_PAUSE = 2.0
+_MAX_TIMERS_AT_ONCE = 1000
+
+_jitter = random.SystemRandom()  # Forked processes would share a seeded one, and collide again.
+
+
+def write(
+    at: Address, release: Release, decide: Callable[[Reading], Change | None]
+) -> Operation[Draft]:
+    """Apply what `decide` makes of the draft as it now is, if anything, and give the result."""
+
+    def try_once() -> Operation[Draft | None]:
+        row = yield from read_row(at.owner, at.machine, at.id, at.settings.ttl)
+        if (reading := (yield from catch_up(at.settings, release, row))) is None:
+            return None
+        if (change := decide(reading)) is None:
+            return reading.draft
+        if not reading.row.exists:
+            yield from _check_room(at)
+        landed = yield from apply(change, joined=at.settings.joined)
+        return change.result.draft if landed else None
+
+    return until_it_lands(try_once, joined=at.settings.joined)
+
+
+def until_it_lands(
+    try_once: Callable[[], Operation[T | None]], *, joined: bool = False
+) -> Operation[T]:
+    """Repeat an operation that gives None when it loses a race, with growing random pauses."""
+    for losses in TRIES:
+        if losses > 1 and not joined:  # In a host's transaction, a pause would hold its locks.
+            yield Pause(_jitter.uniform(0, min(0.001 * 2**losses, _LONGEST_PAUSE)))
+        if (result := (yield from try_once())) is not None:
+            return result
+    raise Refusal("unavailable", "This draft is being changed too often. Try again shortly.")
+
+
+def catch_up(settings: Settings, release: Release, row: Row) -> Operation[Reading | None]:
+    """The draft as time has left it: its overdue timers have fired, and it is gone if it expired.
+
+    Gives None if another writer came first.
+    """
+    now = settings.now()
+    has_expired = row.expired and not row.pending and row.version <= release.machine.version
+    # An expired draft goes even if it is unreadable, but not before a timer that is due.
+    if not has_expired or (row.wake_at is not None and row.wake_at <= now.timestamp()):
+        reading = yield from _fire_timers(settings, open_row(row, release, now))
+        if reading is None or not has_expired:
+            return reading
+        row = reading.row
+    if not (yield from apply(delete(as_stored(row, now)))):
+        return None
+    return open_row(Row(row.owner, row.machine, row.id), release, now)
+
+
+def _fire_timers(settings: Settings, reading: Reading) -> Operation[Reading | None]:
+    for _ in range(_MAX_TIMERS_AT_ONCE):
+        if (change := fire_timer(reading)) is None:
+            return reading
+        if not (yield from apply(change, joined=settings.joined)):
+            return None
+        reading = change.result
+    raise Refusal("unavailable", "This draft's timers are still catching up. Try again shortly.")
+
+
+def _check_room(at: Address) -> Operation[None]:
+    limit = at.settings.max_drafts
+    [(count,)] = yield sql.count_owned(owner=at.owner, machine=at.machine, limit=limit)
+    if count >= limit:
+        raise Refusal("too-large", f"The limit is {limit} drafts. Discard one to start another.")

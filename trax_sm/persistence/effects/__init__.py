@@ -1,0 +1,1 @@
+"""Exactly-once effects: their claims, the attempts at them, and their outcomes."""

@@ -1,0 +1,86 @@
+"""Whether the running release's handler may be given a claimed step, and what it is given.
+
+The handler is today's code, so it reads today's classes. It is called only if the claimed values
+fit those as they are. Anything else could put another amount under a key that was already used.
+"""
+
+from copy import deepcopy
+from functools import partial
+
+import orjson
+
+from trax_sm.engine import Machine, Snapshot, State
+from trax_sm.engine.dates import read_clock
+from trax_sm.engine.edges import Edge
+from trax_sm.engine.machine import authored_of
+from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Refusal, internal_error
+from trax_sm.ir.schemas import fields_of
+from trax_sm.ir.values import Json, JsonObject
+from trax_sm.persistence.effects.claimed import ClaimedStep
+from trax_sm.persistence.handlers import EffectCall
+
+
+def call_for(
+    step: ClaimedStep, running: Machine, key: str, owner: str, id: str
+) -> EffectCall[State]:
+    """The first attempt's call. It has copies, so nothing that a handler changes reaches the draft.
+
+    Raises Refusal, with the reason, if this release's handler must not be called.
+    """
+    snapshot = _unchanged_snapshot(step, running)
+    edge, request = _edge_and_request(step, running, snapshot.state)
+    reader = authored_of(running).requests.get(edge.position)
+    try:
+        typed = reader(request) if reader else request if "request" in edge.ir["effect"] else None
+    except Exception as error:
+        raise internal_error(error) from None
+    read_state = partial(running.read, snapshot)
+    return EffectCall(key, 1, owner, id, deepcopy(step.snapshot), typed, read_state)
+
+
+def _unchanged_snapshot(step: ClaimedStep, running: Machine) -> Snapshot:
+    try:
+        snapshot = program_of(running).rehydrate(orjson.dumps(step.snapshot)).snapshot
+    except Refusal as refusal:
+        raise _waiting(f"cannot read the claimed snapshot ({refusal.rejected.code})") from None
+    if not _only_gains_none(step.snapshot.context, snapshot.context):
+        raise _waiting("would change the claimed values")
+    return snapshot
+
+
+def _edge_and_request(step: ClaimedStep, running: Machine, state: str) -> tuple[Edge, JsonObject]:
+    """An edge of the running machine that shows its handler to take this request."""
+    if step.machine is running:
+        return step.edge, deepcopy(step.request)
+    program, trigger = program_of(running), step.edge.trigger
+    route = program.routes[state].get(trigger)
+    edges = [edge for edge in route.edges if edge.effect == step.edge.effect] if route else []
+    if not edges:
+        raise _waiting(f"has no edge from {state} on {trigger} with the effect {step.edge.effect}")
+    # The claimed edge would refuse a result of another shape, and only after the charge.
+    claimed_result = program_of(step.machine).triggers[trigger]
+    if fields_of(program.triggers[trigger]).keys() != fields_of(claimed_result).keys():
+        raise _waiting(f"gives {trigger} other fields")
+    for edge in edges:
+        assert edge.request_gate
+        try:
+            request = edge.request_gate.admit_input(step.request, read_clock(step.now))
+        except Exception:
+            continue
+        if _only_gains_none(step.request, request):
+            return edge, request
+    raise _waiting("would change the claimed request")
+
+
+def _only_gains_none(old: Json, new: Json) -> bool:
+    """Whether two values are the same, at any depth, but for fields that are None or absent."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(_only_gains_none(old.get(name), new.get(name)) for name in {*old, *new})
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_only_gains_none, old, new))
+    return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
+
+
+def _waiting(why: str) -> Refusal:
+    return Refusal("version-mismatch", f"This release {why}.")

@@ -1,0 +1,162 @@
+"""The exactly-once runner: take a lease on a claim, call out, and record the outcome fenced."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.database.statements import Query, Statements
+from trax_sm.persistence.database.steps import Call, DatabaseError, Operation, Pause
+from trax_sm.persistence.drafts.permissions import in_progress
+from trax_sm.persistence.handlers import Declined
+from trax_sm.persistence.names import random_name
+from trax_sm.persistence.results import log
+from trax_sm.persistence.settings import Terms
+
+T = TypeVar("T")
+
+sql = Statements("claims.sql")
+
+_RENEWALS_PER_LEASE = 3
+_RECORDING_PAUSES = (0.0, 0.2, 1.0)
+
+
+class NeedsOperator(Refusal):
+    """The `delivery-failed` of a claim that no retry will help."""
+
+    def __init__(self) -> None:
+        super().__init__("delivery-failed", "This could not be confirmed. It needs attention.")
+
+
+class Claim(NamedTuple):
+    key: str
+    status: str
+    leased: bool
+    overdue: bool
+    outcome: str
+    # These are null for run_once.
+    owner: str
+    machine: str
+    id: str
+    version: int
+    pinned: str
+    schema_hash: str | None  # A claim of format 1 has none.
+    actor: str | None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status in ("done", "declined")
+
+    def unsettled(self) -> Refusal:
+        """The refusal for a claim that has no outcome yet."""
+        if self.leased:
+            return in_progress()
+        if self.status == "stuck":
+            return NeedsOperator()
+        return Refusal("delivery-failed", "This could not be confirmed. It is safe to try again.")
+
+
+@dataclass(slots=True)
+class Lease:
+    """One runner's hold on a claim."""
+
+    key: str
+    terms: Terms
+    attempt: int = 1
+    fence: str = field(default_factory=random_name)
+
+    @property
+    def held(self) -> dict[str, object]:
+        return {"key": self.key, "fence": self.fence, "lease": self.terms.lease}
+
+    @property
+    def lock(self) -> Query:
+        """Starts a chain that lands only while this runner holds the claim."""
+        return sql.lock_as_runner(**self.held)
+
+    def renew(self) -> Operation[None]:
+        try:
+            yield sql.renew(**self.held)
+        except Exception as error:  # One failed renewal must not end the ones that follow.
+            log.warning("The lease on %r was not renewed: %s", self.key, error)
+
+
+def read_claim(
+    key: str, retry_for: float = 0.0, older_key: str | None = None
+) -> Operation[Claim | None]:
+    rows = yield sql.read_claim(key=key, older_key=older_key, retry_for=retry_for)
+    return Claim(*rows[0]) if rows else None
+
+
+def may_retry(claim: Claim) -> Operation[bool]:
+    """Whether the claim is open, unattended and not too old. If it is too old, it becomes stuck."""
+    if claim.status != "open" or claim.leased:
+        return False
+    if claim.overdue:
+        reason = "Its outcome was still unknown when its time for retries ran out."
+        if (yield mark_unattended(claim, "stuck", reason)):
+            log.error("The effect %r needs an operator. %s", claim.key, reason)
+    return not claim.overdue
+
+
+def mark_unattended(claim: Claim, status: str, reason: str) -> Query:
+    return sql.mark_unattended(key=claim.key, status=status, outcome=json.dumps({"reason": reason}))
+
+
+def take_over(claim: Claim, terms: Terms) -> Operation[Lease | None]:
+    """A lease for a further attempt, unless another runner came first."""
+    lease = Lease(claim.key, terms)
+    if not (taken := (yield sql.take_over(**lease.held, retry_for=terms.retry_for))):
+        return None
+    [(lease.attempt,)] = taken
+    return lease
+
+
+def attempt(
+    lease: Lease,
+    function: Callable[[Any], object],
+    argument: object,
+    record: Callable[[object], Operation[T | None]],
+) -> Operation[T | None]:
+    """Call the function, and give what `record` makes of its result or its `Declined`.
+
+    With None, the claim says what happened: another runner may have taken it over.
+    """
+    interval = lease.terms.lease / _RENEWALS_PER_LEASE
+    try:
+        outcome = yield Call(function, argument, lease.renew, interval, lease.terms.deadline)
+    except Declined as declined:
+        outcome = declined
+    except Exception as error:
+        log.exception("Attempt %d at the effect %r failed.", lease.attempt, lease.key)
+        yield from _release(lease, "open", reason=f"The handler raised {type(error).__name__}.")
+        return None
+    try:
+        return (yield from _persistently(lambda: record(outcome)))
+    except Refusal as refusal:
+        # The effect did happen, so another attempt would only return the same.
+        log.error("The effect %r needs an operator. Its result was refused.", lease.key)
+        reason = f"Its result was refused ({refusal.rejected.code}): {refusal.rejected.message}"
+        yield from _release(lease, "stuck", reason=reason, result=repr(outcome))
+        return None
+
+
+def _release(lease: Lease, status: str, **outcome: str) -> Operation[None]:
+    """Give up the lease, so that a retry or an operator need not wait for it to lapse."""
+
+    def release() -> Operation[None]:
+        yield sql.release(**lease.held, status=status, outcome=json.dumps(outcome))
+
+    return _persistently(release)
+
+
+def _persistently(record: Callable[[], Operation[T]]) -> Operation[T]:
+    """Outlast a brief outage, as the outcome is known only here. The fence makes a repeat safe."""
+    for pause in _RECORDING_PAUSES:
+        try:
+            return (yield from record())
+        except DatabaseError as error:
+            log.warning("An effect's outcome was not recorded; trying again: %s", error)
+        yield Pause(pause)
+    return (yield from record())

@@ -1,0 +1,143 @@
+"""Recording what became of a draft's effect, whether its handler, provider or operator says so."""
+
+import json
+from datetime import datetime
+
+from trax_sm.engine.gates import adopt_or_refuse
+from trax_sm.engine.results import Refusal
+from trax_sm.engine.validation import CONTEXT_ROOM
+from trax_sm.persistence.database.statements import Query
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts.address import release_of
+from trax_sm.persistence.drafts.applying import apply
+from trax_sm.persistence.drafts.changes import Change, queue_of, rewrite, with_hooks
+from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.drafts.rows import Reading, Row, as_stored, open_row, read_row
+from trax_sm.persistence.drafts.steps import take_step
+from trax_sm.persistence.drafts.tokens import next_token
+from trax_sm.persistence.drafts.writing import until_it_lands
+from trax_sm.persistence.effects.claimed import ClaimedStep, claimed_step
+from trax_sm.persistence.effects.claims import Claim, Lease, read_claim, sql
+from trax_sm.persistence.handlers import Awaiting, Declined
+from trax_sm.persistence.jobs.queue import Job
+from trax_sm.persistence.names import check_name
+from trax_sm.persistence.results import Settlement, log
+
+
+def effect_job(row: Row, effect: str, due_at: float | None) -> Job:
+    """A pending draft has one, with its claim's key. The send itself is the first attempt."""
+    assert row.pending
+    queue = queue_of(row.machine)
+    return Job(row.pending, queue, "effect", effect, row.id, None, row.owner, None, due_at, 1)
+
+
+def open_pending(row: Row, step: ClaimedStep, running: Release | None, now: datetime) -> Reading:
+    """The pending draft, as the machine that claimed it reads it."""
+    is_running = running and running.machine is step.machine
+    return open_row(row, running if running and is_running else Release(step.machine), now)
+
+
+def complete(
+    pending: Reading, step: ClaimedStep, result: object, running: Release | None
+) -> Change:
+    """Take the claimed edge. Raises Refusal if it refuses the result."""
+    input, moved = step.finish(result)
+    freed = pending._replace(content=pending.content._replace(pending=None, awaiting=None))
+    change = take_step(freed, step.edge, input, moved, step.actor, may_refuse=False)
+    if running and running is not pending.release:
+        change = _migrated(change, running)
+    change = with_hooks(change, may_refuse=False, known=step.hooks)
+    return _settling(change, "done", None)
+
+
+def decline(row: Row, message: str, now: datetime) -> Change:
+    """Free the draft under a new token, so that its next send is a new intent."""
+    pending = as_stored(row, now)
+    content = pending.content._replace(
+        pending=None,
+        awaiting=None,
+        token=next_token(row.token, row.revision + 1),
+        timers=pending.content.timers._replace(stepped_at=now.timestamp()),
+    )
+    return _settling(rewrite(pending, content), "declined", json.dumps(message))
+
+
+def wait(pending: Reading, step: ClaimedStep, awaiting: Awaiting, lease: Lease) -> Change:
+    """Keep the draft pending, with no more attempts, until the provider reports."""
+    assert step.edge.effect
+    data = adopt_or_refuse("data", awaiting.data, CONTEXT_ROOM)
+    content = pending.content._replace(awaiting={} if data is None else data)
+    return rewrite(pending, content, may_refuse=False)._replace(
+        added=(effect_job(pending.row, step.edge.effect, due_at=None),),
+        claim=sql.release(**lease.held, status="awaiting", outcome=None),
+    )
+
+
+def settle(settings: Settings, key: str, outcome: object) -> Operation[Settlement]:
+    """Record an effect's outcome as its provider reports it, by the key that the handler was given.
+
+    `outcome` is what the handler would have returned, or a `Declined`. The first report settles it,
+    even while the handler is running. A later one that contradicts it is a `conflict`.
+    """
+    check_name("key", key)
+
+    def try_once() -> Operation[Settlement | None]:
+        claim = yield from read_claim(key)
+        if claim is None or not claim.machine:
+            raise Refusal("not-found", "No effect has that key.")
+        release = release_of(settings, claim.machine)
+        if not claim.is_settled:
+            lock, now = sql.lock_as_provider(key=key), settings.now()
+            if not (yield from settle_draft(claim, lock, outcome, release, now, settings.joined)):
+                return None
+        elif not agrees(claim, outcome):
+            raise Refusal("conflict", f"That effect is already settled, as {claim.status}.")
+        return Settlement(claim.owner, claim.machine, claim.id, replayed=claim.is_settled)
+
+    return (yield from until_it_lands(try_once, joined=settings.joined))
+
+
+def settle_draft(
+    claim: Claim,
+    lock: Query,
+    outcome: object,
+    running: Release | None,
+    now: datetime,
+    joined: bool = False,
+) -> Operation[bool]:
+    """Record an outcome that no handler gave. It lands only if `lock` allows it."""
+    row = yield from read_row(claim.owner, claim.machine, claim.id)
+    if row.pending != claim.key:
+        return False
+    if isinstance(outcome, Declined):
+        change = decline(row, str(outcome), now)
+    else:
+        step = yield from claimed_step(claim, running.machine if running else None)
+        change = complete(open_pending(row, step, running, now), step, outcome, running)
+    return (yield from apply(change._replace(lock=lock), joined=joined))
+
+
+def agrees(settled: Claim, outcome: object) -> bool:
+    """Whether a second report matches the recorded one. If not, money may be astray, so it logs."""
+    status = "declined" if isinstance(outcome, Declined) else "done"
+    if status != settled.status:
+        message = "The effect %r needs an operator. It was recorded as %s, then reported as %s."
+        log.error(message, settled.key, settled.status, status)
+    return status == settled.status
+
+
+def _migrated(change: Change, running: Release) -> Change:
+    """The change at the running release's version, or as it is if that release cannot read it."""
+    try:
+        migrated = open_row(change.result.row, running, change.result.now)
+    except Refusal:
+        return change
+    stored = rewrite(change.before, migrated.content, release=running, may_refuse=False)
+    return stored._replace(step=change.step, submitted=change.submitted)
+
+
+def _settling(change: Change, status: str, outcome: str | None) -> Change:
+    key = change.before.row.pending
+    assert key
+    claim = sql.settle(key=key, status=status, outcome=outcome)
+    return change._replace(cancelled=(*change.cancelled, key), claim=claim)

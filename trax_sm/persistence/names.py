@@ -1,0 +1,36 @@
+"""What a caller may use as an owner, an id or a key, and the random names that the store makes."""
+
+import hashlib
+import json
+import re
+import secrets
+from uuid import UUID
+
+from trax_sm.engine.results import Refusal
+
+# Three names of this length, at four bytes a character, fit one entry of a Postgres index.
+MAX_NAME = 200
+
+_USABLE_NAME = re.compile(f"[^\\0\ud800-\udfff]{{1,{MAX_NAME}}}")
+
+
+def check_name(what: str, name: object) -> None:
+    if not (isinstance(name, str) and _USABLE_NAME.fullmatch(name) and name.strip()):
+        raise Refusal(
+            "malformed",
+            f"The {what} must be a string of at most {MAX_NAME} characters, "
+            "not blank, with no NUL or lone surrogate.",
+        )
+
+
+def random_name() -> str:
+    return secrets.token_hex(12)
+
+
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=repr).encode()).hexdigest()
+
+
+def uuid_of(*parts: object) -> str:
+    """The same UUID for the same parts. It is the form of idempotency key that providers take."""
+    return str(UUID(digest_of(*parts)[:32], version=4))

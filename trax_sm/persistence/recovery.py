@@ -1,0 +1,160 @@
+"""Runs the jobs of drafts: abandoned effects, timers that are due, and hooks."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+
+import orjson
+
+from trax_sm.engine import State
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.database.transactions import transaction
+from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.applying import apply
+from trax_sm.persistence.drafts.changes import queue_of, rewrite
+from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of
+from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.drafts.rows import read_row
+from trax_sm.persistence.drafts.writing import catch_up
+from trax_sm.persistence.effects.claims import NeedsOperator
+from trax_sm.persistence.effects.once import once
+from trax_sm.persistence.effects.sending import resume
+from trax_sm.persistence.handlers import Declined, Entry, Hook
+from trax_sm.persistence.jobs import queue
+from trax_sm.persistence.jobs.queue import Job
+from trax_sm.persistence.results import Recovery, log
+from trax_sm.persistence.settings import FOR_EVER
+
+
+def recover(
+    settings: Settings, *, stop: Callable[[], bool] | None = None, early: bool = True
+) -> Operation[Recovery]:
+    """Retry each pending effect that nobody is running, fire due timers, and run queued hooks.
+
+    Each job gets one attempt. With `early=False`, one that has just failed waits for its back-off.
+    It returns between two jobs if `stop()` is true.
+    """
+    recovery = Recovery()
+    for name, release in settings.releases.items():
+        yield from queue.drain(
+            queue_of(name),
+            _Jobs(settings, release, recovery).run,
+            clock=lambda: settings.now().timestamp(),
+            lease=settings.terms.lease,
+            stop=stop or (lambda: False),
+            early=early,
+        )
+    return recovery
+
+
+@dataclass(frozen=True, slots=True)
+class _Jobs:
+    """Runs the jobs of one machine, and counts them."""
+
+    settings: Settings
+    release: Release
+    recovery: Recovery
+
+    def run(self, job: Job) -> Operation[None]:
+        assert job.owner
+        at = Address(self.settings, job.owner, self.release.machine.id, job.subject)
+        try:
+            if job.kind == "effect":
+                yield from self._retry_effect(job, at)
+            elif job.kind == "timer":
+                yield from self._fire_timers(job, at)
+            else:
+                yield from self._call_hook(job)
+        except Refusal as refusal:
+            why = refusal.rejected
+            if why.code == "effect-in-progress":
+                return  # It was taken for a lease, and is looked at again after that.
+            log.warning("The %s job %r failed: %s", job.kind, job.id, why.code)
+            self.recovery.failed += 1
+            retry_at = self.settings.now().timestamp() + queue.back_off(job)
+            is_stuck = isinstance(refusal, NeedsOperator)
+            yield from queue.reschedule(job, None if is_stuck else retry_at, why)
+
+    def _retry_effect(self, job: Job, at: Address) -> Operation[None]:
+        """Whatever records the outcome also removes the job."""
+        try:
+            draft = yield from resume(at, self.release, job.id)
+        except Refusal as refusal:
+            if refusal.rejected.code != "declined":
+                raise
+            self.recovery.declined += 1
+        else:
+            self.recovery.completed += not draft.pending
+
+    def _fire_timers(self, job: Job, at: Address) -> Operation[None]:
+        row = yield from read_row(at.owner, at.machine, at.id)
+        if (reading := (yield from catch_up(self.settings, self.release, row))) is None:
+            # The write that won may have left this job as it was.
+            yield from queue.reschedule(job, self.settings.now().timestamp())
+            return
+        if fired := reading.row.revision - row.revision:
+            self.recovery.timers += fired
+            return
+        # Nothing was due: the clocks differ, or a deploy has moved or removed the timer.
+        change = rewrite(reading, reading.content)._replace(is_activity=False)
+        if row.exists and change.result.row.wake_at != row.wake_at:
+            yield from apply(change)
+        elif row.wake_at is None:
+            yield from queue.withdraw(job)
+        else:
+            yield from queue.reschedule(job, row.wake_at)
+
+    def _call_hook(self, job: Job) -> Operation[None]:
+        entry = entry_of(job, self.release.machine)
+        state, is_on_enter = entry.snapshot.state, job.kind == "on_enter"
+        hook = self.release.hook("on_enter" if is_on_enter else "after_enter", state)
+        if hook is None:
+            if orjson.loads(job.payload or "{}")["required"]:
+                raise Refusal("internal-error", f"These drafts have no {job.kind} for {state}.")
+            yield from queue.finish_job(job)
+        elif is_on_enter:
+            self.recovery.hooks += yield from transaction(partial(_on_enter, job, hook, entry))
+        else:
+            self.recovery.hooks += yield from self._after_enter(job, hook, entry)
+
+    def _after_enter(self, job: Job, hook: Hook, entry: Entry[State]) -> Operation[bool]:
+        # A late letter is better than none, so it is retried for as long as it takes.
+        terms = replace(self.settings.terms, retry_for=FOR_EVER.total_seconds())
+        try:
+            yield from once(job.id, partial(_call_after_enter, hook, entry), terms)
+        except Refusal as refusal:
+            if refusal.rejected.code != "declined":
+                raise
+            log.warning("The after_enter hook of the job %r declined.", job.id)
+        return (yield from queue.finish_job(job))
+
+
+def _on_enter(job: Job, hook: Hook, entry: Entry[State]) -> Operation[bool]:
+    """Whoever takes the job off the queue calls the hook, in the same transaction."""
+    if not (yield from queue.finish_job(job)):
+        return False
+    yield from call_on_enter(hook, entry)
+    return True
+
+
+def _call_after_enter(hook: Hook, entry: Entry[State], key: str) -> object:
+    """Drops the hook's result and message, as its claim outlives the erasure of the owner."""
+
+    async def finish(running: Awaitable[object]) -> None:
+        with _without_message():
+            await running
+
+    with _without_message():
+        result = hook(entry)
+    return finish(result) if inspect.isawaitable(result) else None
+
+
+@contextmanager
+def _without_message() -> Iterator[None]:
+    try:
+        yield
+    except Declined:
+        raise Declined from None
