@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-OPTIONAL = {"z3", "psycopg", "fastapi", "typer"}
+OPTIONAL = {"z3", "psycopg", "fastapi", "django", "typer"}
 
 
 def optional_packages_loaded_by(module):
@@ -15,10 +15,10 @@ def optional_packages_loaded_by(module):
     )
 
 
-@pytest.mark.parametrize("module", ["trax_sm", "trax_sm.persistence"])
+@pytest.mark.parametrize("module", ["trax_sm", "trax_sm.persistence", "trax_sm.http.routes"])
 def test_the_core_loads_no_solver_driver_web_framework_or_command_line(module):
     assert optional_packages_loaded_by(module) == set()
 
 
 def test_the_router_adds_only_fastapi():
-    assert optional_packages_loaded_by("trax_sm.http") == {"fastapi"}
+    assert optional_packages_loaded_by("trax_sm.http.fastapi") == {"fastapi"}

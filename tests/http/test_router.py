@@ -1,5 +1,4 @@
 import asyncio
-import importlib
 import sys
 
 import httpx2
@@ -7,8 +6,10 @@ import pytest
 from fastapi import FastAPI, HTTPException, Response
 from fastapi.testclient import TestClient
 
+from machines.order.order import order
 from machines.turnstile.turnstile import turnstile
 from tests.http.shop import SECRET, header_owner, shop
+from tests.http.test_routes import PEN
 from trax_sm.http import drafts_router
 from trax_sm.persistence import AsyncDrafts, Drafts, open_async_store, open_store
 
@@ -51,6 +52,19 @@ def test_a_cookie_that_the_owner_dependency_sets_is_sent(sqlite_url):
     assert response.headers["content-length"] == str(len(response.content))
 
 
+def test_the_actor_dependency_names_who_took_a_step(sqlite_url):
+    async def actors():
+        async with await open_async_store(sqlite_url) as store:
+            app, drafts = FastAPI(), AsyncDrafts(store, [order], {"charge": print})
+            app.include_router(drafts_router(drafts, owner=lambda: "firm", actor=lambda: "clerk"))
+            async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app)) as client:
+                await client.put("http://shop/order/a")
+                await client.post("http://shop/order/a/advance", json=PEN)
+            return [entry.actor for entry in await drafts.at("firm", "order", "a").history()]
+
+    assert asyncio.run(actors()) == ["clerk"]
+
+
 def test_an_unforeseen_exception_goes_to_the_log_alone(app, client, monkeypatch, caplog):
     def fail(*_, **__):
         raise RuntimeError(SECRET)
@@ -64,6 +78,6 @@ def test_an_unforeseen_exception_goes_to_the_log_alone(app, client, monkeypatch,
 
 def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "fastapi", None)
-    monkeypatch.delitem(sys.modules, "trax_sm.http")
+    monkeypatch.delitem(sys.modules, "trax_sm.http.fastapi")
     with pytest.raises(ImportError, match=r"pip install 'trax-sm\[http\]'"):
-        importlib.import_module("trax_sm.http")
+        from trax_sm.http import drafts_router  # noqa: F401

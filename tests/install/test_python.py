@@ -70,7 +70,7 @@ def test_a_missing_extra_gives_its_install_command(uv, built, tmp_path):
     postgres = "from trax_sm.persistence import open_store; open_store('postgresql://db.invalid')"
     system = "from trax_sm.commits import SystemBuilder; SystemBuilder('empty', []).build()"
     assert "pip install 'trax-sm[postgres]'" in failure(postgres)
-    assert "pip install 'trax-sm[http]'" in failure("import trax_sm.http")
+    assert "pip install 'trax-sm[http]'" in failure("from trax_sm.http import drafts_router")
     assert "pip install 'trax-sm[check]'" in failure(system)
 
     check = run(scripts / "trax-sm", "check", cwd=tmp_path, status=2)

@@ -1,10 +1,17 @@
-"""Stored drafts over HTTP, as a FastAPI router."""
+"""Stored drafts over HTTP. The views need no web framework, and `drafts_router` is for FastAPI."""
 
-from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
-if find_spec("fastapi") is None:
-    raise ImportError("trax_sm.http needs FastAPI: pip install 'trax-sm[http]'", name="fastapi")
-
-from trax_sm.http.router import drafts_router
+if TYPE_CHECKING:
+    from trax_sm.http.fastapi import drafts_router
 
 __all__ = ["drafts_router"]
+
+
+def __getattr__(name: str) -> object:
+    """Imports FastAPI only for those who ask for its router, since a Django site may lack it."""
+    if name != "drafts_router":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from trax_sm.http.fastapi import drafts_router
+
+    return drafts_router

@@ -5,11 +5,9 @@ no name of ours can meet one of the app's under `components`.
 """
 
 from trax_sm.http.replies import JSON, NOT_JSON_TYPE, PROBLEM, STATUS
-from trax_sm.http.requests import NAME
+from trax_sm.http.requests import NAME, SCHEMA_HEADER
 from trax_sm.http.routes import REHYDRATES, Route, list_drafts
 from trax_sm.ir.values import JsonObject
-
-SCHEMA_HEADER = "Trax-Schema"
 
 
 def _record(title: str, /, **fields: JsonObject) -> JsonObject:

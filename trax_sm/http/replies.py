@@ -1,11 +1,11 @@
-"""Results as responses: a draft, a page of drafts, or an RFC 9457 problem."""
+"""Results as replies: a draft, a page of drafts, or an RFC 9457 problem."""
 
 from http import HTTPStatus
 
 import orjson
-from fastapi import Response
 
 from trax_sm.engine import Rejected
+from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.persistence import Draft, DraftPage, DraftRejected
 
@@ -40,13 +40,13 @@ STATUS = {
 NOT_JSON_TYPE = 415
 
 
-def reply(result: Draft | DraftPage | Rejected) -> Response:
+def reply(result: Draft | DraftPage | Rejected) -> Reply:
     if isinstance(result, Rejected):
         return problem(result, STATUS[result.code])
-    return _response(_draft(result) if isinstance(result, Draft) else _page(result), 200, JSON)
+    return _json_reply(_draft(result) if isinstance(result, Draft) else _page(result), 200, JSON)
 
 
-def problem(rejected: Rejected, status: int) -> Response:
+def problem(rejected: Rejected, status: int) -> Reply:
     current = rejected.current if isinstance(rejected, DraftRejected) else None
     body = {
         "type": "about:blank",
@@ -57,7 +57,7 @@ def problem(rejected: Rejected, status: int) -> Response:
         "issues": rejected.issues,
         "current": current and _draft(current),
     }
-    return _response(body, status, PROBLEM)
+    return _json_reply(body, status, PROBLEM)
 
 
 def _draft(draft: Draft) -> JsonObject:
@@ -79,6 +79,7 @@ def _page(page: DraftPage) -> JsonObject:
     }
 
 
-def _response(body: JsonObject, status: int, media_type: str) -> Response:
+def _json_reply(body: JsonObject, status: int, media_type: str) -> Reply:
     # Every owner uses the same URLs, so no cache may keep a reply.
-    return Response(orjson.dumps(body), status, {"Cache-Control": "no-store"}, media_type)
+    headers = [("Content-Type", media_type), ("Cache-Control", "no-store")]
+    return Reply(status, headers, orjson.dumps(body))

@@ -3,16 +3,16 @@
 from typing import Annotated, Any, TypeVar
 
 import orjson
-from fastapi import Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from starlette.requests import ClientDisconnect
 
 from trax_sm.engine.results import Refusal
+from trax_sm.http.messages import Request, check_declared_size
 from trax_sm.ir.values import Json
 from trax_sm.persistence.names import MAX_NAME
 
 Model = TypeVar("Model", bound=BaseModel)
 
+SCHEMA_HEADER = "Trax-Schema"
 PAGE_SIZE = 50
 MAX_PAGE_SIZE = 100
 
@@ -62,23 +62,16 @@ class NotJsonType(Refusal):
 
 async def read_json(request: Request, max_bytes: int) -> Json:
     """The body as JSON. Reading stops at the first chunk that passes `max_bytes`."""
-    too_large = Refusal("too-large", f"The body is over the limit of {max_bytes} bytes.")
-    declared = request.headers.get("content-length", "")
-    if declared.isdecimal() and float(declared) > max_bytes:  # int() limits its digits.
-        raise too_large
+    check_declared_size(request.headers, max_bytes)
     # A page on another site cannot send this type unasked, which is what stops request forgery.
     media_type = request.headers.get("content-type", "").partition(";")[0]
     if media_type.strip().lower() != "application/json":
         raise NotJsonType
     body = bytearray()
+    async for chunk in request.body.chunks(max_bytes):
+        body += chunk
     try:
-        async for chunk in request.stream():
-            if len(body) + len(chunk) > max_bytes:
-                raise too_large
-            body += chunk
         return orjson.loads(body.decode("utf-8-sig"))
-    except ClientDisconnect:
-        raise Refusal("malformed", "The body was cut short.") from None
     except ValueError:
         raise Refusal("malformed", "The body is not JSON in UTF-8 that can be stored.") from None
 

@@ -1,34 +1,57 @@
 """The routes: what each takes, the draft call that it makes, and the codes that it can give."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
-from trax_sm.http.requests import Advance, Discard, Page, Save, Send, wire_of
+from trax_sm.engine import Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.http.messages import Endpoint, Reply, Request
+from trax_sm.http.replies import NOT_JSON_TYPE, problem, reply
+from trax_sm.http.requests import (
+    SCHEMA_HEADER,
+    Advance,
+    Discard,
+    NotJsonType,
+    Page,
+    Save,
+    Send,
+    parse,
+    read_json,
+    wire_of,
+)
 from trax_sm.ir.values import Json
 from trax_sm.persistence import AsyncDraftHandle, AsyncDrafts, Draft, DraftPage, DraftRejected
+from trax_sm.persistence.handles import check_caller, settings_of
 
 Result: TypeAlias = Awaitable[Draft | DraftPage | DraftRejected]
+
+
+log = logging.getLogger("trax_sm.http")
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
     drafts: AsyncDrafts
-    owner: str
-    path: dict[str, str]
-    schema_hash: str | None
+    request: Request
+
+    @property
+    def schema_hash(self) -> str | None:
+        return self.request.headers.get(SCHEMA_HEADER.lower())
 
     @property
     def draft(self) -> AsyncDraftHandle:
-        machine, id = self.path["machine"], self.path["id"]
-        return self.drafts.at(self.owner, machine, id, schema_hash=self.schema_hash)
+        request = self.request
+        key = (request.owner, request.params["machine"], request.params["id"])
+        return self.drafts.at(*key, actor=request.actor, schema_hash=self.schema_hash)
 
 
 def list_drafts(caller: Caller, page: Page) -> Result:
     """List the owner's drafts, in order of id."""
-    owner, machine = caller.owner, caller.path["machine"]
+    owner, machine = caller.request.owner, caller.request.params["machine"]
     return caller.drafts.list(owner, machine, limit=page.limit, after=page.after)
 
 
@@ -65,7 +88,7 @@ def save_draft(caller: Caller, saved: Save) -> Result:
 
 def keep_form(caller: Caller, form: Json) -> Result:
     """Keep a trigger's half-typed input, or drop it with null."""
-    return caller.draft.keep_form(caller.path["trigger"], form)
+    return caller.draft.keep_form(caller.request.params["trigger"], form)
 
 
 class Route(NamedTuple):
@@ -78,6 +101,33 @@ class Route(NamedTuple):
     @property
     def has_body(self) -> bool:
         return self.path.startswith(f"{_DRAFT}/")
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return Endpoint(self.method, self.path, self.call.__name__, self.view)
+
+    async def view(self, drafts: AsyncDrafts, request: Request) -> Reply:
+        try:
+            return reply(await self._answer(Caller(drafts, request)))
+        except NotJsonType as refusal:
+            return problem(refusal.rejected, NOT_JSON_TYPE)
+        except Refusal as refusal:
+            return reply(refusal.rejected)
+        except Exception:
+            log.exception("%s failed.", self.call.__name__)
+            return reply(Rejected("internal-error", "The request could not be completed."))
+
+    async def _answer(self, caller: Caller) -> Draft | DraftPage | DraftRejected:
+        """The caller is admitted before anything is read."""
+        drafts, request = caller.drafts, caller.request
+        machine = request.params["machine"]
+        if refused := check_caller(drafts, request.owner, machine, caller.schema_hash):
+            return refused
+        if self.has_body:
+            given = await read_json(request, settings_of(drafts).max_bytes)
+        else:
+            given = dict(request.query)
+        return await self.call(caller, parse(self.takes, given) if self.takes else given)
 
 
 _DRAFT = "/{machine}/{id}"

@@ -15,15 +15,17 @@ class SlashKeepingRoute(APIRoute):
     """
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        raw = (scope.get("raw_path") or b"").decode("latin-1")
-        # The two differ if a middleware has rewritten the path, and then its word stands.
-        if "%2f" not in raw.lower() or unquote(raw) != scope["path"]:
-            return super().matches(scope)
-        segments = (
-            unquote(part).replace("%", "%25").replace("/", "%2F") for part in raw.split("/")
-        )
-        match, child = super().matches({**scope, "path": "/".join(segments)})
+        match, child = super().matches({**scope, "path": encoded_path(scope)})
         for name, value in child.get("path_params", {}).items():
             if isinstance(value, str) and name not in scope.get("path_params", {}):
                 child["path_params"][name] = unquote(value)
         return match, child
+
+
+def encoded_path(scope: Scope) -> str:
+    """The decoded path, but for each `%` and `/` inside a segment, which stays encoded."""
+    path: str = scope["path"]
+    raw = (scope.get("raw_path") or b"").decode("latin-1")
+    # The two differ if a middleware has rewritten the path, and then its word stands.
+    segments = map(unquote, raw.split("/")) if unquote(raw) == path else path.split("/")
+    return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in segments)

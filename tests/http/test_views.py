@@ -1,0 +1,69 @@
+"""What a view is given, and what becomes of its reply."""
+
+import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
+
+from trax_sm.engine.results import Refusal
+from trax_sm.http.fastapi import router_for
+from trax_sm.http.messages import Endpoint, Reply
+
+LIMIT = 1000
+
+
+async def echo(_, request):
+    try:
+        form = await request.body.form(LIMIT)
+    except Refusal as refusal:
+        return Reply(400, [], refusal.rejected.code.encode())
+    files = [(name, each.name, each.file.read()) for name, each in form.files]
+    return Reply(200, [], repr([form.fields, files]).encode())
+
+
+async def where(_, request):
+    headers = [("Set-Cookie", "a=1"), ("Set-Cookie", "b=2")]
+    return Reply(200, headers, iter([request.root.encode(), b" ", request.params["id"].encode()]))
+
+
+ENDPOINTS = [Endpoint("POST", "/echo", "echo", echo), Endpoint("GET", "/{id}/at", "where", where)]
+
+
+@pytest.fixture
+def site():
+    app = FastAPI()
+    app.include_router(router_for(ENDPOINTS, lambda: None, owner=lambda: "one"), prefix="/café")
+    with TestClient(app, "http://testserver/café") as client:
+        yield client
+
+
+def test_a_form_keeps_repeated_names_and_empty_values(site):
+    response = site.post("/echo", data={"a": ["1", "é &"], "b": ""})
+    assert response.text == repr([[("a", "1"), ("a", "é &"), ("b", "")], []])
+
+
+def test_a_form_gives_its_files_but_not_an_empty_file_input(site):
+    parts = [
+        'name="a"\r\n\r\n1',
+        'name="f"; filename="é.txt"\r\n\r\nhi',
+        'name="g"; filename=""\r\n\r\n',
+    ]
+    body = "".join(f"--x\r\nContent-Disposition: form-data; {part}\r\n" for part in parts)
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    response = site.post("/echo", content=f"{body}--x--\r\n", headers=headers)
+    assert response.text == repr([[("a", "1")], [("f", "é.txt", b"hi")]])
+
+
+def test_a_form_past_the_limit_is_refused(site):
+    assert site.post("/echo", data={"a": "x" * LIMIT}).text == "too-large"
+    assert site.post("/echo", files={"f": ("a.txt", b"x" * LIMIT)}).text == "too-large"
+
+
+def test_a_form_that_cannot_be_read_is_malformed(site):
+    headers = {"Content-Type": "multipart/form-data"}
+    assert site.post("/echo", content="a", headers=headers).text == "malformed"
+
+
+def test_a_view_knows_its_root_and_may_stream_and_repeat_a_header(site):
+    response = site.get("/50%25 é/at")
+    assert response.text == "/caf%C3%A9 50% é"
+    assert dict(response.cookies) == {"a": "1", "b": "2"}
