@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-OPTIONAL = {"z3", "psycopg", "fastapi", "django", "typer"}
+OPTIONAL = {"z3", "psycopg", "fastapi", "django", "typer", "babel"}
 
 
 def optional_packages_loaded_by(module):

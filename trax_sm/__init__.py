@@ -3,34 +3,47 @@
 from trax_sm.authoring.builder import MachineBuilder
 from trax_sm.authoring.clock import add_months, now, today, years_between
 from trax_sm.authoring.markers import custom_guard, custom_reducer, derived, invariant
+from trax_sm.authoring.wording import Box, Labels, Messages
 from trax_sm.engine import (
+    Choice,
+    FieldDescription,
     Issue,
     Machine,
     PageProgress,
+    Parsed,
     Progress,
     Rehydrated,
     Rejected,
     SectionProgress,
     Snapshot,
     State,
+    Summary,
     Transitioned,
     Trigger,
     canonical_json,
+    nest_form,
 )
 from trax_sm.ir.errors import DefinitionError
 
 __all__ = [
+    "Box",
+    "Choice",
     "DefinitionError",
+    "FieldDescription",
     "Issue",
+    "Labels",
     "Machine",
     "MachineBuilder",
+    "Messages",
     "PageProgress",
+    "Parsed",
     "Progress",
     "Rehydrated",
     "Rejected",
     "SectionProgress",
     "Snapshot",
     "State",
+    "Summary",
     "Transitioned",
     "Trigger",
     "add_months",
@@ -39,6 +52,7 @@ __all__ = [
     "custom_reducer",
     "derived",
     "invariant",
+    "nest_form",
     "now",
     "today",
     "years_between",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from functools import partial
+from os import PathLike
 from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
@@ -16,12 +17,14 @@ from trax_sm.authoring.edges import EdgeBuilder, EdgeDeclaration
 from trax_sm.authoring.form_changes import lower_form_changes
 from trax_sm.authoring.journeys import JourneyBuilder, JourneyDeclaration
 from trax_sm.authoring.kept_fields import keep_committed_fields
+from trax_sm.authoring.languages.declaration import Languages
 from trax_sm.authoring.migrations import MigrationBuilder, StepDeclaration, check_chain
 from trax_sm.authoring.reading import read_model
 from trax_sm.authoring.samples import CorpusDeclaration
 from trax_sm.authoring.sharing import share_functions
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.authoring.stopped_clock import refuse_stopped_clock
+from trax_sm.authoring.wording import add_wording
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.machine import Authored, Machine
 from trax_sm.engine.models import State, Trigger
@@ -40,6 +43,8 @@ class MachineBuilder:
     `committed` states are final facts, which no save may touch. `autosave` names the fields that a
     client may write with no trigger, and so with no guard. `True` is all of them, and the state.
     `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives.
+    `language` is the locale of its titles and messages, and `translations` the folder of their
+    gettext catalogues, which may be relative to the calling file.
     """
 
     def __init__(
@@ -51,6 +56,8 @@ class MachineBuilder:
         committed: Iterable[type[State]] = (),
         autosave: bool | Iterable[str] = False,
         zone: str | ZoneInfo | None = None,
+        language: str = "en",
+        translations: str | PathLike[str] | None = None,
     ) -> None:
         self._id = id
         self._version = version
@@ -65,6 +72,7 @@ class MachineBuilder:
             self._zone = None if zone is None else zone_name(zone)
         remedy = "Leave the field empty at first, and set it from today() or now() on an edge."
         refuse_stopped_clock("initial", self._location, remedy)
+        self._languages = Languages.declared(language, translations, self._location)
         self._edges: list[EdgeDeclaration] = []
         self._journeys: list[JourneyDeclaration] = []
         self._steps: list[StepDeclaration] = []
@@ -105,6 +113,8 @@ class MachineBuilder:
         catalog.origins[()] = self._location
         with blame(lambda: self._location):
             document = self._lower(catalog)
+            locales = self._languages.locales(document)
+            add_wording(document, self._form_models(catalog), locales[0])
         readers = {name: partial(read_model, cls) for name, cls in catalog.state_classes.items()}
         requests = {
             at: partial(read_model, edge.effect[1])
@@ -114,8 +124,9 @@ class MachineBuilder:
         compiler = Compiler(catalog.handlers["customGuard"], catalog.handlers["customReducer"])
         try:
             document = cast(Document, adopt_document(document))
-            authored = Authored(readers, catalog.origins, requests, catalog.state_classes)
-            return Machine(document, compiler, authored)
+            folder = self._languages.folder
+            authored = Authored(readers, catalog.origins, requests, catalog.state_classes, folder)
+            return Machine(document, compiler, authored, locales)
         except IrError as error:
             problem = error.fault[0].upper() + error.fault[1:]
             location = _nearest(catalog.origins, error.path)
@@ -163,6 +174,11 @@ class MachineBuilder:
         catalog.schemas.share_roots(document)
         share_functions(document, catalog.schemas.uses)
         return document
+
+    def _form_models(self, catalog: Catalog) -> dict[str, type[BaseModel] | None]:
+        """What a person gives with each trigger: its input, or the request of its first effect."""
+        effects = {e.trigger.__trax_name__: e.effect[1] for e in reversed(self._edges) if e.effect}
+        return {**catalog.page_models, **catalog.trigger_classes, **effects}
 
     def _check_reopenings(self, committed: list[str]) -> None:
         for reopening in (each for step in self._steps for each in step.reopenings):

@@ -54,6 +54,7 @@ class Catalog:
         }
         self.origins: dict[Path, Location] = {}
         self.pages: set[str] = set()
+        self.page_models: dict[str, type[BaseModel]] = {}
         self.always_asked: dict[str, set[str]] = {}  # Each journey's pages that have no condition.
 
     def translation(

@@ -11,6 +11,7 @@ import pydantic
 from pydantic.fields import FieldInfo
 
 from trax_sm.authoring.annotations import MINOR_UNITS
+from trax_sm.authoring.markers import Wording
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.patterns import pattern_fault
 from trax_sm.ir.schemas import Schema
@@ -45,7 +46,7 @@ def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
             is_dataclass = dataclasses.is_dataclass(item) and dataclasses.fields(item)
             names = [field.name for field in is_dataclass] if is_dataclass else vars(item)
             yield from ((name, getattr(item, name)) for name in names)
-        elif item is not None and not isinstance(item, str):
+        elif item is not None and not isinstance(item, str | Wording):
             raise DefinitionError(
                 f"{type(item).__name__} runs only in Python, so the browser would not apply it.",
                 "Use Field's constraints, or an @invariant on the model.",

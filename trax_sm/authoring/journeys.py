@@ -101,6 +101,7 @@ class JourneyDeclaration:
         catalog.origins[path] = page.location
         with blame(lambda: page.location):
             name, model = self._page_field(page.name)
+            catalog.page_models[name] = model
             _check_title(page)
             lowered: PageIr = {"name": name, "title": page.title}
             if page.when is not None:

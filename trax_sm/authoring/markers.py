@@ -22,6 +22,10 @@ FieldPath: TypeAlias = str | Sequence[str | int]
 ONE_DECORATOR = "Remove the other decorator. To share a rule, call a helper from a plain method."
 
 
+class Wording:
+    """The base of the marks that change what a person reads, and nothing that a field takes."""
+
+
 class _ReadOnly(Protocol[_Value_co]):
     def __get__(self, instance: object, owner: type | None = None, /) -> _Value_co: ...
 

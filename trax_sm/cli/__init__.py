@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from trax_sm.cli import check, db, diagram, drafts, effects, export, jobs, replay, worker
+from trax_sm.cli import check, db, diagram, drafts, effects, export, jobs, messages, replay, worker
 from trax_sm.cli.errors import FINDING, WRONG_CALL, CommandError, UsageError
 from trax_sm.ir.errors import DefinitionError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command()(export.export)
 app.command()(replay.replay)
 app.command()(check.check)
+app.command()(messages.messages)
 app.command()(diagram.diagram)
 app.command()(worker.worker)
 app.add_typer(db.app, name="db")

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from trax_sm.authoring.languages.sources import our_sources, sources_of
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.files import read_golden
 from trax_sm.cli.outputs import Output
 from trax_sm.cli.targets import load_ir_document
 from trax_sm.cli.wording import pointer
-from trax_sm.codegen.json_text import golden_text, ir_text
+from trax_sm.codegen.browser_ir import without_server_rules
+from trax_sm.codegen.json_text import golden_text, ir_text, locale_text
 from trax_sm.codegen.runtime_sources import runtime_sources
 from trax_sm.codegen.typescript import HEADER, RUNTIME_PACKAGE, typescript_module
 from trax_sm.corpus.cases import DIFFERENTIAL_FILE, MIGRATION_FILE, Differential, MigrationGolden
@@ -26,6 +28,7 @@ from trax_sm.corpus.walk import Walk, walk
 from trax_sm.engine import Machine
 from trax_sm.engine.program import program_of
 from trax_sm.ir.document import Document
+from trax_sm.ir.wording import Locale
 
 RUNTIME_FOLDER = "_runtime"  # No machine's id starts with an underscore.
 _SAFE_ID = re.compile(r"[^\W_]([\w.-]{0,58}[\w-])?")
@@ -68,8 +71,23 @@ def plan_machine(machine: Machine, out: Path, ts_out: Path, with_runtime: bool) 
         Output(folder / DIFFERENTIAL_FILE, golden_text(corpus.differential)),
         ir,
         Output(ts_out / machine.id / f"{machine.id}.g.ts", typescript_module(machine, runtime)),
+        *(
+            Output(ts_out / machine.id / "locales" / f"{locale['name']}.json", locale_text(locale))
+            for locale in _browser_locales(machine)
+        ),
     ]
     return Plan(machine, corpus, outputs, refusals)
+
+
+def _browser_locales(machine: Machine) -> list[Locale]:
+    """Without the messages of server-only edges. The IR itself holds the source's locale."""
+    document = program_of(machine).document
+    public = {each.key for each in (*sources_of(without_server_rules(document)), *our_sources())}
+    withheld = {each.key for each in sources_of(document)} - public
+    return [
+        {**locale, "messages": {k: v for k, v in locale["messages"].items() if k not in withheld}}
+        for locale in map(machine.locale, machine.locales[1:])
+    ]
 
 
 def plan_runtime(ts_out: Path) -> list[Output]:

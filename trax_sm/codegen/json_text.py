@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from trax_sm.ir.document import Document
 from trax_sm.ir.values import Json, Path
+from trax_sm.ir.wording import Locale
 
 _WIDTH = 100
 _INDENT = "  "
@@ -15,6 +16,11 @@ def ir_text(document: Document) -> str:
     fields: Json = document
     ordered = {key: fields[key] for key in Document.__annotations__ if key in fields}
     return _layout(ordered, (), 0, lambda _, width: width < _WIDTH) + "\n"
+
+
+def locale_text(locale: Locale) -> str:
+    """Each message takes one line."""
+    return _layout(locale, (), 0, lambda path, _: len(path) == 2) + "\n"
 
 
 def golden_text(golden: Json) -> str:

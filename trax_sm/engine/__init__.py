@@ -1,22 +1,30 @@
 """Runs an IR, with no I/O. ts-runtime/src/engine is its twin: files of one name do one job."""
 
+from trax_sm.engine.forms.descriptions import Choice, FieldDescription
+from trax_sm.engine.forms.summaries import Summary
+from trax_sm.engine.forms.typed import nest_form
 from trax_sm.engine.machine import Machine
 from trax_sm.engine.models import State, Trigger
 from trax_sm.engine.progress import PageProgress, Progress, SectionProgress
-from trax_sm.engine.results import Issue, Rehydrated, Rejected, Snapshot, Transitioned
+from trax_sm.engine.results import Issue, Parsed, Rehydrated, Rejected, Snapshot, Transitioned
 from trax_sm.engine.wire import canonical_json
 
 __all__ = [
+    "Choice",
+    "FieldDescription",
     "Issue",
     "Machine",
     "PageProgress",
+    "Parsed",
     "Progress",
     "Rehydrated",
     "Rejected",
     "SectionProgress",
     "Snapshot",
     "State",
+    "Summary",
     "Transitioned",
     "Trigger",
     "canonical_json",
+    "nest_form",
 ]

@@ -1,15 +1,17 @@
 """The public face of the engine: total operations on snapshots."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path as FilePath
 from typing import Any, Self, cast
 
 import orjson
 
 from trax_sm.engine.dates import is_date_time
 from trax_sm.engine.expressions import Compiler
+from trax_sm.engine.forms.methods import FormMethods
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.models import State, Trigger, trigger_call
 from trax_sm.engine.program import Program, may_hold_nul
@@ -24,6 +26,7 @@ from trax_sm.ir.expansion import expanded
 from trax_sm.ir.hashing import schema_hash
 from trax_sm.ir.loading import loaded
 from trax_sm.ir.values import MAX_DEPTH, JsonObject, Path, adopt
+from trax_sm.ir.wording import Locale
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,24 +37,32 @@ class Authored:
     origins: Mapping[Path, Location] = field(default_factory=dict)  # By path in the IR.
     requests: Mapping[int, Callable[[JsonObject], object]] = field(default_factory=dict)  # By edge.
     states: Mapping[str, type[State]] = field(default_factory=dict)
+    translations: FilePath | None = None  # The folder of its catalogues.
 
 
 def authored_of(machine: "Machine") -> Authored:
     return machine._authored
 
 
-class Machine:
+class Machine(FormMethods):
     """A flow's definition. It holds no running state, so one serves every thread.
 
     Make one with `MachineBuilder.build` or `Machine.from_ir`.
     """
 
-    def __init__(self, written: Document, compiler: Compiler, authored: Authored) -> None:
+    def __init__(
+        self,
+        written: Document,
+        compiler: Compiler,
+        authored: Authored,
+        locales: Iterable[Locale] = (),
+    ) -> None:
         document = expanded(written)
         check_document(document)
         document["schemaHash"] = written["schemaHash"] = self._schema_hash = schema_hash(document)
         self._written = written
         self._program = Program(document, compiler)
+        super().__init__(self._program, locales)
         self._advances = advance_shortcuts(self._program)
         self._rehydrations = rehydrate_shortcuts(self._program)
         self._authored = authored
@@ -67,13 +78,15 @@ class Machine:
         document: str | bytes | Mapping[str, Any],
         custom_guards: Mapping[str, CustomGuard] | None = None,
         custom_reducers: Mapping[str, CustomReducer] | None = None,
+        locales: Iterable[Locale] = (),
     ) -> Self:
         """A machine from an IR, ours or that of the C# Trax project, as JSON text or a dict.
 
+        `locales` are the parsed files that export wrote for its translations.
         Raises DefinitionError, with the path of the fault, for a broken IR or a missing handler.
         """
         with loaded(document) as ours:
-            return cls(ours, Compiler(custom_guards, custom_reducers), Authored())
+            return cls(ours, Compiler(custom_guards, custom_reducers), Authored(), locales)
 
     def _check_position(self, position: Position, path: Path) -> Snapshot:
         try:

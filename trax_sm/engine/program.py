@@ -4,6 +4,7 @@ Its operations raise Refusal. `Machine` is the total, public face of it.
 """
 
 from collections import defaultdict
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import orjson
@@ -12,6 +13,7 @@ from trax_sm.engine.dates import read_clock
 from trax_sm.engine.edges import Edge, Route
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import FastPath
+from trax_sm.engine.forms.form import forms_of
 from trax_sm.engine.gates import Gate, admit_in_full, adopt_or_refuse
 from trax_sm.engine.guards import compile_guard, guard_failed
 from trax_sm.engine.journeys import Journey
@@ -57,6 +59,7 @@ class Program:
         self.fresh = FastPath(self._checks, Mode.FRESH)
         self.stored = FastPath(self._checks, Mode.STORED)
         self.triggers = trigger_schemas(document)
+        self.forms = forms_of(document)
         self.states = {name: self._gate_of(schema) for name, schema in document["states"].items()}
         self.stored_schemas = {name: stored_schema(document, name) for name in self.states}
         self._accept_stored = {
@@ -83,6 +86,12 @@ class Program:
     def stored_gate(self, state: str) -> Gate:
         """Admits all that a stored snapshot may hold, which is more in a committed state."""
         return self._gate_of(self.stored_schemas[state])
+
+    def form_gate(self, trigger: str) -> Gate | None:
+        """Admits what a person gives with the trigger. There is none if it is on no edge."""
+        requests = (edge.request_gate for edge in self.edges if edge.trigger == trigger)
+        inputs = (each[trigger].input_gate for each in self.routes.values() if trigger in each)
+        return next(filter(None, chain(requests, inputs)), None)
 
     def _gate_of(self, schema: Schema) -> Gate:
         return Gate(self._checks.compile(schema), self.fresh.compile(schema))

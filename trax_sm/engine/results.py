@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from trax_sm.ir.values import JsonObject, Path
+from trax_sm.ir.wording import Template
 
 
 @dataclass(slots=True)
@@ -18,11 +19,25 @@ class Snapshot:
 
 @dataclass(frozen=True, slots=True)
 class Issue:
-    """One thing wrong with one field. `path` and `code` are contract; `message` is for people."""
+    """One thing wrong with one field. `path` and `code` are contract; `message` is for people.
+
+    `params` holds what the message is about, such as the `limit`. `template` is the message before
+    it was translated and filled in, or None if there was nothing to do.
+    """
 
     path: Path
     code: str
     message: str
+    params: JsonObject = field(default_factory=dict, compare=False)
+    template: Template | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(slots=True)
+class Parsed:
+    """A form was read, and `input` is valid for its trigger."""
+
+    ok: ClassVar[Literal[True]] = True
+    input: JsonObject
 
 
 @dataclass(slots=True)

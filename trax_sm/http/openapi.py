@@ -48,7 +48,14 @@ _PAGE = _record(
     unreadable=_array(_record("UnreadableDraft", id=_TEXT, code=_choice(REHYDRATES))),
     next={"anyOf": [_TEXT, _NULL], "description": "Pass it as `after`. Null on the last page."},
 )
-_ISSUE = _record("Issue", path=_array({"anyOf": [_TEXT, _INTEGER]}), code=_TEXT, message=_TEXT)
+_ISSUE = _record(
+    "Issue",
+    path=_array({"anyOf": [_TEXT, _INTEGER]}),
+    code=_TEXT,
+    message=_TEXT,
+    params={**_OBJECT, "description": "What the message is about, such as the `limit`."},
+    template={"anyOf": [_TEXT, _array(_TEXT), _NULL], "description": "For translating it."},
+)
 
 _PATH_PARAMETERS = {
     "machine": ("The machine's id.", _TEXT),

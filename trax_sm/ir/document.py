@@ -8,6 +8,7 @@ from typing import NotRequired, TypedDict
 from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.schemas import Definitions, Schema, reads_clock
 from trax_sm.ir.values import Json, JsonObject
+from trax_sm.ir.wording import WordingIr
 
 IR_FORMAT = 2  # The format that is written. Every earlier one is read too.
 DEFAULT_CORPUS_CLOCK = "2026-01-01T00:00:00.000Z"
@@ -144,6 +145,7 @@ Document = TypedDict(
         "submissions": NotRequired[dict[str, Submission]],
         "edges": list[EdgeIr],
         "migrations": list[MigrationIr],
+        "wording": NotRequired[WordingIr],
         "corpus": Corpus,
     },
 )

@@ -1,0 +1,98 @@
+"""All the text that a person may be shown, ours and a machine's, as a catalogue lists it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from trax_sm.engine.forms.descriptions import PART_LABELS
+from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.form import forms_of
+from trax_sm.engine.wording.messages import MESSAGES, NAMED, NO, YES
+from trax_sm.ir.document import Document
+from trax_sm.ir.journeys import OFF_PATH_MESSAGE, journeys_of
+from trax_sm.ir.schemas import reachable
+from trax_sm.ir.sites import root_schema_sites
+from trax_sm.ir.wording import Template
+
+_RELOAD = "This page is out of date. Reload it."
+_TRY_AGAIN = "We could not reach the service. Try again."
+_FAULT = "Something went wrong, and this was not saved."
+_NOT_POSSIBLE = "That is not possible at this step."
+
+# In English a refusal has a message for its own cause. Other languages have one for its code.
+REFUSALS = {
+    "no-transition": _NOT_POSSIBLE,
+    "unauthenticated": "Sign in to continue.",
+    "too-large": "That is too much to save. Make it shorter.",
+    "not-found": "This could not be found. Start again.",
+    "effect-in-progress": "This is still being processed. Wait a moment.",
+    "conflict": "This was changed somewhere else. Check it, and try again.",
+    "draft-committed": "This has been submitted, and cannot be changed.",
+    **dict.fromkeys(("schema-mismatch", "version-mismatch"), _RELOAD),
+    **dict.fromkeys(("unavailable", "delivery-failed", "transport-error"), _TRY_AGAIN),
+    **dict.fromkeys(("malformed", "internal-error", "unknown-machine", "unknown-state"), _FAULT),
+    **dict.fromkeys(("effect-bound", "server-only", "state-reserved"), _NOT_POSSIBLE),
+    **dict.fromkeys(("save-not-allowed", "request-id-reused"), _FAULT),
+}
+
+
+class Source(NamedTuple):
+    """A text, and a note that tells its translator where it is shown."""
+
+    template: Template
+    note: str
+
+    @property
+    def key(self) -> str:
+        return self.template if isinstance(self.template, str) else self.template[0]
+
+
+def our_sources() -> list[Source]:
+    return [
+        *(Source(template, f"The issue {key}") for key, template in MESSAGES.items()),
+        Source(NAMED, "A message, after the title of its field"),
+        *(Source(label, "A label") for label in (YES, NO, *PART_LABELS.values())),
+        Source(OFF_PATH_MESSAGE, "A page that is off the path"),
+        *(Source(text, f"The refusal {code}") for code, text in REFUSALS.items()),
+    ]
+
+
+def sources_of(document: Document) -> list[Source]:
+    """In the order in which a person meets them, as far as that is known."""
+    return [source for source in _sources(document) if source.key]
+
+
+def _sources(document: Document) -> Iterator[Source]:
+    forms = forms_of(document)
+    for sections in journeys_of(document).values():
+        for section in sections:
+            yield Source(section["title"], f"Title of the section {section['name']}")
+            for page in section["pages"]:
+                yield from _of_field(forms.pop(page["name"]).root, page["name"])
+                for rule in page.get("checks", ()):
+                    yield Source(rule["message"], f"A check of {page['name']}")
+    for name, form in forms.items():
+        yield from _of_field(form.root, name)
+    for edge in document["edges"]:
+        for rule in edge["guards"]:
+            yield Source(rule["message"], f"A guard of {edge['trigger']}")
+    for site in root_schema_sites(document):
+        if site.path[0] != "migrations":
+            for schema in reachable(site.value, document["$defs"]):
+                for rule in schema.get("invariants", ()):
+                    yield Source(rule["message"], "An invariant")
+
+
+def _of_field(field: Field, place: str) -> Iterator[Source]:
+    yield Source(field.label, f"Title of {place}")
+    yield Source(field.words.get("hint", ""), f"Hint of {place}")
+    for code, template in field.words.get("messages", {}).items():
+        yield Source(template, f"Message of {place} for {code}")
+    if field.kind in ("list", "choices"):
+        yield from _of_field(field.item, place)
+        return
+    for option in field.options:
+        if option.label not in (YES, NO) and not option.label.isdigit():
+            yield Source(option.label, f"A choice of {place}")
+    groups = [field] if field.kind == "group" else [each.branch for each in field.options]
+    for inner in (inner for group in groups if group for inner in group.fields):
+        yield from _of_field(inner, f"{place}.{inner.name}")

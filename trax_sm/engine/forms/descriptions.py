@@ -1,0 +1,111 @@
+"""What a page needs to draw a field, in one locale."""
+
+from dataclasses import dataclass, field
+
+from trax_sm.engine.forms.dates import DATE_PARTS
+from trax_sm.engine.forms.fields import Field, Kind
+from trax_sm.engine.wording.locales import as_text, symbol_of, translated, translated_label
+from trax_sm.ir.values import JsonObject
+from trax_sm.ir.wording import Locale
+
+PART_LABELS = {"day": "Day", "month": "Month", "year": "Year"}
+
+_LIMITS = (
+    *("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"),
+    *("minLength", "maxLength", "maxWords", "pattern", "minItems", "maxItems"),
+    *("earliest", "latest"),
+)
+_AUTOCOMPLETE = {"email": "email", "url": "url", "phone": "tel"}
+_LONGEST_LINE = 200  # Text that may be longer gets a box of several lines.
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """`value` is the text that its box holds. In a union, `fields` are those that it opens."""
+
+    value: str
+    label: str
+    fields: list["FieldDescription"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class FieldDescription:
+    """One field of a form, or the form itself, which is a group. docs/forms.md lists the kinds."""
+
+    name: str
+    kind: Kind
+    label: str
+    hint: str | None = None
+    required: bool = True
+    limits: JsonObject = field(default_factory=dict)
+    choices: list[Choice] = field(default_factory=list)
+    fields: list["FieldDescription"] = field(default_factory=list)
+    item: "FieldDescription | None" = None
+    tag: str | None = None
+    currency: str | None = None
+    symbol: str | None = None
+    autocomplete: str | None = None
+    inputmode: str | None = None
+    multiline: bool = False
+
+
+def describe(field: Field, locale: Locale) -> FieldDescription:
+    kind, words = field.kind, field.words
+    keywords = field.schema | field.schema.get("input", {})
+    limits = {name: keywords[name] for name in _LIMITS if name in keywords}
+    limits |= {name: True for name in ("past", "future") if name in keywords}
+    is_long = "maxWords" in limits or limits.get("maxLength", 0) > _LONGEST_LINE
+    currency = field.money[0] if kind == "money" else None
+    return FieldDescription(
+        name=field.name,
+        kind=kind,
+        label=translated(field.label, locale),
+        hint=translated(words["hint"], locale) if "hint" in words else None,
+        required=field.is_required,
+        limits=limits,
+        choices=[
+            Choice(
+                as_text(option.value),
+                translated_label(option.label, field.label, locale),
+                _inside(option.branch, locale) if option.branch else [],
+            )
+            for option in field.options
+        ],
+        fields=_date_boxes(field, locale) if kind == "date" else _inside(field, locale),
+        item=describe(field.item, locale) if kind == "list" else None,
+        tag=field.tag if kind == "union" else None,
+        currency=currency,
+        symbol=currency and symbol_of(currency, locale),
+        autocomplete=words.get("autocomplete", _AUTOCOMPLETE.get(kind)),
+        inputmode=_inputmode(field),
+        multiline=words.get("multiline", kind == "text" and is_long),
+    )
+
+
+def _inside(group: Field, locale: Locale) -> list[FieldDescription]:
+    return [describe(each, locale) for each in group.fields] if group.kind == "group" else []
+
+
+def _date_boxes(date: Field, locale: Locale) -> list[FieldDescription]:
+    """In the order in which the locale writes them. A month may be typed as a word."""
+    is_birthday = date.words.get("autocomplete") == "bday"
+    return [
+        FieldDescription(
+            name=part,
+            kind="text",
+            label=translated(PART_LABELS[part], locale),
+            required=date.is_required,
+            autocomplete=f"bday-{part}" if is_birthday else None,
+            inputmode=None if part == "month" else "numeric",
+        )
+        for part in sorted(DATE_PARTS, key=lambda part: locale["date"].find(part))
+    ]
+
+
+def _inputmode(field: Field) -> str | None:
+    """A phone's keypad for numbers may have no minus sign, so it is only for those with none."""
+    if field.kind not in ("integer", "number", "money"):
+        return _AUTOCOMPLETE.get(field.kind)
+    if all(field.schema.get(bound, -1) < 0 for bound in ("minimum", "exclusiveMinimum")):
+        return None
+    return "numeric" if field.kind == "integer" else "decimal"

@@ -1,0 +1,195 @@
+"""A schema and its words, seen as a form sees them: fields, each of one kind."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from trax_sm.engine.results import Issue
+from trax_sm.engine.wording.locales import as_text
+from trax_sm.engine.wording.messages import MESSAGES, NO, YES, in_locale
+from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, types_of
+from trax_sm.ir.values import Json
+from trax_sm.ir.wording import Locale, Words
+
+Kind: TypeAlias = Literal[
+    "text",
+    "email",
+    "url",
+    "phone",
+    "uuid",
+    "integer",
+    "number",
+    "money",
+    "date",
+    "time",
+    "date-time",
+    "boolean",
+    "choice",
+    "choices",
+    "list",
+    "group",
+    "union",
+    "json",
+]
+
+_FORMAT_KINDS: dict[str, Kind] = {
+    "email": "email",
+    "url": "url",
+    "phone": "phone",
+    "uuid": "uuid",
+    "date": "date",
+    "time": "time",
+    "date-time": "date-time",
+}
+_AMOUNT_LIMITS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"}
+
+
+class Option(NamedTuple):
+    """One choice. In a union, `branch` is the group of fields that it opens."""
+
+    value: Json
+    label: str
+    branch: "Field | None" = None
+
+
+class Field:
+    """Its parts are worked out when they are first needed, so loading a machine costs nothing."""
+
+    def __init__(self, name: str, written: Schema, words: Words, definitions: Definitions) -> None:
+        self.name = name
+        self.written = written
+        self.words = words
+        self._definitions = definitions
+        branches = [resolve(each, definitions) for each in written.get("anyOf", [written])]
+        self.is_nullable = any(not types_of(each) or "null" in types_of(each) for each in branches)
+        self._branches = [each for each in branches if types_of(each) != ["null"]]
+        self.schema = self._branches[0] if len(self._branches) == 1 else written
+        self.tag: str = written.get("discriminator", "")
+
+    @cached_property
+    def kind(self) -> Kind:
+        schema = self.schema
+        if self.tag and "anyOf" in schema and all(b["type"] == "object" for b in self._branches):
+            return "union"
+        types = [name for name in types_of(schema) if name != "null"]
+        if types == ["boolean"] and "enum" not in schema:
+            # One box cannot show three answers, nor two that have labels of their own.
+            return "choice" if self.is_nullable or "labels" in self.words else "boolean"
+        if "const" in schema or "enum" in schema:
+            return "choice"
+        match types:
+            case ["string"]:
+                return _FORMAT_KINDS.get(schema.get("format", ""), "text")
+            case ["integer"]:
+                return "money" if "money" in schema else "integer"
+            case ["number"]:
+                return "number"
+            case ["array"]:
+                return "choices" if self.item.kind == "choice" else "list"
+            case ["object"] if schema.get("additionalProperties") is False:
+                return "group"
+        return "json"
+
+    @property
+    def money(self) -> tuple[str, int]:
+        """The currency, and its number of decimals."""
+        return self.schema["money"]["currency"], self.schema["money"]["digits"]
+
+    @property
+    def label(self) -> str:
+        spaced = self.name.replace("_", " ").strip()
+        return self.words.get("title", spaced[:1].upper() + spaced[1:])
+
+    @property
+    def is_required(self) -> bool:
+        """Whether a person who leaves it alone is refused."""
+        if self.kind == "boolean":
+            return self.schema.get("const") is True
+        if self.is_nullable or "default" in self.written:
+            return False
+        if self.kind == "group":
+            return any(field.is_required for field in self.fields)
+        return self.kind not in ("list", "choices") or self.schema.get("minItems", 0) > 0
+
+    @cached_property
+    def fields(self) -> list["Field"]:
+        """Those of a group that a person answers."""
+        words = self.words.get("fields", {})
+        return [
+            Field(name, written, words.get(name, {}), self._definitions)
+            for name, written in fields_of(self.schema).items()
+            if "derived" not in written
+        ]
+
+    @cached_property
+    def item(self) -> "Field":
+        words = self.words.get("item", {})
+        if "title" in self.words:
+            words = {"title": self.words["title"], **words}
+        return Field(self.name, self.schema.get("items", {}), words, self._definitions)
+
+    @cached_property
+    def options(self) -> list[Option]:
+        if self.kind == "choices":
+            return self.item.options
+        if self.kind == "union":
+            return [
+                Option(value, self._label_of(value), self._branch(branch, value))
+                for branch in self._branches
+                for value in _values_of(branch["properties"][self.tag])
+            ]
+        values = _values_of(self.schema) if self.kind in ("choice", "boolean") else []
+        return [Option(value, self._label_of(value)) for value in values if value is not None]
+
+    def _label_of(self, value: Json) -> str:
+        plain = YES if value is True else NO if value is False else as_text(value)
+        return self.words.get("labels", {}).get(as_text(value), plain)
+
+    def _branch(self, schema: Schema, value: Json) -> "Field":
+        words = self.words.get("branches", {}).get(as_text(value), {})
+        branch = Field(self.name, schema, words, self._definitions)
+        branch.fields = [field for field in branch.fields if field.name != self.tag]
+        return branch
+
+    def option_for(self, value: Json) -> Option | None:
+        """The choice with this value, or else the one that a box would hold as this text."""
+        same = [each for each in self.options if as_text(each.value) == as_text(value)]
+        return next((each for each in same if each.value == value), same[0] if same else None)
+
+    def at(self, path: Sequence[str | int], value: Json) -> "Field | None":
+        """The field that a path into `value` leads to. A union's tag stands for the union."""
+        if not path or (self.kind == "union" and path[0] == self.tag):
+            return self
+        step, *rest = path
+        if isinstance(step, int):
+            return self.item.at(rest, value[step])
+        if self.kind == "union":
+            option = self.option_for(value[self.tag])
+            return option.branch.at(path, value) if option and option.branch else None
+        found = (field for field in self.fields if field.name == step)
+        return next((field.at(rest, value.get(step)) for field in found), None)
+
+    def worded(self, issue: Issue, locale: Locale) -> Issue:
+        """One of our issues at this field, with the field's title, labels and own message."""
+        params, code = dict(issue.params), issue.code
+        if "title" in self.words:
+            params["field"] = self.words["title"]
+        if "choices" in params:
+            params["labels"] = [self._label_of(value) for value in params["choices"]]
+        if self.kind == "money" and code in _AMOUNT_LIMITS:
+            params["currency"], params["decimals"] = self.money
+        template = issue.template
+        if self.kind == "boolean" and code == "const" and self.is_required:
+            template = MESSAGES["const.tick"]
+        elif self.options:
+            template = MESSAGES.get(f"{code}.choice", template)
+        if own := self.words.get("messages", {}).get(code):
+            template = own
+            if "{field}" not in str(own):  # It says for itself what it is about.
+                params.pop("field", None)
+        return in_locale(replace(issue, params=params, template=template), locale)
+
+
+def _values_of(schema: Schema) -> list[Json]:
+    return [schema["const"]] if "const" in schema else schema.get("enum", [True, False])

@@ -1,0 +1,104 @@
+"""Fills a form's boxes from an answer, so that parsing them gives that answer back."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from trax_sm.engine.dates import is_date, is_date_time
+from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.typed import BRANCH_MARK
+from trax_sm.engine.wording.locales import as_text, write_amount, write_number
+from trax_sm.engine.zones import instants_at, local_time
+from trax_sm.ir.values import Json, JsonObject, is_type
+from trax_sm.ir.wording import Locale
+
+
+@dataclass(frozen=True, slots=True)
+class Formatter:
+    """An answer may be from an older version. A box that cannot show its part is left empty."""
+
+    locale: Locale
+    zone: str | None
+    plain_html: bool
+
+    def group(self, group: Field, answer: Json) -> JsonObject:
+        """With no answer, even defaults are left out: they would make the group look answered."""
+        boxes = {}
+        for field in group.fields:
+            is_always_there = field.kind == "group" and not field.is_nullable
+            default = field.written.get("default", {} if is_always_there else None)
+            value = answer.get(field.name, default) if _is_object(answer) else None
+            if field.kind != "boolean" or isinstance(value, bool):
+                boxes[field.name] = self._field(field, value)
+        return boxes
+
+    def _field(self, field: Field, value: Json) -> Json:
+        match field.kind:
+            case "json":
+                return "" if value is None else value
+            case "group":
+                return self.group(field, value)
+            case "union":
+                return self._union(field, value if _is_object(value) else {})
+            case "list" | "choices":
+                rows = [self._field(field.item, each) for each in _as_list(value)]
+                return [row for row in rows if row != "" or field.option_for("")]
+            case "date" if self.plain_html:
+                is_real = isinstance(value, str) and is_date(value)
+                year, month, day = value.split("-") if is_real else ("", "", "")
+                return {"day": day.lstrip("0"), "month": month.lstrip("0"), "year": year}
+            case "boolean" if isinstance(value, bool):
+                return as_text(value) if self.plain_html else value
+        return "" if value is None or isinstance(value, dict | list) else self.text(field, value)
+
+    def text(self, field: Field, value: str | float) -> str:
+        match field.kind:
+            case "boolean":
+                return ""
+            case "choice":
+                return as_text(value) if field.option_for(value) else ""
+            case "money":
+                is_amount = is_type(value, "integer")
+                return write_amount(int(value), field.money[1], self.locale) if is_amount else ""
+            case "integer" | "number" if is_type(value, "number"):
+                return write_number(float(value), self.locale)
+            case "time" if isinstance(value, str):
+                return _without_zero_seconds(value)
+            case "date-time" if isinstance(value, str):
+                return self._local(value)
+        return as_text(value)
+
+    def _union(self, union: Field, answer: JsonObject) -> JsonObject:
+        chosen = union.option_for(answer.get(union.tag))
+        boxes: JsonObject = {union.tag: as_text(chosen.value) if chosen else ""}
+        for option in union.options:
+            assert option.branch
+            if self.plain_html:
+                own = self.group(option.branch, answer if option is chosen else None)
+                boxes[BRANCH_MARK + as_text(option.value)] = own
+            elif option is chosen:
+                boxes |= self.group(option.branch, answer)
+        return boxes
+
+    def _local(self, date_time: str) -> str:
+        """As a datetime-local box holds it, unless only its offset tells which time it is."""
+        if self.zone is None or not is_date_time(date_time):
+            return date_time
+        with suppress(OverflowError):
+            local = local_time(date_time, self.zone)
+            if len(instants_at(local, self.zone)) == 1:
+                after_seconds = date_time[19:]
+                fraction = after_seconds.removesuffix(after_seconds.lstrip(".0123456789"))[:7]
+                return local[:11] + _without_zero_seconds(local[11:] + fraction)
+        return date_time
+
+
+def _without_zero_seconds(time: str) -> str:
+    return time[:5] if time[5:] == ":00" else time
+
+
+def _is_object(value: Json) -> bool:
+    return isinstance(value, dict)
+
+
+def _as_list(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else []

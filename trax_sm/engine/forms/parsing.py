@@ -1,0 +1,195 @@
+"""Reads what a form holds into a trigger's input, or into issues at its fields."""
+
+from dataclasses import replace
+from typing import Final
+
+from trax_sm.engine.forms.dates import read_date, read_date_time, read_time
+from trax_sm.engine.forms.fields import Field, Option
+from trax_sm.engine.forms.form import Form
+from trax_sm.engine.forms.numbers import read_integer, read_money, read_number
+from trax_sm.engine.forms.typed import (
+    BRANCH_MARK,
+    UnreadableError,
+    is_blank,
+    nest_form,
+    one_value,
+    rows_of,
+)
+from trax_sm.engine.gates import Gate, refuse_issues
+from trax_sm.engine.results import Issue, Refusal
+from trax_sm.engine.wording.locales import as_text
+from trax_sm.engine.wording.messages import in_locale, new_issue
+from trax_sm.ir.values import Json, JsonObject, Path
+from trax_sm.ir.wording import Locale
+
+_ABSENT: Final = object()
+_TICKS = {
+    **dict.fromkeys(("true", "on", "yes", "1"), True),
+    **dict.fromkeys(("false", "off", "no", "0"), False),
+}
+
+
+def parse_form(form: Form, gate: Gate, typed: object, locale: Locale, now: str) -> JsonObject:
+    """The valid input. Raises Refusal, whose issues count a list's rows as the form does."""
+    reading = _Reading(locale, form.zone)
+    try:
+        boxes = nest_form(typed)
+        input = reading.group(form.root, boxes, ()) if form.root.kind == "group" else boxes
+    except (AttributeError, RecursionError, TypeError, ValueError):
+        raise Refusal("malformed", "This is not a form.") from None
+    try:
+        return gate.admit_input(input, now)
+    except Refusal as refusal:
+        issues = [form.worded(each, input) for each in refusal.rejected.issues]
+        refuse_issues("guard-failed", [reading.placed(each) for each in issues])
+        raise
+
+
+class _Reading:
+    """One pass over a form.
+
+    A box that cannot be read gives a value of the wrong type. The validator then reports it in its
+    turn, and runs no rule on it, and `placed` puts the real reason in that issue's place.
+    """
+
+    def __init__(self, locale: Locale, zone: str | None) -> None:
+        self._locale = locale
+        self._zone = zone
+        self._unreadable: dict[Path, Issue] = {}
+        self._row_numbers: dict[Path, int] = {}
+
+    def placed(self, issue: Issue) -> Issue:
+        path = issue.path
+        in_form = (self._row_numbers.get(path[: at + 1], step) for at, step in enumerate(path))
+        issue = replace(self._unreadable.get(path, issue), path=tuple(in_form))
+        return in_locale(issue, self._locale)
+
+    def group(self, group: Field, typed: JsonObject, path: Path) -> JsonObject:
+        values = (
+            (field.name, self._field(field, _box(typed, field.name), (*path, field.name)))
+            for field in group.fields
+        )
+        return {name: value for name, value in values if value is not _ABSENT}
+
+    def _field(self, field: Field, typed: Json, path: Path) -> Json:
+        try:
+            if typed is _ABSENT or _is_unanswered(field, typed):
+                return self._unanswered(field, typed is _ABSENT, path)
+            return self._answer(field, typed, path)
+        except UnreadableError as error:
+            issue = new_issue(path, error.key, **error.params)
+            self._unreadable[path] = field.worded(issue, self._locale)
+            return {} if field.kind in ("list", "choices") else []
+
+    def _unanswered(self, field: Field, is_absent: bool, path: Path) -> Json:
+        """What is left absent takes its default in the validator, or is required there."""
+        has_default = "default" in field.written
+        # A browser posts nothing for an unticked box, nor for a list that has no rows.
+        if field.kind == "boolean":
+            return False if is_absent else _ABSENT
+        if field.kind in ("list", "choices"):
+            return None if field.is_nullable else []
+        if field.is_nullable:
+            return _ABSENT if is_absent and has_default else None
+        if field.kind == "group" and not (has_default and _asks_something(field)):
+            return self.group(field, {}, path)
+        return {} if field.kind == "union" and not has_default else _ABSENT
+
+    def _answer(self, field: Field, typed: Json, path: Path) -> Json:
+        match field.kind:
+            case "json":
+                return typed
+            case "list" | "choices":
+                return self._list(field.item, typed, path)
+            case "group" | "union" if not isinstance(typed, dict):
+                raise UnreadableError("type.object")
+            case "group":
+                return self.group(field, typed, path)
+            case "union":
+                return self._union(field, typed, path)
+            case "date":
+                return read_date(typed, self._locale)
+            case "boolean" if isinstance(typed, list):
+                # A hidden box often stands before a checkbox of the same name.
+                return self._scalar(field, one_value([e for e in typed if not is_blank(e)][-1]))
+        return self._scalar(field, one_value(typed))
+
+    def _scalar(self, field: Field, typed: str | float) -> Json:
+        match field.kind:
+            case "boolean" | "choice":
+                return _chosen(field, typed)
+            case "integer":
+                return read_integer(typed, self._locale)
+            case "number":
+                return read_number(typed, self._locale)
+            case "money":
+                return read_money(typed, *field.money, self._locale)
+            case "time":
+                return read_time(as_text(typed))
+            case "date-time":
+                return read_date_time(as_text(typed), self._zone)
+        return as_text(typed).strip().replace("\r\n", "\n").replace("\r", "\n")
+
+    def _list(self, item: Field, typed: Json, path: Path) -> list[Json]:
+        items: list[Json] = []
+        for number, row in rows_of(typed):
+            if not _is_unanswered(item, row):
+                at = (*path, len(items))
+                self._row_numbers[at] = number
+                items.append(self._field(item, row, at))
+        return items
+
+    def _union(self, union: Field, typed: JsonObject, path: Path) -> JsonObject:
+        tag = typed.get(union.tag)
+        if is_blank(tag):
+            return {}
+        option = _option(union, one_value(tag))
+        if option is None or option.branch is None:
+            return {union.tag: one_value(tag)}  # The validator names the choices.
+        own = _box(typed, BRANCH_MARK + as_text(option.value))
+        boxes = own if isinstance(own, dict) else typed
+        return {union.tag: option.value} | self.group(option.branch, boxes, path)
+
+
+def _box(typed: Json, name: str) -> Json:
+    """A field's own name may hold dots, at which a flat form was split too."""
+    if name in typed:
+        return typed[name]
+    for part in name.split("."):
+        typed = typed.get(part, _ABSENT) if isinstance(typed, dict) else _ABSENT
+    return typed
+
+
+def _is_unanswered(field: Field, typed: Json) -> bool:
+    if field.kind == "json" and isinstance(typed, dict | list):
+        return False
+    if typed == "" and field.kind == "choice" and field.option_for(""):
+        return False
+    return is_blank(typed, unticked_too=_ignores_unticked(field))
+
+
+def _ignores_unticked(field: Field) -> bool:
+    """A form library holds False for a box that nobody has touched, which may be no answer."""
+    if field.kind == "group":
+        return _asks_something(field)
+    return field.kind in ("union", "choice", "choices") and not field.option_for(False)
+
+
+def _asks_something(group: Field) -> bool:
+    return any(field.is_required for field in group.fields)
+
+
+def _option(field: Field, typed: str | float) -> Option | None:
+    return field.option_for(typed) or field.option_for(as_text(typed).strip())
+
+
+def _chosen(field: Field, typed: str | float) -> Json:
+    tick = _TICKS.get(as_text(typed).strip().lower())
+    if field.kind == "boolean":
+        if tick is None:
+            raise UnreadableError("type.boolean")
+        return tick
+    option = _option(field, typed) or next((o for o in field.options if o.value is tick), None)
+    if option is None:
+        raise UnreadableError("enum", choices=[each.value for each in field.options])
+    return option.value

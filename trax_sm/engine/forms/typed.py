@@ -1,0 +1,104 @@
+"""What a form holds, before it is read: nested boxes of text, numbers and ticks."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from trax_sm.engine.results import Refusal
+from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject
+
+BRANCH_MARK = "@"  # In `payment.@card.number`, it keeps one branch's boxes apart from another's.
+
+
+class UnreadableError(Exception):
+    """A box holds nothing that its field can take. `key` names the message that says why."""
+
+    def __init__(self, key: str, **params: Json) -> None:
+        super().__init__(key)
+        self.key = key
+        self.params = params
+
+
+class _Group(dict[str, Any]):
+    """The boxes whose dotted names start alike. Unlike a caller's dict, it may be added to."""
+
+
+class _Repeated(list[Any]):
+    """The values of a name that was posted more than once."""
+
+
+def nest_form(typed: object) -> JsonObject:
+    """A form's boxes as nested dicts, in which a repeated name holds a list.
+
+    `typed` is a mapping, a web framework's form data, or pairs of a name and a value.
+    """
+    root = _Group()
+    for name, value in _pairs(typed):
+        *parents, last = name.split(".", MAX_DEPTH)
+        group = root
+        for parent in parents:
+            if not isinstance(group.get(parent), _Group):
+                _check_is_free(group.get(parent))
+                group[parent] = _Group()
+            group = group[parent]
+        _add(group, last, value)
+    plain: JsonObject = _plain(root)
+    return plain
+
+
+def _pairs(typed: Any) -> Iterable[tuple[str, Any]]:
+    if hasattr(typed, "multi_items"):  # Starlette's, whose getlist searches the whole form.
+        return list(typed.multi_items())
+    if hasattr(typed, "getlist"):
+        return [(name, value) for name in typed for value in typed.getlist(name)]
+    return typed.items() if isinstance(typed, Mapping) else typed or ()
+
+
+def _add(group: _Group, name: str, value: object) -> None:
+    if name not in group:
+        group[name] = value
+    elif isinstance(group[name], _Group):
+        _check_is_free(value)
+    elif isinstance(group[name], _Repeated):
+        group[name].append(value)
+    else:
+        group[name] = _Repeated([group[name], value])
+
+
+def _check_is_free(value: object) -> None:
+    if not is_blank(value):
+        raise Refusal("malformed", "The form uses one name for a box and for a group of boxes.")
+
+
+def _plain(value: object) -> Json:
+    if isinstance(value, _Group):
+        return {name: _plain(inner) for name, inner in value.items()}
+    return list(value) if isinstance(value, _Repeated) else value
+
+
+def is_blank(typed: object, unticked_too: bool = False) -> bool:
+    """Whether nothing was typed in this box, or in any of these."""
+    if isinstance(typed, dict | list):
+        inside = typed.values() if isinstance(typed, dict) else typed
+        return all(is_blank(each, unticked_too) for each in inside)
+    if isinstance(typed, str):
+        return not typed.strip()
+    return typed is None or typed != typed or (unticked_too and typed is False)
+
+
+def rows_of(typed: object) -> list[tuple[int, Json]]:
+    """A list's rows, each with the number that it has in the form."""
+    if isinstance(typed, dict):
+        if not all(name.isascii() and name.isdigit() and len(name) < 10 for name in typed):
+            raise UnreadableError("type.array")
+        return sorted(((int(name), row) for name, row in typed.items()), key=lambda row: row[0])
+    return list(enumerate(typed if isinstance(typed, list) else [typed]))
+
+
+def one_value(typed: object) -> Json:
+    """What a single box holds, though a form may give it in a list."""
+    values = [each for each in typed if not is_blank(each)] if isinstance(typed, list) else [typed]
+    if any(isinstance(each, dict | list) or each != values[0] for each in values):
+        raise UnreadableError("ambiguous.answers")
+    if not isinstance(values[0], str | int | float):
+        raise UnreadableError("type")
+    return values[0]

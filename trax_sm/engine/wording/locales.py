@@ -1,0 +1,86 @@
+"""Looks up text in a locale, and writes numbers, money and dates in its way."""
+
+import re
+from collections.abc import Mapping
+
+from trax_sm.engine.wire import canonical_json
+from trax_sm.ir.values import Json
+from trax_sm.ir.wording import Locale, Template
+
+CONTEXT_MARK = "\x04"  # As in gettext, it joins a context to the text that it qualifies.
+PLACEHOLDER = re.compile(r"\{(\w+)\}", re.ASCII)
+
+_MONTHS = "January February March April May June July August September October November December"
+_SYMBOLS = {"GBP": "£", "EUR": "€", "USD": "$", "CAD": "$", "AUD": "$", "JPY": "¥", "INR": "₹"}
+
+ENGLISH: Locale = {
+    "name": "en",
+    "decimal": ".",
+    "group": ",",
+    "money": "{symbol}{amount}",
+    "symbols": _SYMBOLS,
+    "date": "{day} {month} {year}",
+    "months": [[name] for name in _MONTHS.split()],
+    "plurals": "",
+    "messages": {},
+    "refusals": {},
+}
+
+
+def translated(template: Template, locale: Locale, count: Json = None) -> str:
+    """The locale's text for a template, or else the template's own. `count` picks a plural."""
+    forms = [template] if isinstance(template, str) else template
+    found = locale["messages"].get(forms[0])
+    if found is None:
+        return forms[0 if count == 1 else -1]
+    if isinstance(found, str):
+        return found
+    if type(count) is not int or count < 0:
+        return found[-1]
+    return found[int(locale["plurals"][count if count < 100 else 100 + count % 100])]
+
+
+def translated_label(label: str, question: str, locale: Locale) -> str:
+    """A choice's label may depend on its question, as "Yes" does in Welsh."""
+    qualified = question + CONTEXT_MARK + label
+    return translated(qualified if qualified in locale["messages"] else label, locale)
+
+
+def filled(text: str, values: Mapping[str, str]) -> str:
+    """Braces around any other name stay, and so do braces inside a value."""
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
+
+
+def as_text(value: Json) -> str:
+    """A scalar as a box holds it."""
+    return value if isinstance(value, str) else canonical_json(value)
+
+
+def write_number(number: float, locale: Locale) -> str:
+    """It has no thousands separators, since it may be a year."""
+    return canonical_json(number).replace(".", locale["decimal"])
+
+
+def write_amount(minor: int, decimals: int, locale: Locale, group: str = "") -> str:
+    """Minor units as major ones. A whole amount has no decimals."""
+    whole, fraction = divmod(abs(minor), 10**decimals)
+    text = f"{whole:,}".replace(",", group)
+    if fraction:
+        text += f"{locale['decimal']}{fraction:0{decimals}}"
+    return f"-{text}" if minor < 0 else text
+
+
+def symbol_of(currency: str, locale: Locale) -> str:
+    return locale["symbols"].get(currency, currency)
+
+
+def write_money(minor: int, currency: str, decimals: int, locale: Locale) -> str:
+    amount = write_amount(abs(minor), decimals, locale, locale["group"])
+    text = filled(locale["money"], {"symbol": symbol_of(currency, locale), "amount": amount})
+    return f"-{text}" if minor < 0 else text
+
+
+def write_date(date: str, locale: Locale) -> str:
+    year, month, day = (int(part) for part in date.split("-"))
+    parts = {"day": str(day), "month": locale["months"][month - 1][0], "year": str(year)}
+    return filled(locale["date"], parts)

@@ -1,0 +1,40 @@
+"""The shape of a document's `wording`, and of a locale. Neither is behaviour."""
+
+from typing import NotRequired, TypeAlias, TypedDict
+
+# A message with `{name}` for each parameter, or its singular and plural, which `limit` picks from.
+Template: TypeAlias = str | list[str]
+
+
+class Words(TypedDict, total=False):
+    """What a person reads about one field, and about the fields inside it."""
+
+    title: str
+    hint: str
+    labels: dict[str, str]  # By the choice's value, as text.
+    messages: dict[str, Template]  # By the issue's code.
+    autocomplete: str
+    multiline: bool
+    fields: dict[str, "Words"]
+    item: "Words"
+    branches: dict[str, "Words"]  # By the tag's value, as text.
+
+
+class Locale(TypedDict):
+    """A language's translations and its way of writing numbers and dates, as both engines read."""
+
+    name: str
+    decimal: str
+    group: str
+    money: str  # Such as "{symbol}{amount}".
+    symbols: dict[str, str]  # By currency.
+    date: str  # Such as "{day} {month} {year}".
+    months: list[list[str]]  # Each month's names. The first is the one that is shown.
+    plurals: str  # A digit for each count from 0 to 199: the position of its plural form.
+    messages: dict[str, str | list[str]]  # By the source text.
+    refusals: dict[str, str]  # By a result's code.
+
+
+class WordingIr(TypedDict):
+    forms: dict[str, Words]  # By trigger.
+    locale: NotRequired[Locale]  # That of the source text, unless it is plain English.
