@@ -2,8 +2,9 @@
 
 from trax_sm.commits.books import Books
 from trax_sm.commits.builder import SystemBuilder
+from trax_sm.commits.relations import inverse, parts
 from trax_sm.commits.results import Accepted, Failure, Firing, Report
-from trax_sm.commits.shapes import Act, Shape, inverse, parts
+from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.system import System
 from trax_sm.commits.vocabulary import Refinement, delete, every
 from trax_sm.engine import Rejected

@@ -1,105 +1,27 @@
-"""What an author declares records with, and how a stored record behaves in Python."""
+"""The classes that an author derives records and acts from."""
 
-import ast
 import inspect
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cache
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    ClassVar,
-    NoReturn,
-    Protocol,
-    Self,
-    SupportsIndex,
-    TypeVar,
-    get_args,
-)
+from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex
 
 from pydantic import (
     BaseModel,
     ConfigDict,
-    Field,
     SerializerFunctionWrapHandler,
     field_serializer,
     model_serializer,
 )
-from pydantic.fields import FieldInfo
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.source import blame
-from trax_sm.authoring.translation.arguments import arguments
-from trax_sm.authoring.translation.constants import constant
-from trax_sm.authoring.translation.scope import Scope, show
-from trax_sm.authoring.translation.terms import Static, Term
-from trax_sm.commits.model import RECORD
-
-S = TypeVar("S", bound="Shape")
-F = TypeVar("F", bound=Callable[..., object])
-
-UNCOMMITTED = ""  # The id that a part knows its act by, until they are committed.
-
-
-class Library(Protocol):
-    """The books that a record came from."""
-
-    def attribute(self, record: "Shape", name: str) -> object: ...
-    def compute(self, record: "Shape", function: Callable[[Any], object]) -> object: ...
-
-
-@dataclass(frozen=True)
-class Relation:
-    """Marks a list as the records that refer to its owner. It is the list's default factory."""
-
-    field: str
-    parts: bool
-
-    def __call__(self) -> list[object]:
-        return []
-
-
-def inverse(field: str) -> Any:
-    """Declares a list of the records whose reference `field` points at this one, oldest first."""
-    return Field(default_factory=Relation(field, parts=False), repr=False)
-
-
-def parts(field: str) -> Any:
-    """As `inverse`, for records that arrive inside an act. Committing it fills in their `field`."""
-    return Field(default_factory=Relation(field, parts=True))
-
-
-def relation_of(info: FieldInfo) -> Relation | None:
-    factory: object = info.default_factory
-    return factory if isinstance(factory, Relation) else None
-
-
-def translated_by(translate: Callable[[ast.Call, Scope], Term]) -> Callable[[F], F]:
-    """Gives a function another meaning where it is called in a condition or a body."""
-
-    def mark(function: F) -> F:
-        vars(function)["__translate__"] = translate
-        return function
-
-    return mark
-
-
-def _named_record(node: ast.Call, scope: Scope) -> Term:
-    ref, id = scope.value(node.func), scope.term(arguments(node, scope, "id")[0]).expression
-    if not (isinstance(ref, Static) and isinstance(id, str)):
-        remedy = "Use a field that is a reference, or compare the record's id."
-        raise scope.error(node, f"{show(node)} may name no record.", remedy)
-    with blame(lambda: scope.locate(node)):
-        return constant(ref.value(id))
-
-
-class _Derived(property):
-    """On a stored record it is worked out by the books, with their clock and their records."""
-
-    def __get__(self, record: Any, owner: type | None = None, /) -> Any:
-        if record is None or self.fget is None:
-            return self
-        return compute(record, getattr(self.fget, "__formula__", self.fget))
+from trax_sm.authoring.translation.terms import Term
+from trax_sm.commits.identity import UNCOMMITTED, DerivedProperty, id_of, make_record
+from trax_sm.commits.relations import has_parts, relation_of
+from trax_sm.commits.translation_hooks import (
+    record_term,
+    refuse_creation,
+    translate_ref,
+    translated_by,
+)
 
 
 class Shape(BaseModel):
@@ -122,7 +44,7 @@ class Shape(BaseModel):
         return id
 
     @classmethod
-    @translated_by(_named_record)
+    @translated_by(translate_ref)
     def ref(cls, id: str) -> Self:
         """Stands for the record with this id, wherever a reference is wanted."""
         return make_record(cls, id, {}, None)
@@ -172,16 +94,12 @@ class Shape(BaseModel):
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
         for name in set(dir(cls)) - set(dir(Shape)):  # Also what a mixin brings.
             if type(member := inspect.getattr_static(cls, name)) is property:
-                setattr(cls, name, _Derived(member.fget))
+                setattr(cls, name, DerivedProperty(member.fget))
 
-    @classmethod
-    def __translate__(cls, node: ast.Call, scope: Scope) -> NoReturn:
-        problem = f"{show(node)} creates a record in the middle of an expression."
-        raise scope.error(node, problem, "Create it in a rule's body, on a line of its own.")
+    __translate__ = staticmethod(refuse_creation)
 
     def __term__(self) -> Term:
-        name, id = type(self).__name__, constant(self.id).expression
-        return Term(["index", ["var", RECORD], ["list", name, id]], t.Model(type(self)))
+        return record_term(type(self), self.id)
 
     if not TYPE_CHECKING:  # A type checker would let any keyword or attribute pass.
 
@@ -216,34 +134,6 @@ def _owners(part: type[Shape]) -> dict[str, Shape]:
     owners = {}
     for name, reference in part.model_fields.items():
         owner = reference.annotation
-        if isinstance(owner, type) and issubclass(owner, Shape) and _holds(owner, part, name):
+        if isinstance(owner, type) and issubclass(owner, Shape) and has_parts(owner, part, name):
             owners[name] = owner.ref(UNCOMMITTED)
     return owners
-
-
-def _holds(owner: type[Shape], part: type[Shape], reference: str) -> bool:
-    for info in owner.model_fields.values():
-        if relation_of(info) == Relation(reference, parts=True):
-            classes = [item for item in get_args(info.annotation) if isinstance(item, type)]
-            if classes in ([part], []):  # There is no class yet if it was named in quotes.
-                return True
-    return False
-
-
-def id_of(value: object) -> str | None:
-    id: str | None = getattr(value, "__identity__", None)
-    return id
-
-
-def make_record(cls: type[S], id: str, values: dict[str, object], library: Library | None) -> S:
-    """A stored record. What `values` lacks is asked of the library when it is read."""
-    record = cls.__new__(cls)
-    record.__setstate__({"__dict__": values, "__pydantic_fields_set__": set(values)})
-    object.__setattr__(record, "__identity__", id)
-    object.__setattr__(record, "__library__", library)
-    return record
-
-
-def compute(record: Shape, function: Callable[[Any], object]) -> object:
-    library: Library | None = getattr(record, "__library__", None)
-    return library.compute(record, function) if library else function(record)

@@ -13,8 +13,10 @@ from trax_sm.authoring.translation.arguments import arguments, typed
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Static, Term
+from trax_sm.commits.identity import compute
 from trax_sm.commits.model import EVERY, ShapeModel
-from trax_sm.commits.shapes import Shape, compute, translated_by
+from trax_sm.commits.shapes import Shape
+from trax_sm.commits.translation_hooks import translated_by
 from trax_sm.ir.errors import DefinitionError, Location
 
 S = TypeVar("S", bound=Shape)

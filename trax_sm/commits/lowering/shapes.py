@@ -10,7 +10,8 @@ from trax_sm.authoring.fields import blame_field, given_fields, has_identity, in
 from trax_sm.authoring.schemas import Schemas
 from trax_sm.authoring.source import member_location
 from trax_sm.commits.model import Field, Inverse, ShapeModel
-from trax_sm.commits.shapes import Act, Relation, Shape, relation_of
+from trax_sm.commits.relations import Relation, relation_of
+from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.storage.columns import LONGEST_NAME
 from trax_sm.ir.errors import DefinitionError
 

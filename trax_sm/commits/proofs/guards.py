@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from trax_sm.analysis.logic.terms import Term
 from trax_sm.analysis.symbolic import dates
+from trax_sm.commits.conjuncts import conjuncts
 from trax_sm.commits.model import NOW, Condition, Rule
 from trax_sm.commits.proofs.cascades import Cascades, Source
 from trax_sm.commits.proofs.firings import possible
 from trax_sm.commits.proofs.places import watched
 from trax_sm.commits.proofs.states import State, some_record
-from trax_sm.commits.reads import conjuncts
 from trax_sm.ir.expressions import Expression, free_variables
 
 

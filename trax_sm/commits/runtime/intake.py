@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from trax_sm.commits.identity import UNCOMMITTED, id_of
 from trax_sm.commits.model import Inverse, ShapeModel, SystemModel
 from trax_sm.commits.runtime.cascade import Cascade
 from trax_sm.commits.runtime.changes import Change
 from trax_sm.commits.runtime.program import Program, new_id
-from trax_sm.commits.shapes import UNCOMMITTED, id_of
 from trax_sm.engine import Issue
 from trax_sm.engine.models import to_json
 from trax_sm.engine.results import Refusal

@@ -11,13 +11,14 @@ from trax_sm.authoring.reading import read_value
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.scope import Scope
 from trax_sm.authoring.translation.terms import variable
+from trax_sm.commits.identity import make_record
 from trax_sm.commits.model import EVERY, NOW, SUBJECT, Condition
 from trax_sm.commits.results import Accepted, Firing
 from trax_sm.commits.runtime.cascade import Cascade
 from trax_sm.commits.runtime.program import Formula, Program
 from trax_sm.commits.runtime.search import candidates
 from trax_sm.commits.runtime.world import Missing, State, View, World, differing
-from trax_sm.commits.shapes import Shape, make_record
+from trax_sm.commits.shapes import Shape
 from trax_sm.commits.vocabulary import SystemTranslation
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import free_variables

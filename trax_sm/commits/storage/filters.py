@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeAlias
 
+from trax_sm.commits.conjuncts import bare, conjuncts
 from trax_sm.commits.model import EVERY, NOW, RECORD, SUBJECT
-from trax_sm.commits.reads import bare, conjuncts
 from trax_sm.commits.storage.columns import Column, quoted
 from trax_sm.commits.storage.tables import ORDER, Table
 from trax_sm.engine.expressions import Compiler

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from trax_sm.commits.conjuncts import bare, conjuncts
 from trax_sm.commits.model import EVERY, NOW, RECORD, SUBJECT, SystemModel
+from trax_sm.commits.reads.routes import Index, Probe, Route, Routes
 from trax_sm.ir.expressions import Expression, free_variables, rebuild
 
 # The operators whose value may hold records that their operands held.
@@ -20,29 +22,6 @@ _SEARCHES = {"filter", "any", "all"}
 _UNKEYED = {"json", "number"}  # Kinds of column that are never looked up.
 
 
-@dataclass(frozen=True)
-class Route:
-    """Records of `shape` whose `fields` equal the `parent_fields` of a record on `parent`.
-
-    A route with no parent is the subject itself, or with `anywhere`, any record of the shape.
-    """
-
-    shape: str
-    parent: Route | None = None
-    parent_fields: tuple[str, ...] = ()
-    fields: tuple[str, ...] = ()
-    anywhere: bool = False
-
-
-class Index(NamedTuple):
-    shape: str
-    fields: tuple[str, ...]
-
-
-# The first index is searched for the given values, and each later one for the ids just found.
-# A planned expression asks for one as `["index", ["var", EVERY], ["list", probe, *values]]`.
-Probe: TypeAlias = tuple[Index, ...]
-Routes: TypeAlias = frozenset[Route]
 _Names: TypeAlias = Mapping[str, Routes]
 _Path: TypeAlias = tuple[tuple[str, str], ...]  # Each shape and field on the way to a column.
 
@@ -68,39 +47,6 @@ def plan(
         expression, names | {SUBJECT: frozenset({Route(subject)})}
     )
     return planner.plan
-
-
-def conjuncts(test: Expression, truth: bool = True) -> Iterator[tuple[Expression, bool]]:
-    """Simpler tests, each with the truth that it has just when `test` has `truth`."""
-    match test:
-        case ["not", inner]:
-            yield from conjuncts(inner, not truth)
-        case ["and" | "or" as operator, *operands] if truth == (operator == "and"):
-            for operand in operands:
-                yield from conjuncts(operand, truth)
-        case ["ne", left, right]:
-            yield ["eq", left, right], not truth
-        case ["let", name, value, body]:
-            for part, holds in conjuncts(body, truth):
-                yield ["let", name, value, part] if name in free_variables(part) else part, holds
-        case ["if", condition, early, rest] if early is (not truth):  # An early return.
-            yield from conjuncts(condition, False)
-            yield from conjuncts(rest, truth)
-        case ["if", condition, rest, late] if late is (not truth):
-            yield from conjuncts(condition, True)
-            yield from conjuncts(rest, truth)
-        case _:
-            yield test, truth
-
-
-def bare(operand: Expression) -> Expression:
-    """Without the wrapper that makes instants and UUIDs comparable, which columns do not need."""
-    match operand:
-        case ["instant" | "uuid", inner]:
-            return inner
-        case ["if", ["eq", inner, None], None, ["instant" | "uuid", same]] if inner == same:
-            return inner
-    return operand
 
 
 def _lists_records(items: Expression) -> bool:

@@ -1,0 +1,31 @@
+"""How records are reached: by a route from a subject, or by a probe of indexes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+
+@dataclass(frozen=True)
+class Route:
+    """Records of `shape` whose `fields` equal the `parent_fields` of a record on `parent`.
+
+    A route with no parent is the subject itself, or with `anywhere`, any record of the shape.
+    """
+
+    shape: str
+    parent: Route | None = None
+    parent_fields: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    anywhere: bool = False
+
+
+class Index(NamedTuple):
+    shape: str
+    fields: tuple[str, ...]
+
+
+# The first index is searched for the given values, and each later one for the ids just found.
+# A planned expression asks for one as `["index", ["var", EVERY], ["list", probe, *values]]`.
+Probe: TypeAlias = tuple[Index, ...]
+Routes: TypeAlias = frozenset[Route]
