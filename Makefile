@@ -12,6 +12,7 @@ demo: export $(RUNTIME)
 	$(BIN)/trax-sm replay
 	node ts-runtime/scripts/replay.mjs
 	$(BIN)/python -m examples.demo
+	$(BIN)/python -m examples.permit_demo
 
 web: $(PYTHON_READY) $(NODE_READY)
 	npm run build --workspace examples/web

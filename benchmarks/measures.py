@@ -17,6 +17,7 @@ MEASURES = {
     "http": "benchmarks.serving:throughput",
     "commits": "benchmarks.commits:throughput",
     "scaling": "benchmarks.scaling:growth",
+    "journeys": "benchmarks.journeys:long_forms",
     "checks": "benchmarks.checks:proofs",
     "import": "benchmarks.imports:import_time",
 }

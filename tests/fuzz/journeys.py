@@ -26,6 +26,8 @@ class RandomJourney:
         self.models = {name: shapes.record(1, clock=False) for name in names}
         self.version = random.choice([1, 2, 3, 3])
         self.functions = {}
+        # Conditions here may read a derived field, so an edge fills in only answers that have it.
+        self._accepted = {name: [] for name in names}
         self.start = {"known": False, **dict.fromkeys(names)}
         held = {"$ref": "#/$defs/Held"}
         self.ir = document(
@@ -149,6 +151,8 @@ class RandomJourney:
             )
             call = make[0](wire)
             outcome = in_python(self.machine, call)
+            if "wire" in outcome and (page := call.get("trigger")) in self.models:
+                self._accepted[page].append(json.loads(outcome["wire"])["context"][page])
             if '"state":"Form"' in outcome.get("wire", "") or self.random.random() < 0.3:
                 reached += [outcome["wire"]] if "wire" in outcome else []
             yield call, outcome
@@ -166,7 +170,7 @@ class RandomJourney:
             ["Next"] * 6 + ["Fill"] * 3 + ["Reopen"] * 3 + ["Leave", "Restart"]
         )
         page = self.random.choice(list(self.models))
-        answer = self.random.choice([None, self.models[page].value(self.random)])
+        answer = self.random.choice([None, *self._accepted[page][-2:]])
         return self._call(wire, trigger, {"known": self.random.random() < 0.3, page: answer})
 
     def _progress(self, wire):

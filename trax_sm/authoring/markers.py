@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar, cast
 
-from pydantic import computed_field
+from pydantic import BaseModel, computed_field
 
 from trax_sm.authoring.source import caller_location
+from trax_sm.authoring.stored_values import stored_derived
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.signatures import annotated_names
 from trax_sm.ir.errors import DefinitionError
@@ -43,8 +44,8 @@ def derived(formula: Callable[[Any], _Value_co]) -> _ReadOnly[_Value_co]:
         raise DefinitionError(problem, "Annotate it, as in -> int.", caller_location())
 
     @wraps(formula)
-    def value(self: object) -> object:
-        stored = getattr(self, "__stored__", {})
+    def value(self: BaseModel) -> object:
+        stored = stored_derived(self)
         return stored[formula.__name__] if formula.__name__ in stored else formula(self)
 
     vars(value)["__formula__"] = formula

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import fields_of, tag_of, tag_values
+from trax_sm.authoring.stored_values import remember_derived
 from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.keywords import is_among
-from trax_sm.engine.models import State
 from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject, adopt, wire_order
 
 _KINDS: dict[t.Type, tuple[type, ...]] = {
@@ -30,8 +30,7 @@ def read_model(cls: type[BaseModel], data: JsonObject) -> Any:
     instance = cls.model_construct(set(values))
     # Set here, since model_construct would take one field's name for another's alias.
     object.__setattr__(instance, "__dict__", values)
-    if isinstance(instance, State):
-        object.__setattr__(instance, "__stored__", stored)
+    remember_derived(instance, stored)
     return instance
 
 

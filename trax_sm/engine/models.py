@@ -27,9 +27,6 @@ class State(_Named):
     Its name is the class's, or is given as in `class CartV1(State, name="Cart")`.
     """
 
-    # `read` keeps derived values here, so that they are the stored ones. A copy starts without.
-    __slots__ = ("__stored__",)
-
     model_config = ConfigDict(frozen=True)
 
 

@@ -23,7 +23,7 @@ from trax_sm.ir.sites import expression_sites, root_schema_sites
 from trax_sm.ir.values import Path
 
 # A few functions that each call the next twice would otherwise fill the memory.
-MAX_EXPANDED_NODES = 2_000_000
+MAX_EXPANDED_NODES = 200_000
 
 _GIVEN_VARIABLES = {"context", "input", "now", "self"}
 
@@ -59,7 +59,8 @@ class _Expander:
         """`names` says what each variable stands for, and `taken` which names are in use."""
         if not isinstance(node, list):
             return node
-        self._nodes += 1
+        if self._calling:
+            self._nodes += 1
         if (
             self._nodes > MAX_EXPANDED_NODES
             or depth + len(self._calling) > 2 * MAX_EXPRESSION_DEPTH

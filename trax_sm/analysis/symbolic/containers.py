@@ -221,6 +221,9 @@ class Merged(Value):
     @cached_property
     def length(self) -> Term:
         under, over = self._under, self._over
+        if isinstance(over, Choice):  # Each side may have known keys, which are exact to count.
+            then, otherwise = Merged(under, over.then), Merged(under, over.otherwise)
+            return ite(over.condition, then.length, otherwise.length)
         keys = Array(over.length, lambda at: Value(over.key(at)))
         known = Listed([Value(key) for key in over.entries]) if isinstance(over, Object) else keys
         return under.length + known.total(lambda key: ite(under.has(key.identity), 0, 1))
