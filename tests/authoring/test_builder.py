@@ -51,7 +51,7 @@ def test_a_field_comes_from_the_keyword_the_trigger_the_source_then_its_default(
     assert go(flow.build()).snapshot.context == expected
 
 
-def test_edges_are_tried_in_order_and_the_first_failure_is_reported():
+def test_edges_are_tried_in_order_and_the_first_edges_failures_are_reported():
     flow = builder()
     flow.on(Start, Go).when(lambda _, t: t.a != "", "First.", at="a").when(
         lambda _, t: t.a == "x", "Second."
@@ -61,8 +61,8 @@ def test_edges_are_tried_in_order_and_the_first_failure_is_reported():
     assert go(machine, a="x", b="x").snapshot.context["d"] == "one"
     assert go(machine, a="", b="x").snapshot.context["d"] == "two"
     assert go(machine, a="y").message == "Second."
-    [issue] = go(machine, a="").issues
-    assert (issue.path, issue.code, issue.message) == (("a",), "guard", "First.")
+    issues = [(issue.path, issue.code, issue.message) for issue in go(machine, a="").issues]
+    assert issues == [(("a",), "guard", "First."), ((), "guard", "Second.")]
 
 
 def test_reset_returns_to_the_initial_snapshot():

@@ -91,12 +91,15 @@ def test_the_fast_path_accepts_only_what_full_validation_gives(subject, random):
     checks = Checks(subject.ir["$defs"], Compiler(HANDLERS, HANDLERS))
     shape = random.choice([*subject.states.values(), *subject.triggers.values()])
     check = checks.compile(shape.schema)
-    fresh, stored = (FastPath(checks, m).compile(shape.schema) for m in (Mode.FRESH, Mode.STORED))
+    modes = Mode.INPUT, Mode.FRESH, Mode.STORED
+    entered, fresh, stored = (FastPath(checks, mode).compile(shape.schema) for mode in modes)
     for value in candidates(shape, random, 15):
+        if (accepted := attempt(entered, value)) is not None:
+            assert typed(accepted) == typed(in_full(check, value, Mode.INPUT))
         if (accepted := attempt(fresh, value)) is None:
             continue
         assert typed(accepted) == typed(in_full(check, value, Mode.FRESH))
-        assert typed(accepted) == typed(in_full(check, value, Mode.INPUT))
+        assert typed(accepted) == typed(in_full(check, value, Mode.MIGRATED))
         for kept in (accepted, damaged(random, accepted)):
             if is_value(kept) and (read := attempt(stored, json.loads(json.dumps(kept)))):
                 assert typed(read) == typed(in_full(check, kept, Mode.STORED))
@@ -116,7 +119,8 @@ def is_value(value):
 
 
 def _pattern(validator, pattern, instance, schema):
-    if isinstance(instance, str) and not Regex(pattern, "u").find(instance):
+    is_matched = isinstance(instance, str) and len(instance) <= schema.get("maxLength", MAX_INTEGER)
+    if is_matched and not Regex(pattern, "u").find(instance):
         yield ValidationError("pattern")
 
 
@@ -136,16 +140,16 @@ def standard(schema):
         return [standard(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    return {
-        k: standard(v) for k, v in schema.items() if k not in ("derived", "invariants", "format")
-    }
+    unchecked = ("derived", "invariants", "format", "earliest", "latest", "maxWords")
+    return {k: standard(v) for k, v in schema.items() if k not in unchecked}
 
 
 @seeded
 @given(machines, randoms)
 def test_validation_agrees_with_jsonschema(subject, random):
     shape = random.choice([*subject.states.values(), *subject.triggers.values()])
-    schema, definitions = standard(shape.schema), standard(subject.ir["$defs"])
+    written = [standard(shape.schema), standard(subject.ir["$defs"])]
+    schema, definitions = adopt(written, CONTEXT_ROOM)  # As loading does, so that 8.0 is 8.
     check = Checks(definitions, Compiler()).compile(schema)
     oracle = Oracle({**schema, "$defs": definitions})
     for value in filter(is_value, candidates(shape, random, 10)):

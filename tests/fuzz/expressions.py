@@ -22,6 +22,7 @@ def _among(*integers):
     return Shape("integer", samples=list(integers))
 
 
+_TIME = Shape("time", samples=values.TYPED["time"][0])
 _MOST = _among(-1, -1, -1, 0, 1, 2)
 _ZONES = ["UTC", "America/Denver", "Asia/Kolkata", "Australia/Lord_Howe", "Pacific/Apia"]
 
@@ -49,6 +50,7 @@ _SIGNATURES = {
         ("len", dict_of(ANY)),
         ("year month day", DATE),
         ("year month day", MOMENT),
+        ("sinceMidnight", _TIME),
         ("daysBetween yearsBetween", DATE, DATE),
     ],
     "number": [
@@ -154,7 +156,7 @@ class Writer:
                 return self._test(scope, depth)
             case "date" if random.random() < 0.2:
                 return ["dateIn", self.write(MOMENT, scope, depth), random.choice(_ZONES)]
-            case "email":
+            case "email" | "time":
                 return self._leaf(shape, scope)
             case "integer" if random.random() < 0.15:
                 return self._whole(scope, depth)

@@ -12,6 +12,7 @@ console.error = () => {}; // The engine logs each handler that fails.
 
 function outcome(machine, call) {
   if ("canonical" in call) return { wire: canonicalJson(JSON.parse(call.canonical)) };
+  if ("patterns" in call) return { refusing: refusingByHost(call) };
   if ("progress" in call) return progressOf(machine, call);
   const result =
     "rehydrate" in call
@@ -25,6 +26,11 @@ function outcome(machine, call) {
   }
   const issues = result.issues.map((issue) => [issue.code, ...issue.path]);
   return issues.length > 0 ? { code: result.code, issues } : { code: result.code };
+}
+
+/** By JavaScript's own matcher, which is kept from starting inside a surrogate pair. */
+function refusingByHost({ patterns, text }) {
+  return patterns.filter((pattern) => !new RegExp(`^[^]*?(?:${pattern})`, "u").test(text));
 }
 
 function progressOf(machine, call) {

@@ -4,10 +4,12 @@ import math
 from dataclasses import dataclass, field
 
 from tests.fuzz import values
-from trax_sm.ir.patterns import matcher
+from trax_sm.ir.matching import matcher
+from trax_sm.ir.schemas import fields_read
 from trax_sm.ir.values import MAX_INTEGER
 
 FORMATS = ("date", "date-time", "uuid", "email")
+_TENSES = ["past", "future"]
 _PATTERNS = [r"^\w*$", r"^.{0,3}$", r"\S", r"^\P{Lu}*$", r"^[^\d]*$", "a|😀|^$", r"\b", "^(?!a)"]
 
 
@@ -20,6 +22,7 @@ class Shape:
     branches: list = field(default_factory=list)
     schema: dict = field(default_factory=dict)
     samples: list = field(default_factory=list)
+    typed: list = field(default_factory=list)  # Values that only an input may hold.
     defaulted: list = field(default_factory=list)
     derived: list = field(default_factory=list)
 
@@ -36,6 +39,8 @@ class Shape:
 
     def value(self, random, as_input=False):
         match self.kind:
+            case "list" if "uniqueItems" in self.schema and not as_input:
+                return list(dict.fromkeys(self.value(random, as_input=True)))
             case "list" | "dict":
                 size = max(random.choice([0, 1, 1, 2, 2, 3, 3]), self.schema.get("minItems", 0))
                 items = [self.inner.value(random, as_input) for _ in range(size)]
@@ -48,11 +53,16 @@ class Shape:
                 return random.choice(self.branches).value(random, as_input)
             case "record":
                 loose = [*self.extras, *(self.defaulted + self.derived if as_input else ())]
+                others = self.schema.get("inputNames", {}) if as_input else {}
                 return {
-                    name: shape.value(random, as_input)
+                    random.choice([name, others[name]]) if name in others else name: shape.value(
+                        random, as_input
+                    )
                     for name, shape in {**self.fields, **self.extras}.items()
                     if name not in loose or random.random() < 0.5
                 }
+        if as_input and self.typed and random.random() < 0.7:
+            return random.choice(self.typed)
         if self.samples:
             return random.choice(self.samples)
         return values.SCALARS[self.kind](random)
@@ -101,11 +111,16 @@ class Shapes:
             properties[name] = {**result.schema, "derived": formula}
         required = random.sample(list(shape.fields), len(shape.fields))
         shape.schema = {"type": "object", "properties": properties, "required": required}
+        if random.random() < 0.1:
+            shape.schema["inputNames"] = {names[0]: "other name"}
         if random.random() < 0.9:
             shape.schema["additionalProperties"] = False
         if random.random() < 0.25:
             scope = self.writer.scope(clock, self=shape)
             shape.schema["invariants"] = self.writer.rules(scope, random.randint(1, 2))
+            for rule in shape.schema["invariants"]:
+                if (names := fields_read(rule["test"])) is not None and random.random() < 0.8:
+                    rule["reads"] = names
         return shape
 
     def _maybe_named(self, shape):
@@ -118,6 +133,8 @@ class Shapes:
         if kind == "list":
             schema = {"type": "array", "items": inner.schema}
             limits = {"minItems": 1, "maxItems": 3}
+            if "enum" in inner.schema and not inner.inner and self.random.random() < 0.7:
+                schema |= {"uniqueItems": True, "input": {"normalize": True}}
         else:
             schema = {"type": "object", "additionalProperties": inner.schema}
             limits = {"minProperties": 1, "maxProperties": 3}
@@ -126,7 +143,7 @@ class Shapes:
     def _optional(self, inner):
         if inner.kind in ("any", "optional", "union"):
             return inner
-        if "type" in inner.schema and self.random.random() < 0.3:
+        if "type" in inner.schema and "input" not in inner.schema and self.random.random() < 0.3:
             schema = {**inner.schema, "type": [inner.schema["type"], "null"]}
         else:
             schema = {"anyOf": self.random.sample([inner.schema, {"type": "null"}], 2)}
@@ -145,18 +162,40 @@ class Shapes:
         if kind == "any":
             return Shape(kind)
         if kind in FORMATS:
-            return Shape(kind, schema={"type": "string", "format": kind})
+            return Shape(kind, schema={"type": "string", "format": kind, **self._of_format(kind)})
+        if kind == "string" and self.random.random() < 0.15:
+            name = self.random.choice(list(values.TYPED))
+            schema = {"type": "string", "format": name, "input": {"normalize": True}}
+            limits = self._some({"earliest": "09:00:00"}, 0.3) if name == "time" else {}
+            normal, typed = values.TYPED[name]
+            return Shape(kind, samples=normal, typed=typed, schema=schema | limits)
         if self.random.random() < 0.6:
-            return Shape(kind, schema={"type": kind})
+            money = {"money": {"currency": "GBP", "digits": 2}} if kind == "integer" else {}
+            return Shape(kind, schema={"type": kind, **self._some(money, 0.1)})
         samples = [values.SCALARS[kind](self.random) for _ in range(6)]
         if self.random.random() < 0.1:
             return Shape(kind, samples=samples[:1], schema={"type": kind, "const": samples[0]})
         limits = self._some({"enum": samples}, 0.2)
         if kind == "string":
-            limits |= self._string_limits(samples)
+            rules = {} if limits else self._input_rules()
+            limits |= self._string_limits(samples) | rules
         elif kind != "boolean":
             limits |= self._number_limits(samples)
         return Shape(kind, samples=samples, schema={"type": kind, **limits})
+
+    def _of_format(self, kind):
+        zone = self.random.choice(["UTC", "Pacific/Auckland"])
+        keywords = {
+            "date": {"earliest": "1900-03-01", "input": {self.random.choice(_TENSES): zone}},
+            "date-time": {"latest": "9000-01-01T00:00:00+05:30"},
+            "email": {"input": {"normalize": True}},
+        }
+        return self._some(keywords.get(kind, {}), 0.2)
+
+    def _input_rules(self):
+        case, pattern = self.random.choice(["lower", "upper"]), self.random.choice(_PATTERNS)
+        rules = self._some({"trim": True, "case": case, "pattern": pattern}, 0.2)
+        return {"input": rules} if rules else {}
 
     def _string_limits(self, samples):
         pattern = self.random.choice(_PATTERNS)
@@ -164,6 +203,7 @@ class Shapes:
         limits = self._some({"pattern": pattern}, 0.6) if matching else {}
         samples[:] = matching if limits else samples
         lengths = {"minLength": min(map(len, samples)), "maxLength": max(map(len, samples))}
+        lengths["maxWords"] = max(len(sample.split()) for sample in samples)
         return limits | self._some(lengths, 0.5)
 
     def _number_limits(self, samples):

@@ -1,4 +1,4 @@
-"""Python matches patterns with the regress package, which must agree with JavaScript's own."""
+"""Each engine matches patterns without backtracking, and must agree with JavaScript's own way."""
 
 import json
 from random import Random
@@ -54,10 +54,11 @@ def differences(in_node, random, write, alphabet):
     texts = ["".join(random.choices(alphabet, k=n // 6)) for n in range(5, 45)]
     calls = [{"rehydrate": wire("Checked", json.dumps(dict.fromkeys(fields, t)))} for t in texts]
     machine = Machine.from_ir(ir)
-    for text, call, theirs in zip(texts, calls, in_node(ir, calls), strict=True):
-        ours = in_python(machine, call)
-        refusing = [{name for _, name in one.get("issues", ())} for one in (ours, theirs)]
-        yield from ((name, text) for name in refusing[0] ^ refusing[1])
+    by_host = in_node(ir, [{"patterns": list(fields), "text": text} for text in texts])
+    for text, call, theirs, host in zip(texts, calls, in_node(ir, calls), by_host, strict=True):
+        for outcome in (in_python(machine, call), theirs):
+            refusing = {name for _, name in outcome.get("issues", ())}
+            yield from ((name, text) for name in refusing ^ set(host["refusing"]))
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,12 @@ _CHARACTERS = 'aaabbA01 \t\n\\"/.é\u0301😀𝒳\uffff\ue000\u2028\x1f\x7f\x85\
 _CHARACTERS += "ΣßİǅɤꟋ,"  # Their other case is longer, depends on its place, or is new.
 _DAYS = ["0001-01-01", "9999-12-31", "2024-02-29", "2023-02-28", "1900-03-01", "0099-12-31"]
 _EMAILS = ["jo@example.com", '"a b"@x-y.example', "a.b+c@[10.0.0.1]", "x@[IPv6:::1]"]
+_EMAILS += ["zoë@exämple.org", "Info@Example.ORG", "jo@b.co.uk"]
+TYPED = {  # For each format, texts in its normal form, and texts as they may be entered.
+    "time": (["09:30:00", "23:59:59.000001"], ["09:30", "10:00:00.5", "08:59:59,9999999"]),
+    "phone": (["+442079460000", "5551234"], ["+44 (0)20 7946-0000", "(555) 123.4567"]),
+    "url": (["https://example.org/", "http://b.co/a?b#c"], ["HTTP://Example.org:80/a/../é b"]),
+}
 _UNSTORABLE = ["\0", "\ud800", "a\udc00", 10**400, {"\0": 1}]
 
 

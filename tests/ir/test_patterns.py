@@ -1,6 +1,7 @@
 import pytest
 
-from trax_sm.ir.patterns import matcher, pattern_fault
+from trax_sm.ir.matching import matcher
+from trax_sm.ir.patterns import pattern_fault
 
 
 @pytest.mark.parametrize(
@@ -11,11 +12,8 @@ from trax_sm.ir.patterns import matcher, pattern_fault
         (r"(?<a>.)\k<a>", "back reference"),
         (r"a\ud83d?", "lone surrogate"),
         (r"\u{DE00}", "lone surrogate"),
-        (r"^(\w*\s?)*$", "match nothing"),
-        (r"(a|\x61{0,2}){2,}", "match nothing"),
-        (r"((?=a)|b)+", "match nothing"),
         (r"((ab){99999999999})+", "too often"),
-        (r"((ab){0,1000};)+", "too often"),
+        (r"((ab){0,1000};){1000}", "too often"),
     ],
 )
 def test_a_pattern_that_matchers_disagree_on_is_refused(pattern, words):
@@ -29,7 +27,9 @@ def test_a_pattern_that_matchers_disagree_on_is_refused(pattern, words):
         (r"^(\w+\s?)*(\d*)?$", "two words"),
         (r"^\\b+[\b]+[(*]+\(\?i:\)\\1$", "\\bb\b(*(?i:)\\1"),
         (r"^\ud83d\ude00+[^\ud800-\udfff]$", "😀😀a"),
-        (r"^((ab){0,200};)+$", "ab" * 200 + ";;"),
+        (r"^((ab){0,1000};)+$", "ab" * 200 + ";;"),
+        (r"^(\w*\s?)*$", "two words"),
+        (r"^((?=a)|b)+a$", "bba"),
         (r"^(ab){1000,100000}$", "ab" * 1000),
     ],
     ids=lambda value: ascii(value[:20]),

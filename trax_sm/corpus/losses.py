@@ -15,8 +15,23 @@ from trax_sm.ir.schemas import Schema, fields_of, resolve, types_of
 from trax_sm.ir.values import Json
 
 _EVERY_VALUE: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
-_LOWER_LIMITS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
-_UPPER_LIMITS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
+_LOWER_LIMITS = (
+    "earliest",
+    "minimum",
+    "exclusiveMinimum",
+    "minLength",
+    "minItems",
+    "minProperties",
+)
+_UPPER_LIMITS = (
+    "latest",
+    "maxWords",
+    "maximum",
+    "exclusiveMaximum",
+    "maxLength",
+    "maxItems",
+    "maxProperties",
+)
 
 
 @dataclass(frozen=True)
@@ -170,11 +185,15 @@ def _takes_over(new: Schema, old: Schema, union: Schema) -> bool:
         old_tags = [choices_of(field) for field in fields_of(old).values()]
         new_tags = choices_of(new["properties"][tag]) or []
         return any(tags and all(is_among(one, new_tags) for one in tags) for tags in old_tags)
-    return new.get("format") in (None, "email", old.get("format"))
+    if "money" in old and new.get("money", old["money"]) != old["money"]:
+        return False  # The same number would be another amount.
+    return new.get("format") in (None, "email", "phone", old.get("format"))
 
 
 def _is_narrower(new: Schema, old: Schema) -> bool:
     """By its choices and its plain limits. Patterns and invariants are left to `check`."""
+    if "uniqueItems" in new and "uniqueItems" not in old:
+        return True
     if choices := choices_of(new):
         old_choices = choices_of(old) or _EVERY_VALUE.get(old["type"])
         return not (old_choices and all(is_among(choice, choices) for choice in old_choices))

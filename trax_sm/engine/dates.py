@@ -46,6 +46,12 @@ def instant(text: str) -> int:
     return (parse_date_time(text) - _EPOCH) // _MICROSECOND
 
 
+def since_midnight(time: str) -> int:
+    """In microseconds."""
+    seconds = int(time[:2]) * 3600 + int(time[3:5]) * 60 + int(time[6:8])
+    return seconds * 1_000_000 + int(time[9:] or 0)
+
+
 def add_days(text: str, days: int) -> str:
     return (date.fromisoformat(text[:10]) + timedelta(days)).isoformat() + text[10:]
 

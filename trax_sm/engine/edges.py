@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from trax_sm.engine.gates import Gate
-from trax_sm.engine.guards import Guard, guard_failed
+from trax_sm.engine.guards import Guard, failures, guard_failed
 from trax_sm.engine.journeys import Journey
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.timers import Timer
@@ -35,10 +35,7 @@ class Edge:
         """Why the edge cannot be taken. There are none if it can."""
         if self.completes and (unfinished := self.completes.unfinished(context, now)):
             return unfinished
-        for guard in self.guards:
-            if not guard.holds(context, input, now):
-                return (guard.issue,)
-        return ()
+        return failures(self.guards, context, input, now)
 
 
 @dataclass(frozen=True, slots=True)

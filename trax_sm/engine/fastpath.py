@@ -11,8 +11,8 @@ import orjson
 
 from trax_sm.engine.keywords import constraints_of
 from trax_sm.engine.source import indent
-from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, validate
-from trax_sm.ir.schemas import Schema, fields_of, resolve
+from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, Run
+from trax_sm.ir.schemas import Schema, fields_of, has_input_rules, resolve
 from trax_sm.ir.values import MAX_INTEGER, Json, Path, adopt, adopt_number, adopt_text
 
 Accept: TypeAlias = Callable[[Json, str | None], Json]
@@ -40,7 +40,7 @@ class FastPath:
     """Acceptors for one mode.
 
     STORED takes a value just parsed from text with no NUL in it, and works in place.
-    FRESH takes any object at all, and gives a copy.
+    FRESH and INPUT take any object at all, and give a copy.
     """
 
     def __init__(self, checks: Checks, mode: Mode) -> None:
@@ -66,6 +66,8 @@ class FastPath:
         """
         schema = resolve(schema, self._checks.definitions)
         match schema:
+            case {"input": _} if self._mode is Mode.INPUT:
+                pass
             case {"anyOf": [inner, nothing]} if _is_optional(schema, nothing):
                 return [f"if {name} is not None:", *indent(self._nested(inner, name, depth))]
             case {"type": "null" | "boolean" | "integer" | "string" as kind}:
@@ -161,6 +163,8 @@ class FastPath:
         if "derived" not in field:
             store = [f"{slot} = {value}"] if self._replaces(field) else []
             return [f"{value} = {slot}", *accept, *store]
+        if self._mode is Mode.INPUT and has_input_rules(field, self._checks.definitions):
+            return [GIVE_UP]  # They are not for a formula's value.
         formula = self._checks.compiler.write(field["derived"], {"self": owner})
         if self._copies:
             # What is about to be replaced must still be a value, or an input is malformed.
@@ -172,7 +176,8 @@ class FastPath:
     def _replaces(self, schema: Schema) -> bool:
         """Whether the accepted value can be another object than the given one."""
         schema = resolve(schema, self._checks.definitions)
-        return schema.get("type") not in tuple(_SCALAR_TESTS)
+        is_tidied = self._mode is Mode.INPUT and "input" in schema
+        return is_tidied or schema.get("type") not in tuple(_SCALAR_TESTS)
 
     def _in_full(self, schema: Schema, depth: int) -> Accept:
         check, mode = self._checks.compile(schema), self._mode
@@ -180,9 +185,11 @@ class FastPath:
 
         def accept(value: Json, now: str | None) -> Json:
             value = adopt(value, CONTEXT_ROOM - depth)
-            if validate(check, value, mode, now, at):
+            run = Run(mode, now)
+            tidy = check(value, at, run)
+            if run.issues:
                 raise ValueError
-            return value
+            return value if tidy is None else tidy
 
         return accept
 

@@ -25,6 +25,12 @@ class Gate:
             refuse_issues("guard-failed", validate(self.check, accepted, Mode.INPUT, now))
         return accepted
 
+    def readmit_input(self, input: Json, now: str | None) -> JsonObject:
+        """For an input that was admitted and stored earlier, so that `input` rules are past."""
+        accepted: JsonObject = adopt_or_refuse("input", input, CONTEXT_ROOM)
+        refuse_issues("guard-failed", validate(self.check, accepted, Mode.MIGRATED, now))
+        return accepted
+
     def admit_context(self, context: Json) -> JsonObject:
         try:
             accepted: JsonObject = self.accept(context, None)

@@ -132,7 +132,7 @@ def revalidated(model: Check, answer: Json) -> Json:
     """A copy of an older answer with the model's defaults filled in, or None if it is refused."""
     copy = adopt(answer, _ANSWER_ROOM)
     try:
-        return None if validate(model, copy, Mode.INPUT, None, ("",)) else copy
+        return None if validate(model, copy, Mode.MIGRATED, None, ("",)) else copy
     except Exception:
         return None  # A new formula has no value for this answer. The rest of the draft must open.
 

@@ -58,7 +58,9 @@ class Migrations:
                 is_first = step["from"] == version
                 if journey and not is_first:
                     self._set_aside_refused(move, journey, migrated)
-                self._move(step, migrated, Mode.STORED if is_first else Mode.INPUT, keeps_formulas)
+                self._move(
+                    step, migrated, Mode.STORED if is_first else Mode.MIGRATED, keeps_formulas
+                )
                 keeps_formulas = False
             else:
                 migrated.state = state_after(step, migrated.state)
@@ -69,11 +71,11 @@ class Migrations:
 
         if journey:
             # A condition may read a field that is new, so the defaults come before the path.
-            context = self._admit(self._given_fields(destination), migrated.context, Mode.INPUT)
+            context = self._admit(self._given_fields(destination), migrated.context, Mode.MIGRATED)
             migrated.context, set_aside = journey.prune(context, revalidate=True)
             migrated.set_aside |= set_aside
         schema = self._final_schema(destination, keeps_formulas)
-        migrated.context = self._admit(schema, migrated.context, Mode.INPUT)
+        migrated.context = self._admit(schema, migrated.context, Mode.MIGRATED)
         return migrated
 
     def migrate_answers(self, version: int, by_page: JsonObject) -> JsonObject:

@@ -15,7 +15,7 @@ from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import FastPath
 from trax_sm.engine.forms.form import forms_of
 from trax_sm.engine.gates import Gate, admit_in_full, adopt_or_refuse
-from trax_sm.engine.guards import compile_guard, guard_failed
+from trax_sm.engine.guards import compile_guard, failures, guard_failed
 from trax_sm.engine.journeys import Journey
 from trax_sm.engine.migrations import Migrations, unknown_state
 from trax_sm.engine.progress import Progress
@@ -57,6 +57,7 @@ class Program:
 
         self._checks = Checks(document["$defs"], compiler)
         self.fresh = FastPath(self._checks, Mode.FRESH)
+        self._entered = FastPath(self._checks, Mode.INPUT)
         self.stored = FastPath(self._checks, Mode.STORED)
         self.triggers = trigger_schemas(document)
         self.forms = forms_of(document)
@@ -96,10 +97,16 @@ class Program:
     def _gate_of(self, schema: Schema) -> Gate:
         return Gate(self._checks.compile(schema), self.fresh.compile(schema))
 
+    def _input_gate_of(self, schema: Schema) -> Gate:
+        return Gate(self._checks.compile(schema), self._entered.compile(schema))
+
     def _compile_edge(self, position: int, edge: EdgeIr, page: str | None = None) -> Edge:
         effect = edge.get("effect")
+        # The goldens of a format 1 file name only the first guard that is false.
+        is_format_1 = self.document["irFormat"] == 1
         early, late = (
-            [compile_guard(rule, self.compiler) for rule in rules] for rules in guards_of(edge)
+            [compile_guard(rule, self.compiler, is_format_1) for rule in rules]
+            for rules in guards_of(edge)
         )
         return Edge(
             ir=edge,
@@ -116,7 +123,7 @@ class Program:
             resets=edge.get("reset", False),
             server_only=edge.get("serverOnly", False),
             effect=effect["name"] if effect else None,
-            request_gate=self._gate_of(effect.get("request", NO_FIELDS)) if effect else None,
+            request_gate=self._input_gate_of(effect.get("request", NO_FIELDS)) if effect else None,
             timer=self._compile_timer(position, edge) if "timer" in edge else None,
         )
 
@@ -143,7 +150,7 @@ class Program:
         for (state, trigger), edges in grouped.items():
             routes[state][trigger] = Route(
                 tuple(edges),
-                self._gate_of(self.triggers[trigger]),
+                self._input_gate_of(self.triggers[trigger]),
                 any(edge_reads_clock(self.document, edge.ir) for edge in edges),
             )
         return routes
@@ -202,9 +209,8 @@ class Program:
         clock = read_clock(now)
         try:
             accepted = self.routes[edge.source][edge.trigger].input_gate.admit_input(result, clock)
-            for guard in edge.late_guards:
-                if not guard.holds(snapshot.context, accepted, clock):
-                    raise guard_failed((guard.issue,))
+            if issues := failures(edge.late_guards, snapshot.context, accepted, clock):
+                raise guard_failed(issues)
             return self._take(edge, snapshot.context, accepted, clock)
         except Exception as error:
             raise internal_error(error) from None

@@ -1,7 +1,7 @@
 """Takes an effect edge without the effect's result, to find what would fail after the effect."""
 
 from trax_sm.engine.gates import refuse_issues
-from trax_sm.engine.guards import compile_guard, guard_failed
+from trax_sm.engine.guards import compile_guard, failures, guard_failed
 from trax_sm.engine.partial_values import (
     UNKNOWN,
     Partial,
@@ -35,9 +35,8 @@ class Rehearsal:
 
     def run(self, context: JsonObject, now: str) -> None:
         """Raises what taking the edge would, if it would do so whatever the result is."""
-        for guard in self._guards:
-            if not guard.holds(context, self._result, now):
-                raise guard_failed((guard.issue,))
+        if issues := failures(self._guards, context, self._result, now):
+            raise guard_failed(issues)
         reduced = adopt_partial(self._reduce(context, self._result, now), CONTEXT_ROOM)
         if self._pages and isinstance(reduced, dict):
             # Entering a journey may set any of its answers aside.

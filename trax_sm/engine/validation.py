@@ -6,7 +6,15 @@ from enum import Enum, auto
 from typing import TypeAlias
 
 from trax_sm.engine.expressions import Compiler
-from trax_sm.engine.keywords import choice_message, constraints_of, is_among, type_message
+from trax_sm.engine.inputs import broken_rules, in_case, tidied
+from trax_sm.engine.keywords import (
+    INPUT_MESSAGES,
+    choice_message,
+    constraints_of,
+    format_message,
+    is_among,
+    type_message,
+)
 from trax_sm.engine.results import Issue
 from trax_sm.ir.committed import KEPT_FORMULA
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, types_of
@@ -21,7 +29,8 @@ _REQUIRED = "This field is required."
 class Mode(Enum):
     STORED = auto()  # Nothing is filled in, and derived fields are verified.
     FRESH = auto()  # Derived fields are worked out.
-    INPUT = auto()  # As FRESH, and a missing field takes its default.
+    MIGRATED = auto()  # As FRESH, and a missing field takes its default.
+    INPUT = auto()  # As MIGRATED, and the `input` keyword applies to what the caller gave.
 
 
 class _EnoughIssues(Exception):
@@ -34,6 +43,7 @@ class Run:
     def __init__(self, mode: Mode, now: str | None) -> None:
         self.mode = mode
         self.now = now
+        self.fills_defaults = mode in (Mode.MIGRATED, Mode.INPUT)
         self.issues: list[Issue] = []
 
     def report(self, path: Path, code: str, message: str) -> None:
@@ -41,8 +51,17 @@ class Run:
         if len(self.issues) == MAX_ISSUES:
             raise _EnoughIssues
 
+    def check_made(self, check: "Check", value: Json, path: Path) -> None:
+        """Checks a default or a formula's value, which nobody entered."""
+        mode = self.mode
+        self.mode = Mode.MIGRATED if mode is Mode.INPUT else mode
+        check(value, path, self)
+        self.mode = mode
 
-Check: TypeAlias = Callable[[Json, Path, Run], None]
+
+# Gives what is to stand in place of a text or a set that was tidied, and otherwise None.
+Check: TypeAlias = Callable[[Json, Path, Run], Json]
+_Invariant: TypeAlias = tuple[Callable[[Json, str | None], object], Json]
 
 
 def validate(check: Check, value: Json, mode: Mode, now: str | None, at: Path = ()) -> list[Issue]:
@@ -89,16 +108,17 @@ class Checks:
             if isinstance(value, dict):
                 check_object(value, path, run)
             elif check_item and isinstance(value, list):
-                for position, item in enumerate(value):
-                    check_item(item, (*path, position), run)
+                for position in range(len(value)):
+                    _check_at(check_item, value, position, path, run)
 
-        return check
+        return _with_input_rules(schema, check) if "input" in schema else check
 
     def _object(self, schema: Schema) -> Check:
         fields = fields_of(schema)
         required = set(schema.get("required", ()))
         given = [(n, f, self.compile(f)) for n, f in fields.items() if not has_formula(f)]
-        derived = [self._derived(n, f) for n, f in fields.items() if has_formula(f)]
+        derived = {n: self._derived(n, f) for n, f in fields.items() if has_formula(f)}
+        other_names = schema.get("inputNames", {})
         extra = schema.get("additionalProperties")
         check_extra = self.compile(extra) if isinstance(extra, dict) else None
         invariants = [
@@ -108,26 +128,30 @@ class Checks:
 
         def check_object(value: JsonObject, path: Path, run: Run) -> None:
             before = len(run.issues)
+            for name, other in other_names.items() if run.mode is Mode.INPUT else ():
+                if name not in value and other in value:
+                    value[name] = value.pop(other)
             for name, field, check_field in given:
-                if name not in value and run.mode is Mode.INPUT and "default" in field:
-                    value[name] = adopt(field["default"], _room(path))
                 if name in value:
-                    check_field(value[name], (*path, name), run)
+                    _check_at(check_field, value, name, path, run)
+                elif run.fills_defaults and "default" in field:
+                    value[name] = adopt(field["default"], _room(path))
+                    run.check_made(check_field, value[name], (*path, name))
                 elif name in required:
                     run.report((*path, name), "required", _REQUIRED)
             computable = len(run.issues) == before
-            for check_derived in derived:
+            for check_derived in derived.values():
                 check_derived(value, path, run, computable)
             if extra is not None:
                 for name in wire_order(value.keys() - fields.keys()):
                     if check_extra:
-                        check_extra(value[name], (*path, name), run)
+                        _check_at(check_extra, value, name, path, run)
                     else:
                         run.report((*path, name), "additionalProperties", "Remove this field.")
-            if len(run.issues) == before:
-                for holds, rule in invariants:
-                    if not holds(value, run.now):
-                        run.report((*path, *rule.get("at", ())), "invariant", rule["message"])
+            if invariants:
+                invalid = {issue.path[len(path)] for issue in run.issues[before:]}
+                invalid.update(() if computable else derived)
+                _check_invariants(invariants, value, invalid, path, run)
 
         return check_object
 
@@ -138,11 +162,11 @@ class Checks:
 
         def check_derived(owner: JsonObject, path: Path, run: Run, computable: bool) -> None:
             at = (*path, name)
-            is_missing = run.mode is Mode.INPUT and name not in owner
+            is_missing = run.fills_defaults and name not in owner
             if is_missing if is_kept else run.mode is not Mode.STORED:
                 if computable:
                     owner[name] = self.adopt(formula(owner), _room(path))
-                    check_field(owner[name], at, run)
+                    run.check_made(check_field, owner[name], at)
                 return
             if name not in owner:
                 run.report(at, "required", _REQUIRED)
@@ -165,20 +189,61 @@ class Checks:
         all_types = list(dict.fromkeys(name for types, _, _ in branches for name in types))
         all_tags = [value for _, tags, _ in branches for value in tags]
 
-        def check_union(value: Json, path: Path, run: Run) -> None:
+        def check_union(value: Json, path: Path, run: Run) -> Json:
             fitting = [b for b in branches if any(is_type(value, name) for name in b[0])]
             if not fitting:
                 run.report(path, "type", type_message(all_types))
             elif tag is None or not isinstance(value, dict):
-                fitting[0][2](value, path, run)
+                return fitting[0][2](value, path, run)
             elif tag not in value:
                 run.report((*path, tag), "required", _REQUIRED)
             elif tagged := [b for b in fitting if is_among(value[tag], b[1])]:
                 tagged[0][2](value, path, run)
             else:
                 run.report((*path, tag), "enum", choice_message(all_tags))
+            return None
 
         return check_union
+
+
+def _check_at(check: Check, owner: Json, key: str | int, path: Path, run: Run) -> None:
+    if (tidy := check(owner[key], (*path, key), run)) is not None:
+        owner[key] = tidy
+
+
+def _with_input_rules(schema: Schema, check: Check) -> Check:
+    def check_entered(value: Json, path: Path, run: Run) -> Json:
+        if run.mode is not Mode.INPUT or not is_type(value, schema["type"]):
+            return check(value, path, run)
+        if (value := tidied(schema, value)) is None:
+            run.report(path, "format", format_message(schema["format"]))
+            return None
+        before = len(run.issues)
+        check(value, path, run)
+        if not isinstance(value, str) or len(run.issues) > before:
+            return value
+        for code in broken_rules(schema, value, run.now):
+            run.report(path, code, INPUT_MESSAGES[code])
+        return in_case(schema, value)
+
+    return check_entered
+
+
+def _check_invariants(
+    invariants: list[_Invariant], value: JsonObject, invalid: set[Json], path: Path, run: Run
+) -> None:
+    """`invalid` names the keys that have an issue or no value. No rule that reads one is tried."""
+    for holds, rule in invariants:
+        if invalid and not invalid.isdisjoint(rule.get("reads", invalid)):
+            continue
+        try:
+            is_broken = not holds(value, run.now)
+        except Exception:
+            if not invalid:
+                raise
+            continue  # The object is refused anyway, and its issues say more than a fault would.
+        if is_broken:
+            run.report((*path, *rule.get("at", ())), "invariant", rule["message"])
 
 
 def has_formula(field: Schema) -> bool:

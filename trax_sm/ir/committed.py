@@ -108,7 +108,8 @@ def _or_null(field: Schema) -> Schema:
 def _shape(inner: Schema, written: Schema) -> Schema:
     """Drops the choices, limits and invariants. A union's tags stay, since they pick a branch."""
     shape = {key: value for key, value in inner.items() if key in _SHAPE_KEYWORDS}
-    if shape.get("format") == "email":  # The other formats say what type a value is read as.
+    # The other formats say what type a value is read as.
+    if shape.get("format") in ("email", "phone"):
         del shape["format"]
     if tag := written.get("discriminator"):
         shape["anyOf"] = [

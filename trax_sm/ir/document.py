@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NotRequired, TypedDict
 
 from trax_sm.ir.expressions import Expression, free_variables
-from trax_sm.ir.schemas import Definitions, Schema, reads_clock
+from trax_sm.ir.schemas import Definitions, Schema, input_reads_clock
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.ir.wording import WordingIr
 
@@ -21,6 +21,8 @@ class Rule(TypedDict):
     test: Expression
     message: str
     at: NotRequired[list[str | int]]
+    reads: NotRequired[list[str]]  # Of an invariant: all the fields that its test reads.
+    decisive: NotRequired[bool]  # Of a page's edge: if it is false, nothing else is reported.
 
 
 class EffectIr(TypedDict):
@@ -191,7 +193,8 @@ def edge_variables(edge: EdgeIr) -> set[str]:
 
 
 def edge_reads_clock(document: Document, edge: EdgeIr) -> bool:
-    inputs = [document["triggers"].get(edge["trigger"], {})]  # No page's model reads the clock.
+    pages = document["states"][edge["from"]].get("properties", {})
+    inputs = [(pages | document["triggers"])[edge["trigger"]]]
     if "effect" in edge and "request" in edge["effect"]:
         inputs.append(edge["effect"]["request"])
     sections = document["journeys"][edge["from"]] if edge.get("whenComplete") else []
@@ -201,7 +204,7 @@ def edge_reads_clock(document: Document, edge: EdgeIr) -> bool:
     return (
         "now" in edge_variables(edge)
         or any("now" in free_variables(rule["test"]) for rule in checks)
-        or any(reads_clock(schema, document["$defs"]) for schema in inputs)
+        or any(input_reads_clock(schema, document["$defs"]) for schema in inputs)
     )
 
 

@@ -54,7 +54,7 @@ SIGNATURES: dict[str, tuple[Operand, ...]] = {
     **dict.fromkeys(("len", "flatten", "enumerate", "entries", "fromEntries", "sorted"), _UNARY),
     **dict.fromkeys(("strip", "lower", "upper", "decimal", "utf16Length", "uuid"), _UNARY),
     "join": _BINARY,
-    **dict.fromkeys(("year", "month", "day", "dateOf", "instant"), _UNARY),
+    **dict.fromkeys(("year", "month", "day", "dateOf", "instant", "sinceMidnight"), _UNARY),
     **dict.fromkeys(("addDays", "addSeconds", "addMonths", "daysBetween", "yearsBetween"), _BINARY),
 }
 

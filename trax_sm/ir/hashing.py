@@ -110,7 +110,7 @@ def _condition(owner: SectionIr | PageIr) -> Expression:
 
 
 def _rules(rules: list[Rule]) -> Json:
-    return [[nameless(rule["test"]), rule.get("at", [])] for rule in rules]
+    return [[nameless(rule["test"]), rule.get("at", []), *rule.get("reads", ())] for rule in rules]
 
 
 def _digest(value: Json) -> str:

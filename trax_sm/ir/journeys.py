@@ -48,7 +48,7 @@ def trigger_schemas(document: Document) -> dict[str, Schema]:
 def page_edge(state: str, section: SectionIr, page: PageIr) -> EdgeIr:
     """The edge that answering a page amounts to. It is never written to a document."""
     on_path: list[Rule] = [
-        {"test": condition, "message": OFF_PATH_MESSAGE}
+        {"test": condition, "message": OFF_PATH_MESSAGE, "decisive": True}
         for condition in conditions_of(section, page)
     ]
     return {

@@ -7,7 +7,8 @@ from functools import cache
 from itertools import islice
 from random import Random
 
-from trax_sm.ir.patterns import ASSERTIONS, Branches, matcher, parse_pattern
+from trax_sm.ir.matching import matcher
+from trax_sm.ir.patterns import ASSERTIONS, Branches, parse_pattern
 
 _TRIES = 60
 _LONGEST = 2000

@@ -1,34 +1,30 @@
-"""Regular expressions, which must mean to the regress package what they mean to a browser.
-
-regress forgets how often a group has repeated when it backtracks into an earlier round of an
-enclosing loop: `^((aa?){1,2}){2}$` refuses "aa". So such a group is written out for it. What it
-gets wrong beyond that is refused. tests/fuzz/test_patterns.py holds both against Node.
-"""
+"""Reads regular expressions, and refuses those that would not mean the same in every engine."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 import regress
 
-MAX_WRITTEN_LENGTH = 100_000
+MAX_WRITTEN_SIZE = 1_000_000
 
+_CHARACTER = r"""
+    \\u[dD][89abAB]..\\u[dD][c-fC-F]..
+  | \\(?:[pPu]\{[^}]*\} | u.... | x.. | c. | .)
+  | .
+"""
 _TOKEN = re.compile(
-    r"""
-    (?P<atom>
-        \(\?<[=!] | \(\?<[^>]*> | \(\?. | \[(?:\\.|[^\]\\])*\]
-      | \\u[dD][89abAB]..\\u[dD][c-fC-F]..
-      | \\(?:[pPu]\{[^}]*\} | u.... | x.. | c. | .)
-      | .
-    )
-    (?: (?P<quantifier> [*+?] | \{[0-9,]+\} ) \?? )?  # Laziness cannot change whether it matches.
+    rf"""
+    (?P<atom> \(\?<[=!] | \(\?<[^>]*> | \(\?. | \[(?:\\.|[^\]\\])*\] | {_CHARACTER} )
+    (?: (?P<quantifier> [*+?] | \{{[0-9,]+\}} ) \?? )?  # Laziness cannot change whether it matches.
     """,
     re.DOTALL | re.VERBOSE,
 )
+_MEMBER = re.compile(rf"({_CHARACTER}) (?: - ({_CHARACTER}) )?", re.DOTALL | re.VERBOSE)
 _COUNTS = {"": "1", "?": "0,1", "*": "0,", "+": "1,"}
-_LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
+LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 _BOUNDARIES = (r"\b", r"\B")
-ASSERTIONS = ("^", "$", *_BOUNDARIES, *_LOOKAROUNDS)  # These take no character.
+ASSERTIONS = ("^", "$", *_BOUNDARIES, *LOOKAROUNDS)  # These take no character.
 _REFUSED_ATOMS = {
     r"\(\?[ims-]": "has inline flags, which many browsers refuse",
     r"\\[k1-9]": "has a back reference, which is not supported",
@@ -48,19 +44,6 @@ class PatternTerm(NamedTuple):
         bounds = _COUNTS.get(self.quantifier, self.quantifier[1:-1]).split(",")
         return int(bounds[0]), int(bounds[-1]) if bounds[-1] else None
 
-    @property
-    def may_be_empty(self) -> bool:
-        """Whether one round of it can match no character."""
-        return self.atom in ASSERTIONS or any(
-            all(term.counts[0] == 0 or term.may_be_empty for term in branch)
-            for branch in self.branches
-        )
-
-
-def matcher(pattern: str) -> Callable[[str], object]:
-    """For a pattern with no fault: a function whose result is true if the text has a match."""
-    return regress.Regex(_write(parse_pattern(pattern), in_loop=False), "u").find
-
 
 def pattern_fault(pattern: str) -> str | None:
     """Why a pattern would not mean the same in every engine, if it would not."""
@@ -69,12 +52,14 @@ def pattern_fault(pattern: str) -> str | None:
     except regress.RegressError as error:
         return f"the pattern is not an ECMAScript regular expression with the u flag ({error})."
     try:
-        if fault := next(_faults(list(_walk(parse_pattern(pattern)))), None):
+        branches = parse_pattern(pattern)
+        if fault := next(_faults(list(terms_in(branches))), None):
             return f"the pattern {fault}."
-        matcher(pattern)
-    except (OverflowError, RecursionError, regress.RegressError):
-        return "the pattern nests too many groups, or repeats one too often inside another."
-    return None
+        if _written_size(branches) <= MAX_WRITTEN_SIZE:
+            return None
+    except RecursionError:
+        pass
+    return "the pattern nests too many groups, or repeats one too often."
 
 
 def _faults(terms: list[PatternTerm]) -> Iterator[str]:
@@ -85,8 +70,6 @@ def _faults(terms: list[PatternTerm]) -> Iterator[str]:
         yield from (why for atom, why in _REFUSED_ATOMS.items() if re.fullmatch(atom, term.atom))
         if term.atom in _BOUNDARIES and term.quantifier:
             yield "repeats a word boundary, which browsers refuse"
-        if term.counts[1] is None and term.may_be_empty:  # regress could fill the memory.
-            yield "repeats without limit a group that can match nothing. Make it take a character"
 
 
 def parse_pattern(pattern: str) -> Branches:
@@ -103,27 +86,24 @@ def parse_pattern(pattern: str) -> Branches:
     return groups[0].branches
 
 
-def _walk(branches: Branches) -> Iterator[PatternTerm]:
+def class_members(atom: str) -> tuple[bool, list[tuple[str, ...]]]:
+    """Whether a class is negated, and what it lists: single members, and the ends of ranges."""
+    is_negated = atom.startswith("[^")
+    pairs = _MEMBER.findall(atom[2 if is_negated else 1 : -1])
+    return is_negated, [(first, last) if last else (first,) for first, last in pairs]
+
+
+def terms_in(branches: Branches) -> Iterator[PatternTerm]:
     for branch in branches:
         for term in branch:
             yield term
-            yield from _walk(term.branches)
+            yield from terms_in(term.branches)
 
 
-def _write(branches: Branches, in_loop: bool) -> str:
-    return "|".join("".join(_write_term(term, in_loop) for term in branch) for branch in branches)
-
-
-def _write_term(term: PatternTerm, in_loop: bool) -> str:
-    if not term.branches:
-        return term.atom + term.quantifier
-    least, most = term.counts
-    opening = term.atom if term.atom in _LOOKAROUNDS else "(?:"
-    group = f"{opening}{_write(term.branches, in_loop or most not in (0, 1))})"
-    if not in_loop:
-        return group + term.quantifier
-    if len(group) * (most or least) > MAX_WRITTEN_LENGTH:
-        raise OverflowError
-    if most is None:
-        return f"{group * least}{group}*"
-    return group * least + f"(?:{group}" * (most - least) + "|)" * (most - least)
+def _written_size(branches: Branches) -> int:
+    """How many atoms it would have with each counted group written out."""
+    return sum(
+        _written_size(term.branches) * (term.counts[1] or term.counts[0] or 1) or 1
+        for branch in branches
+        for term in branch
+    )

@@ -46,6 +46,7 @@ _FUNCTIONS = {
     "fromEntries": "dict",
     "isType": "is_type",
     "utf16Length": "utf16_length",
+    "sinceMidnight": "since_midnight",
     "addDays": "add_days",
     "addSeconds": "add_seconds",
     "addMonths": "add_months",

@@ -1,5 +1,6 @@
 """Whether a schema of the right shape stays inside the subset that the engines run."""
 
+from datetime import date, datetime, time
 from graphlib import CycleError, TopologicalSorter
 
 from trax_sm.ir.errors import IrError
@@ -11,12 +12,16 @@ from trax_sm.ir.schemas import (
     Definitions,
     Schema,
     expressions_in,
+    fields_of,
+    fields_read,
     resolve,
     subschemas,
     types_of,
 )
 from trax_sm.ir.values import MAX_DEPTH, Path
+from trax_sm.ir.zones import is_zone
 
+_MOMENTS: dict[str, type[date | time]] = {"date": date, "date-time": datetime, "time": time}
 _FIELD_KEYWORDS = {"default", "derived"}
 
 
@@ -57,8 +62,9 @@ def check_schema(schema: Schema, definitions: Definitions, path: Path, field: bo
         _check_alone(schema, {"$ref"}, path)
         if schema["$ref"].removeprefix(REF_PREFIX) not in definitions:
             raise IrError((*path, "$ref"), f"there is no definition {schema['$ref']!r}.")
-    if "pattern" in schema and (fault := pattern_fault(schema["pattern"])):
-        raise IrError((*path, "pattern"), fault)
+    _check_keywords(schema, path)
+    if "input" in schema:
+        _check_input_rules(schema, (*path, "input"))
     for steps, expression in expressions_in(schema):
         scope = {"self"} if steps == ("derived",) else {"self", "now"}
         check_expression(expression, frozenset(scope), (*path, *steps))
@@ -67,9 +73,63 @@ def check_schema(schema: Schema, definitions: Definitions, path: Path, field: bo
         is_field = steps[0] == "properties" and steps[1] in required
         check_schema(inner, definitions, (*path, *steps), is_field)
     _check_formulas(schema, path)
+    _check_reads(schema, path)
     if "anyOf" in schema:
         _check_alone(schema, {"anyOf", "discriminator"}, path)
         _check_branches(schema, definitions, path)
+
+
+def _check_pattern(owner: Schema, path: Path) -> None:
+    if "pattern" in owner and (fault := pattern_fault(owner["pattern"])):
+        raise IrError((*path, "pattern"), fault)
+
+
+def _check_keywords(schema: Schema, path: Path) -> None:
+    _check_pattern(schema, path)
+    if "uniqueItems" in schema and "enum" not in schema.get("items", {}):
+        raise IrError((*path, "uniqueItems"), "this keyword needs items with an enum.")
+    if "money" in schema and schema.get("type") != "integer":
+        raise IrError((*path, "money"), "this keyword belongs on an integer.")
+    if names := schema.get("inputNames"):
+        given = {name for name, field in fields_of(schema).items() if "derived" not in field}
+        others = set(names.values()) - fields_of(schema).keys()
+        if not names.keys() <= given & set(schema.get("required", ())) or len(others) < len(names):
+            raise IrError((*path, "inputNames"), "each must give a required field a new name.")
+    for bound in sorted(schema.keys() & {"earliest", "latest"}):
+        if not _is_written_as(schema["format"], schema[bound]):
+            raise IrError((*path, bound), "this must be a date, time or date-time, as `format` is.")
+
+
+def _is_written_as(format_: str, text: str) -> bool:
+    """Whether it is a moment of that format, just as Python writes one."""
+    try:
+        moment = _MOMENTS[format_].fromisoformat(text)
+    except (KeyError, ValueError):
+        return False
+    has_offset = getattr(moment, "tzinfo", None) is not None
+    return moment.isoformat() == text and has_offset == (format_ == "date-time")
+
+
+def _check_input_rules(schema: Schema, path: Path) -> None:
+    rules = schema["input"]
+    _check_pattern(rules, path)
+    if schema["type"] == "array" and "uniqueItems" in schema and rules == {"normalize": True}:
+        return
+    if schema["type"] != "string" or schema.keys() & {"const", "enum"}:
+        raise IrError(path, "this keyword belongs on free text, or as `normalize` on a set.")
+    if "normalize" in rules and schema.get("format") not in ("email", "phone", "time", "url"):
+        raise IrError((*path, "normalize"), "the format has no normal form.")
+    for rule in sorted(rules.keys() & {"past", "future"}):
+        if schema.get("format") != "date" or not is_zone(rules[rule]):
+            raise IrError((*path, rule), "this belongs on a date, and names a time zone.")
+
+
+def _check_reads(schema: Schema, path: Path) -> None:
+    """An invariant that read more than it says would be tried on invalid fields."""
+    for position, rule in enumerate(schema.get("invariants", ())):
+        if "reads" in rule and fields_read(rule["test"]) != sorted(rule["reads"]):
+            problem = "these are not the fields that the test reads."
+            raise IrError((*path, "invariants", position, "reads"), problem)
 
 
 def _check_formulas(schema: Schema, path: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from trax_sm.ir.expressions import Expression, free_variables
+from trax_sm.ir.expressions import Expression, children, free_variables
 from trax_sm.ir.values import Path, wire_order
 
 Schema: TypeAlias = dict[str, Any]
@@ -63,11 +63,37 @@ def expressions_in(schema: Schema) -> Iterator[tuple[Path, Expression]]:
         yield ("invariants", position, "test"), invariant["test"]
 
 
+def fields_read(test: Expression) -> list[str] | None:
+    """The fields of `self` that an invariant reads, sorted. None if it takes the whole object."""
+    names, waiting = set(), [test]
+    while waiting:
+        match node := waiting.pop():
+            case ["get", ["var", "self"], name]:
+                names.add(name)
+            case ["var", "self"]:
+                return None
+            case _:
+                waiting += (child for _, child, bound in children(node) if bound != "self")
+    return sorted(names)
+
+
 def reads_clock(schema: Schema, definitions: Definitions) -> bool:
     return any(
         "now" in free_variables(expression)
         for inner in reachable(schema, definitions)
         for _, expression in expressions_in(inner)
+    )
+
+
+def has_input_rules(schema: Schema, definitions: Definitions) -> bool:
+    return any("input" in inner for inner in reachable(schema, definitions))
+
+
+def input_reads_clock(schema: Schema, definitions: Definitions) -> bool:
+    """As `reads_clock`, for a value that is entered, whose dates may have to be past or future."""
+    return reads_clock(schema, definitions) or any(
+        inner.get("input", {}).keys() & {"past", "future"}
+        for inner in reachable(schema, definitions)
     )
 
 

@@ -30,8 +30,7 @@ from trax_sm.ir.values import Json, adopt_number
 _LONGEST = 2000
 
 _ANY_SCALAR: Schema = {"type": ["null", "boolean", "number", "string"]}
-# A long run of letters could make a careless pattern backtrack for ever.
-_FILLER = ("a" * 12 + "~") * _LONGEST
+_FILLER = "a" * _LONGEST
 _LARGEST = 10**300
 _HUNDREDTHS = Symbol("hundredths", INT)
 

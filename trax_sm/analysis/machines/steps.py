@@ -149,7 +149,8 @@ def steps_of(machine: Machine, scenarios: Mapping[str, Scenarios]) -> Iterator[S
     program, samples = program_of(machine), Samples(machine, scenarios)
     document, now = program.document, clock()
     schemas = Schemas(document["$defs"], now)
-    inputs = cache(lambda trigger: Unknown(schemas, document["triggers"][trigger]))
+    entered = Schemas(document["$defs"], now, entered=True)
+    inputs = cache(lambda trigger: Unknown(entered, document["triggers"][trigger]))
     usual = {"context": document["initial"]["context"], "now": document["corpus"]["now"]}
 
     @cache

@@ -8,6 +8,7 @@ from trax_sm.analysis.symbolic.containers import built, constant, text
 from trax_sm.analysis.symbolic.meaning import Meaning
 from trax_sm.analysis.symbolic.values import TEXT, Value, integer
 from trax_sm.engine import dates
+from trax_sm.engine.formats import FORMATS
 from trax_sm.ir.zones import UTC_ZONE
 
 LAST_DAY = date.max.toordinal()
@@ -60,6 +61,12 @@ def _moved_law(moved: Term) -> Term:
 
 IS_DATE = Symbol("is date", BOOL, _date_law, compute=dates.is_date)
 IS_DATE_TIME = Symbol("is date-time", BOOL, _date_time_law, compute=dates.is_date_time)
+SINCE_MIDNIGHT = Symbol(
+    "since midnight",
+    INT,
+    lambda microseconds: microseconds.between(0, MICROSECONDS_A_DAY - 1),
+    compute=lambda text: dates.since_midnight(text) if FORMATS["time"](text) else 0,
+)
 _DATE = Symbol("date", INT, _spelling_law)
 _MOVED = Symbol("moved", INT, _moved_law)
 

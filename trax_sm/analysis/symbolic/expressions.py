@@ -82,6 +82,7 @@ _EAGER: dict[str, Callable[..., Meaning | Value | Term]] = {
     "dateIn": dates.date_in,
     "makeDate": dates.make_date,
     "instant": lambda a: integer(a.instant),
+    "sinceMidnight": lambda a: integer(dates.SINCE_MIDNIGHT(a.identity)),
     "addDays": dates.add_days,
     "addSeconds": dates.add_seconds,
     "addMonths": dates.add_months,

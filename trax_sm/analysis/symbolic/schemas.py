@@ -1,11 +1,9 @@
 """When a symbolic value passes a schema, and unknown values that do."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 
 from trax_sm.analysis.logic.terms import (
-    BOOL,
     FALSE,
     INT,
     TRUE,
@@ -22,29 +20,21 @@ from trax_sm.analysis.symbolic.containers import (
     Mapped,
     Merged,
     Revalued,
-    compare,
     constant,
     equal,
     object_of,
 )
 from trax_sm.analysis.symbolic.expressions import translate
+from trax_sm.analysis.symbolic.keywords import is_among, passes_input_rules, passes_keywords
 from trax_sm.analysis.symbolic.meaning import Meaning
 from trax_sm.analysis.symbolic.values import (
     ARRAY,
-    BOOLEAN,
-    FRACTION,
-    INTEGER,
     KINDS_OF_TYPE,
     OBJECT,
-    TEXT,
     Value,
     choose,
-    number,
     select,
 )
-from trax_sm.engine.formats import FORMATS
-from trax_sm.ir.pattern_examples import matching
-from trax_sm.ir.patterns import matcher
 from trax_sm.ir.schemas import (
     Definitions,
     Schema,
@@ -54,72 +44,6 @@ from trax_sm.ir.schemas import (
     subschemas,
     types_of,
 )
-from trax_sm.ir.values import MAX_INTEGER, Json
-
-
-@cache
-def _matches(pattern: str) -> Symbol:
-    matches = matcher(pattern)
-    return Symbol(
-        f"matches {pattern}",
-        BOOL,
-        compute=lambda text: bool(matches(text)),
-        texts=lambda: matching(pattern)[:4],
-    )
-
-
-def _format(name: str, shortest: int, longest: int, example: str) -> Symbol:
-    def law(passes: Term) -> Term:
-        return passes.implies(Value(passes.args[0]).length.between(shortest, longest))
-
-    return Symbol(
-        f"is {name}", BOOL, law, compute=FORMATS[name], texts=lambda: map(example.format, "abc")
-    )
-
-
-_FORMATS = {
-    "date": dates.IS_DATE,
-    "date-time": dates.IS_DATE_TIME,
-    "email": _format("email", 5, 254, "{}@example.com"),
-    "uuid": _format("uuid", 36, 36, "00000000-0000-4000-8000-00000000000{}"),
-}
-_HUGE_MULTIPLE = Symbol("is a multiple", BOOL, guess=lambda multiple: ~multiple)
-
-
-def _is_multiple(value: Value, step: int) -> Term:
-    huge = ~value.fraction.between(-MAX_INTEGER, MAX_INTEGER) & _HUGE_MULTIPLE(value.fraction, step)
-    return ite(value.is_a(INTEGER), (value.whole % step).eq(0), huge)
-
-
-def _bound(relation: Callable[[Term, Term], Term]) -> Callable[[Value, float], Term]:
-    return lambda value, limit: compare(value, number(limit), relation)
-
-
-def _is_among(value: Value, choices: list[Json]) -> Term:
-    return any_of(
-        equal(value, constant(choice)) & value.is_a(BOOLEAN).eq(isinstance(choice, bool))
-        for choice in choices
-    )
-
-
-_NUMBERS = (INTEGER, FRACTION)
-_KEYWORDS: dict[str, tuple[tuple[int, ...], Callable[[Value, Json], Term]]] = {
-    "const": ((), lambda value, choice: _is_among(value, [choice])),
-    "enum": ((), _is_among),
-    "minimum": (_NUMBERS, _bound(Term.__ge__)),
-    "exclusiveMinimum": (_NUMBERS, _bound(Term.__gt__)),
-    "maximum": (_NUMBERS, _bound(Term.__le__)),
-    "exclusiveMaximum": (_NUMBERS, _bound(Term.__lt__)),
-    "multipleOf": (_NUMBERS, _is_multiple),
-    "minLength": ((TEXT,), lambda value, least: value.length >= least),
-    "maxLength": ((TEXT,), lambda value, most: value.length <= most),
-    "pattern": ((TEXT,), lambda value, pattern: _matches(pattern)(value.identity)),
-    "format": ((TEXT,), lambda value, name: _FORMATS[name](value.identity)),
-    "minItems": ((ARRAY,), lambda value, least: value.length >= least),
-    "maxItems": ((ARRAY,), lambda value, most: value.length <= most),
-    "minProperties": ((OBJECT,), lambda value, least: value.length >= least),
-    "maxProperties": ((OBJECT,), lambda value, most: value.length <= most),
-}
 
 
 def has_type(value: Value, schema: Schema) -> Term:
@@ -131,12 +55,14 @@ def has_type(value: Value, schema: Schema) -> Term:
 class Schemas:
     """The schemas of one definition. `now` is for the invariants of an input.
 
-    Without `accidents`, a formula or an invariant is read as if nothing ever overflowed.
+    Without `accidents`, a formula or an invariant is read as if nothing ever overflowed. With
+    `entered`, values are inputs, to which the `input` keyword applies.
     """
 
     definitions: Definitions
     now: Value | None = None
     accidents: bool = True
+    entered: bool = False
 
     def unknown(self, name: str, schema: Schema) -> Callable[..., Value]:
         """A new function, from any terms to a value that passes. The schema must allow one."""
@@ -200,7 +126,7 @@ class Schemas:
             if tag is not None and "object" in types_of(branch):
                 field = branch["properties"][tag]
                 tags = [field["const"]] if "const" in field else field["enum"]
-                tagged = value.has(literal(tag)) & _is_among(value.field(tag), tags)
+                tagged = value.has(literal(tag)) & is_among(value.field(tag), tags)
                 fits &= value.is_a(OBJECT).implies(tagged)
             yield fits, branch
 
@@ -236,6 +162,8 @@ class Schemas:
         return Merged(given, object_of(derived)) if derived else given
 
     def _passes(self, schema: Schema, value: Value, stored: bool) -> Term:
+        if self.entered and schema.keys() & {"default", "derived"}:  # It may not have been entered.
+            return replace(self, entered=False)._passes(schema, value, stored)
         schema = resolve(schema, self.definitions)
         if "anyOf" in schema:
             return any_of(
@@ -246,10 +174,9 @@ class Schemas:
         checks = [has_type(value, schema)]
         if checks[0] is FALSE:
             return FALSE
-        for keyword, (kinds, passes) in _KEYWORDS.items():
-            if keyword in schema:
-                applies = value.is_a(*kinds) if kinds else TRUE
-                checks.append(applies.implies(passes(value, schema[keyword])))
+        checks += passes_keywords(schema, value)
+        if self.entered and self.now:
+            checks += passes_input_rules(schema, value, self.now)
         if "items" in schema:
             items = value.every(lambda item: self._passes(schema["items"], item, stored))
             checks.append(value.is_a(ARRAY).implies(items))

@@ -7,6 +7,11 @@ from trax_sm.ir.schemas import Schema, expressions_in, reachable, resolve, types
 from trax_sm.ir.values import MAX_INTEGER, Json
 
 _LONGEST = 5000  # A limit above this gets no case, which would be as long as the limit.
+_EXTREME_DAYS = {"past": "9999-12-31", "future": "0001-01-01"}
+_EXTREME_MOMENTS: dict[str, list[Json]] = {
+    "earliest": ["0001-01-01", "00:00:00", "0001-01-01T00:00:00Z"],
+    "latest": ["9999-12-31", "23:59:59", "9999-12-31T23:59:59Z"],
+}
 _ONE_OF_EACH_TYPE: dict[str, Json] = {"string": "a", "boolean": True, "array": []}
 
 
@@ -58,6 +63,19 @@ def _past(keyword: str, limit: Json, value: Json) -> list[Json]:
             return [limit + 1]
         case "pattern" | "format":
             return ["?", "a", "0", ""]
+        case "maxWords" if limit <= _LONGEST:
+            return ["a " * limit + "a"]
+        case "earliest" | "latest":
+            return _EXTREME_MOMENTS[keyword]
+        case "input":
+            untidy = (
+                [f" {value} ", value.swapcase()]
+                if isinstance(value, str)
+                else [value * 2]
+                if value
+                else []
+            )
+            return [*untidy, *(_EXTREME_DAYS[rule] for rule in limit if rule in _EXTREME_DAYS)]
         case "minLength" | "maxLength" if isinstance(value, str) and limit <= _LONGEST:
             return [(value + (value[-1:] or "a") * (limit + 1))[:n] for n in _beside(limit)]
         case "minItems" | "maxItems" if isinstance(value, list) and limit <= _LONGEST // 10:

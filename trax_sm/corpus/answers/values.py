@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from math import ceil, floor
 
 from trax_sm.engine.dates import add_days, is_date, is_date_time
+from trax_sm.engine.inputs import broken_rules, tidied
 from trax_sm.engine.keywords import constraints_of, is_among
 from trax_sm.ir.expressions import Expression, children, walk
 from trax_sm.ir.pattern_examples import matching
@@ -18,6 +19,9 @@ _USUAL_NUMBERS = (1, 0, 2, 10, 1000, 10**6, -1)
 _USUAL_DAYS = (0, 1, -1, 400, -400, -40_000)
 _FORMAT_EXAMPLES = {
     "email": ("a@example.com", "b@example.com"),
+    "phone": ("+15555550100", "5555550101"),
+    "time": ("09:00:00", "17:30:00", "00:00:00", "23:59:59"),
+    "url": ("https://example.com/a", "https://example.com/b"),
     "uuid": ("00000000-0000-4000-8000-00000000000a", "00000000-0000-4000-8000-00000000000b"),
 }
 _ANY_SCALAR: Schema = {"type": ["string", "number", "boolean", "null"]}
@@ -72,6 +76,8 @@ class Values:
             return self.plain(schema["anyOf"][0])
         if schema.get("type") == "array":
             length = min(max(schema.get("minItems", 0), 1), schema.get("maxItems", _LONGEST_LIST))
+            if "uniqueItems" in schema:
+                return schema["items"]["enum"][:length]
             return [self.plain(schema.get("items", {}))] * length
         if schema.get("type") == "object":
             fields = given_fields(schema)
@@ -88,6 +94,8 @@ class Values:
             own = self.branch(schema, value)
             yield from (self.plain(other) for other in schema["anyOf"] if other is not own)
             yield from self.variations(own, value, hints) if own else ()
+        elif "uniqueItems" in schema:
+            yield from _sets(schema["items"]["enum"], value or [])
         elif schema.get("type") == "array":
             yield from self._lists(schema.get("items", {}), value or [], hints)
         elif schema.get("type") == "object":
@@ -136,8 +144,14 @@ class Values:
         )
         for value in candidates:
             applying = (c for c in constraints if not c.applies_to or is_type(value, c.applies_to))
-            if all(constraint.holds(value) for constraint in applying):
+            if all(each.holds(value) for each in applying) and self._can_enter(schema, value):
                 yield value
+
+    def _can_enter(self, schema: Schema, value: Json) -> bool:
+        if "input" not in schema:
+            return True
+        is_tidy = "trim" not in schema["input"] or tidied(schema, value) == value
+        return is_tidy and not any(broken_rules(schema, value, self.now))
 
     def _of_type(self, name: str, schema: Schema, hints: Hints) -> Iterable[Json]:
         match name:
@@ -146,7 +160,7 @@ class Values:
             case "integer" | "number":
                 return (number for number in _numbers(schema, hints) if is_type(number, name))
             case "string" if schema.get("format") in ("date", "date-time"):
-                return self._days(schema["format"], hints)
+                return self._days(schema["format"], hints.with_values(_time_bounds(schema)))
             case "string":
                 return _texts(schema, hints)
         return (None,)
@@ -172,6 +186,17 @@ def choices_of(schema: Schema) -> list[Json] | None:
     return [schema["const"]] if "const" in schema else schema.get("enum")
 
 
+def _sets(choices: list[Json], chosen: list[Json]) -> Iterator[Json]:
+    """None of the choices, all of them, and the chosen ones with one more or one less."""
+    yield from ([], list(choices))
+    for toggled in choices:
+        yield [each for each in choices if is_among(each, chosen) != (each is toggled)]
+
+
+def _time_bounds(schema: Schema) -> list[str]:
+    return [schema[keyword] for keyword in ("earliest", "latest") if keyword in schema]
+
+
 def _numbers(schema: Schema, hints: Hints) -> Iterator[float]:
     keywords = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
     bounds = [schema[keyword] for keyword in keywords if keyword in schema]
@@ -185,7 +210,9 @@ def _numbers(schema: Schema, hints: Hints) -> Iterator[float]:
 
 def _texts(schema: Schema, hints: Hints) -> Iterator[str]:
     yield from _FORMAT_EXAMPLES.get(schema.get("format", ""), ())
-    yield from matching(schema["pattern"])[:8] if "pattern" in schema else ()
+    yield from _time_bounds(schema)
+    for owner in (schema.get("input", {}), schema):
+        yield from matching(owner["pattern"])[:8] if "pattern" in owner else ()
     shortest = min(max(schema.get("minLength", 0), 1), _LONGEST_TEXT)
     yield from ("a" * shortest, "b" * shortest, "", *hints.texts)
     yield from ("a" * length for length in hints.sizes(_LONGEST_TEXT))

@@ -65,7 +65,7 @@ def _edge_and_request(step: ClaimedStep, running: Machine, state: str) -> tuple[
     for edge in edges:
         assert edge.request_gate
         try:
-            request = edge.request_gate.admit_input(step.request, read_clock(step.now))
+            request = edge.request_gate.readmit_input(step.request, read_clock(step.now))
         except Exception:
             continue
         if _only_gains_none(step.request, request):

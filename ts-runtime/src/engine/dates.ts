@@ -86,3 +86,9 @@ export function readClock(now?: Date): Clock {
   }
   return () => (text ??= new Date().toJSON());
 }
+
+/** In microseconds. */
+export function sinceMidnight(time: string): number {
+  const seconds = +time.slice(0, 2) * 3600 + +time.slice(3, 5) * 60 + +time.slice(6, 8);
+  return seconds * 1_000_000 + +time.slice(9);
+}

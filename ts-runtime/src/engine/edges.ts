@@ -4,7 +4,7 @@ import type { EdgeIr } from "../ir/document.js";
 import type { Clock } from "./dates.js";
 import type { Evaluate, Frame } from "./expressions.js";
 import type { Gate } from "./gates.js";
-import { type Guard, issueOf } from "./guards.js";
+import { failures, type Guard } from "./guards.js";
 import { type Journey, unfinished } from "./journeys.js";
 import { type Issue, refuse } from "./results.js";
 
@@ -25,10 +25,10 @@ function objections(edge: Edge, frame: Frame, beforeEffect: boolean | undefined)
   const issues = edge.completes ? unfinished(edge.completes, frame[0], frame[2] as Clock) : [];
   if (issues.length) return issues;
   const waitsForResult = beforeEffect && edge.effect;
-  const failure = edge.guards.find(
-    ({ holds, readsInput }) => !(waitsForResult && readsInput) && !holds(frame),
+  return failures(
+    waitsForResult ? edge.guards.filter((guard) => !guard.readsInput) : edge.guards,
+    frame,
   );
-  return failure ? [issueOf(failure)] : [];
 }
 
 export function refuseServerOnly(): never {

@@ -6,9 +6,11 @@ import {
   compile,
   EDGE_VARIABLES,
   type Evaluate,
+  type Frame,
   INPUT_SLOT,
 } from "./expressions.js";
 import type { Issue } from "./results.js";
+import { MAX_ISSUES } from "./validation.js";
 
 export interface Guard extends Rule {
   holds: Evaluate;
@@ -19,6 +21,26 @@ export function compileGuard(rule: Rule, callables: Callables): Guard {
   const reads = new Set<number>();
   const holds = compile(rule.test, EDGE_VARIABLES, callables, reads);
   return { holds, readsInput: reads.has(INPUT_SLOT), ...rule };
+}
+
+/**
+ * The issue of each guard that is false.
+ *
+ * A guard may rely on those before it. So once one is false, a fault is passed over, and no custom
+ * guard is called, since its handlers need not fail alike in every language.
+ */
+export function failures(guards: Guard[], frame: Frame): Issue[] {
+  const issues: Issue[] = [];
+  for (const guard of guards) {
+    try {
+      if ((issues.length && guard.test?.[0] === "customGuard") || guard.holds(frame)) continue;
+    } catch (error) {
+      if (issues.length) continue;
+      throw error;
+    }
+    if (issues.push(issueOf(guard)) === MAX_ISSUES || guard.decisive) break;
+  }
+  return issues;
 }
 
 export function issueOf({ at = [], message }: Guard): Issue {

@@ -9,7 +9,7 @@ import type { Gate } from "./gates.js";
 import { compileGuard, type Guard, issueOf } from "./guards.js";
 import { type PageProgress, type Progress, progressOf, sectionStatus } from "./progress.js";
 import type { Issue } from "./results.js";
-import { CONTEXT_ROOM, INPUT, validate } from "./validation.js";
+import { CONTEXT_ROOM, MIGRATED, validate } from "./validation.js";
 
 const ANSWER_ROOM = CONTEXT_ROOM - 1;
 
@@ -120,7 +120,7 @@ export function unfinished(journey: Journey, context: JsonObject, now: Clock): I
 export function revalidated(model: Gate, answer: Value): Value {
   const copy = adopt(answer, ANSWER_ROOM);
   try {
-    return validate(model, copy, ANSWER_ROOM, { mode: INPUT, issues: [] });
+    return validate(model, copy, ANSWER_ROOM, { mode: MIGRATED, issues: [] });
   } catch {
     return null; // With no path to report at, the validator throws at the first issue.
   }

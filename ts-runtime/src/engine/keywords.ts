@@ -2,8 +2,11 @@
 
 import type { Schema } from "../ir/document.js";
 import { type Json, TYPE_BITS, type Value } from "../ir/values.js";
-import { FORMATS } from "./formats.js";
+import { instant } from "./dates.js";
+import { FORMATS, type Format } from "./formats.js";
 import { len } from "./operators.js";
+import { matcher } from "./patterns.js";
+import { split } from "./text.js";
 
 const TYPE_NOUNS: Record<string, string> = {
   null: "nothing",
@@ -18,7 +21,15 @@ const FORMAT_NOUNS = {
   date: "a real date, as YYYY-MM-DD",
   "date-time": "a date and time with its offset",
   email: "an email address",
+  phone: "a phone number",
+  time: "a time of day, as HH:MM",
+  url: "a web address that starts with http:// or https://",
   uuid: "a UUID",
+};
+export const INPUT_MESSAGES = {
+  pattern: "Check the format.",
+  past: "Enter a date in the past.",
+  future: "Enter a date in the future.",
 };
 
 export interface Constraint {
@@ -33,9 +44,13 @@ export function constraintsOf(schema: Schema): Constraint[] {
   return Object.entries(KEYWORDS)
     .filter(([keyword]) => keyword in schema)
     .map(([keyword, [appliesTo, make]]) => {
-      const [holds, message] = make(schema[keyword]);
+      const [holds, message] = make(schema[keyword], schema);
       return { keyword, mask: TYPE_BITS[appliesTo] ?? -1, holds, message };
     });
+}
+
+export function formatMessage(name: Format): string {
+  return `Enter ${FORMAT_NOUNS[name]}.`;
 }
 
 export function typeMessage(types: string[]): string {
@@ -51,7 +66,7 @@ function counted(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-type Make = (operand: Value) => [holds: (value: Value) => boolean, message: string];
+type Make = (operand: Value, schema: Schema) => [holds: (value: Value) => boolean, message: string];
 
 const choice: Make = (choices) => [(value) => choices.includes(value), choiceMessage(choices)];
 
@@ -63,20 +78,36 @@ function atMost(noun: string): Make {
   return (n) => [(value) => len(value) <= n, `Enter at most ${counted(n, noun)}.`];
 }
 
-const pattern: Make = (text) => {
-  // Left to search by itself, V8 also tries a match between the halves of a surrogate pair.
-  const expression = new RegExp(`^[^]*?(?:${text})`, "u");
-  return [(value) => expression.test(value), "Check the format."];
+const maxWords: Make = (most) => [
+  (text) => split(text, null, -1).length <= most,
+  `Enter at most ${counted(most, "word")}.`,
+];
+
+/** Text that is too long is not matched at all. */
+const pattern: Make = (source, { maxLength }) => {
+  const matches = matcher(source);
+  return [(text) => len(text) > maxLength || matches(text), INPUT_MESSAGES.pattern];
 };
 
-const format: Make = (name: keyof typeof FORMATS) => [
-  FORMATS[name],
-  `Enter ${FORMAT_NOUNS[name]}.`,
+/** Text that is not of the format passes, since `format` reports it. */
+function timeBound(holds: (value: Value, limit: Value) => boolean, words: string): Make {
+  return (limit, { format }) => {
+    const read = format === "date-time" ? instant : String;
+    return [
+      (text) => !FORMATS[format as Format](text) || holds(read(text), read(limit)),
+      `Enter ${limit} or ${words}.`,
+    ];
+  };
+}
+
+const unique: Make = (_, { items }) => [
+  (value) => items?.enum.every((each: Json) => value.indexOf(each) === value.lastIndexOf(each)),
+  "Choose each only once.",
 ];
 
 /** With the JSON type that each is about. */
 const KEYWORDS: Record<string, [appliesTo: string, make: Make]> = {
-  const: ["any", (value) => choice([value])],
+  const: ["any", (value, schema) => choice([value], schema)],
   enum: ["any", choice],
   minimum: ["number", (n) => [(value) => value >= n, `Enter at least ${n}.`]],
   exclusiveMinimum: ["number", (n) => [(value) => value > n, `Enter more than ${n}.`]],
@@ -85,10 +116,14 @@ const KEYWORDS: Record<string, [appliesTo: string, make: Make]> = {
   multipleOf: ["number", (n) => [(value) => value % n === 0, `Enter a multiple of ${n}.`]],
   minLength: ["string", atLeast("character")],
   maxLength: ["string", atMost("character")],
+  maxWords: ["string", maxWords],
   pattern: ["string", pattern],
-  format: ["string", format],
+  format: ["string", (name: Format) => [FORMATS[name], formatMessage(name)]],
+  earliest: ["string", timeBound((value, limit) => value >= limit, "later")],
+  latest: ["string", timeBound((value, limit) => value <= limit, "earlier")],
   minItems: ["array", atLeast("item")],
   maxItems: ["array", atMost("item")],
+  uniqueItems: ["array", unique],
   minProperties: ["object", atLeast("item")],
   maxProperties: ["object", atMost("item")],
 };

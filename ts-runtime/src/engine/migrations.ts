@@ -15,7 +15,7 @@ import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
 import { admitContext, type Gate, hasFormula } from "./gates.js";
 import { type Journey, prune, revalidated } from "./journeys.js";
 import { refuse, type Snapshot } from "./results.js";
-import { INPUT, STORED } from "./validation.js";
+import { MIGRATED, STORED } from "./validation.js";
 
 /** A snapshot on its way to the current version, with the answers set aside so far. */
 export interface Migrated extends Position {
@@ -72,7 +72,7 @@ export function migrations(
         const isFirst = step.from === version;
         if (journey && !isFirst) setAsideRefused(move.gate, journey, context, setAside);
         const gate = keepsFormulas ? move.keptGate() : move.gate;
-        context = move.reduce([admitContext(gate, context, isFirst ? STORED : INPUT)]);
+        context = move.reduce([admitContext(gate, context, isFirst ? STORED : MIGRATED)]);
         keepsFormulas = false;
       } else edit(step, context, state);
       edit(step, setAside);
@@ -82,9 +82,13 @@ export function migrations(
     let offPath: JsonObject = {};
     if (journey) {
       // A condition may read a field that is new, so the defaults come before the path.
-      [context, offPath] = prune(journey, admitContext(gates.givenFields(), context, INPUT), true);
+      [context, offPath] = prune(
+        journey,
+        admitContext(gates.givenFields(), context, MIGRATED),
+        true,
+      );
     }
-    context = admitContext(keepsFormulas ? gates.kept() : gates.reworked(), context, INPUT);
+    context = admitContext(keepsFormulas ? gates.kept() : gates.reworked(), context, MIGRATED);
     return { state, context, setAside: { ...setAside, ...offPath } };
   }
 

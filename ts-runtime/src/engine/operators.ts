@@ -9,6 +9,7 @@ import {
   daysBetween,
   instant,
   makeDate,
+  sinceMidnight,
   yearsBetween,
 } from "./dates.js";
 import { exactSum, finite, floorDiv, fsum, mod, roundTo, roundWhole, safe } from "./numbers.js";
@@ -125,6 +126,7 @@ export const OPERATORS: Record<string, (...operands: Value[]) => Value> = {
   dateIn: (dateTime, zone) => dateOf(localTime(dateTime, zone)),
   makeDate,
   instant,
+  sinceMidnight,
   addDays,
   addSeconds,
   addMonths,

@@ -73,7 +73,9 @@ export function compileProgram(document: Document, handlers: Handlers) {
   }
 
   function compileEdge(edge: EdgeIr, page?: string): Edge {
-    const guards = edge.guards.map((rule) => compileGuard(rule, callables));
+    // The goldens of a format 1 file name only the first guard that is false.
+    const decisive = document.irFormat === 1;
+    const guards = edge.guards.map((rule) => compileGuard({ decisive, ...rule }, callables));
     if (edge.effect) guards.sort((a, b) => Number(a.readsInput) - Number(b.readsInput));
     // The spread comes late, since V8 gives each object that starts with one a shape of its own.
     return {

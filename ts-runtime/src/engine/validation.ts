@@ -5,6 +5,7 @@
  * the first thing that is wrong.
  */
 
+import type { InputRules } from "../ir/document.js";
 import {
   ARRAY,
   adopt,
@@ -24,11 +25,12 @@ import {
 import type { Clock } from "./dates.js";
 import type { Evaluate } from "./expressions.js";
 import type { Field, Gate } from "./gates.js";
-import { choiceMessage, typeMessage } from "./keywords.js";
+import { brokenRules, inCase, tidied } from "./inputs.js";
+import { choiceMessage, formatMessage, INPUT_MESSAGES, typeMessage } from "./keywords.js";
 import { equal } from "./operators.js";
 import { fault, type Issue } from "./results.js";
 
-const MAX_ISSUES = 100;
+export const MAX_ISSUES = 100;
 export const CONTEXT_ROOM = MAX_DEPTH - 1; // The snapshot's envelope takes one level.
 
 /** Nothing is filled in, and derived fields are verified. */
@@ -36,8 +38,10 @@ export const STORED = 0;
 /** Derived fields are worked out. */
 export const FRESH = 1;
 /** As FRESH, and a missing field takes its default. */
-export const INPUT = 2;
-export type Mode = typeof STORED | typeof FRESH | typeof INPUT;
+export const MIGRATED = 2;
+/** As MIGRATED, and the `input` keyword applies to what the caller gave. */
+export const INPUT = 3;
+export type Mode = typeof STORED | typeof FRESH | typeof MIGRATED | typeof INPUT;
 
 /** One validation: its mode and clock, and the issues so far. */
 export interface Run {
@@ -49,7 +53,7 @@ export interface Run {
 type At = Path | undefined;
 
 function report(run: Run, path: At, code: string, message: string): void {
-  if (run.issues.push({ path: path ?? fault(), code, message }) === MAX_ISSUES) throw run;
+  if (run.issues.push({ path: path ?? fault(), code, message }) === MAX_ISSUES) throw run.issues;
 }
 
 function reportMissing(run: Run, path: At): void {
@@ -61,7 +65,7 @@ export function validate(gate: Gate, value: Value, room: number, run: Run, path?
   try {
     return check(gate, value, room, run, path);
   } catch (error) {
-    if (error !== run) throw error;
+    if (error !== run.issues) throw error;
   }
 }
 
@@ -80,11 +84,36 @@ function check(union: Gate | undefined, value: Value, room: number, run: Run, pa
   if (!(union.mask & bit)) return report(run, path, "type", typeMessage(union.types));
   const gate = union.branches ? branchFor(union, value) : union;
   if (!gate) return reportTag(union, value, run, path);
+  const rules = run.mode === INPUT && gate.schema.input;
+  if (rules) return checkEntered(gate, rules, value, room, run, path);
   if (gate.constraints.length) checkConstraints(gate, value, bit, run, path);
   if (bit < ARRAY) return adoptScalar(value, bit);
   if (!room) fault();
   if (bit === ARRAY) return checkArray(gate, value, room - 1, run, path);
   return checkObject(gate, value, room - 1, run, path);
+}
+
+function checkEntered(
+  gate: Gate,
+  rules: InputRules,
+  given: Value,
+  room: number,
+  run: Run,
+  path: At,
+) {
+  const value = tidied(gate.schema, rules, given);
+  if (value === undefined) return report(run, path, "format", formatMessage(gate.schema.format));
+  const before = run.issues.length;
+  const accepted = checkMade(gate, value, room, run, path);
+  if (typeof value !== "string" || run.issues.length > before) return accepted;
+  for (const code of brokenRules(rules, value, run.now))
+    report(run, path, code, INPUT_MESSAGES[code]);
+  return inCase(rules, value);
+}
+
+/** Checks a value that the engine made: a default, a formula's value, or what it has tidied. */
+function checkMade(gate: Gate, value: Value, room: number, run: Run, path: At): Value {
+  return check(gate, value, room, run.mode === INPUT ? { ...run, mode: MIGRATED } : run, path);
 }
 
 function checkConstraints(gate: Gate, value: Value, bit: number, run: Run, path: At) {
@@ -103,10 +132,11 @@ function checkArray(gate: Gate, value: Value, room: number, run: Run, path: At) 
 
 function checkObject(gate: Gate, value: Value, room: number, run: Run, path: At) {
   const { fields, given, derived, extra, invariants } = gate;
-  const { mode, now, issues } = run;
+  const { mode, issues } = run;
   const before = issues.length;
   if (!isPlain(value)) fault();
   const object = mode === STORED ? value : { ...value };
+  if (mode === INPUT && gate.schema.inputNames) rename(object, gate.schema.inputNames);
   let known = derived.length;
   for (const field of given) if (checkField(field, object, room, run, path)) known++;
   const computable = issues.length === before;
@@ -119,21 +149,46 @@ function checkObject(gate: Gate, value: Value, room: number, run: Run, path: At)
       else put(object, adopt(name, room), check(extra, object[name], room, run, at));
     }
   }
-  if (issues.length > before) return;
-  for (const { holds, at = [], message } of invariants) {
-    if (!holds([object, null, now])) report(run, below(path, at), "invariant", message);
+  if (invariants.length) {
+    const invalid = issues.slice(before).map((issue) => issue.path[(path as Path).length]);
+    if (!computable) invalid.push(...derived.map((field) => field.name));
+    checkInvariants(gate, object, invalid, run, path);
   }
-  return object;
+  return issues.length > before ? undefined : object;
+}
+
+function rename(object: Value, otherNames: Record<string, string>): void {
+  for (const [name, other] of Object.entries(otherNames)) {
+    if (own(object, name) !== undefined || own(object, other) === undefined) continue;
+    put(object, name, object[other]);
+    delete object[other];
+  }
+}
+
+/** `invalid` names the keys that have an issue or no value. No rule that reads one is tried. */
+function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, path: At) {
+  for (const { holds, reads, at = [], message } of gate.invariants) {
+    if (invalid.some((name) => reads?.includes(name) ?? true)) continue;
+    try {
+      if (holds([object, null, run.now])) continue;
+    } catch (error) {
+      // The object is refused anyway, and its issues say more than a fault would.
+      if (invalid.length) continue;
+      throw error;
+    }
+    report(run, below(path, at), "invariant", message);
+  }
 }
 
 /** Tells whether the field is there. */
 function checkField(field: Field, owner: Value, room: number, run: Run, path: At) {
   const { name, gate, required } = field;
   const held = own(owner, name);
-  const takesDefault = held === undefined && run.mode === INPUT && field.default !== undefined;
+  const takesDefault = held === undefined && run.mode >= MIGRATED && field.default !== undefined;
   const item = takesDefault ? adopt(field.default, room) : held;
   if (item === undefined) return required && reportMissing(run, below(path, name));
-  const accepted = check(gate, item, room, run, below(path, name));
+  const checkItem = takesDefault || field.formula ? checkMade : check;
+  const accepted = checkItem(gate, item, room, run, below(path, name));
   if (!Object.is(accepted, held)) put(owner, name, accepted);
   return true;
 }
@@ -147,7 +202,7 @@ function checkDerived(
   path: At,
 ): void {
   const { name, gate, formula, isKept } = field;
-  if (isKept && (run.mode !== INPUT || own(owner, name) !== undefined)) {
+  if (isKept && (run.mode < MIGRATED || own(owner, name) !== undefined)) {
     checkField(field, owner, room, run, path);
     return;
   }

@@ -86,7 +86,7 @@ function shape(inner: Schema, { discriminator: tag, anyOf: strict = [] }: Schema
     Object.entries(inner).filter(([keyword]) => SHAPE_KEYWORDS.includes(keyword)),
   );
   // The other formats say what type a value is read as.
-  if (loose.format === "email") delete loose.format;
+  if (loose.format === "email" || loose.format === "phone") delete loose.format;
   if (tag === undefined) return loose;
   const anyOf = (loose.anyOf as Schema[]).map((branch, at) => {
     const field = fieldOf(strict[at] as Schema, tag);

@@ -13,6 +13,20 @@ export interface Rule {
   test: Expression;
   message: string;
   at?: Path;
+  /** Of an invariant: all the fields that its test reads. */
+  reads?: string[];
+  /** Of a page's edge: if it is false, nothing else is reported. */
+  decisive?: boolean;
+}
+
+/** What applies to a value only when it is entered. `past` and `future` name a time zone. */
+export interface InputRules {
+  trim?: true;
+  normalize?: true;
+  pattern?: string;
+  past?: string;
+  future?: string;
+  case?: "lower" | "upper";
 }
 
 export interface Schema {
@@ -29,6 +43,10 @@ export interface Schema {
   /** Stands in for `derived` in a committed state. It is never written to a document. */
   keptFormula?: Expression;
   invariants?: Rule[];
+  input?: InputRules;
+  /** By field, the other name under which an input may give it. */
+  inputNames?: Record<string, string>;
+  money?: { currency: string; digits: number };
   [constraint: string]: Value;
 }
 

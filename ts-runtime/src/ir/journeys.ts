@@ -16,7 +16,7 @@ export function pageSchema(document: Document, state: string, page: string): Sch
 export function pageEdge(state: string, section: SectionIr, page: PageIr): EdgeIr {
   const onPath = [section.when, page.when]
     .filter((condition) => condition !== undefined)
-    .map((test) => ({ test, message: OFF_PATH_MESSAGE }));
+    .map((test) => ({ test, message: OFF_PATH_MESSAGE, decisive: true }));
   return {
     from: state,
     trigger: page.name,

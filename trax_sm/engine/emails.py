@@ -1,0 +1,55 @@
+"""Email addresses, which are entered as pydantic's EmailStr takes them, but with no IDNA tables."""
+
+import re
+from unicodedata import normalize
+
+import regress
+
+from trax_sm.engine.text import lower
+
+_LONGEST = 254
+_LONGEST_WITH_NAME = 2048
+
+_ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
+_QUOTED = r'"(?:[ !#-\[\]-~]|\\[ -~])*"'
+_LABEL = r"[a-z\d]+(?:-+[a-z\d]+)*"
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+# Stored snapshots may hold any such address, though many of them cannot be entered.
+_RFC_5321 = re.compile(
+    rf"(?:{_ATOM}(?:\.{_ATOM})*|{_QUOTED})@"
+    rf"(?:{_LABEL}(?:\.{_LABEL})+|\[(?:{_OCTET}(?:\.{_OCTET}){{3}}|IPv6:[\da-f:.]+)\])",
+    re.ASCII | re.IGNORECASE,
+)
+
+_WORD = r'[^\p{C}\p{Z}"(),.:;<>@[\\\]]+'
+_DOMAIN_LABEL = r"(?!(?!xn)[^.]{2}--)[\p{L}\p{Nd}][\p{L}\p{M}\p{Nd}-]{0,62}(?<!-)"
+_RESERVED = r"\.(?:arpa|invalid|local|localhost|onion|test)"
+_ORDINARY = regress.Regex(
+    rf"^(?!\p{{M}}){_WORD}(?:\.{_WORD})*@{_DOMAIN_LABEL}(?:\.{_DOMAIN_LABEL})+(?<!\d|{_RESERVED})$",
+    "u",
+)
+_WITH_NAME = re.compile(r"""(?: *"[^"]+" *|[\w .!#$%&'*+/=?^`{|}~-]*)<(.+)> *""")
+# RFC 2142 says that these mailboxes have no case.
+_ROLES = re.compile(
+    "info|marketing|sales|support|abuse|noc|security|(post|host|web)master|usenet|news|www|uucp|ftp"
+)
+
+
+def is_email(text: str) -> bool:
+    return _is_ordinary(text) or (len(text) <= _LONGEST and bool(_RFC_5321.fullmatch(text)))
+
+
+def normal_email(text: str) -> str | None:
+    """The bare address, composed, with its domain in lower case. None if it cannot be entered."""
+    if len(text) > _LONGEST_WITH_NAME or "\r" in text or "\n" in text:
+        return None
+    named = _WITH_NAME.fullmatch(text)
+    mailbox, _, domain = (named[1] if named else text).strip().rpartition("@")
+    if _ROLES.fullmatch(lower(mailbox)):
+        mailbox = lower(mailbox)
+    address = normalize("NFC", f"{mailbox}@{lower(normalize('NFKC', domain))}")
+    return address if _is_ordinary(address) else None
+
+
+def _is_ordinary(text: str) -> bool:
+    return len(text.encode()) <= _LONGEST and bool(_ORDINARY.find(text))

@@ -1,0 +1,115 @@
+"""Matches a pattern without backtracking, by following every way through it at once.
+
+This is Thompson's construction. Each state is visited at most once at each position of the text.
+A lookaround is worked out for all positions in one pass of its own, which for a lookahead goes
+backwards.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import regress
+
+from trax_sm.ir.patterns import ASSERTIONS, LOOKAROUNDS, Branches, PatternTerm
+
+_WORD_CHARACTER = re.compile(r"\w", re.ASCII)
+
+
+@dataclass(eq=False)
+class _State:
+    """Leads on to others, if the text passes its term. With no term, it always does."""
+
+    make_next: Callable[[], list["_State"]]
+    term: PatternTerm | None = None
+
+    @cached_property
+    def next(self) -> list["_State"]:
+        """Made on first use, so that a count costs only as many rounds as a text reaches."""
+        return self.make_next()
+
+
+_MATCHED = _State(list)
+
+
+class Automaton:
+    def __init__(self, branches: Branches, backwards: bool = False) -> None:
+        self._backwards = backwards
+        self._start = self._either(branches, _MATCHED)
+        self._lookarounds: dict[int, Automaton] = {}
+
+    def matches(self, text: str) -> bool:
+        return next(self._ends(text), None) is not None
+
+    def _either(self, branches: Branches, then: _State) -> _State:
+        def sequence(terms: list[PatternTerm]) -> _State:
+            state = then
+            for term in terms if self._backwards else reversed(terms):
+                state = self._repeated(term, 0, state)
+            return state
+
+        return _State(lambda: [*map(sequence, branches)])
+
+    def _repeated(self, term: PatternTerm, done: int, then: _State) -> _State:
+        least, most = term.counts
+        if done == most:
+            return then
+
+        def make_next() -> list[_State]:
+            loops = most is None and done >= least
+            after = state if loops else self._repeated(term, done + 1, then)
+            is_group = term.branches and term.atom not in LOOKAROUNDS
+            once = self._either(term.branches, after) if is_group else _State(lambda: [after], term)
+            return [once, then] if done >= least else [once]
+
+        state = _State(make_next)
+        return state
+
+    def _ends(self, text: str) -> Iterator[int]:
+        """Each position at which a match ends, wherever it began."""
+        holds = self._assertions(text)
+        positions = range(len(text) + 1)
+        waiting: list[_State] = []
+        for at in reversed(positions) if self._backwards else positions:
+            character = text[at - 1 : at] if self._backwards else text[at : at + 1]
+            reached, waiting, seen = [self._start, *waiting], [], set()
+            while reached:
+                if (state := reached.pop()) in seen:
+                    continue
+                seen.add(state)
+                if state.term and state.term.atom not in ASSERTIONS:
+                    if character and _takes(state.term.atom)(character):
+                        waiting += state.next
+                elif not state.term or holds(state.term, at):
+                    reached += state.next
+            if _MATCHED in seen:
+                yield at
+
+    def _assertions(self, text: str) -> Callable[[PatternTerm, int], bool]:
+        found: dict[int, set[int]] = {}
+
+        def is_word(at: int) -> bool:
+            return at >= 0 and bool(_WORD_CHARACTER.match(text, at))
+
+        def holds(term: PatternTerm, at: int) -> bool:
+            match term.atom:
+                case "^" | "$":
+                    return at == (0 if term.atom == "^" else len(text))
+                case r"\b" | r"\B":
+                    return (is_word(at - 1) != is_word(at)) == (term.atom == r"\b")
+            if id(term) not in found:
+                found[id(term)] = set(self._lookaround(term)._ends(text))
+            return (at in found[id(term)]) == term.atom.endswith("=")
+
+        return holds
+
+    def _lookaround(self, term: PatternTerm) -> "Automaton":
+        if id(term) not in self._lookarounds:
+            self._lookarounds[id(term)] = Automaton(term.branches, backwards="<" not in term.atom)
+        return self._lookarounds[id(term)]
+
+
+@cache
+def _takes(atom: str) -> Callable[[str], object]:
+    return regress.Regex(atom, "u").find

@@ -1,0 +1,47 @@
+/** Email addresses, which are entered as pydantic's EmailStr takes them, but with no IDNA tables. */
+
+import { lower, strip } from "./text.js";
+
+const LONGEST = 254;
+const LONGEST_WITH_NAME = 2048;
+
+const ATOM = "[\\w!#$%&'*+/=?^`{|}~-]+";
+const QUOTED = '"([ !#-[\\]-~]|\\\\[ -~])*"';
+const LABEL = "[a-z\\d]+(-+[a-z\\d]+)*";
+const OCTET = "(25[0-5]|2[0-4]\\d|1?\\d?\\d)";
+// Stored snapshots may hold any such address, though many of them cannot be entered.
+const RFC_5321 = new RegExp(
+  `^(${ATOM}(\\.${ATOM})*|${QUOTED})@` +
+    `(${LABEL}(\\.${LABEL})+|\\[(${OCTET}(\\.${OCTET}){3}|IPv6:[\\da-f:.]+)])$`,
+  "i",
+);
+
+const WORD = '[^\\p{C}\\p{Z}"(),.:;<>@[\\\\\\]]+';
+const DOMAIN_LABEL = "(?!(?!xn)[^.]{2}--)[\\p{L}\\p{Nd}][\\p{L}\\p{M}\\p{Nd}-]{0,62}(?<!-)";
+const RESERVED = "\\.(arpa|invalid|local|localhost|onion|test)";
+const ORDINARY = new RegExp(
+  `^(?!\\p{M})${WORD}(\\.${WORD})*@${DOMAIN_LABEL}(\\.${DOMAIN_LABEL})+(?<!\\d|${RESERVED})$`,
+  "u",
+);
+const WITH_NAME = /^(?: *"[^"]+" *|[\p{L}\p{N}_ .!#$%&'*+/=?^`{|}~-]*)<(.+)> *$/su;
+// RFC 2142 says that these mailboxes have no case.
+const ROLES =
+  /^(info|marketing|sales|support|abuse|noc|security|(post|host|web)master|usenet|news|www|uucp|ftp)$/;
+
+export function isEmail(text: string): boolean {
+  return text.length <= LONGEST && (RFC_5321.test(text) || isOrdinary(text));
+}
+
+/** The bare address, composed, with its domain in lower case. Nothing if it cannot be entered. */
+export function normalEmail(text: string): string | undefined {
+  if ([...text].length > LONGEST_WITH_NAME || /[\r\n]/.test(text)) return;
+  const [, mailbox = "", domain = ""] =
+    /^(.*)@(.*)$/s.exec(strip(WITH_NAME.exec(text)?.[1] ?? text)) ?? [];
+  const name = ROLES.test(lower(mailbox)) ? lower(mailbox) : mailbox;
+  const address = `${name}@${lower(domain.normalize("NFKC"))}`.normalize();
+  return isOrdinary(address) ? address : undefined;
+}
+
+function isOrdinary(text: string): boolean {
+  return new TextEncoder().encode(text).length <= LONGEST && ORDINARY.test(text);
+}

@@ -1,0 +1,135 @@
+/**
+ * Matches a pattern without backtracking, so that no text can freeze the page.
+ *
+ * This is Thompson's construction: each state is visited at most once at each position of the text.
+ * A lookaround is worked out for all positions in one pass of its own, which for a lookahead goes
+ * backwards. The host's own matcher only ever sees one character, or a pattern that has no loop.
+ */
+
+/** An atom or a bracket, and its quantifier. Laziness cannot change whether a text matches. */
+const TOKEN =
+  /(\(\?(?:<[=!]|<.*?>|.)|\[(?:\\.|[^\]\\])*\]|\\u[dD][89abAB]..\\u....|\\(?:[pPu]\{.*?\}|u....|x..|c.|.)|.)(?:([*+?]|\{.*?\})\??)?/gsu;
+const COUNTS: Record<string, string> = { "?": "{0,1}", "*": "{0,}", "+": "{1,}" };
+const MOST_CHOICES = 6;
+
+/** One text being matched, with the positions at which each lookaround's pattern is found. */
+interface Subject {
+  characters: string[];
+  found: Map<State, Set<number>>;
+}
+
+interface State {
+  /** Made on first use, so that a count costs only as many rounds as a text reaches. */
+  makeNext: () => State[];
+  next?: State[];
+  /** The character that it takes, if it takes one. */
+  takes?: RegExp;
+  holds?: (subject: Subject, at: number) => boolean;
+}
+
+/** Gives the first state of a piece of a pattern, from the state that follows the piece. */
+type Piece = (then: State, backwards?: boolean) => State;
+
+const MATCHED: State = { makeNext: () => [] };
+
+export function matcher(pattern: string): (text: string) => boolean {
+  if (!/[*+,]|\)\{/.test(pattern) && pattern.split(/[?|]/).length <= MOST_CHOICES) {
+    // Left to search by itself, V8 also tries a match between the halves of a surrogate pair.
+    const expression = new RegExp(`^[^]*?(?:${pattern})`, "u");
+    return (text) => expression.test(text);
+  }
+  const start = parse(pattern.matchAll(TOKEN))[0](MATCHED);
+  return (text) => ends(start, { characters: [...text], found: new Map() }).size > 0;
+}
+
+/** Reads up to the end of a group. Gives its branches as one piece, and the quantifier after it. */
+function parse(tokens: Iterator<RegExpMatchArray>): [Piece, string | undefined] {
+  let branch: Piece[] = [];
+  const branches = [branch];
+  const either: Piece = (then, backwards) => ({
+    makeNext: () =>
+      branches.map((pieces) =>
+        pieces[backwards ? "reduce" : "reduceRight"](
+          (state: State, piece: Piece) => piece(state, backwards),
+          then,
+        ),
+      ),
+  });
+  for (;;) {
+    const [, atom = ")", quantifier]: string[] = tokens.next().value ?? [];
+    if (atom === ")") return [either, quantifier];
+    if (atom === "|") {
+      branch = [];
+      branches.push(branch);
+    } else if (atom[0] === "(") {
+      const [group, count] = parse(tokens);
+      branch.push(/[=!]$/.test(atom) ? lookaround(atom, group) : repeated(group, count));
+    } else {
+      branch.push(repeated(single(atom), quantifier));
+    }
+  }
+}
+
+function single(atom: string): Piece {
+  const isWord = (character = "") => /\w/.test(character);
+  const assertions: Record<string, State["holds"]> = {
+    "^": (_, at) => at === 0,
+    $: ({ characters }, at) => at === characters.length,
+    "\\b": ({ characters }, at) => isWord(characters[at - 1]) !== isWord(characters[at]),
+    "\\B": ({ characters }, at) => isWord(characters[at - 1]) === isWord(characters[at]),
+  };
+  const holds = assertions[atom];
+  const test = holds ? { holds } : { takes: new RegExp(atom, "u") };
+  return (then) => ({ ...test, makeNext: () => [then] });
+}
+
+function lookaround(opening: string, group: Piece): Piece {
+  const backwards = !opening.includes("<");
+  const start = group(MATCHED, backwards);
+  function holds(subject: Subject, at: number): boolean {
+    const found = subject.found.get(start) ?? ends(start, subject, backwards);
+    subject.found.set(start, found);
+    return found.has(at) === opening.endsWith("=");
+  }
+  return (then) => ({ holds, makeNext: () => [then] });
+}
+
+function repeated(piece: Piece, quantifier: string | undefined): Piece {
+  if (!quantifier) return piece;
+  const [least = "", most = least] = (COUNTS[quantifier] ?? quantifier).slice(1, -1).split(",");
+  return (then, backwards) => {
+    function after(done: number): State {
+      if (most && done === +most) return then;
+      const state: State = {
+        makeNext: () =>
+          done < +least
+            ? [piece(after(done + 1), backwards)]
+            : [piece(most ? after(done + 1) : state, backwards), then],
+      };
+      return state;
+    }
+    return after(0);
+  };
+}
+
+/** Each position at which a match ends, wherever it began. */
+function ends(start: State, subject: Subject, backwards?: boolean): Set<number> {
+  const { characters } = subject;
+  const positions = new Set<number>();
+  let waiting = new Set<State>();
+  for (let step = 0; step <= characters.length; step++) {
+    const at = backwards ? characters.length - step : step;
+    const character = characters[backwards ? at - 1 : at];
+    const reached = waiting.add(start);
+    waiting = new Set();
+    // Going through a set also visits what is added to it on the way.
+    for (const state of reached) {
+      const { takes, holds } = state;
+      if (takes ? !character || !takes.test(character) : holds && !holds(subject, at)) continue;
+      state.next ??= state.makeNext();
+      for (const next of state.next) (takes ? waiting : reached).add(next);
+    }
+    if (reached.has(MATCHED)) positions.add(at);
+  }
+  return positions;
+}
