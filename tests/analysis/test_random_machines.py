@@ -15,6 +15,7 @@ from trax_sm import Machine, Snapshot
 from trax_sm.analysis.machines import check_machine
 from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Refusal
 
 SEEDS = range(int(os.environ.get("TRAX_SOUNDNESS_SEEDS", "3")))
 TRIES = 60
@@ -69,7 +70,7 @@ class Trial:
         for context in self.contexts[self.state]:
             now = self.random.choice(CLOCKS)
             with suppress(Exception):
-                value = self.source.triggers[trigger].value(self.random, as_input=True)
+                value = self.source.inputs[trigger].value(self.random, as_input=True)
                 yield context, route.input_gate.admit_input(value, now), now
 
     def said(self, check, *edges):
@@ -103,6 +104,7 @@ class Trial:
         context, input, now = call
         snapshot = Snapshot("m", self.machine.version, self.state, context)
         result = self.machine.advance(snapshot, trigger, input, parse_date_time(now))
+        self.time(route.edges[0], context, now)
         chosen = None
         for edge in route.edges:
             try:
@@ -119,6 +121,13 @@ class Trial:
                 chosen = edge
                 assert not self.said("shadowed", edge), call
                 assert result.ok or is_accident(result) or self.said("broken-result", edge), call
+
+    def time(self, edge, context, now):
+        try:
+            if edge.timer:
+                edge.timer.time(context, parse_date_time(now))
+        except Refusal as refusal:
+            assert is_accident(refusal.rejected) or self.said("timer-fault", edge), context
 
     def rehydrate(self, snapshot):
         result = self.machine.rehydrate(self.machine.serialize(snapshot))

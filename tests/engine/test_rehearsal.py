@@ -148,10 +148,17 @@ def test_on_random_machines_a_plan_is_refused_only_if_every_result_fails():
             ]:
                 taken = program.route(snapshot, trigger).edges[0]
                 results = [random.triggers[trigger].value(random.random, True) for _ in range(5)]
-                finishes = any(succeeds(program.finish_effect, taken, snapshot, r) for r in results)
+                finishes = any(succeeds(finish, program, taken, snapshot, r) for r in results)
                 seen[succeeds(program.plan_effect, snapshot, trigger, None), finishes] += 1
     assert seen[False, True] == 0
     assert min(seen[False, False], seen[True, True]) > 50, seen
+
+
+def finish(program, edge, snapshot, result, now):
+    """What a store does with a result: it takes the edge, and sets the target's timers."""
+    entered = program.finish_effect(edge, snapshot, result, now).snapshot
+    for later in program.timers[entered.state]:
+        later.timer.time(entered.context, now)
 
 
 def succeeds(operation, *arguments):

@@ -5,13 +5,15 @@ from functools import cached_property
 
 from tests.conformance.runner import FREE, document, edge, handlers_for
 from tests.fuzz import values
-from tests.fuzz.expressions import ANY, Writer, list_of
+from tests.fuzz.expressions import ANY, MOMENT, Writer, list_of
 from tests.fuzz.node import in_python
-from tests.fuzz.shapes import Shapes
+from tests.fuzz.shapes import Shape, Shapes
 from trax_sm import Machine
 
 _NAMES = ["A", "B", "constructor", "__proto__", "7", 'é "😀"']
 _CLOCKS = ["2024-02-29T23:59:59.999Z", "0001-01-01T00:00:00Z", "2026-01-01T00:30:00.1234+05:30"]
+_TIMER_TRIGGERS = ["Lapse", "Close"]
+_DELAYS = [1, 1000, 900_000, 86_400_000, 36_500 * 86_400_000]
 _LONGEST_START = 2000  # An edge may square a list, and a few such steps would fill the memory.
 _START = '{"machine":"m","version":%d,"state":"Free","context":{}}'
 
@@ -49,6 +51,11 @@ class RandomMachine:
             migrations=[self._step(v) for v in range(1, self.version) if random.random() < 0.93],
             **{"$defs": shapes.definitions},
         )
+        self.inputs = self.triggers | dict.fromkeys(_TIMER_TRIGGERS, Shape("record"))
+        self.ir["triggers"] |= dict.fromkeys(_TIMER_TRIGGERS, FREE)
+        for state in self.states:
+            for trigger in random.sample(_TIMER_TRIGGERS, random.choice([0, 1, 1, 2])):
+                self.ir["edges"] += self._timer_edges(state, trigger)
         self.handlers = handlers_for(json.dumps(self.ir))
 
     @cached_property
@@ -63,6 +70,22 @@ class RandomMachine:
         # A plain edge may not enter an effect's target, and any state may be one.
         flags = {"serverOnly": to != state, **flags}
         return {**edge(trigger, context, to, guards, **flags), "from": state}
+
+    def _timer_edges(self, state, trigger):
+        """One timer, with one or two branches."""
+        random, writer, source = self.random, self.writer, self.states[state]
+        at = writer.write(Shape("optional", MOMENT), writer.scope(False, context=source), 3)
+        timer = random.choice([{"after": random.choice(_DELAYS)}, {"at": at}])
+        scope = writer.scope(True, context=source)
+        for _ in range(random.choice([1, 1, 2])):
+            to = random.choice([name for name in self.states if name != state])
+            # A context of constants is valid more often, so one timer leads to another.
+            context = writer.record(self.states[to], random.choice([scope, [], []]), 0, False)
+            guards = writer.rules(scope, random.randint(0, 1))
+            yield {
+                **edge(trigger, context, to, guards, serverOnly=True, timer=timer),
+                "from": state,
+            }
 
     def _reducer(self, scope):
         if self.random.random() < 0.6:
@@ -102,11 +125,11 @@ class RandomMachine:
         return self._call(_START % self.version, f"Set {state}", self.states[state])
 
     def _advance(self, wire):
-        trigger = self.random.choice(list(self.triggers))
-        if self.random.random() < 0.02:
+        trigger = self.random.choice([*self.triggers, *self.triggers, *self.inputs])
+        if self.random.random() < 0.05:
             key = self.random.choice(["machine", "version", "state"])
             wire = json.dumps({**json.loads(wire), key: self.random.choice(["Z", 9, None, 1.5])})
-        return self._call(wire, trigger, self.triggers[trigger])
+        return self._call(wire, trigger, self.inputs[trigger])
 
     def _call(self, wire, trigger, shape):
         input = values.written(self.random, self._worn(shape.value(self.random, True), 0.2))

@@ -169,6 +169,16 @@ def test_a_stored_time_is_worked_out_again_after_every_write(office):
     assert office.steps()[-2:] == [("Change", 7), ("Close", 7)]
 
 
+def test_a_timers_rules_never_find_its_deadline_still_to_come(office):
+    flow = MachineBuilder("seat", initial=Held(deadline=START + timedelta(microseconds=1500)))
+    closing = flow.on(Held, Close).at(lambda held: held.deadline)
+    closing.when(lambda held, _: held.deadline and now() >= held.deadline, "Not yet.").to(Archived)
+    seat = office.seat(flow.build())
+    seat.start()
+    office.at_minute(1)
+    assert seat.load().snapshot.state == "Archived"
+
+
 def test_a_timer_waits_while_its_guard_fails(office):
     seat = office.seat()
     seat.start()

@@ -24,20 +24,30 @@ class Timer:
 
         It is in UTC, and never before `entered_at`. Raises Refusal if a rule has a fault.
         """
+        time = self.time(context, entered_at)
         try:
-            time = self._time(context, entered_at)
             return time if time and self.is_chosen(context, read_clock(time)) else None
         except Exception as error:
             raise internal_error(error) from None
 
-    def _time(self, context: JsonObject, entered_at: datetime) -> datetime | None:
-        stored = self.at(context) if self.at else None
+    def time(self, context: JsonObject, entered_at: datetime) -> datetime | None:
+        """`due`, whatever the guards say."""
+        try:
+            stored = self.at(context) if self.at else None
+            deadline = None if stored is None else parse_date_time(stored)
+        except Exception as error:
+            raise internal_error(error) from None
         try:
             if self.after:
                 return entered_at.astimezone(UTC) + self.after
-            return max(parse_date_time(stored), entered_at).astimezone(UTC) if stored else None
+            return deadline and max(_rounded_up(deadline), entered_at).astimezone(UTC)
         except OverflowError:
             return None  # It is after the year 9999, which no clock reaches.
+
+
+def _rounded_up(time: datetime) -> datetime:
+    """Rules read the clock in whole milliseconds, and must not find the deadline still to come."""
+    return time + timedelta(microseconds=-time.microsecond % 1000)
 
 
 def compile_timer(

@@ -10,6 +10,7 @@ from trax_sm.analysis.machines.results import check_result
 from trax_sm.analysis.machines.states import check_dead_ends, check_reachability
 from trax_sm.analysis.machines.steps import steps_of
 from trax_sm.analysis.machines.stranded import check_stranded
+from trax_sm.analysis.machines.timer_faults import check_timer_faults
 from trax_sm.analysis.machines.wording import too_large
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
@@ -35,6 +36,7 @@ def check_machine(machine: Machine, committed: Document | None = None) -> list[F
                 passage = passage_of(step)
                 findings += check_dead_edges(step, passage)
                 findings += check_guard_faults(step)
+                findings += check_timer_faults(step)
                 if not passage.chosen.impossible:
                     findings += check_overlaps(step)
                     findings += check_result(step)

@@ -80,7 +80,7 @@ class Focus:
 
     def _needed_by(self, edge: EdgeIr) -> set[str]:
         """The pages that its rules read, or that its target may refuse."""
-        rules = [guard["test"] for guard in edge["guards"]]
+        rules = [*(guard["test"] for guard in edge["guards"]), edge.get("timer", {}).get("at")]
         match edge["context"]:
             case ["object", fields] | ["merge", ["object", fields], _] if self._carries_safely(
                 edge

@@ -28,11 +28,13 @@ def check_result(step: Step) -> Iterator[Finding]:
             f"If the effect's result is the cause, let {target} accept all that {trigger} does."
         )
     else:
-        problem = f"{trigger} can pass its guards, {outcome}"
+        cause = "come due" if "timer" in step.ir else "pass its guards"
+        problem = f"{trigger} can {cause}, {outcome}"
         remedy = f"Add a guard for this case or, if it cannot arise, an invariant of {source}."
     yield Finding(
         "broken-result",
-        "error" if effect else "warning",
+        # Other edges refuse one step. These cannot be refused, so they leave the draft stuck.
+        "error" if effect or "timer" in step.ir else "warning",
         problem,
         (step.subject,),
         step.shown(verdict.example),

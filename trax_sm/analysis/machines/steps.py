@@ -20,8 +20,11 @@ from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine, Rejected, Snapshot, Transitioned
 from trax_sm.engine.dates import parse_date_time, read_clock
 from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Refusal
 from trax_sm.ir.document import edge_reads_clock, guards_of
 from trax_sm.ir.values import JsonObject
+
+_TIME_OR_NULL = {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "null"}]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +79,20 @@ class Step:
     @property
     def chosen(self) -> Term:
         return self.tried & self.guards.holds
+
+    @property
+    def is_timeless(self) -> Term:
+        """Whether the timer's `at` has a mistake, or gives neither a date-time nor null."""
+        time = translate(self.ir["timer"].get("at"), self._scope())
+        return time.mistake | (~time.accident & ~Schemas({}).admits(_TIME_OR_NULL, time.value))
+
+    def timer_fault(self, call: Call) -> Rejected | None:
+        assert self._edge.timer
+        try:
+            self._edge.timer.time(call.context, parse_date_time(call.now))
+        except Refusal as refusal:
+            return refusal.rejected
+        return None
 
     def admitted(self, accidents: bool) -> Term:
         """Whether the target accepts the result."""
