@@ -52,7 +52,7 @@ class Booked(State):
 
 
 def test_after_midnight_no_guard_runs_again_and_the_clock_is_the_claims(host):
-    flow = MachineBuilder("quote", version=1, initial=Quote())
+    flow = MachineBuilder("quote", version=1, initial=Quote(), zone="UTC")
     paying = flow.on(Quote, Pay).when(lambda quote, _: today() <= quote.valid_until, "Expired.")
     paying.effect("charge").to(Booked, booked_on=lambda quote, pay: today())
     quote = flow.build()
