@@ -5,7 +5,10 @@ import jsonschema
 import pytest
 from fastapi.testclient import TestClient
 
-from tests.http.shop import shop
+from tests.http.shop import Provider, shop, shop_drafts
+from tests.support import django_site
+from trax_sm.django import api_urls, django_store
+from trax_sm.persistence import Drafts, migrate_database
 
 
 @cache
@@ -39,7 +42,26 @@ def app(sqlite_url):
 
 
 @pytest.fixture
-def client(app):
+def fastapi_client(app):
     with TestClient(app, "http://testserver/drafts", headers={"X-Owner": "one"}) as client:
         client.event_hooks = {"response": [check_is_documented]}
+        client.provider = app.state.provider
         yield client
+
+
+@pytest.fixture
+def django_client(sqlite_url):
+    migrate_database(sqlite_url)
+    provider = Provider()
+    with django_site.database(sqlite_url):
+        drafts = shop_drafts(Drafts, django_store(), provider)
+        with django_site.serving(drafts, "drafts", api_urls()) as client:
+            client.event_hooks = {"response": [check_is_documented]}
+            client.provider = provider
+            yield client
+
+
+@pytest.fixture(params=["fastapi", "django"])
+def client(request):
+    """The same shop on each host."""
+    return request.getfixturevalue(f"{request.param}_client")

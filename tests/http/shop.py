@@ -1,6 +1,5 @@
 """An app around the router, for these tests. The owner is whoever the X-Owner header names."""
 
-import asyncio
 import socket
 import threading
 import time
@@ -66,14 +65,19 @@ class Provider:
         self.called = threading.Event()
         self.gate = threading.Event()
         self.gate.set()
+        self.effects = {
+            "charge": self.charge,
+            "checkout:charge": self.charge,
+            "settle": self.settle,
+        }
 
-    async def charge(self, call):
+    def charge(self, call):
         self.calls.append(call)
         self.called.set()
-        await asyncio.to_thread(self.gate.wait, PATIENCE)
+        self.gate.wait(PATIENCE)
         return {"receipt": f"r-{len(self.calls)}"}
 
-    async def settle(self, call):
+    def settle(self, call):
         self.calls.append(call)
         if call.request.number == "declined":
             raise Declined("No funds.")
@@ -86,19 +90,17 @@ async def header_owner(request: Request):
     return request.headers.get("X-Owner")
 
 
+def shop_drafts(kind, store, provider):
+    return kind(store, [order, checkout, claim], provider.effects, max_bytes=MAX_BYTES)
+
+
 def shop(url, owner=header_owner):
     provider = Provider()
-    effects = {
-        "charge": provider.charge,
-        "checkout:charge": provider.charge,
-        "settle": provider.settle,
-    }
 
     @asynccontextmanager
     async def lifespan(app):
         async with await open_async_store(url) as app.state.store:
-            machines = [order, checkout, claim]
-            app.state.drafts = AsyncDrafts(app.state.store, machines, effects, max_bytes=MAX_BYTES)
+            app.state.drafts = shop_drafts(AsyncDrafts, app.state.store, provider)
             yield
 
     async def drafts():

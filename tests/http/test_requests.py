@@ -1,4 +1,6 @@
+import io
 import json
+from functools import partial
 
 import httpx2
 import pytest
@@ -6,44 +8,69 @@ import pytest
 from machines.order.order import order
 from tests.http.shop import MAX_BYTES
 from tests.http.test_routes import PEN, refusal
+from tests.support.django_site import post_to_wsgi
 
 JSON = {"Content-Type": "application/json"}
 WRITES = [("POST", "advance"), ("POST", "send"), ("PUT", "snapshot"), ("PUT", "forms/Add")]
 
 
-def chunks_read(app, client, headers, machine="order"):
-    """Offers a body far over the limit. Gives the refusal, and how many chunks were taken."""
+def read_by_fastapi(app, client, path, headers):
     taken = []
 
     async def body():
         for _ in range(1000):
-            taken.append(1)
-            yield b" " * (MAX_BYTES // 4)
+            taken.append(MAX_BYTES // 4)
+            yield b" " * taken[-1]
 
     async def post():
         async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app)) as caller:
-            url = f"http://shop/drafts/{machine}/a/advance"
-            return await caller.post(url, content=body(), headers={**JSON, **headers})
+            return await caller.post(f"http://shop{path}", content=body(), headers=headers)
 
-    return refusal(client.portal.call(post)), len(taken)
+    return refusal(client.portal.call(post)), sum(taken)
 
 
-def test_a_body_of_unknown_length_is_read_only_to_the_limit(app, client):
-    assert chunks_read(app, client, {"X-Owner": "one"}) == ((413, "too-large"), 5)
+def read_by_django(client, path, headers):
+    body = io.BytesIO(b" " * MAX_BYTES * 250)
+    given = {**client.headers, "content-length": str(len(body.getvalue())), "x-owner": ""}
+    given |= {name.lower(): value for name, value in headers.items()}
+    response = post_to_wsgi(path, given, body)
+    return (response.status_code, json.loads(response.content)["code"]), body.tell()
+
+
+@pytest.fixture(params=["fastapi", "django"])
+def offer(request, app):
+    """Offers a body far over the limit. Gives the refusal, and how many bytes were taken."""
+    client = request.getfixturevalue(f"{request.param}_client")
+    read = read_by_django if request.param == "django" else partial(read_by_fastapi, app)
+    return lambda headers, machine="order": read(
+        client, f"/drafts/{machine}/a/advance", {**JSON, **headers}
+    )
+
+
+def test_a_body_of_unknown_length_is_read_only_to_the_limit(app, fastapi_client):
+    headers = {**JSON, "X-Owner": "one"}
+    taken = read_by_fastapi(app, fastapi_client, "/drafts/order/a/advance", headers)
+    assert taken == ((413, "too-large"), MAX_BYTES * 5 // 4)
+
+
+def test_a_body_that_ends_before_its_length_is_malformed(django_client):
+    django_client.put("/order/a")
+    headers = {**django_client.headers, **JSON, "content-length": "3"}
+    response = post_to_wsgi("/drafts/order/a/forms/Add", headers, io.BytesIO(b"12"), "PUT")
+    assert json.loads(response.content)["detail"] == "The body was cut short."
 
 
 @pytest.mark.parametrize("length", [str(MAX_BYTES + 1), "9" * 5000], ids=["just", "far"])
-def test_a_body_declared_too_large_is_not_read(app, client, length):
-    headers = {"X-Owner": "one", "Content-Length": length}
-    assert chunks_read(app, client, headers) == ((413, "too-large"), 0)
+def test_a_body_declared_too_large_is_not_read(offer, length):
+    assert offer({"X-Owner": "one", "Content-Length": length}) == ((413, "too-large"), 0)
 
 
-def test_the_caller_is_admitted_before_the_body_is_read(app, client):
+def test_the_caller_is_admitted_before_the_body_is_read(offer):
     old = {"X-Owner": "one", "Trax-Schema": "old"}
-    assert chunks_read(app, client, {**old, "X-Owner": " "}, "x") == ((401, "unauthenticated"), 0)
-    assert chunks_read(app, client, {}) == ((401, "unauthenticated"), 0)
-    assert chunks_read(app, client, old, "x") == ((404, "unknown-machine"), 0)
-    assert chunks_read(app, client, old) == ((409, "schema-mismatch"), 0)
+    assert offer({**old, "X-Owner": " "}, "x") == ((401, "unauthenticated"), 0)
+    assert offer({}) == ((401, "unauthenticated"), 0)
+    assert offer(old, "x") == ((404, "unknown-machine"), 0)
+    assert offer(old) == ((409, "schema-mismatch"), 0)
 
 
 def test_the_servers_own_schema_hash_is_admitted(client):

@@ -65,12 +65,12 @@ def test_the_actor_dependency_names_who_took_a_step(sqlite_url):
     assert asyncio.run(actors()) == ["clerk"]
 
 
-def test_an_unforeseen_exception_goes_to_the_log_alone(app, client, monkeypatch, caplog):
+def test_an_unforeseen_exception_goes_to_the_log_alone(app, fastapi_client, monkeypatch, caplog):
     def fail(*_, **__):
         raise RuntimeError(SECRET)
 
     monkeypatch.setattr(app.state.drafts, "at", fail)
-    response = client.put("/order/a")
+    response = fastapi_client.put("/order/a")
     assert (response.status_code, response.json()["code"]) == (422, "internal-error")
     assert SECRET not in response.text
     assert SECRET in caplog.text

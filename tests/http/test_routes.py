@@ -39,12 +39,12 @@ def test_start_gives_the_draft_and_again_the_same_one(client):
     assert client.put("/order/a").json() == client.get("/order/a").json() == draft
 
 
-def test_a_repeated_send_charges_once(app, client):
+def test_a_repeated_send_charges_once(client):
     pay = {"trigger": "Pay", "token": reviewed(client)}
     paid = client.post("/order/a/send", json=pay).json()
     assert paid["snapshot"]["context"]["receipt"] == "r-1"
     assert client.post("/order/a/send", json=pay).json() == paid
-    assert len(app.state.provider.calls) == 1
+    assert len(client.provider.calls) == 1
 
 
 def test_a_refusal_is_a_problem_with_its_issues(client):
@@ -163,7 +163,7 @@ def test_an_owner_never_sees_anothers_draft(client):
     assert client.get("/order/a").json() == mine
 
 
-def test_no_route_reaches_a_server_only_edge(app, client):
+def test_no_route_reaches_a_server_only_edge(client):
     draft = client.put("/claim/a").json()
     token, approved = draft["token"], {**draft["snapshot"], "state": "Approved", "context": {}}
     assert [
@@ -177,7 +177,7 @@ def test_no_route_reaches_a_server_only_edge(app, client):
         )
     ] == [*[(403, "server-only")] * 3, (400, "malformed"), (403, "state-reserved")]
     assert client.get("/claim/a").json() == draft
-    assert not app.state.provider.calls
+    assert not client.provider.calls
 
 
 def test_an_invented_receipt_is_effect_bound(client):
@@ -213,9 +213,9 @@ def test_logic_that_fails_on_an_input_is_no_500(client):
     assert refusal(response) == (422, "internal-error")
 
 
-def test_a_closed_database_is_unavailable(app, client):
-    client.portal.call(app.state.store.close)
-    assert refusal(client.put("/order/a")) == (503, "unavailable")
+def test_a_closed_database_is_unavailable(app, fastapi_client):
+    fastapi_client.portal.call(app.state.store.close)
+    assert refusal(fastapi_client.put("/order/a")) == (503, "unavailable")
 
 
 @pytest.mark.parametrize("id", ["a/snapshot", "a/forms/Add", "50%/2F", "%2F", "a b?#", "é/😀"])
@@ -250,17 +250,19 @@ def test_a_client_that_disconnects_mid_charge_does_not_lose_the_result(database_
     assert len(provider.calls) == 1
 
 
-def test_a_request_that_is_cancelled_mid_charge_does_not_lose_the_result(app, client):
-    pay = {"trigger": "Pay", "token": reviewed(client)}
+def test_a_request_that_is_cancelled_mid_charge_does_not_lose_the_result(app, fastapi_client):
+    pay = {"trigger": "Pay", "token": reviewed(fastapi_client)}
     app.state.provider.gate.clear()
 
     async def send():
         async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app)) as caller:
-            await caller.post("http://shop/drafts/order/a/send", json=pay, headers=client.headers)
+            await caller.post(
+                "http://shop/drafts/order/a/send", json=pay, headers=fastapi_client.headers
+            )
 
-    sending = client.portal.start_task_soon(send)
+    sending = fastapi_client.portal.start_task_soon(send)
     assert app.state.provider.called.wait(PATIENCE)
     assert sending.cancel()
-    assert client.get("/order/a").json()["pending"]
+    assert fastapi_client.get("/order/a").json()["pending"]
     app.state.provider.gate.set()
-    wait_for(lambda: client.get("/order/a").json()["snapshot"]["state"] == "Paid")
+    wait_for(lambda: fastapi_client.get("/order/a").json()["snapshot"]["state"] == "Paid")

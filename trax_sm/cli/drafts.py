@@ -1,5 +1,6 @@
 """`trax-sm drafts`: look at, upgrade and delete stored drafts."""
 
+from collections.abc import Iterable
 from dataclasses import astuple
 from datetime import timedelta
 from typing import Annotated
@@ -19,7 +20,9 @@ from trax_sm.cli.db_common import (
 from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.cli.wording import pointer
+from trax_sm.engine import Machine
 from trax_sm.persistence import (
+    Store,
     UpgradeFailure,
     UpgradeReport,
     draft_history,
@@ -99,15 +102,22 @@ def upgrade(
     batch_size: Annotated[int, typer.Option(min=1, help="Drafts in one commit.")] = BATCH_SIZE,
 ) -> None:
     """Migrate stored drafts to their machine's version. Safe to stop, to repeat and to run live."""
+    machines = load_machines(targets)
+    with opened(database) as store:
+        upgrade_with_progress(store, machines, dry_run=dry_run, batch_size=batch_size)
+
+
+def upgrade_with_progress(
+    store: Store, machines: Iterable[Machine], *, dry_run: bool, batch_size: int = BATCH_SIZE
+) -> None:
     # Only this command needs rich.progress, which is slow to import.
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    machines = load_machines(targets)
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     bar = Progress(*columns, console=console, disable=not console.is_terminal)
-    with opened(database) as store, bar:
+    with bar:
         task = bar.add_task("Checking" if dry_run else "Upgrading", total=None)
 
         def show_progress(report: UpgradeReport) -> None:

@@ -37,23 +37,37 @@ def worker(
     concurrency: Annotated[int, typer.Option(min=1, help="The most jobs to run at once.")] = 4,
 ) -> None:
     """Run effects, timers, hooks and queued rules. SIGTERM or Ctrl-C lets current jobs finish."""
+    with asyncio.Runner() as loop:
+        sources = _load(app, lambda made: loop.run(made) if inspect.iscoroutine(made) else made)
+        run_worker(
+            loop,
+            lambda stop: [_drain_of(source, stop) for source in sources],
+            interval=None if once else interval,
+            lanes=concurrency,
+        )
+
+
+def run_worker(
+    loop: asyncio.Runner,
+    drains: Callable[[Callable[[], bool]], list[Drain]],
+    *,
+    interval: float | None,
+    lanes: int,
+) -> None:
+    """Work until a signal comes. With no interval, make one pass, and raise if a job failed."""
     reports: list[object] = []
 
     def note(report: object) -> None:
         if isinstance(report, Recovery | Report) and report != type(report)():
             log.info("%s", report)
-        if once:
+        if interval is None:
             reports.append(report)
 
-    with asyncio.Runner() as loop:
-        sources = _load(app, lambda made: loop.run(made) if inspect.iscoroutine(made) else made)
-        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-        with _stop_signal() as stop:
-            log.info("Started.")
-            drains = [_drain_of(source, stop) for source in sources]
-            pause = None if once else interval
-            loop.run(work(drains, lanes=concurrency, interval=pause, stop=stop, on_report=note))
-            log.info("Stopped.")
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    with _stop_signal() as stop:
+        log.info("Started.")
+        loop.run(work(drains(stop), lanes=lanes, interval=interval, stop=stop, on_report=note))
+        log.info("Stopped.")
     _require_success(reports)
 
 

@@ -21,7 +21,7 @@ class IncomingFile(NamedTuple):
 
 
 class Form(NamedTuple):
-    """A posted form's inputs, by name. A name may repeat. A file input left empty is not here."""
+    """A posted form's inputs, by name. A name may repeat. An empty file input gives no file."""
 
     fields: list[tuple[str, str]]
     files: list[tuple[str, IncomingFile]]
@@ -52,6 +52,8 @@ class Request:
     actor: str | None = None
     language: str | None = None
     csrf_fields: Mapping[str, str] = field(default_factory=dict)  # Hidden inputs for each form.
+    csrf_headers: Mapping[str, str] = field(default_factory=dict)  # For each write by a script.
+    is_verified: bool = True  # False if the host's check against forgery failed: write nothing.
 
 
 class Reply(NamedTuple):

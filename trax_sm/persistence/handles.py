@@ -11,6 +11,7 @@ from trax_sm.engine import Machine
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence import recovery
 from trax_sm.persistence.database.joined import AsyncJoined, Joined
+from trax_sm.persistence.database.runners import InPlace
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.database.transactions import savepoint
 from trax_sm.persistence.drafts import editing, lifecycle, listing
@@ -18,7 +19,7 @@ from trax_sm.persistence.drafts.address import Address, admit_caller
 from trax_sm.persistence.drafts.releases import HooksByState, Settings, check_functions, releases_of
 from trax_sm.persistence.effects import outcomes, sending
 from trax_sm.persistence.handlers import Handler
-from trax_sm.persistence.results import DraftRejected, answered, rejection_of, total
+from trax_sm.persistence.results import DraftRejected, answered, refuse_effect, rejection_of, total
 from trax_sm.persistence.settings import (
     DEADLINE,
     LEASE,
@@ -45,14 +46,10 @@ class _Bound(Generic[Subject]):
 
     def _prepare(self, operation: Operation[T], has_effect: bool) -> Operation[T | DraftRejected]:
         if not isinstance(self._runner, Joined | AsyncJoined):
-            return total(operation)
+            is_bound = has_effect and self._runner.may_be_rolled_back()
+            return total(refuse_effect() if is_bound else operation)
         # A refusal is not rolled back, since the draft that it shows may be one that a timer wrote.
-        return total(_refuse_effect() if has_effect else savepoint(answered(operation)))
-
-
-def _refuse_effect() -> Operation[Any]:
-    yield from ()
-    raise Refusal("effect-bound", "An effect cannot run in a transaction that may be rolled back.")
+        return total(refuse_effect() if has_effect else savepoint(answered(operation)))
 
 
 def _blocking(
@@ -139,6 +136,7 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         is_async_postgres = self._is_async and store.dialect == "postgres"
         check_functions(settings, can_await=self._is_async, has_async_connection=is_async_postgres)
         super().__init__(settings, runner_of(store))
+        self._store: AnyStore = store
 
     def using(self, connection: object) -> Self:
         """These drafts, inside the open transaction of a psycopg or sqlite3 connection.
@@ -214,6 +212,17 @@ class AsyncDrafts(_Drafts[AsyncStore]):
 def settings_of(drafts: Drafts | AsyncDrafts) -> Settings:
     """The rest of the package reads a host's settings through this alone."""
     return drafts._subject
+
+
+def store_of(drafts: Drafts) -> Store:
+    return drafts._store
+
+
+def in_place(drafts: Drafts) -> AsyncDrafts:
+    """The same drafts for a view to await, on a host that has no event loop."""
+    awaitable = AsyncDrafts.__new__(AsyncDrafts)
+    vars(awaitable).update(vars(drafts), _runner=InPlace(drafts._runner))
+    return awaitable
 
 
 def check_caller(

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from trax_sm.engine import Rejected, Snapshot
 from trax_sm.engine.results import Refusal
@@ -154,6 +154,11 @@ def refusal_with(current: Draft | None, code: str, message: str) -> Refusal:
     refusal = Refusal(code, message)
     refusal.rejected = DraftRejected(code, message, current=current)
     return refusal
+
+
+def refuse_effect() -> Operation[Any]:
+    yield from ()
+    raise Refusal("effect-bound", "An effect cannot run in a transaction that may be rolled back.")
 
 
 def answered(operation: Operation[T]) -> Operation[T | DraftRejected]:

@@ -19,9 +19,9 @@ _STATEMENT_TIMEOUT = timedelta(seconds=15)
 class Store:
     """An open database, safe to share between threads and across a fork."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, runner: type[Runner] = Runner) -> None:
         self.dialect = database.dialect
-        self._runner = Runner(database)
+        self._runner = runner(database)
 
     def close(self) -> None:
         """Close the connections. Later calls are `unavailable`."""

@@ -75,6 +75,10 @@ class Runner:
     def run(self, operation: Operation[T]) -> T:
         return drive(operation, self.perform)
 
+    def may_be_rolled_back(self) -> bool:
+        """Whether what runs now is in a host's transaction, as it can be on a host's connection."""
+        return False
+
     def perform(self, step: object) -> object:
         match step:
             case Query():
@@ -99,6 +103,17 @@ class Runner:
             return call_blocking(call.function, call.argument)
 
 
+class InPlace:
+    """Lets a coroutine await a `Runner`. It never suspends, so it needs no event loop."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self.may_be_rolled_back = runner.may_be_rolled_back
+
+    async def run(self, operation: Operation[T], *, shielded: bool = False) -> T:
+        return self._runner.run(operation)
+
+
 class AsyncRunner:
     """Performs every kind of step without blocking the event loop."""
 
@@ -114,6 +129,9 @@ class AsyncRunner:
         self._shielded.add(task)
         task.add_done_callback(self._shielded.discard)
         return await asyncio.shield(task)
+
+    def may_be_rolled_back(self) -> bool:
+        return False
 
     async def close(self) -> None:
         while self._shielded:

@@ -32,7 +32,7 @@ IN_MEMORY = ":memory:"
 _creating = threading.Lock()
 
 
-def _failure(error: sqlite3.Error) -> DatabaseError:
+def failure(error: sqlite3.Error) -> DatabaseError:
     busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
     return (Contention if busy else DatabaseError)(f"{type(error).__name__}: {error}")
 
@@ -54,7 +54,7 @@ def execute(connection: sqlite3.Connection, query: Query) -> Rows:
             cursor.execute("begin immediate")
             return execute(connection, query)
     except sqlite3.Error as error:
-        raise _failure(error) from error
+        raise failure(error) from error
 
 
 def perform(connection: sqlite3.Connection, call: Caller, step: Query | Lend) -> object:
@@ -90,7 +90,7 @@ def execute_joined(connection: sqlite3.Connection, query: Query) -> Rows:
         if not connection.in_transaction:
             connection.execute("begin immediate")
     except sqlite3.Error as error:
-        raise _failure(error) from error
+        raise failure(error) from error
     return execute(connection, query)
 
 
@@ -146,7 +146,7 @@ class Sqlite:
                 if connection.in_transaction:
                     connection.rollback()
         except sqlite3.Error as error:
-            raise _failure(error) from error
+            raise failure(error) from error
         finally:
             self._lock.release()
 
@@ -168,7 +168,7 @@ class Sqlite:
                 return connection
             except sqlite3.Error as error:
                 # A change of journal mode fails at once when another process is making it too.
-                if not isinstance(_failure(error), Contention) or time.monotonic() > deadline:
+                if not isinstance(failure(error), Contention) or time.monotonic() > deadline:
                     connection.close()
                     raise
                 time.sleep(0.01)

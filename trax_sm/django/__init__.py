@@ -1,0 +1,11 @@
+"""A Django app that keeps drafts on Django's own connection, and serves them as its views."""
+
+from importlib.util import find_spec
+
+if find_spec("django") is None:
+    raise ImportError("trax_sm.django needs Django: pip install 'trax-sm[django]'", name="django")
+
+from trax_sm.django.database import django_store
+from trax_sm.django.views import api_urls
+
+__all__ = ["api_urls", "django_store"]

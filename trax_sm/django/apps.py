@@ -1,0 +1,16 @@
+"""The app's configuration."""
+
+from django.apps import AppConfig
+from django.db.models.signals import pre_migrate
+
+from trax_sm.django.tables import stand_in_for_migrations
+
+
+class TraxConfig(AppConfig):
+    name = "trax_sm.django"
+    label = "trax_sm"
+    verbose_name = "Stored drafts"
+    default_auto_field = "django.db.models.AutoField"
+
+    def ready(self) -> None:
+        pre_migrate.connect(stand_in_for_migrations, sender=self)

@@ -1,0 +1,25 @@
+"""`manage.py trax_upgrade`: migrates stored drafts to their machines' versions."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from trax_sm.cli import errors
+from trax_sm.cli.drafts import upgrade_with_progress
+from trax_sm.django.conf import site_drafts, site_store
+from trax_sm.persistence.handles import settings_of
+
+
+class Command(BaseCommand):
+    help = "Migrate stored drafts to their machine's version. Safe to stop, repeat and run live."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="Only list what would fail.")
+
+    def handle(self, *_: Any, dry_run: bool, **__: Any) -> None:
+        machines = [release.machine for release in settings_of(site_drafts()).releases.values()]
+        try:
+            upgrade_with_progress(site_store(), machines, dry_run=dry_run)
+        except errors.CommandError as error:
+            raise CommandError(error) from None

@@ -1,0 +1,1 @@
+"""The migrations of the app, which run the store's own."""

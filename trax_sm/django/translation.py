@@ -1,0 +1,147 @@
+"""Turns Django's requests into ours, and our replies into its responses."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from urllib.parse import quote
+
+from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.core import exceptions
+from django.core.handlers.asgi import ASGIRequest
+from django.http import (
+    HttpRequest,
+    HttpResponse,
+    HttpResponseBase,
+    StreamingHttpResponse,
+    UnreadablePostError,
+)
+from django.http.multipartparser import MultiPartParserError
+from django.http.request import HttpHeaders
+from django.middleware.csrf import get_token
+from django.utils.translation import get_language
+
+from trax_sm.django.conf import actor_of, owner_of
+from trax_sm.engine.results import Refusal
+from trax_sm.http.messages import (
+    Endpoint,
+    Form,
+    IncomingFile,
+    Reply,
+    Request,
+    check_body_size,
+    check_declared_size,
+    cut_short,
+    root_of,
+)
+
+_CHUNK = 64 * 1024
+_PAST_DJANGOS_LIMITS = (
+    exceptions.RequestDataTooBig,
+    exceptions.TooManyFieldsSent,
+    exceptions.TooManyFilesSent,
+)
+
+
+def request_from(
+    request: HttpRequest, endpoint: Endpoint, params: Mapping[str, str], is_verified: bool
+) -> Request:
+    return Request(
+        method=endpoint.method,
+        root=quote(root_of(request.path, endpoint)),
+        params=params,
+        query=request.GET.dict(),
+        headers=request.headers,
+        cookies=request.COOKIES,
+        body=_Body(request),
+        owner=owner_of(request),
+        actor=actor_of(request),
+        language=get_language(),
+        csrf_fields=_CsrfToken(request, "csrfmiddlewaretoken"),
+        csrf_headers=_CsrfToken(request, HttpHeaders.parse_header_name(settings.CSRF_HEADER_NAME)),
+        is_verified=is_verified,
+    )
+
+
+def response_from(reply: Reply, request: HttpRequest) -> HttpResponseBase:
+    response: HttpResponseBase
+    if isinstance(reply.body, bytes):
+        response = HttpResponse(reply.body, status=reply.status)
+    else:
+        # Under ASGI, Django would read the whole of a plain iterator into memory.
+        chunks = _in_thread(reply.body) if isinstance(request, ASGIRequest) else reply.body
+        response = StreamingHttpResponse(chunks, status=reply.status)
+    for name, value in reply.headers:
+        if name.lower() == "set-cookie":
+            response.cookies.load(value)
+        else:
+            response[name] = value
+    return response
+
+
+async def _in_thread(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+    def read() -> bytes | None:
+        return next(chunks, None)
+
+    while (chunk := await sync_to_async(read)()) is not None:
+        yield chunk
+
+
+class _CsrfToken(Mapping[str, str]):
+    """The token under one name. Asking for it sets a cookie, so it waits for a view to read it."""
+
+    def __init__(self, request: HttpRequest, name: str | None) -> None:
+        self._request = request
+        self._names = [name] if name else []
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self._names:
+            raise KeyError(name)
+        return get_token(self._request)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+class _Body:
+    def __init__(self, request: HttpRequest) -> None:
+        self._request = request
+
+    async def chunks(self, max_bytes: int) -> AsyncIterator[bytes]:
+        check_declared_size(self._request.headers, max_bytes)
+        size = 0
+        try:
+            while chunk := self._request.read(_CHUNK):
+                size += len(chunk)
+                check_body_size(size, max_bytes)
+                yield chunk
+        except UnreadablePostError:
+            raise cut_short() from None
+        if size < declared_size(self._request):  # WSGI reports a lost client as the body's end.
+            raise cut_short()
+
+    async def form(self, max_bytes: int) -> Form:
+        check_declared_size(self._request.headers, max_bytes)
+        try:
+            fields, files = self._request.POST.lists(), self._request.FILES.lists()
+        except _PAST_DJANGOS_LIMITS as error:
+            raise Refusal("too-large", str(error)) from None
+        except (MultiPartParserError, exceptions.BadRequest) as error:
+            raise Refusal("malformed", f"The form cannot be read. {error}") from None
+        except UnreadablePostError:
+            raise cut_short() from None
+        return Form(
+            [(name, value) for name, values in fields for value in values],
+            [
+                (name, IncomingFile(each.name, each.file))
+                for name, posted in files
+                for each in posted
+                if each.name and each.file
+            ],
+        )
+
+
+def declared_size(request: HttpRequest) -> float:
+    declared = request.headers.get("content-length", "")
+    return float(declared) if declared.isdecimal() else 0

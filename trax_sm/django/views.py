@@ -1,0 +1,88 @@
+"""URL patterns whose views are ours, run with no event loop on the site's drafts."""
+
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Any, TypeVar
+
+from django.db import connections
+from django.db.transaction import non_atomic_requests
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
+from django.middleware.csrf import CsrfViewMiddleware, get_token
+from django.urls import URLPattern, path
+from django.views.decorators.csrf import csrf_exempt
+
+from trax_sm.django.conf import actor_of, site_drafts
+from trax_sm.django.translation import declared_size, request_from, response_from
+from trax_sm.http.messages import Endpoint
+from trax_sm.http.routes import ROUTES
+from trax_sm.persistence.handles import in_place, settings_of
+
+T = TypeVar("T")
+
+
+def api_urls() -> list[URLPattern]:
+    """The JSON routes, for `include`."""
+    return urls_for([route.endpoint for route in ROUTES])
+
+
+def urls_for(endpoints: Iterable[Endpoint], *, are_pages: bool = False) -> list[URLPattern]:
+    """A failed CSRF check gets Django's own answer, unless the endpoints `are_pages`.
+
+    Signing in changes the token, so an honest person's old tab can fail the check. A page is told
+    so. It then writes nothing, and shows the form again with their typing.
+    """
+    by_path: dict[str, dict[str, Endpoint]] = {}
+    for endpoint in endpoints:
+        by_path.setdefault(endpoint.path, {})[endpoint.method] = endpoint
+    return [
+        path(
+            at.removeprefix("/").replace("{", "<str:").replace("}", ">"),
+            _view(by_method, are_pages),
+            name=(by_method.get("GET") or next(iter(by_method.values()))).name,
+        )
+        for at, by_method in by_path.items()
+    ]
+
+
+def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., HttpResponseBase]:
+    def respond(request: HttpRequest, /, **params: str) -> HttpResponseBase:
+        method = "GET" if request.method == "HEAD" else request.method
+        if (endpoint := by_method.get(method or "")) is None:
+            return HttpResponseNotAllowed(by_method)
+        drafts = site_drafts()
+        # The check would write a posted file of any size to disk. A form that is left unread is
+        # one that the view refuses: a JSON route takes none, and a page has a limit.
+        is_unread = _posts_files(request) and (
+            not are_pages or declared_size(request) > settings_of(drafts).max_bytes
+        )
+        failure = None if is_unread else csrf.process_view(request, respond, (), {})
+        if not are_pages:
+            if failure and actor_of(request):  # To anyone else, the route says "Sign in first."
+                return failure
+            get_token(request)  # So that a script's first request brings it the cookie.
+        asked = request_from(request, endpoint, params, is_verified=not (failure or is_unread))
+        return response_from(_run(endpoint.view(in_place(drafts), asked)), request)
+
+    csrf = CsrfViewMiddleware(respond)
+
+    @csrf_exempt  # From the site's middleware only: `respond` makes the same check.
+    def view(request: HttpRequest, /, **params: str) -> HttpResponseBase:
+        csrf.process_request(request)
+        return csrf.process_response(request, respond(request, **params))
+
+    for alias in connections:  # An effect's claim must be committed before the effect runs.
+        non_atomic_requests(alias)(view)
+    return view
+
+
+def _posts_files(request: HttpRequest) -> bool:
+    return request.method == "POST" and request.content_type == "multipart/form-data"
+
+
+def _run(view: Coroutine[Any, Any, T]) -> T:
+    try:
+        view.send(None)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    view.close()
+    raise RuntimeError("A view awaited something other than its drafts and its request's body.")
