@@ -13,8 +13,10 @@ from trax_sm.cli import app
 from trax_sm.http import drafts_router
 
 PACKAGES = ["trax_sm", "trax_sm.persistence", "trax_sm.commits", "trax_sm.http", "trax_sm.django"]
+PACKAGES += ["trax_sm.pages"]
 # Instances of the other classes come from the library, or from a subclass.
 MADE_BY_USERS = {"AsyncDrafts", "Declined", "Drafts", "MachineBuilder", "Snapshot", "SystemBuilder"}
+MADE_BY_USERS |= {"Pages"}
 PROTOCOLS = {"__aenter__", "__call__", "__enter__", "__iter__", "__len__"}
 
 

@@ -40,6 +40,7 @@ _Trigger = TypeVar("_Trigger", bound=Trigger)
 class MachineBuilder:
     """Declares a machine, whose states and triggers are those that its edges name.
 
+    `title` is what people call it, and heads its pages.
     `committed` states are final facts, which no save may touch. `autosave` names the fields that a
     client may write with no trigger, and so with no guard. `True` is all of them, and the state.
     `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives.
@@ -51,6 +52,7 @@ class MachineBuilder:
         self,
         id: str,
         *,
+        title: str | None = None,
         version: int = 1,
         initial: State,
         committed: Iterable[type[State]] = (),
@@ -60,6 +62,7 @@ class MachineBuilder:
         translations: str | PathLike[str] | None = None,
     ) -> None:
         self._id = id
+        self._title = title
         self._version = version
         self._initial = initial
         self._location = caller_location()
@@ -114,7 +117,8 @@ class MachineBuilder:
         with blame(lambda: self._location):
             document = self._lower(catalog)
             locales = self._languages.locales(document)
-            add_wording(document, self._form_models(catalog), locales[0])
+            models = self._form_models(catalog)
+            add_wording(document, self._title, models, catalog.page_hints, locales[0])
         readers = {name: partial(read_model, cls) for name, cls in catalog.state_classes.items()}
         requests = {
             at: partial(read_model, edge.effect[1])

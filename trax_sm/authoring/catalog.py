@@ -55,6 +55,7 @@ class Catalog:
         self.origins: dict[Path, Location] = {}
         self.pages: set[str] = set()
         self.page_models: dict[str, type[BaseModel]] = {}
+        self.page_hints: dict[str, str] = {}
         self.always_asked: dict[str, set[str]] = {}  # Each journey's pages that have no condition.
 
     def translation(

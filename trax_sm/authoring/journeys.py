@@ -44,6 +44,7 @@ class _Titled:
 
 @dataclass
 class _PageDeclaration(_Titled):
+    hint: str | None = None
     checks: list[GuardDeclaration] = field(default_factory=list)
 
 
@@ -103,6 +104,8 @@ class JourneyDeclaration:
             name, model = self._page_field(page.name)
             catalog.page_models[name] = model
             _check_title(page)
+            if page.hint is not None:
+                catalog.page_hints[name] = page.hint
             lowered: PageIr = {"name": name, "title": page.title}
             if page.when is not None:
                 lowered["when"] = self._lower_condition(page, catalog, path)
@@ -207,13 +210,19 @@ class SectionBuilder(Generic[_State]):
         self._section = declaration
 
     def page(
-        self, name: str, title: str, *, when: Callable[[_State], object] | None = None
+        self,
+        name: str,
+        title: str,
+        *,
+        when: Callable[[_State], object] | None = None,
+        hint: str | None = None,
     ) -> PageBuilder[_State]:
         """Makes the state's optional model field `name` the section's next page.
 
-        It is asked only if `when(state)` holds, which may read earlier pages.
+        It is asked only if `when(state)` holds, which may read earlier pages. `hint` is text to
+        read before its questions.
         """
-        self._section.pages.append(_PageDeclaration(name, title, when, caller_location()))
+        self._section.pages.append(_PageDeclaration(name, title, when, caller_location(), hint))
         return PageBuilder(self._section.pages[-1])
 
 

@@ -16,7 +16,7 @@ from trax_sm.engine.wording.locales import ENGLISH, PLACEHOLDER, as_text
 from trax_sm.engine.wording.messages import MESSAGES
 from trax_sm.ir.document import Document
 from trax_sm.ir.errors import DefinitionError
-from trax_sm.ir.wording import Locale, Template, Words
+from trax_sm.ir.wording import Locale, Template, WordingIr, Words
 
 
 class Labels(Wording):
@@ -46,14 +46,23 @@ class Box(Wording):
 
 
 def add_wording(
-    document: Document, models: Mapping[str, type[BaseModel] | None], locale: Locale
+    document: Document,
+    title: str | None,
+    models: Mapping[str, type[BaseModel] | None],
+    hints: Mapping[str, str],
+    locale: Locale,
 ) -> None:
-    """`models` are the forms, by trigger, and `locale` is that of their text."""
+    """`models` are the forms and `hints` those of pages, by trigger. `locale` is their own."""
     forms = {name: words for name, cls in models.items() if cls and (words := words_of_model(cls))}
+    for page, hint in hints.items():
+        forms.setdefault(page, {})["hint"] = _text(hint, "hint")
+    wording: WordingIr = {"forms": forms}
+    if title is not None:
+        wording["title"] = _text(title, "title")
     if locale is not ENGLISH:
-        document["wording"] = {"forms": forms, "locale": locale}
-    elif forms:
-        document["wording"] = {"forms": forms}
+        wording["locale"] = locale
+    if any(wording.values()):
+        document["wording"] = wording
 
 
 def words_of_model(cls: type[BaseModel]) -> Words:

@@ -37,4 +37,5 @@ class Locale(TypedDict):
 
 class WordingIr(TypedDict):
     forms: dict[str, Words]  # By trigger.
+    title: NotRequired[str]  # What people call the whole machine.
     locale: NotRequired[Locale]  # That of the source text, unless it is plain English.

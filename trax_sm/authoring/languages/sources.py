@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine.forms.descriptions import PART_LABELS
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.forms.form import forms_of
@@ -53,6 +54,7 @@ def our_sources() -> list[Source]:
         *(Source(label, "A label") for label in (YES, NO, *PART_LABELS.values())),
         Source(OFF_PATH_MESSAGE, "A page that is off the path"),
         *(Source(text, f"The refusal {code}") for code, text in REFUSALS.items()),
+        *(Source(template, f"The pages' text {key}") for key, template in PAGE_TEXTS.items()),
     ]
 
 
@@ -62,6 +64,8 @@ def sources_of(document: Document) -> list[Source]:
 
 
 def _sources(document: Document) -> Iterator[Source]:
+    if "wording" in document:
+        yield Source(document["wording"].get("title", ""), "Title of the whole form")
     forms = forms_of(document)
     for sections in journeys_of(document).values():
         for section in sections:

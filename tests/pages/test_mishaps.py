@@ -1,0 +1,182 @@
+"""Repeated presses, old tabs, other people, sign-ins and deploys. None may drop any typing."""
+
+import pytest
+from pydantic import BaseModel, Field
+
+from tests.pages.fund import ANSWERS
+from tests.pages.tab import Tab
+from trax_sm import MachineBuilder, State, Trigger
+
+CLASH = ["This page was changed somewhere else while you had it open."]
+
+
+def name_in(draft):
+    return draft.load().snapshot.context["organisation"]["name"]
+
+
+def test_a_double_start_makes_one_draft(serve):
+    tab = Tab(serve(several=True), "/apply/").press("Start now", times=2)
+    tab.open("/apply/").press("Start another")
+    assert tab.open("/apply/").texts(".tasks .status") == ["In progress"] * 2
+
+
+def test_an_old_start_page_leads_to_the_one_draft(client):
+    old, new = Tab(client, "/apply/"), Tab(client, "/apply/")
+    assert new.press("Start now").response.url == old.press("Start now").response.url
+
+
+def test_a_double_save_goes_on(tab):
+    page = tab("/pages/costs").fill({"What for": " Slates", "Pounds": "1,000"}).press(times=2)
+    assert (page.heading, page.problems) == ("Village fund", [])
+
+
+def test_a_double_submit_submits_once(tab, complete):
+    page = tab("/check").choose("These answers are true").press("Submit", times=2)
+    assert page.heading == "Your form has been submitted"
+    assert [entry.trigger for entry in complete.history()].count("Submit") == 1
+
+
+def test_submit_has_errors_of_its_own(tab, complete):
+    page = tab("/check").press("Submit")
+    assert page.was_redirected
+    assert page.problems == ["These answers are true: Tick this to continue."]
+
+
+def test_what_is_submitted_is_what_was_shown(tab, complete):
+    page = tab("/check").choose("These answers are true")
+    complete.advance("costs", {"items": [{"what": "Gold", "pounds": 1000}]})
+    page.press("Submit")
+    assert page.problems[0].startswith("The answers changed")
+    assert "Gold" in page.text
+    assert complete.load().snapshot.state == "Applying"
+    assert page.press("Submit").heading == "Your form has been submitted"
+
+
+def test_two_people_on_different_pages_both_land(tab, draft):
+    first, second = tab("/pages/organisation"), tab("/pages/costs")
+    second.fill({"What for": "Slates", "Pounds": "9"}).press()
+    assert first.fill({"Name": "A"}).choose("No").press().problems == []
+    assert name_in(draft) == "A"
+
+
+@pytest.mark.parametrize("theirs", ["Save and continue", "Save and finish later"])
+@pytest.mark.parametrize("mine", ["Save and continue", "Save and finish later"])
+def test_two_people_on_one_page_see_both_versions(tab, complete, theirs, mine):
+    page = tab("/pages/organisation")
+    tab("/pages/organisation").fill({"Name": "Theirs"}).press(theirs)
+    page.fill({"Name": "Mine"}).press(mine)
+    assert (page.response.status_code, page.problems) == (409, CLASH)
+    assert page.texts(".versions dd") == ["Theirs", "Mine"]
+    assert tab("/pages/organisation").value("Name") == "Theirs"
+    assert page.press().problems == []
+    assert name_in(complete) == "Mine"
+
+
+def test_a_page_that_left_the_path_keeps_its_typing_for_its_return(tab, draft):
+    draft.advance("organisation", {"name": "A", "is_charity": True})
+    page = tab("/pages/charity").fill({"Charity number": "1234567"})
+    draft.advance("organisation", {"name": "A", "is_charity": False})
+    assert "That page is not needed" in page.press().text
+    draft.advance("organisation", {"name": "A", "is_charity": True})
+    assert tab("/pages/charity").value("Charity number") == "1234567"
+
+
+@pytest.mark.parametrize("gone", ["submitted", "discarded"])
+def test_a_tab_whose_draft_has_gone_shows_what_was_typed(tab, complete, gone):
+    page = tab("/pages/organisation").fill({"Name": "Too late"})
+    complete.advance("Submit", {"agrees": True}) if gone == "submitted" else complete.discard()
+    assert "Too late" in page.press().texts(".typed")
+
+
+def test_an_ended_sign_in_keeps_the_form(serve, draft):
+    client = serve(sign_in_url="/sign-in")
+    page = Tab(client, "/apply/A1/pages/organisation").fill({"Name": "A"}).choose("No")
+    client.cookies.clear()
+    page.press()
+    assert page.response.status_code == 401
+    link = page.html.select_one("#problems a[target=_blank]")["href"]
+    assert link == "/sign-in?next=%2Fapply%2FA1%2Fpages%2Forganisation"
+    assert client.get(page.response.url, follow_redirects=False).headers["location"] == link
+    client.cookies.set("user", "sam")
+    assert page.press().problems == []
+    assert name_in(draft) == "A"
+
+
+def test_another_owner_sees_nothing_of_a_draft(tab, client, complete):
+    client.cookies.set("user", "alex")
+    for path in ("", "/check", "/pages/organisation"):
+        page = tab(path)
+        assert page.response.status_code == 404
+        assert "Mawr" not in page.response.text
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Sec-Fetch-Site": "same-site"}, {"Origin": "http://elsewhere.test"}]
+)
+def test_a_post_from_another_site_changes_nothing(tab, complete, headers):
+    page = tab("/pages/organisation").fill({"Name": "Forged"}).press(headers=headers)
+    assert page.response.status_code == 403
+    assert "Forged" not in page.response.text
+    assert name_in(complete) == "Tŷ Mawr"
+
+
+def test_a_page_too_large_to_store_is_shown_again(serve, draft):
+    page = Tab(serve(drafts={"max_bytes": 2000}), "/apply/A1/pages/project")
+    page.fill({"Summary": "x" * 3000}).press()
+    assert page.problems == ["That is too much to save. Make it shorter."]
+    assert page.value("Summary") == "x" * 3000
+
+
+class Group(BaseModel):
+    legal_name: str = Field(title="Legal name")
+    is_charity: bool
+
+
+class Contact(BaseModel):
+    phone: str | None = None
+
+
+class Applying(State):
+    group: Group | None = None
+    project: Contact | None = None
+
+
+class Submitted(Applying): ...
+
+
+class Submit(Trigger): ...
+
+
+def second_version():
+    flow = MachineBuilder("fund", version=2, initial=Applying(), committed=[Submitted])
+    section = flow.journey(Applying).section("all", "All")
+    section.page("group", "Your group")
+    section.page("project", "The project")
+    flow.on(Applying, Submit).when_complete().to(Submitted)
+    step = flow.migration(from_version=1)
+    step.rename("organisation", "group")
+    step.rename("group.name", "legal_name")
+    for name in ["guidance", "charity", "costs", *(f"project.{n}" for n in ANSWERS["project"])]:
+        step.drop(name)
+    return flow.build()
+
+
+def test_a_deploy_moves_typing_to_its_new_names_or_shows_it(tab, serve, draft):
+    renamed = tab("/pages/organisation").fill({"Name": "Tŷ Mawr"}).choose("No")
+    dropped_question = tab("/pages/project").fill({"Summary": "A roof"})
+    dropped_page = tab("/pages/costs").fill({"What for": "Slates"})
+    renamed.client = dropped_question.client = dropped_page.client = serve(second_version())
+
+    renamed.press()
+    assert renamed.problems == ["This form has been updated. Check your answers, and try again."]
+    assert (renamed.value("Legal name"), renamed.texts(".typed")) == ("Tŷ Mawr", [])
+    assert renamed.press().heading == "The project"
+    assert dropped_question.press().texts(".typed") == ["A roof"]
+    assert dropped_page.press().texts(".typed") == ["Slates"]
+
+
+def test_a_check_page_from_before_a_deploy_submits_nothing(tab, complete):
+    page = tab("/check").choose("These answers are true")
+    page.html.find("input", {"name": "_trax_schema"})["value"] = "0" * 64
+    assert page.press("Submit").problems[0].startswith("This form has been updated.")
+    assert complete.load().snapshot.state == "Applying"

@@ -1,0 +1,138 @@
+"""What a host can set, and the states that come before and after a journey."""
+
+from dataclasses import replace
+
+import pytest
+from pydantic import BaseModel
+
+from machines.turnstile.turnstile import turnstile
+from tests.pages.fund import fund, in_welsh_too
+from tests.pages.tab import Tab
+from trax_sm import DefinitionError, MachineBuilder, State, Trigger
+from trax_sm.http.messages import Request
+from trax_sm.pages import Pages
+from trax_sm.persistence import Awaiting, Declined
+
+
+def test_one_template_can_be_replaced_or_extended(serve, draft, tmp_path):
+    own = {
+        "fields/radios.html": "<p class='own'>{{ control.label }}</p>",
+        "base.html": "{% extends 'trax-sm/base.html' %}{% block footer %}<p class='own'>Help</p>"
+        "{% endblock %}",
+        "pages/organisation.html": "\ufeff{% extends 'question.html' %}{% block intro %}"
+        "<p class='own'>Read me</p>{% endblock %}",
+    }
+    for name, text in own.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    page = Tab(serve(templates=[tmp_path]), "/apply/A1/pages/organisation")
+    assert page.texts(".own") == ["Read me", "Is it a charity?", "Help"]
+    assert page.response.text.startswith("<!doctype")
+
+
+def test_the_language_is_the_browsers_until_one_is_chosen(serve, draft, tmp_path):
+    client = serve(in_welsh_too(tmp_path))
+    client.headers["Accept-Language"] = "fi, en;q=0.5, cy-GB;q=0.8"
+    page = Tab(client, "/apply/A1/pages/organisation?then=check")
+    assert (page.html.html["lang"], page.heading) == ("cy", "Eich sefydliad")
+    assert "Name: Rhowch ateb." in page.press("Cadw a pharhau").problems
+    assert "Name: Enter an answer." in page.follow("English").problems
+    assert page.follow("Back").heading == "Check your answers"
+
+
+def test_assets_are_cached_by_their_content(tab, client):
+    address = tab().html.select_one("link[rel=stylesheet]")["href"]
+    assert "immutable" in client.get(address).headers["cache-control"]
+    assert client.get(f"{address}0").headers["cache-control"] == "no-store"
+    assert client.get("/apply/-/assets/base.html").status_code == 404
+
+
+def test_a_post_that_the_host_could_not_verify_is_shown_again(tab, draft, monkeypatch):
+    page = tab("/pages/organisation").fill({"Name": "A"}).choose("No")
+    with monkeypatch.context() as patch:
+        unverified = lambda **given: replace(Request(**given), is_verified=False)  # noqa: E731
+        patch.setattr("trax_sm.http.fastapi.translation.Request", unverified)
+        assert page.press().response.status_code == 403
+    assert draft.load().prefill("organisation") is None
+    assert page.press().problems == []
+
+
+class Seats(BaseModel):
+    count: int
+
+
+class Welcome(State): ...
+
+
+class Booking(State):
+    seats: Seats | None = None
+
+
+class Paid(Booking): ...
+
+
+class Begin(Trigger): ...
+
+
+class Pay(Trigger): ...
+
+
+class Card(BaseModel):
+    number: int
+
+
+def tickets():
+    flow = MachineBuilder("tickets", initial=Welcome(), committed=[Paid])
+    flow.on(Welcome, Begin).to(Booking)
+    flow.journey(Booking).section("all", "Tickets").page("seats", "Seats")
+    flow.on(Booking, Pay).when_complete().effect("charge", request=Card).to(Paid)
+    return flow.build()
+
+
+@pytest.fixture
+def paying(serve):
+    """A tab at the check page, and the numbers of the cards that have been tried."""
+    tried = []
+
+    def charge(call):
+        tried.append(call.request.number)
+        if call.request.number == 1:
+            raise Declined("That card was declined.")
+        return Awaiting({}) if call.request.number == 2 else Pay()
+
+    page = Tab(serve(tickets(), drafts={"effects": {"charge": charge}}), "/apply/")
+    page.press("Start now").press("Begin").follow("Continue").fill({"Count": "2"}).press()
+    return page, tried
+
+
+def test_a_step_with_an_effect_runs_it_once(paying):
+    page, tried = paying
+    assert page.fill({"Number": "x"}).press("Pay").problems == ["Number: Enter a whole number."]
+    assert page.fill({"Number": "1"}).press("Pay").problems == ["That card was declined."]
+    assert page.fill({"Number": "3"}).press("Pay", times=2).texts(".answers dd") == ["2"]
+    assert (page.heading, tried) == ("Your form has been submitted", [1, 3])
+
+
+def test_an_effect_with_no_outcome_yet_is_not_shown_as_submitted(paying):
+    page, _ = paying
+    page.fill({"Number": "2"}).press("Pay")
+    assert page.follow("Check again").heading == "We are working on it"
+
+
+class Loose(BaseModel):
+    anything: dict[str, int]
+
+
+class Asking(State):
+    loose: Loose | None = None
+
+
+def test_what_cannot_be_drawn_is_refused_at_once(tmp_path):
+    flow = MachineBuilder("loose", initial=Asking())
+    flow.journey(Asking).section("all", "All").page("loose", "Loose")
+    with pytest.raises(DefinitionError, match="No control can ask for anything in loose"):
+        Pages(flow.build())
+    with pytest.raises(DefinitionError, match="turnstile has no journey"):
+        Pages(turnstile)
+    with pytest.raises(ValueError, match="no folder of templates"):
+        Pages(fund, templates=[tmp_path / "missing"])

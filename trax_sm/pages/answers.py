@@ -1,0 +1,54 @@
+"""A draft's answers in words, as the check and confirmation pages list them."""
+
+from typing import NamedTuple
+
+from trax_sm.engine import Progress, Summary
+from trax_sm.pages.filling import has_unfinished_changes
+from trax_sm.pages.visit import Visit
+from trax_sm.persistence import Draft
+
+
+class PageAnswers(NamedTuple):
+    """`status` is None if all is well. `change_url` is None once it cannot be changed."""
+
+    name: str
+    title: str
+    answers: list[Summary]
+    status: str | None = None
+    change_url: str | None = None
+
+
+def answers_on_path(visit: Visit, draft: Draft, progress: Progress) -> dict[str, list[PageAnswers]]:
+    """By the title of their section."""
+    then = "check" if progress.complete else None
+    pages = []
+    for name, page in progress.pages.items():
+        status = "unfinished" if has_unfinished_changes(visit, draft, name) else page.status
+        pages.append(
+            _answers(visit, draft, name)._replace(
+                status=None if status == "answered" else status,
+                change_url=visit.page_url(name, then=then),
+            )
+        )
+    return _by_section(visit, pages)
+
+
+def answers_given(visit: Visit, draft: Draft) -> dict[str, list[PageAnswers]]:
+    """Those that a state outside the journey still holds, by the title of their section."""
+    context = draft.snapshot.context
+    names = (name for name in visit.outline.sections if isinstance(context.get(name), dict))
+    return _by_section(visit, [_answers(visit, draft, name) for name in names])
+
+
+def _answers(visit: Visit, draft: Draft, page: str) -> PageAnswers:
+    answers = visit.machine.summarize(page, draft.snapshot.context.get(page), visit.language.name)
+    return PageAnswers(page, visit.describe(page).label, answers)
+
+
+def _by_section(visit: Visit, pages: list[PageAnswers]) -> dict[str, list[PageAnswers]]:
+    """A page that was only there to be read is left out."""
+    sections: dict[str, list[PageAnswers]] = {}
+    for page in pages:
+        if page.answers or page.status:
+            sections.setdefault(visit.translate(visit.outline.sections[page.name]), []).append(page)
+    return sections

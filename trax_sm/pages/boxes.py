@@ -1,0 +1,157 @@
+"""A form's boxes: the text that is in each, nested as the form's fields are.
+
+Boxes come from a POST, from a kept form or from `format_form`. `tidy` gives them all one shape, so
+that the rest of this package can draw and compare them without further checks.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from trax_sm.engine import Choice, FieldDescription
+from trax_sm.engine.forms.typed import BRANCH_MARK, UnreadableError, is_blank, rows_of
+from trax_sm.engine.wording.locales import as_text
+from trax_sm.ir.values import Json, JsonObject
+
+TICKED = "true"
+
+
+class Typed(NamedTuple):
+    """What one question's boxes hold, in words."""
+
+    label: str
+    text: str
+
+
+def is_checkbox(field: FieldDescription) -> bool:
+    """A required yes or no gets two radios instead, so that nobody answers it unawares."""
+    return field.kind == "boolean" and not (field.required and len(field.choices) > 1)
+
+
+def tidy(field: FieldDescription, box: Json) -> Json:
+    """Just the boxes that the field has. A list has all its rows, blank or not."""
+    match field.kind:
+        case "group":
+            return _tidy_group(field.fields, box)
+        case "date":
+            return _tidy_group(field.fields, _date_parts(box) if isinstance(box, str) else box)
+        case "union":
+            return _tidy_union(field, box)
+        case "list":
+            assert field.item
+            return [tidy(field.item, row) for row in _rows(box)]
+        case "choices":
+            ticked = _texts(box)
+            return [each.value for each in field.choices if each.value in ticked]
+        case "choice" | "boolean":
+            return _chosen(field, box)
+    text = next((each for each in _texts(box) if each), "")
+    return text.replace("\r\n", "\n")
+
+
+def _tidy_group(fields: list[FieldDescription], box: Json) -> JsonObject:
+    """An unticked checkbox is left out, as a browser leaves it out."""
+    boxes = ((field, tidy(field, _inside(box, field.name))) for field in fields)
+    return {field.name: own for field, own in boxes if own == TICKED or not is_checkbox(field)}
+
+
+def _tidy_union(union: FieldDescription, box: Json) -> JsonObject:
+    assert union.tag
+    chosen = _chosen(union, _inside(box, union.tag))
+    boxes: JsonObject = {union.tag: chosen}
+    for choice in union.choices:
+        own = _inside(box, branch_name(choice))
+        if own is None and choice.value == chosen:
+            own = box  # A form library keeps the chosen branch's boxes beside the tag.
+        boxes[branch_name(choice)] = _tidy_group(choice.fields, own)
+    return boxes
+
+
+def branch_name(choice: Choice) -> str:
+    return BRANCH_MARK + choice.value
+
+
+def _chosen(field: FieldDescription, box: Json) -> str:
+    given = _texts(box)
+    return next((each.value for each in field.choices if each.value in given), "")
+
+
+def _inside(box: Json, name: str) -> Json:
+    """A field's own name may hold dots, at which a posted form was split too."""
+    if isinstance(box, dict) and name in box:
+        return box[name]
+    for part in name.split("."):
+        box = box.get(part) if isinstance(box, dict) else None
+    return box
+
+
+def _texts(box: Json) -> list[str]:
+    values = box if isinstance(box, list) else [box]
+    return [as_text(each) for each in values if isinstance(each, str | int | float)]
+
+
+def _rows(box: Json) -> list[Json]:
+    try:
+        return [] if box is None else [row for _, row in rows_of(box)]
+    except UnreadableError:
+        return []
+
+
+def _date_parts(text: str) -> JsonObject:
+    """A form library keeps a date in one box."""
+    parts = text.split("-")
+    is_iso = len(parts) == 3 and len(parts[0]) == 4
+    return dict(zip(("year", "month", "day"), parts, strict=True)) if is_iso else {"day": text}
+
+
+def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[Typed]:
+    """Each question of some tidy boxes, with what is typed there. `label` is that of `field`."""
+    match field.kind:
+        case "group":
+            yield from _group_in_words(field.fields, box, label)
+        case "union":
+            assert field.tag
+            chosen = [each for each in field.choices if each.value == box[field.tag]]
+            yield Typed(label, "".join(each.label for each in chosen))
+            for choice in chosen:
+                yield from _group_in_words(choice.fields, box[branch_name(choice)], label)
+        case "list":
+            assert field.item
+            for number, row in enumerate(box, 1):
+                if not is_blank(row):
+                    yield from in_words(field.item, row, f"{label} {number}")
+        case "date":
+            yield Typed(label, " ".join(box.values()).strip())
+        case "boolean" | "choice" | "choices":
+            ticked = _texts("false" if box is None else box)
+            labels = (each.label for each in field.choices if each.value in ticked)
+            yield Typed(label, "\n".join(labels))
+        case _:
+            yield Typed(label, box.strip())
+
+
+def _group_in_words(fields: list[FieldDescription], box: Json, label: str) -> Iterator[Typed]:
+    for field in fields:
+        inner = f"{label}: {field.label}" if label else field.label
+        yield from in_words(field, box.get(field.name), inner)
+
+
+def texts_in(box: Json, name: str = "") -> Iterator[Typed]:
+    """Every text in boxes of any shape, under the nearest name. It needs no description."""
+    if isinstance(box, dict):
+        for key, inner in box.items():
+            yield from texts_in(inner, key)
+    elif isinstance(box, list):
+        for inner in box:
+            yield from texts_in(inner, name)
+    elif not is_blank(box):
+        text = as_text(box).replace("\r\n", "\n").strip()
+        yield Typed(name.replace("_", " ").capitalize(), text)
+
+
+def with_lists(box: Json) -> Json:
+    """Posted boxes, in which each dict of numbered rows has become a list."""
+    if not isinstance(box, dict):
+        return box
+    return [with_lists(row) for row in _rows(box)] or {
+        name: with_lists(inner) for name, inner in box.items()
+    }

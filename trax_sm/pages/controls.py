@@ -1,0 +1,209 @@
+"""Joins a form's description, its boxes and its issues into the controls that templates draw."""
+
+import dataclasses
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+from urllib.parse import quote
+
+from trax_sm.engine import FieldDescription, Issue
+from trax_sm.engine.forms.typed import is_blank
+from trax_sm.engine.wording.messages import MESSAGES, in_locale
+from trax_sm.ir.values import Json, JsonObject, Path
+from trax_sm.ir.wording import Locale
+from trax_sm.pages.boxes import branch_name, is_checkbox, tidy
+
+_MOST_RADIOS = 12  # More choices than this go in a select.
+_LOCAL_TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d)?", re.ASCII)
+_OWN_TEMPLATE = {"date", "group", "list", "union"}
+_INPUT_TYPES = {"email": "email", "url": "url", "phone": "tel"}
+_SHORT_TEXT = 20
+
+
+class Count(NamedTuple):
+    unit: str
+    limit: int
+    used: int
+
+
+@dataclass(slots=True, eq=False)
+class Control:
+    """One field as it is on the page. `name` is what it is posted as.
+
+    `parts` are a group's fields, a date's three boxes, a list's rows or a union's branches.
+    """
+
+    field: FieldDescription
+    name: str
+    id: str
+    label: str
+    value: Json
+    parts: list["Control"] = dataclasses.field(default_factory=list)
+    errors: list[str] = dataclasses.field(default_factory=list)
+    is_invalid: bool = False
+    is_row: bool = False
+
+    @property
+    def template(self) -> str:
+        """The name of its template in the folder `fields`."""
+        kind = self.field.kind
+        if kind in _OWN_TEMPLATE:
+            return kind
+        if kind == "choices":
+            return "checkboxes"
+        if is_checkbox(self.field):
+            return "checkbox"
+        if kind in ("boolean", "choice"):
+            return "radios" if len(self.field.choices) <= _MOST_RADIOS else "select"
+        # A box of one line would drop the line breaks of an answer that came some other way.
+        return "textarea" if self.field.multiline or "\n" in self.value else "text"
+
+    @property
+    def is_fieldset(self) -> bool:
+        return self.template in (*_OWN_TEMPLATE, "radios", "checkboxes")
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether its label should say so."""
+        return not (self.field.required or self.is_row or self.field.kind == "boolean")
+
+    @property
+    def is_blank(self) -> bool:
+        return is_blank(self.value)
+
+    @property
+    def input_type(self) -> str:
+        """Numbers are text, since a number box changes under the mouse wheel and drops commas."""
+        # A browser empties a datetime-local box that is given any other text.
+        if self.field.kind == "date-time" and _LOCAL_TIME.fullmatch(self.value):
+            return "datetime-local"
+        return _INPUT_TYPES.get(self.field.kind, "text")
+
+    @property
+    def width(self) -> str:
+        """The size of its box suggests the size of the answer."""
+        if self.field.kind in ("integer", "number", "money", "time"):
+            return "narrow"
+        is_short = self.field.limits.get("maxLength", math.inf) <= _SHORT_TEXT
+        return "medium" if is_short or self.field.kind in ("phone", "date-time") else "wide"
+
+    @property
+    def count(self) -> Count | None:
+        """How much of a long answer's limit is used."""
+        limits = self.field.limits
+        if "maxWords" in limits:
+            return Count("words", limits["maxWords"], len(self.value.split()))
+        if "maxLength" in limits and self.field.multiline:
+            return Count("characters", limits["maxLength"], len(self.value.strip()))
+        return None
+
+    @property
+    def described_by(self) -> str:
+        has_hint = self.field.hint and not self.is_row
+        notes = {"hint": has_hint, "error": True, "symbol": self.field.symbol, "count": self.count}
+        return " ".join(f"{self.id}-{name}" for name, is_there in notes.items() if is_there)
+
+    @property
+    def attributes(self) -> dict[str, str | None]:
+        """Those of its one input. There is no `maxlength`, which would cut pasted text short."""
+        return {
+            "id": self.id,
+            "name": self.name,
+            "autocomplete": self.field.autocomplete,
+            "inputmode": self.field.inputmode,
+            "spellcheck": None if self.field.kind == "text" else "false",
+            "aria-describedby": self.described_by,
+            "aria-invalid": "true" if self.is_invalid else None,
+        }
+
+    @property
+    def first_id(self) -> str:
+        """The id of the input that a link to this control should focus."""
+        if self.field.kind == "union" or not self.parts:
+            return self.id
+        return next((each for each in self.parts if each.is_invalid), self.parts[0]).first_id
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A line of the summary of errors. `href` leads to where it can be put right."""
+
+    message: str
+    href: str | None = None
+    opens_tab: bool = False
+
+
+def id_of(trigger: str, name: str) -> str:
+    """One page may hold several forms, so the trigger is part of it."""
+    return quote(f"{trigger}.{name}", safe="@")
+
+
+def form_control(form: FieldDescription, boxes: JsonObject) -> Control:
+    """The whole form, as a group."""
+
+    def control(field: FieldDescription, name: str, box: Json, label: str) -> Control:
+        made = Control(field, name, id_of(form.name, name), label, box)
+        prefix = f"{name}." if name else ""
+        if field.kind in ("group", "date"):
+            made.parts = [
+                control(each, prefix + each.name, box.get(each.name, ""), each.label)
+                for each in field.fields
+            ]
+        elif field.kind == "union":
+            for choice in field.choices:
+                mark = branch_name(choice)
+                branch = FieldDescription(mark, "group", choice.label, fields=choice.fields)
+                made.parts.append(control(branch, prefix + mark, box[mark], choice.label))
+        elif field.item:
+            # A list always shows a row, since an empty one would give nowhere to type.
+            missing = max(1, field.limits.get("minItems", 0)) - len(box)
+            for at, row in enumerate([*box, *[tidy(field.item, None)] * missing]):
+                part = control(field.item, f"{prefix}{at}", row, f"{field.item.label} {at + 1}")
+                part.is_row = True
+                made.parts.append(part)
+        return made
+
+    return control(form, "", boxes, form.label)
+
+
+def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list[Problem]:
+    """Puts each issue beside its control, and gives the summary of them."""
+    problems = []
+    for issue in issues:
+        *outer, control = form, *_along(form, issue.path)
+        control.errors.append(_message(issue, None, locale))
+        control.is_invalid = True
+        if control.field.kind == "date":
+            for part in control.parts:
+                part.is_invalid = issue.params.get("part", part.field.name) == part.field.name
+        message = _message(issue, control.label if outer else None, locale)
+        rows = [each.label for each in outer if each.is_row]
+        has_input = bool(outer or control.parts)
+        href = f"#{control.first_id}" if has_input else None
+        problems.append(Problem(": ".join([*rows, message]), href))
+    return problems
+
+
+def _along(control: Control, path: Path) -> Iterator[Control]:
+    """The controls that a path passes through, as far as there are any."""
+    if not path:
+        return
+    step, parts = path[0], control.parts
+    if control.field.kind == "union":
+        tag = control.value[control.field.tag]
+        branches = zip(control.field.choices, parts, strict=True)
+        parts = [part for choice, each in branches if choice.value == tag for part in each.parts]
+    for at, part in enumerate(parts):
+        if step == (at if part.is_row else part.field.name):
+            yield part
+            yield from _along(part, path[1:])
+
+
+def _message(issue: Issue, label: str | None, locale: Locale) -> str:
+    """Our own messages name their field in the summary, but not when they are beside it."""
+    if issue.template in MESSAGES.values():
+        params = {name: value for name, value in issue.params.items() if name != "field"}
+        issue = replace(issue, params=params | ({"field": label} if label else {}))
+    return in_locale(issue, locale).message

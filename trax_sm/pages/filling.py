@@ -1,0 +1,48 @@
+"""What a form's boxes are filled with, and what is wrong with them."""
+
+from collections.abc import Sequence
+
+from trax_sm.engine import Issue, Parsed, Rejected
+from trax_sm.ir.values import Json, JsonObject
+from trax_sm.pages.boxes import in_words, tidy
+from trax_sm.pages.visit import Visit
+from trax_sm.persistence import Draft
+
+
+def boxes_of(visit: Visit, trigger: str, answer: Json) -> JsonObject:
+    """With no answer, those of a new form."""
+    boxes = visit.machine.format_form(trigger, answer, visit.language.name, plain_html=True)
+    return tidied(visit, trigger, boxes)
+
+
+def stored_boxes(visit: Visit, draft: Draft, page: str) -> JsonObject:
+    """The page's unfinished work, else its answer, else its set-aside answer."""
+    if page in draft.forms:
+        return tidied(visit, page, draft.forms[page])
+    return boxes_of(visit, page, draft.prefill(page))
+
+
+def tidied(visit: Visit, trigger: str, boxes: Json) -> JsonObject:
+    tidy_boxes: JsonObject = tidy(visit.describe(trigger), boxes)
+    return tidy_boxes
+
+
+def has_unfinished_changes(visit: Visit, draft: Draft, page: str) -> bool:
+    """Whether something is typed on a page that its answer does not have."""
+    if page not in draft.forms:
+        return False
+    form, answered = visit.describe(page), boxes_of(visit, page, draft.snapshot.context.get(page))
+    return [*in_words(form, stored_boxes(visit, draft, page))] != [*in_words(form, answered)]
+
+
+def parse(visit: Visit, trigger: str, boxes: JsonObject) -> Parsed | Rejected:
+    return visit.machine.parse_form(trigger, boxes, visit.language.name, visit.now)
+
+
+def issues_of(visit: Visit, draft: Draft, trigger: str, boxes: JsonObject) -> Sequence[Issue]:
+    """Why these boxes would be refused. They are worked out again after a redirect, not stored."""
+    parsed = parse(visit, trigger, boxes)
+    if isinstance(parsed, Rejected):
+        return parsed.issues
+    result = visit.machine.advance(draft.snapshot, trigger, parsed.input, visit.now)
+    return result.issues if isinstance(result, Rejected) else ()

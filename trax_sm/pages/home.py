@@ -1,0 +1,76 @@
+"""The site's root: starting a draft, and finding one's own again."""
+
+import hashlib
+import secrets
+from typing import NamedTuple
+
+from trax_sm.engine import Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.http.messages import Reply
+from trax_sm.pages.obstacles import obstacle_to
+from trax_sm.pages.posts import Post
+from trax_sm.pages.visit import Visit, redirect
+from trax_sm.persistence import Draft, DraftPage
+
+_LISTED = 50
+_ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"  # None looks like another, and they spell no word.
+
+
+class Listed(NamedTuple):
+    """A draft in the owner's list. `status` is the key of a text."""
+
+    id: str
+    status: str
+
+
+async def show_home(visit: Visit) -> Reply:
+    page = await _list(visit)
+    if len(page) == 1 and not visit.site.several:
+        return redirect(visit.url(page.drafts[0].id))
+    listed = [Listed(draft.id, _status(visit, draft)) for draft in page]
+    listed += [Listed(id, "list.unreadable") for id in page.unreadable]
+    return visit.render(
+        "start.html",
+        listed=listed,
+        more=page.next and visit.url(after=page.next),
+        can_start=visit.site.several or not page,
+        nonce=secrets.token_urlsafe(),
+    )
+
+
+async def start(visit: Visit, post: Post) -> Reply:
+    if obstacle_to(visit, post) or (not visit.site.several and await _list(visit)):
+        return redirect(visit.url())
+    draft = await visit.handle(_reference(visit, post.get("nonce"))).start()
+    if isinstance(draft, Rejected):
+        raise Refusal(draft.code, draft.message)
+    return redirect(visit.url(draft.id))
+
+
+async def _list(visit: Visit) -> DraftPage:
+    owner, after = visit.request.owner, visit.request.query.get("after")
+    page = await visit.drafts.list(owner, visit.machine.id, limit=_LISTED, after=after)
+    if isinstance(page, Rejected):
+        raise Refusal(page.code, page.message)
+    for refusal in page.unreadable.values():
+        if refusal.code == "version-mismatch":  # A newer release will open it. Start no other.
+            raise Refusal(refusal.code, refusal.message)
+    return page
+
+
+def _status(visit: Visit, draft: Draft) -> str:
+    state = draft.snapshot.state
+    if state in visit.outline.submitted:
+        return "list.submitted"
+    is_live = state in visit.outline.journeys or visit.outline.steps[state]
+    return "status.in-progress" if is_live else "list.closed"
+
+
+def _reference(visit: Visit, nonce: str) -> str:
+    """A draft's id, which can be read out over the phone.
+
+    A second press of the same button gives the same one, and nobody can choose another's.
+    """
+    digest = hashlib.sha256(repr((visit.request.owner, nonce)).encode()).digest()
+    letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest[:12])
+    return f"{letters[:4]}-{letters[4:8]}-{letters[8:]}"

@@ -1,0 +1,52 @@
+"""What a person is shown when a request cannot be met. Whatever they typed is shown too."""
+
+from typing import NamedTuple
+
+from trax_sm.engine import Rejected
+from trax_sm.http.messages import Reply
+from trax_sm.http.replies import STATUS
+from trax_sm.pages.boxes import texts_in
+from trax_sm.pages.controls import Problem
+from trax_sm.pages.posts import Post
+from trax_sm.pages.visit import Visit, redirect
+
+
+class Obstacle(NamedTuple):
+    """Why a post was not saved, where no field is at fault."""
+
+    status: int
+    problems: list[Problem]
+
+
+def refused(visit: Visit, refusal: Rejected) -> Obstacle:
+    return Obstacle(STATUS[refusal.code], [Problem(visit.explain(refusal))])
+
+
+def obstacle_to(visit: Visit, post: Post) -> Obstacle | None:
+    """What is in the way of any post, before its draft is looked at."""
+    if not visit.request.owner:
+        problems = [Problem(visit.say("unsaved.signed_out"))]
+        if url := visit.sign_in_url(visit.own_url()):
+            problems.append(Problem(visit.say("unsaved.sign_in"), url, opens_tab=True))
+        return Obstacle(STATUS["unauthenticated"], problems)
+    if not visit.request.is_verified:
+        return Obstacle(403, [Problem(visit.say("unsaved.expired"))])
+    if post.get("schema") != visit.machine.schema_hash:
+        return Obstacle(STATUS["schema-mismatch"], [Problem(visit.say("unsaved.updated"))])
+    return None
+
+
+def dead_end(visit: Visit, refusal: Rejected, post: Post | None = None) -> Reply:
+    """For a request that has no form to go back to."""
+    unsaved = list(texts_in(post.boxes)) if post else []
+    sign_in = visit.sign_in_url(visit.own_url()) if refusal.code == "unauthenticated" else None
+    if sign_in and not post:
+        return redirect(sign_in)
+    is_elsewhere = refusal.code in ("draft-committed", "effect-in-progress", "no-transition")
+    return visit.render(
+        "error.html",
+        status=500 if refusal.code == "internal-error" else STATUS[refusal.code],
+        message=visit.explain(refusal),
+        unsaved=unsaved,
+        onward=sign_in or (visit.tasks_url() if is_elsewhere else visit.url()),
+    )

@@ -1,0 +1,62 @@
+"""Reads what a page posted: the person's boxes, and the hidden inputs that say what they saw."""
+
+from dataclasses import dataclass
+
+from trax_sm.engine.forms.typed import nest_form
+from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Refusal
+from trax_sm.http.messages import Request
+from trax_sm.ir.values import JsonObject
+from trax_sm.pages.boxes import with_lists
+from trax_sm.pages.visit import Visit
+from trax_sm.persistence.handles import settings_of
+
+_OURS = "_trax_"  # The names of our hidden inputs and buttons start with it.
+_MOST_INPUTS = 5_000
+_BYTES_PER_ENCODED_BYTE = 3  # Percent-encoding makes three characters of one byte.
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    boxes: JsonObject
+    hidden: dict[str, str]
+
+    def get(self, name: str) -> str:
+        """One of our own inputs, or a blank."""
+        return self.hidden.get(name, "")
+
+
+async def read_post(visit: Visit) -> Post:
+    """The rest of the visit is in the language of the posted page, which its numbers are in."""
+    if _is_cross_site(visit.request):
+        raise Refusal("server-only", "Another site's page may not post here.")
+    max_bytes = settings_of(visit.drafts).max_bytes * _BYTES_PER_ENCODED_BYTE
+    form = await visit.request.body.form(max_bytes)
+    if len(form.fields) > _MOST_INPUTS:
+        raise Refusal("too-large", f"A form may have {_MOST_INPUTS} inputs.")
+    typed, hidden = [], {}
+    for name, text in form.fields:
+        if name.startswith(_OURS):
+            hidden[name.removeprefix(_OURS)] = text
+        elif name not in visit.request.csrf_fields:
+            typed.append((name, text))
+    visit.locale = visit.site.locales.get(hidden.get("language", ""), visit.locale)
+    return Post(nest_form(typed), hidden)
+
+
+def under_todays_names(visit: Visit, post: Post, page: str) -> tuple[str, JsonObject]:
+    """A page that was drawn before a deploy may have been renamed since, as may its questions."""
+    version = post.get("version")
+    if not (version.isdecimal() and len(version) < 10 and 0 < int(version) < visit.machine.version):
+        return page, post.boxes
+    moved = program_of(visit.machine).migrate_answers(int(version), {page: with_lists(post.boxes)})
+    return next(iter(moved.items()), (page, post.boxes))
+
+
+def _is_cross_site(request: Request) -> bool:
+    """Whether a browser says that another site's page made this request."""
+    if (fetch_site := request.headers.get("sec-fetch-site")) is not None:
+        return fetch_site not in ("same-origin", "none")
+    # A browser sends that header only over HTTPS and to localhost, but an Origin with every POST.
+    origin = request.headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("host")

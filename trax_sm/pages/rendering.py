@@ -1,0 +1,59 @@
+"""The Jinja environment, and the static files that its pages link to."""
+
+import hashlib
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import jinja2
+
+from trax_sm.http.messages import Reply
+
+_HERE = Path(__file__).parent
+_MEDIA_TYPES = {
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
+
+
+def template_environment(folders: Iterable[str | PathLike[str]]) -> jinja2.Environment:
+    """A host's template hides ours of that name, which it can still extend as `trax-sm/name`."""
+    paths = [Path(folder) for folder in folders]
+    for path in paths:
+        if not path.is_dir():
+            raise ValueError(f"There is no folder of templates at {path}.")
+    ours = jinja2.FileSystemLoader(_HERE / "templates")
+    theirs = jinja2.FileSystemLoader(paths, encoding="utf-8-sig")
+    return jinja2.Environment(
+        loader=jinja2.ChoiceLoader([theirs, ours, jinja2.PrefixLoader({"trax-sm": ours})]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+
+class Asset:
+    """A file that is the same for everyone. Its address changes with its content."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        self.name = name
+        self.content = content
+        self.version = hashlib.sha256(content).hexdigest()[:12]
+
+    @classmethod
+    def shipped(cls, name: str) -> "Asset":
+        return cls(name, (_HERE / "static" / name).read_bytes())
+
+    def reply(self, version: str | None) -> Reply:
+        """During a deploy another release's version may be asked for, which no cache may keep."""
+        caching = "public, max-age=31536000, immutable" if version == self.version else "no-store"
+        headers = [
+            ("Content-Type", f"{_MEDIA_TYPES[Path(self.name).suffix]}; charset=utf-8"),
+            ("Cache-Control", caching),
+            ("X-Content-Type-Options", "nosniff"),
+        ]
+        return Reply(200, headers, self.content)

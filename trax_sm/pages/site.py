@@ -1,0 +1,25 @@
+"""One machine's site: its settings, and all that is the same for every request."""
+
+from dataclasses import dataclass
+
+import jinja2
+
+from trax_sm.engine import Machine
+from trax_sm.ir.wording import Locale
+from trax_sm.pages.languages import Language
+from trax_sm.pages.outline import Outline
+from trax_sm.pages.rendering import Asset
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Site:
+    machine: Machine
+    outline: Outline
+    templates: jinja2.Environment
+    assets: dict[str, Asset]
+    locales: dict[str, Locale]
+    languages: dict[str, Language]
+    several: bool
+    sign_in_url: str | None
+    language_cookie: str
+    content_security_policy: str

@@ -1,0 +1,61 @@
+"""The task list: each section of a journey, its status, and what is left to do in it."""
+
+from typing import NamedTuple
+
+from trax_sm.engine import Progress
+from trax_sm.engine.progress import SectionProgress
+from trax_sm.http.messages import Reply
+from trax_sm.pages.checking import show_state
+from trax_sm.pages.filling import has_unfinished_changes
+from trax_sm.pages.visit import Visit
+from trax_sm.persistence import Draft
+
+
+class ToDo(NamedTuple):
+    """A page that is `unanswered`, `unfinished` or `needs-attention`."""
+
+    title: str
+    status: str
+    url: str
+
+
+class Task(NamedTuple):
+    """A section. One that is not needed has no `url`."""
+
+    name: str
+    title: str
+    status: str
+    url: str | None
+    left: list[ToDo]
+
+
+async def show_tasks(visit: Visit) -> Reply:
+    """A draft that has left its journey is shown as it stands, at the same address."""
+    draft = await visit.load()
+    if not visit.is_open(draft):
+        return show_state(visit, draft)
+    progress = visit.progress(draft)
+    return visit.render(
+        "tasks.html",
+        draft=draft,
+        tasks=[_task(visit, draft, progress, section) for section in progress.sections],
+        next_url=progress.next and visit.page_url(progress.next),
+    )
+
+
+def _task(visit: Visit, draft: Draft, progress: Progress, section: SectionProgress) -> Task:
+    left = []
+    for name in section.pages:
+        page = progress.pages[name]
+        status = "unfinished" if has_unfinished_changes(visit, draft, name) else page.status
+        if status != "answered":
+            left.append(ToDo(visit.translate(page.title), status, visit.page_url(name)))
+    is_being_typed = any(each.status == "unfinished" for each in left)
+    urls = [*(each.url for each in left), *map(visit.page_url, section.pages[:1])]
+    return Task(
+        section.name,
+        visit.translate(section.title),
+        "in-progress" if is_being_typed else section.status,
+        urls[0] if urls else None,
+        left,
+    )

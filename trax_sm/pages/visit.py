@@ -1,0 +1,142 @@
+"""One request to a site: its draft, its language, its links, and the replies that it can get."""
+
+from datetime import datetime
+from urllib.parse import quote, urlencode
+
+from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
+from trax_sm.authoring.languages.sources import REFUSALS
+from trax_sm.engine import FieldDescription, Progress, Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.engine.wording.locales import filled, translated
+from trax_sm.http.messages import Reply, Request
+from trax_sm.pages.languages import Language, choose_locale
+from trax_sm.pages.site import Site
+from trax_sm.persistence import AsyncDraftHandle, AsyncDrafts, Draft
+from trax_sm.persistence.handles import settings_of
+
+ASSETS = "/-/assets"
+
+_NOTICES = ("saved", "off_path")  # Those that an address may ask for.
+
+
+class Visit:
+    """Templates get it as `visit`."""
+
+    def __init__(self, site: Site, drafts: AsyncDrafts, request: Request, path: str) -> None:
+        self.site = site
+        self.drafts = drafts
+        self.request = request
+        self.machine = site.machine
+        self.outline = site.outline
+        self.locale = choose_locale(site.locales, request, site.language_cookie)
+        self.id = request.params.get("id", "")
+        self._path = path.format_map(
+            {name: _escaped(each) for name, each in request.params.items()}
+        )
+
+    @property
+    def language(self) -> Language:
+        return self.site.languages[self.locale["name"]]
+
+    @property
+    def now(self) -> datetime | None:
+        clock = settings_of(self.drafts).clock
+        return clock() if clock else None
+
+    def handle(self, id: str | None = None) -> AsyncDraftHandle:
+        request = self.request
+        return self.drafts.at(request.owner, self.machine.id, id or self.id, actor=request.actor)
+
+    async def load(self) -> Draft:
+        """Raises Refusal if there is no such draft, or if it cannot be read."""
+        draft = await self.handle().load()
+        if isinstance(draft, Rejected):
+            raise Refusal(draft.code, draft.message)
+        return draft
+
+    def is_open(self, draft: Draft) -> bool:
+        """Whether its pages can be answered now."""
+        return draft.snapshot.state in self.outline.journeys and not draft.pending
+
+    def progress(self, draft: Draft) -> Progress:
+        """Its titles and messages are not translated."""
+        return self.machine.progress(draft.snapshot, self.now)
+
+    def describe(self, trigger: str) -> FieldDescription:
+        return self.outline.describe(trigger, self.language.name)
+
+    def say(self, key: str, /, **values: object) -> str:
+        """One of the pages' own texts. `limit` picks its plural."""
+        text = translated(PAGE_TEXTS[key], self.locale, values.get("limit"))
+        return filled(text, {name: str(value) for name, value in values.items()})
+
+    def translate(self, text: str) -> str:
+        return translated(text, self.locale)
+
+    def explain(self, refusal: Rejected) -> str:
+        """What a person is told. The message of most refusals is written for a programmer."""
+        general = self.locale["refusals"].get(refusal.code) or REFUSALS.get(refusal.code)
+        if refusal.code == "invalid-context" and not refusal.issues:
+            return self.explain(Rejected("internal-error", ""))
+        return general or self.translate(refusal.message)
+
+    def url(self, *segments: str, **query: str | None) -> str:
+        """The address of something below the site's root. A query's None is left out."""
+        return _with_query("/".join([self.request.root, *map(_escaped, segments or [""])]), query)
+
+    def own_url(self, **changes: str | None) -> str:
+        """The address that was asked for, with these changes to its query."""
+        return _with_query(self.request.root + self._path, {**self.request.query, **changes})
+
+    def tasks_url(self, **query: str | None) -> str:
+        return self.url(self.id, **query)
+
+    def page_url(self, page: str, **query: str | None) -> str:
+        return self.url(self.id, "pages", page, **query)
+
+    def check_url(self, **query: str | None) -> str:
+        return self.url(self.id, "check", **query)
+
+    def asset_url(self, name: str) -> str:
+        return f"{self.request.root}{ASSETS}/{name}?v={self.site.assets[name].version}"
+
+    def sign_in_url(self, then: str) -> str | None:
+        if not (url := self.site.sign_in_url):
+            return None
+        return f"{url}{'&' if '?' in url else '?'}{urlencode({'next': then})}"
+
+    def render(self, *templates: str, status: int = 200, **values: object) -> Reply:
+        """Draws the first of these templates that exists."""
+        notice = self.request.query.get("notice")
+        shared = {
+            "visit": self,
+            "say": self.say,
+            "translate": self.translate,
+            "title": self.translate(self.outline.title),
+            "notice": self.say(f"notice.{notice}") if notice in _NOTICES else None,
+            "problems": [],
+            "unsaved": [],
+        }
+        page = self.site.templates.select_template(templates).render(shared | values)
+        headers = [
+            ("Content-Type", "text/html; charset=utf-8"),
+            ("Content-Language", self.language.name),
+            ("Content-Security-Policy", self.site.content_security_policy),
+            ("Cache-Control", "no-store"),
+            ("Referrer-Policy", "same-origin"),
+            ("X-Content-Type-Options", "nosniff"),
+        ]
+        return Reply(status, headers, page.encode(errors="replace"))
+
+
+def redirect(url: str) -> Reply:
+    return Reply(303, [("Location", url), ("Cache-Control", "no-store")])
+
+
+def _escaped(segment: str) -> str:
+    return quote(segment, safe="", errors="replace")
+
+
+def _with_query(path: str, query: dict[str, str | None]) -> str:
+    given = {name: value for name, value in query.items() if value is not None}
+    return f"{path}?{urlencode(given)}" if given else path
