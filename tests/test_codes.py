@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from trax_sm.engine.keywords import _KEYWORDS, INPUT_MESSAGES
+from trax_sm.engine.wording.messages import MESSAGES
 from trax_sm.http.replies import STATUS
 
 ROOT = Path(__file__).parent.parent
@@ -33,4 +33,5 @@ def test_the_statuses_are_those_of_the_router():
 
 def test_the_issue_codes_are_those_in_the_source():
     listed = [code for row in rows(ISSUES) for code in row[0].split("`, `")]
-    assert sorted(listed) == sorted({*_KEYWORDS, *INPUT_MESSAGES, *re.findall(ISSUE, SOURCE)})
+    ours = {key.partition(".")[0] for key in MESSAGES}
+    assert sorted(listed) == sorted({*ours, *re.findall(ISSUE, SOURCE)})

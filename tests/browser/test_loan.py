@@ -20,8 +20,8 @@ from tests.http.shop import wait_for
 def test_the_loan_is_completed_with_errors_on_the_way(visit, api):
     page = visit("loan")
     fill(page, {"Email": "nobody"}, "Continue")
-    expect_issue(page, "Full name", "This field is required.")
-    expect_issue(page, "Email", "Enter an email address.")
+    expect_issue(page, "Full name", "Enter an answer.")
+    expect_issue(page, "Email", "Enter an email address, such as name@example.com.")
     expect(field(page, "Full name")).to_be_focused()
 
     child = f"{date.today().year - 10}-01-01"
@@ -48,14 +48,14 @@ def test_the_loan_is_completed_with_errors_on_the_way(visit, api):
     expect(field(page, "Their full name")).to_have_value("Second")
     expect(button(page, "Remove First")).to_be_disabled()
     fill(page, {"Their full name": ""}, "Save")
-    expect_issue(page, "Their full name", "This field is required.")
+    expect_issue(page, "Their full name", "Enter an answer.")
     fill(page, {"Their full name": "Changed"}, "Save")
     button(page, "Remove First").click()
     button(page, "Continue").click()
 
     field(page, "Occupation").select_option("Employed")
     fill(page, {"Yearly income, in dollars": "100000001"}, "Continue")
-    expect_issue(page, "Employer", "This field is required.")
+    expect_issue(page, "Employer", "Enter an answer.")
     expect_issue(page, "Yearly income, in dollars", "Enter at most $100,000,000.")
     fill(page, {"Employer": "Employer", "Yearly income, in dollars": "50000"}, "Continue")
 
@@ -68,7 +68,7 @@ def test_the_loan_is_completed_with_errors_on_the_way(visit, api):
 
     button(page, "Change: Address").click()
     fill(page, {"City": ""}, "Save")
-    expect_issue(page, "City", "This field is required.")
+    expect_issue(page, "City", "Enter an answer.")
     button(page, "Cancel: Address").click()
     button(page, "Change: Address").click()
     expect(field(page, "City")).to_have_value("Town")

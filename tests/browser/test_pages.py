@@ -36,7 +36,7 @@ def test_the_pages_pass_axe_and_fit_the_screen(visit, api, device):
     expect(page.get_by_text("Stand-in sign-in.")).to_be_in_viewport()
     button(page, "Change: About you").click()
     fill(page, {"Email": "nobody"}, "Save")
-    expect_issue(page, "Email", "Enter an email address.")
+    expect_issue(page, "Email", "Enter an email address, such as name@example.com.")
     expect_accessible(page)
 
     for name in ("Cancel: About you", "Send application"):

@@ -111,7 +111,7 @@ class FastPath:
     def _constraints(self, schema: Schema, name: str) -> list[str]:
         kind = "number" if schema["type"] == "integer" else schema["type"]
         tests = []
-        for keyword, applies_to, holds, _ in constraints_of(schema):
+        for keyword, applies_to, holds in constraints_of(schema):
             if applies_to not in (None, kind):
                 continue
             if keyword in _INLINE_TESTS:

@@ -1,5 +1,6 @@
 """Compiled schemas: the gates that inputs and contexts pass through."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from trax_sm.engine.fastpath import Accept
@@ -14,6 +15,8 @@ class Gate:
 
     check: Check
     accept: Accept
+    # Puts an issue of that input in the words of its field.
+    reword: Callable[[Issue, Json], Issue] = lambda issue, _: issue
 
     def admit_input(self, input: object, now: str | None) -> JsonObject:
         if input is None:
@@ -22,7 +25,8 @@ class Gate:
             accepted: JsonObject = self.accept(input, now)
         except Exception:
             accepted = adopt_or_refuse("input", input, CONTEXT_ROOM)
-            refuse_issues("guard-failed", validate(self.check, accepted, Mode.INPUT, now))
+            issues = validate(self.check, accepted, Mode.INPUT, now)
+            refuse_issues("guard-failed", [self.reword(issue, accepted) for issue in issues])
         return accepted
 
     def readmit_input(self, input: Json, now: str | None) -> JsonObject:

@@ -9,6 +9,7 @@ from trax_sm.engine.guards import Guard, compile_guard
 from trax_sm.engine.progress import PageProgress, Progress, SectionProgress, section_status
 from trax_sm.engine.results import Issue
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, validate
+from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.document import Document, PageIr, SectionIr
 from trax_sm.ir.journeys import page_schema
 from trax_sm.ir.values import Json, JsonObject, adopt
@@ -122,7 +123,7 @@ class Journey:
         return tuple(
             Issue((name,), "guard", page.issue.message)
             if page.issue
-            else Issue((name,), "required", f"Answer this page: {page.title}")
+            else new_issue((name,), "required.page", field=page.title)
             for name, page in self.progress(context, now).pages.items()
             if page.status != "answered"
         )

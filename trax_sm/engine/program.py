@@ -4,6 +4,7 @@ Its operations raise Refusal. `Machine` is the total, public face of it.
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -97,11 +98,15 @@ class Program:
     def _gate_of(self, schema: Schema) -> Gate:
         return Gate(self._checks.compile(schema), self.fresh.compile(schema))
 
-    def _input_gate_of(self, schema: Schema) -> Gate:
-        return Gate(self._checks.compile(schema), self._entered.compile(schema))
+    def _input_gate_of(self, trigger: str, schema: Schema) -> Gate:
+        """If the schema is that of the trigger's form, its issues name their fields."""
+        gate = Gate(self._checks.compile(schema), self._entered.compile(schema))
+        form = self.forms[trigger]
+        return replace(gate, reword=form.worded) if form.root.written == schema else gate
 
     def _compile_edge(self, position: int, edge: EdgeIr, page: str | None = None) -> Edge:
         effect = edge.get("effect")
+        request = effect.get("request", NO_FIELDS) if effect else NO_FIELDS
         # The goldens of a format 1 file name only the first guard that is false.
         is_format_1 = self.document["irFormat"] == 1
         early, late = (
@@ -123,7 +128,7 @@ class Program:
             resets=edge.get("reset", False),
             server_only=edge.get("serverOnly", False),
             effect=effect["name"] if effect else None,
-            request_gate=self._input_gate_of(effect.get("request", NO_FIELDS)) if effect else None,
+            request_gate=self._input_gate_of(edge["trigger"], request) if effect else None,
             timer=self._compile_timer(position, edge) if "timer" in edge else None,
         )
 
@@ -150,7 +155,7 @@ class Program:
         for (state, trigger), edges in grouped.items():
             routes[state][trigger] = Route(
                 tuple(edges),
-                self._input_gate_of(self.triggers[trigger]),
+                self._input_gate_of(trigger, self.triggers[trigger]),
                 any(edge_reads_clock(self.document, edge.ir) for edge in edges),
             )
         return routes

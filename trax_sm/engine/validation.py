@@ -7,23 +7,15 @@ from typing import TypeAlias
 
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.inputs import broken_rules, in_case, tidied
-from trax_sm.engine.keywords import (
-    INPUT_MESSAGES,
-    choice_message,
-    constraints_of,
-    format_message,
-    is_among,
-    type_message,
-)
+from trax_sm.engine.keywords import constraints_of, is_among
 from trax_sm.engine.results import Issue
+from trax_sm.engine.wording.messages import schema_issue
 from trax_sm.ir.committed import KEPT_FORMULA
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, types_of
 from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject, Path, adopt, is_type, wire_order
 
 MAX_ISSUES = 100
 CONTEXT_ROOM = MAX_DEPTH - 1  # The snapshot's envelope takes one level.
-
-_REQUIRED = "This field is required."
 
 
 class Mode(Enum):
@@ -46,8 +38,12 @@ class Run:
         self.fills_defaults = mode in (Mode.MIGRATED, Mode.INPUT)
         self.issues: list[Issue] = []
 
-    def report(self, path: Path, code: str, message: str) -> None:
-        self.issues.append(Issue(path, code, message))
+    def report(self, path: Path, code: str, schema: Schema | None = None) -> None:
+        """Reports that a value fails the keyword `code` of that schema."""
+        self.add(schema_issue(path, code, schema or {}))
+
+    def add(self, issue: Issue) -> None:
+        self.issues.append(issue)
         if len(self.issues) == MAX_ISSUES:
             raise _EnoughIssues
 
@@ -100,11 +96,11 @@ class Checks:
 
         def check(value: Json, path: Path, run: Run) -> None:
             if types and not any(is_type(value, name) for name in types):
-                run.report(path, "type", type_message(types))
+                run.report(path, "type", schema)
                 return
-            for keyword, applies_to, holds, message in constraints:
+            for keyword, applies_to, holds in constraints:
                 if (applies_to is None or is_type(value, applies_to)) and not holds(value):
-                    run.report(path, keyword, message)
+                    run.report(path, keyword, schema)
             if isinstance(value, dict):
                 check_object(value, path, run)
             elif check_item and isinstance(value, list):
@@ -138,7 +134,7 @@ class Checks:
                     value[name] = adopt(field["default"], _room(path))
                     run.check_made(check_field, value[name], (*path, name))
                 elif name in required:
-                    run.report((*path, name), "required", _REQUIRED)
+                    run.report((*path, name), "required")
             computable = len(run.issues) == before
             for check_derived in derived.values():
                 check_derived(value, path, run, computable)
@@ -147,7 +143,7 @@ class Checks:
                     if check_extra:
                         _check_at(check_extra, value, name, path, run)
                     else:
-                        run.report((*path, name), "additionalProperties", "Remove this field.")
+                        run.report((*path, name), "additionalProperties")
             if invariants:
                 invalid = {issue.path[len(path)] for issue in run.issues[before:]}
                 invalid.update(() if computable else derived)
@@ -169,14 +165,14 @@ class Checks:
                     run.check_made(check_field, owner[name], at)
                 return
             if name not in owner:
-                run.report(at, "required", _REQUIRED)
+                run.report(at, "required")
                 return
             before = len(run.issues)
             check_field(owner[name], at, run)
             if computable and not is_kept and len(run.issues) == before:
                 expected = adopt(formula(owner), _room(path))
                 if validate(check_field, expected, Mode.FRESH, None, at) or expected != owner[name]:
-                    run.report(at, "derived", "This does not follow from the other fields.")
+                    run.report(at, "derived")
 
         return check_derived
 
@@ -192,15 +188,15 @@ class Checks:
         def check_union(value: Json, path: Path, run: Run) -> Json:
             fitting = [b for b in branches if any(is_type(value, name) for name in b[0])]
             if not fitting:
-                run.report(path, "type", type_message(all_types))
+                run.report(path, "type", {"type": all_types})
             elif tag is None or not isinstance(value, dict):
                 return fitting[0][2](value, path, run)
             elif tag not in value:
-                run.report((*path, tag), "required", _REQUIRED)
+                run.report((*path, tag), "required")
             elif tagged := [b for b in fitting if is_among(value[tag], b[1])]:
                 tagged[0][2](value, path, run)
             else:
-                run.report((*path, tag), "enum", choice_message(all_tags))
+                run.report((*path, tag), "enum", {"enum": all_tags})
             return None
 
         return check_union
@@ -216,14 +212,14 @@ def _with_input_rules(schema: Schema, check: Check) -> Check:
         if run.mode is not Mode.INPUT or not is_type(value, schema["type"]):
             return check(value, path, run)
         if (value := tidied(schema, value)) is None:
-            run.report(path, "format", format_message(schema["format"]))
+            run.report(path, "format", schema)
             return None
         before = len(run.issues)
         check(value, path, run)
         if not isinstance(value, str) or len(run.issues) > before:
             return value
         for code in broken_rules(schema, value, run.now):
-            run.report(path, code, INPUT_MESSAGES[code])
+            run.report(path, code, schema["input"])
         return in_case(schema, value)
 
     return check_entered
@@ -243,7 +239,7 @@ def _check_invariants(
                 raise
             continue  # The object is refused anyway, and its issues say more than a fault would.
         if is_broken:
-            run.report((*path, *rule.get("at", ())), "invariant", rule["message"])
+            run.add(Issue((*path, *rule.get("at", ())), "invariant", rule["message"]))
 
 
 def has_formula(field: Schema) -> bool:

@@ -55,7 +55,7 @@ def _one_box(typed: Json) -> list[str]:
     first, second, third = words
     if _YEAR.fullmatch(first):
         return [third, second, first]
-    if not _DAY.fullmatch(first):
+    if not _DAY.fullmatch(lower(first)):
         return [second, first, third]
     if _SMALL.fullmatch(first) and _SMALL.fullmatch(second) and int(first) <= 12:
         if int(second) > 12:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 from trax_sm.engine.results import Issue
 from trax_sm.engine.wording.locales import as_text
@@ -33,15 +33,6 @@ Kind: TypeAlias = Literal[
     "json",
 ]
 
-_FORMAT_KINDS: dict[str, Kind] = {
-    "email": "email",
-    "url": "url",
-    "phone": "phone",
-    "uuid": "uuid",
-    "date": "date",
-    "time": "time",
-    "date-time": "date-time",
-}
 _AMOUNT_LIMITS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"}
 
 
@@ -61,11 +52,12 @@ class Field:
         self.written = written
         self.words = words
         self._definitions = definitions
-        branches = [resolve(each, definitions) for each in written.get("anyOf", [written])]
-        self.is_nullable = any(not types_of(each) or "null" in types_of(each) for each in branches)
+        whole = resolve(written, definitions)
+        branches = [resolve(each, definitions) for each in whole.get("anyOf", [whole])]
+        self.is_nullable = any(map(_allows_null, branches))
         self._branches = [each for each in branches if types_of(each) != ["null"]]
-        self.schema = self._branches[0] if len(self._branches) == 1 else written
-        self.tag: str = written.get("discriminator", "")
+        self.schema = self._branches[0] if len(self._branches) == 1 else whole
+        self.tag: str = whole.get("discriminator", "")
 
     @cached_property
     def kind(self) -> Kind:
@@ -80,7 +72,7 @@ class Field:
             return "choice"
         match types:
             case ["string"]:
-                return _FORMAT_KINDS.get(schema.get("format", ""), "text")
+                return cast(Kind, schema.get("format", "text"))
             case ["integer"]:
                 return "money" if "money" in schema else "integer"
             case ["number"]:
@@ -137,7 +129,7 @@ class Field:
             return [
                 Option(value, self._label_of(value), self._branch(branch, value))
                 for branch in self._branches
-                for value in _values_of(branch["properties"][self.tag])
+                for value in _values_of(resolve(branch["properties"][self.tag], self._definitions))
             ]
         values = _values_of(self.schema) if self.kind in ("choice", "boolean") else []
         return [Option(value, self._label_of(value)) for value in values if value is not None]
@@ -193,3 +185,9 @@ class Field:
 
 def _values_of(schema: Schema) -> list[Json]:
     return [schema["const"]] if "const" in schema else schema.get("enum", [True, False])
+
+
+def _allows_null(schema: Schema) -> bool:
+    if "const" in schema or "enum" in schema:
+        return None in _values_of(schema)
+    return "type" not in schema or "null" in types_of(schema)

@@ -29,7 +29,7 @@ def plain_text(text: str) -> str:
 
 
 def read_number(typed: str | float, locale: Locale) -> float:
-    sign, whole, fraction, exponent = _parts(typed, locale, "type.number")
+    sign, whole, fraction, exponent = _parts(typed, locale, UnreadableError("type.number"))
     number = float(f"{sign}{whole}.{fraction}e{exponent or 0}")
     if not math.isfinite(number):
         raise UnreadableError("type.size")
@@ -37,7 +37,7 @@ def read_number(typed: str | float, locale: Locale) -> float:
 
 
 def read_integer(typed: str | float, locale: Locale) -> int:
-    return _scaled(typed, 0, locale, "type.integer")
+    return _scaled(typed, 0, locale, UnreadableError("type.integer"))
 
 
 def read_money(typed: str | float, currency: str, decimals: int, locale: Locale) -> int:
@@ -45,7 +45,7 @@ def read_money(typed: str | float, currency: str, decimals: int, locale: Locale)
     if isinstance(typed, str):
         marks = [currency, currency.lower(), *(symbol_of(currency, by) for by in (locale, ENGLISH))]
         typed = _without_mark(plain_text(typed), [plain_text(mark) for mark in marks])
-    return _scaled(typed, decimals, locale, "type.money")
+    return _scaled(typed, decimals, locale, UnreadableError("type.money", currency=currency))
 
 
 def _without_mark(text: str, marks: list[str]) -> str:
@@ -59,10 +59,10 @@ def _without_mark(text: str, marks: list[str]) -> str:
     return text
 
 
-def _scaled(typed: str | float, decimals: int, locale: Locale, unreadable: str) -> int:
+def _scaled(typed: str | float, decimals: int, locale: Locale, unreadable: Exception) -> int:
     sign, whole, fraction, exponent = _parts(typed, locale, unreadable)
     if exponent:
-        raise UnreadableError(unreadable)
+        raise unreadable
     # "1.200" has too many decimals for pounds, and is how much of the world writes 1200.
     if isinstance(typed, str) and decimals < 3 and _GROUPED.fullmatch(f"{whole}.{fraction}"):
         raise _ambiguous(locale)
@@ -75,7 +75,7 @@ def _scaled(typed: str | float, decimals: int, locale: Locale, unreadable: str) 
     return number
 
 
-def _parts(typed: str | float, locale: Locale, unreadable: str) -> tuple[str, str, str, str]:
+def _parts(typed: str | float, locale: Locale, unreadable: Exception) -> tuple[str, str, str, str]:
     """The sign, the digits before and after the decimal separator, and any exponent."""
     if isinstance(typed, float) and math.isinf(typed):
         raise UnreadableError("type.size")
@@ -83,7 +83,7 @@ def _parts(typed: str | float, locale: Locale, unreadable: str) -> tuple[str, st
         typed, locale = as_text(typed), ENGLISH
     found = _NUMBER.fullmatch(plain_text(typed)) if len(typed) <= _LONGEST else None
     if not found:
-        raise UnreadableError(unreadable)
+        raise unreadable
     sign, digits, exponent = found.groups("")
     whole, _, fraction = digits.partition(locale["decimal"])
     grouped = _GROUPED.fullmatch(whole)
@@ -91,7 +91,7 @@ def _parts(typed: str | float, locale: Locale, unreadable: str) -> tuple[str, st
         whole = whole.replace(grouped[1], "")
     if not (whole + fraction).isdigit():
         has_separator = any(mark in whole + fraction for mark in ".,")
-        raise _ambiguous(locale) if has_separator else UnreadableError(unreadable)
+        raise _ambiguous(locale) if has_separator else unreadable
     return sign, whole or "0", fraction, exponent
 
 

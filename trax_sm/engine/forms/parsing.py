@@ -18,7 +18,7 @@ from trax_sm.engine.forms.typed import (
 from trax_sm.engine.gates import Gate, refuse_issues
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.wording.locales import as_text
-from trax_sm.engine.wording.messages import in_locale, new_issue
+from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale
 
@@ -40,8 +40,7 @@ def parse_form(form: Form, gate: Gate, typed: object, locale: Locale, now: str) 
     try:
         return gate.admit_input(input, now)
     except Refusal as refusal:
-        issues = [form.worded(each, input) for each in refusal.rejected.issues]
-        refuse_issues("guard-failed", [reading.placed(each) for each in issues])
+        refuse_issues("guard-failed", [reading.placed(each) for each in refusal.rejected.issues])
         raise
 
 
@@ -61,8 +60,8 @@ class _Reading:
     def placed(self, issue: Issue) -> Issue:
         path = issue.path
         in_form = (self._row_numbers.get(path[: at + 1], step) for at, step in enumerate(path))
-        issue = replace(self._unreadable.get(path, issue), path=tuple(in_form))
-        return in_locale(issue, self._locale)
+        reason = issue if issue.code == "invariant" else self._unreadable.get(path, issue)
+        return replace(reason, path=tuple(in_form))
 
     def group(self, group: Field, typed: JsonObject, path: Path) -> JsonObject:
         values = (
@@ -128,6 +127,8 @@ class _Reading:
                 return read_time(as_text(typed))
             case "date-time":
                 return read_date_time(as_text(typed), self._zone)
+        if isinstance(typed, bool):
+            raise UnreadableError("type.string")
         return as_text(typed).strip().replace("\r\n", "\n").replace("\r", "\n")
 
     def _list(self, item: Field, typed: Json, path: Path) -> list[Json]:

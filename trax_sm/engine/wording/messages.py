@@ -22,7 +22,7 @@ from trax_sm.ir.wording import Locale, Template
 MESSAGES: dict[str, Template] = {
     "required": "Enter an answer.",
     "required.choice": "Choose an answer.",
-    "required.page": "Answer this page.",
+    "required.page": "Answer this page: {field}",
     "additionalProperties": "Remove this field.",
     "derived": "This does not follow from the other fields.",
     "type": "Enter another kind of answer.",
@@ -103,9 +103,8 @@ def schema_issue(path: Path, code: str, schema: Schema) -> Issue:
             return new_issue(path, f"format.{schema[code]}", format=schema[code])
         case "pattern":
             return new_issue(path, code, pattern=schema[code])
-        case "uniqueItems":
-            return new_issue(path, code)
-    return new_issue(path, code, limit=schema[code])
+    is_limit = "{limit}" in str(MESSAGES[code])
+    return new_issue(path, code, limit=schema[code]) if is_limit else new_issue(path, code)
 
 
 def new_issue(path: Path, key: str, /, **params: Json) -> Issue:

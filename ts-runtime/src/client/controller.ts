@@ -76,7 +76,7 @@ export function createController(machine: Machine, options: ControllerOptions = 
       // New with each flow, so that a memo which depends on it is worked out again.
       can: (trigger: string, input?: unknown) => check(trigger, input).ok,
       keepForm,
-      validator: (trigger) => validator(program, trigger),
+      validator: (trigger, options) => validator(program, trigger, options),
     };
     return flow;
   }

@@ -2,7 +2,7 @@
 
 import type { Machine } from "../engine/machine.js";
 import { fault, type Rejected, rejected, type Snapshot } from "../engine/results.js";
-import type { InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
+import type { InputArguments, LooseSpec, Sent, Spec, TriggerOf } from "../engine/spec.js";
 import { canonicalJson } from "../engine/wire.js";
 import type { Value } from "../ir/values.js";
 import { isHidden } from "./page.js";
@@ -14,10 +14,7 @@ const WORTH_A_RETRY = [408, 429]; // A timeout and a rate limit.
 // A URL loses an empty segment, `.` and `..`, and so would reach another route or another draft.
 const UNUSABLE_ID = /^\.{0,2}$/;
 
-/** What a client gives with a trigger: the request of an effect, or else the input. */
-export type Sent<S extends Spec, Trigger extends TriggerOf<S>> = Trigger extends keyof S["effects"]
-  ? S["effects"][Trigger]
-  : S["triggers"][Trigger];
+export type { Sent };
 
 type Unfinished<T> = T extends object ? { [Key in keyof T]?: Unfinished<T[Key]> } : T;
 

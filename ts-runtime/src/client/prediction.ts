@@ -2,7 +2,7 @@
 
 import { readClock } from "../engine/dates.js";
 import { choose, type Edge, refuseServerOnly } from "../engine/edges.js";
-import { admitInput, type Gate } from "../engine/gates.js";
+import type { Gate } from "../engine/gates.js";
 import type { Program } from "../engine/program.js";
 import { internalError, type Rejected, type SetAside, type Snapshot } from "../engine/results.js";
 
@@ -31,7 +31,7 @@ export function predict(
     let setAside: SetAside = {};
     let edge = open.find((edge) => edge.effect);
     edge &&= choose(open, [before.context, {}, clock], true);
-    if (edge?.effect) admitInput(edge.requestGate as Gate, input, clock);
+    if (edge?.effect) program.admit(trigger, edge.requestGate as Gate, input, clock);
     else [edge, { snapshot, setAside }] = program.step(before, trigger, input, undefined, open);
     if (edge.serverOnly) refuseServerOnly();
     // The server may choose an earlier edge, by guards that are not known here, and then refuses.

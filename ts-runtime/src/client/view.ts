@@ -1,7 +1,8 @@
 /** What a controller shows, and what can be asked of it. */
 
+import type { LocaleOption } from "../engine/forms/methods.js";
 import type { Rejected, Snapshot, Transitioned } from "../engine/results.js";
-import type { InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
+import type { Boxes, InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
 import type { ClientOptions, Forms, Sent } from "./http.js";
 import type { StandardSchema } from "./validator.js";
 
@@ -33,8 +34,11 @@ export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
   ): boolean;
   /** Keeps half-typed input in `forms`, and on the server once the typing pauses. Null drops it. */
   keepForm(trigger: TriggerOf<S>, form: object | null): void;
-  /** Checks what `send` takes with this trigger, for a form library. It runs no guard. */
-  validator<Trigger extends TriggerOf<S>>(trigger: Trigger): StandardSchema<Sent<S, Trigger>>;
+  /** `parseForm` for a form library: it turns the boxes into what `send` takes. It runs no guard. */
+  validator<Trigger extends TriggerOf<S>>(
+    trigger: Trigger,
+    options?: LocaleOption,
+  ): StandardSchema<Boxes<Sent<S, Trigger>>, Sent<S, Trigger>>;
 };
 
 /** With `url` and `id` the flow is a draft on that server. With neither it runs locally. */

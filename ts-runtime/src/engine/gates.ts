@@ -14,7 +14,7 @@ import type { Clock } from "./dates.js";
 import { type Callables, compile, type Evaluate, SCHEMA_VARIABLES } from "./expressions.js";
 import { type Constraint, constraintsOf } from "./keywords.js";
 import { type Issue, refuse } from "./results.js";
-import { accept, CONTEXT_ROOM, INPUT, type Mode, validate } from "./validation.js";
+import { accept, CONTEXT_ROOM, INPUT, type Mode, type Run, validate } from "./validation.js";
 
 export interface Field {
   name: string;
@@ -96,21 +96,24 @@ export function admitContext(gate: Gate, context: Value, mode: Mode): JsonObject
   return admit("invalid-context", gate, context, mode);
 }
 
-function admit(code: string, gate: Gate, value: Value, mode: Mode, now?: Clock): JsonObject {
-  const issues: Issue[] = [];
-  const run = { mode, now, issues };
+/** Puts an issue of that value in the words of its field. */
+export type Reword = (issue: Issue, value: Value) => Issue;
+
+function admit(code: string, gate: Gate, value: Value, mode: Mode, now?: Clock, reword?: Reword) {
+  const run: Run = { mode, now, issues: [] };
   try {
     return accept(gate, value, run);
   } catch {
     const accepted = validate(gate, adopt(value, CONTEXT_ROOM), CONTEXT_ROOM, run, []);
+    const issues = run.issues.map((issue) => reword?.(issue, value) ?? issue);
     if (!issues[0]) return accepted;
     refuse(code, issues[0].message, issues);
   }
 }
 
-export function admitInput(gate: Gate, input: unknown, now: Clock): JsonObject {
+export function admitInput(gate: Gate, input: unknown, now: Clock, reword?: Reword): JsonObject {
   const given = input == null ? {} : adoptOrRefuse("input", input, CONTEXT_ROOM);
-  return admit("guard-failed", gate, given, INPUT, now);
+  return admit("guard-failed", gate, given, INPUT, now, reword);
 }
 
 /** A copy of what a caller gave, whose getters and proxies may throw anything. */

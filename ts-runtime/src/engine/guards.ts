@@ -11,6 +11,7 @@ import {
 } from "./expressions.js";
 import type { Issue } from "./results.js";
 import { MAX_ISSUES } from "./validation.js";
+import { ruleIssue } from "./wording/messages.js";
 
 export interface Guard extends Rule {
   holds: Evaluate;
@@ -44,5 +45,5 @@ export function failures(guards: Guard[], frame: Frame): Issue[] {
 }
 
 export function issueOf({ at = [], message }: Guard): Issue {
-  return { path: [...at], code: "guard", message };
+  return ruleIssue([...at], "guard", message);
 }

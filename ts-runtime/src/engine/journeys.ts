@@ -10,6 +10,7 @@ import { compileGuard, type Guard, issueOf } from "./guards.js";
 import { type PageProgress, type Progress, progressOf, sectionStatus } from "./progress.js";
 import type { Issue } from "./results.js";
 import { CONTEXT_ROOM, MIGRATED, validate } from "./validation.js";
+import { newIssue } from "./wording/messages.js";
 
 const ANSWER_ROOM = CONTEXT_ROOM - 1;
 
@@ -111,8 +112,7 @@ export function unfinished(journey: Journey, context: JsonObject, now: Clock): I
   return path.flatMap((name) => {
     const { title, status, issue } = pages[name] as PageProgress;
     if (status === "answered") return [];
-    const { code, message } = issue ?? { code: "required", message: `Answer this page: ${title}` };
-    return { path: [name], code, message };
+    return issue ? { ...issue, path: [name] } : newIssue([name], "required.page", { field: title });
   });
 }
 

@@ -1,6 +1,7 @@
 /** The public face of the engine: total operations on snapshots. */
 
 import { loadDocument } from "../ir/loading.js";
+import { type FormMethods, formMethods } from "./forms/methods.js";
 import type { Handlers } from "./handlers.js";
 import { compileProgram, PROGRAM, type Program } from "./program.js";
 import type { Progress } from "./progress.js";
@@ -17,7 +18,7 @@ import { canonicalJson, isInOrder } from "./wire.js";
 type AdvanceArguments<Input> = InputArguments<Input, [options?: { now?: Date | undefined }]>;
 
 /** A flow's definition. It holds no running state, so one serves a whole app. */
-export interface Machine<S extends Spec = LooseSpec> {
+export interface Machine<S extends Spec = LooseSpec> extends FormMethods<S> {
   /** The name that its snapshots carry. */
   readonly id: S["id"];
   /** The version that its snapshots carry. Older ones are migrated by `rehydrate`. */
@@ -74,6 +75,7 @@ export function machineFromIr(ir: string | object, handlers: Handlers = {}): Mac
 
   const machine: Machine & { [PROGRAM]: Program } = {
     [PROGRAM]: program,
+    ...formMethods(program),
     id,
     version,
     schemaHash,

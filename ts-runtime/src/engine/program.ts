@@ -15,9 +15,10 @@ import {
   typeBit,
   type Value,
 } from "../ir/values.js";
-import { readClock } from "./dates.js";
+import { type Clock, readClock } from "./dates.js";
 import { choose, type Edge, type Route } from "./edges.js";
 import { type Callables, compile, EDGE_VARIABLES, type Frame } from "./expressions.js";
+import { compileForm, type Form, worded } from "./forms/form.js";
 import { admitContext, admitInput, adoptOrRefuse, type Gate, gates } from "./gates.js";
 import { compileGuard } from "./guards.js";
 import type { Handlers } from "./handlers.js";
@@ -64,6 +65,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
       }
     }
   }
+  const forms = new Map<string, Form>();
   const migrate = migrations(document, gateOf, callables, journeys);
   const edges = document.edges.map((edge) => compileEdge(edge));
   const routes = mapValues(document.states, () => new Map<string, Route>());
@@ -87,6 +89,24 @@ export function compileProgram(document: Document, handlers: Handlers) {
       ...edge,
       guards,
     };
+  }
+
+  /** It is compiled when it is first needed. There is none if the trigger is on no edge. */
+  function formOf(trigger: string): Form | undefined {
+    if (!forms.has(trigger)) {
+      const own = [...pageEdges, ...edges].filter((edge) => edge.trigger === trigger);
+      const gate = own.find((edge) => edge.effect)?.requestGate ?? inputs.get(trigger);
+      if (gate && own.length) forms.set(trigger, compileForm(document, trigger, gate));
+    }
+    return forms.get(trigger);
+  }
+
+  /** Admits an input or a request. If it is what the trigger's form gives, issues name its fields. */
+  function admit(trigger: string, gate: Gate, input: unknown, clock: Clock): JsonObject {
+    return admitInput(gate, input, clock, (issue, given) => {
+      const form = formOf(trigger);
+      return form?.gate === gate ? worded(form, issue, given) : issue;
+    });
   }
 
   function routesFrom(snapshot: Snapshot): Map<string, Route> | undefined {
@@ -114,7 +134,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     candidates = route(snapshot, trigger),
   ): [Edge, Transitioned] {
     const clock = readClock(now);
-    const accepted = admitInput(inputs.get(trigger) as Gate, input, clock);
+    const accepted = admit(trigger, inputs.get(trigger) as Gate, input, clock);
     const frame: Frame = [snapshot.context, accepted, clock];
     const edge = choose(candidates, frame);
     return [edge, take(edge, snapshot.context, edge.reduce(frame))];
@@ -194,7 +214,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     return { ok: true, snapshot: { machine: id, version, state, context }, setAside };
   }
 
-  return { document, inputs, edges, routesFrom, route, step, progress, rehydrate };
+  return { document, inputs, edges, formOf, admit, routesFrom, route, step, progress, rehydrate };
 }
 
 function isEnvelope(snapshot: Value): snapshot is Snapshot {

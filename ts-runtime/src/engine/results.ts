@@ -1,6 +1,7 @@
 /** What the engine's operations take and give. */
 
-import type { Json, Path, Value } from "../ir/values.js";
+import type { Json, JsonObject, Path, Value } from "../ir/values.js";
+import type { Template } from "../ir/wording.js";
 import type { LooseSpec, PageOf, Spec, StateOf } from "./spec.js";
 
 /** All there is to one running flow. Checking `state` narrows `context`. */
@@ -18,6 +19,16 @@ export interface Issue {
   path: Path;
   code: string;
   message: string;
+  /** What the message is about, such as the `limit`. */
+  params: JsonObject;
+  /** The message before it was translated and filled in, or null if there was nothing to do. */
+  template: Template | null;
+}
+
+/** A form was read, and `input` is valid for its trigger. */
+export interface Parsed<Input = JsonObject> {
+  ok: true;
+  input: Input;
 }
 
 /** Answers by page. One from an older version need not fit its page's type. */
@@ -60,9 +71,13 @@ export function refuse(code: string, message: string, issues?: Issue[]): never {
   throw refusal;
 }
 
+export function isRefusal(error: Value): error is Rejected {
+  return refusals.has(error);
+}
+
 /** A refusal as it is. The text of any other fault is left out, as it may quote a context. */
 export function internalError(error: Value): Rejected {
-  return refusals.has(error) ? error : rejected("internal-error", "The machine's logic failed.");
+  return isRefusal(error) ? error : rejected("internal-error", "The machine's logic failed.");
 }
 
 const FAULT = new RangeError(); // Made once, since a stack trace costs more than many steps.

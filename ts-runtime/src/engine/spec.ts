@@ -1,6 +1,6 @@
 /** The types that a generated `<id>.g.ts` fills in. Nothing here exists at run time. */
 
-import type { JsonObject } from "../ir/values.js";
+import type { Json, JsonObject } from "../ir/values.js";
 
 /** What the compiler knows of one machine. */
 export interface Spec {
@@ -30,6 +30,18 @@ export type StateOf<S extends Spec> = keyof S["states"] & string;
 export type TriggerOf<S extends Spec> = keyof S["triggers"] & string;
 export type PageOf<S extends Spec> = S["pages"] & string;
 export type SectionOf<S extends Spec> = S["sections"] & string;
+
+/** What a person gives with a trigger: the request of an effect, or else the input. */
+export type Sent<S extends Spec, Trigger extends TriggerOf<S>> = Trigger extends keyof S["effects"]
+  ? S["effects"][Trigger]
+  : S["triggers"][Trigger];
+
+/** What a form's boxes hold for a value of this type, before they are read. Any may hold text. */
+export type Boxes<T> = Json extends T
+  ? T
+  : T extends object
+    ? { [Key in keyof T]: Boxes<T[Key]> }
+    : T | string;
 
 /** An input as arguments: forbidden, optional or required, and then `Rest`. */
 export type InputArguments<Input, Rest extends unknown[] = []> = Input extends NoInput

@@ -5,7 +5,7 @@
  * the first thing that is wrong.
  */
 
-import type { InputRules } from "../ir/document.js";
+import type { InputRules, Schema } from "../ir/document.js";
 import {
   ARRAY,
   adopt,
@@ -26,9 +26,9 @@ import type { Clock } from "./dates.js";
 import type { Evaluate } from "./expressions.js";
 import type { Field, Gate } from "./gates.js";
 import { brokenRules, inCase, tidied } from "./inputs.js";
-import { choiceMessage, formatMessage, INPUT_MESSAGES, typeMessage } from "./keywords.js";
 import { equal } from "./operators.js";
 import { fault, type Issue } from "./results.js";
+import { ruleIssue, schemaIssue } from "./wording/messages.js";
 
 export const MAX_ISSUES = 100;
 export const CONTEXT_ROOM = MAX_DEPTH - 1; // The snapshot's envelope takes one level.
@@ -52,12 +52,13 @@ export interface Run {
 
 type At = Path | undefined;
 
-function report(run: Run, path: At, code: string, message: string): void {
-  if (run.issues.push({ path: path ?? fault(), code, message }) === MAX_ISSUES) throw run.issues;
+/** Reports that a value fails the keyword `code` of that schema. */
+function report(run: Run, path: At, code: string, schema: Schema = {}): void {
+  add(run, schemaIssue(path ?? fault(), code, schema));
 }
 
-function reportMissing(run: Run, path: At): void {
-  report(run, path, "required", "This field is required.");
+function add(run: Run, issue: Issue): void {
+  if (run.issues.push(issue) === MAX_ISSUES) throw run.issues;
 }
 
 /** The valid value, unless `run` gains an issue. It is a copy, except in STORED mode. */
@@ -81,7 +82,7 @@ function below(path: At, step: Path | Path[number]): At {
 function check(union: Gate | undefined, value: Value, room: number, run: Run, path: At): Value {
   if (!union) return adopt(value, room);
   const bit = typeBit(value);
-  if (!(union.mask & bit)) return report(run, path, "type", typeMessage(union.types));
+  if (!(union.mask & bit)) return report(run, path, "type", { type: union.types });
   const gate = union.branches ? branchFor(union, value) : union;
   if (!gate) return reportTag(union, value, run, path);
   const rules = run.mode === INPUT && gate.schema.input;
@@ -102,12 +103,11 @@ function checkEntered(
   path: At,
 ) {
   const value = tidied(gate.schema, rules, given);
-  if (value === undefined) return report(run, path, "format", formatMessage(gate.schema.format));
+  if (value === undefined) return report(run, path, "format", gate.schema);
   const before = run.issues.length;
   const accepted = checkMade(gate, value, room, run, path);
   if (typeof value !== "string" || run.issues.length > before) return accepted;
-  for (const code of brokenRules(rules, value, run.now))
-    report(run, path, code, INPUT_MESSAGES[code]);
+  for (const code of brokenRules(rules, value, run.now)) report(run, path, code, rules);
   return inCase(rules, value);
 }
 
@@ -117,8 +117,8 @@ function checkMade(gate: Gate, value: Value, room: number, run: Run, path: At): 
 }
 
 function checkConstraints(gate: Gate, value: Value, bit: number, run: Run, path: At) {
-  for (const { keyword, mask, holds, message } of gate.constraints) {
-    if (mask & bit && !holds(value)) report(run, path, keyword, message);
+  for (const { keyword, mask, holds } of gate.constraints) {
+    if (mask & bit && !holds(value)) report(run, path, keyword, gate.schema);
   }
 }
 
@@ -145,7 +145,7 @@ function checkObject(gate: Gate, value: Value, room: number, run: Run, path: At)
     for (const name of wireOrder(object)) {
       if (fields.has(name)) continue;
       const at = below(path, name);
-      if (extra === false) report(run, at, "additionalProperties", "Remove this field.");
+      if (extra === false) report(run, at, "additionalProperties");
       else put(object, adopt(name, room), check(extra, object[name], room, run, at));
     }
   }
@@ -176,7 +176,7 @@ function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, 
       if (invalid.length) continue;
       throw error;
     }
-    report(run, below(path, at), "invariant", message);
+    add(run, ruleIssue(below(path, at) ?? fault(), "invariant", message));
   }
 }
 
@@ -186,7 +186,7 @@ function checkField(field: Field, owner: Value, room: number, run: Run, path: At
   const held = own(owner, name);
   const takesDefault = held === undefined && run.mode >= MIGRATED && field.default !== undefined;
   const item = takesDefault ? adopt(field.default, room) : held;
-  if (item === undefined) return required && reportMissing(run, below(path, name));
+  if (item === undefined) return required && report(run, below(path, name), "required");
   const checkItem = takesDefault || field.formula ? checkMade : check;
   const accepted = checkItem(gate, item, room, run, below(path, name));
   if (!Object.is(accepted, held)) put(owner, name, accepted);
@@ -219,7 +219,7 @@ function checkDerived(
   const trial: Run = { mode: FRESH, issues: [] };
   const accepted = validate(gate, expected, room, trial, path);
   if (trial.issues.length || !equal(accepted, owner[name])) {
-    report(run, below(path, name), "derived", "This does not follow from the other fields.");
+    report(run, below(path, name), "derived");
   }
 }
 
@@ -236,8 +236,8 @@ function branchFor(gate: Gate, value: Value): Gate | undefined {
 function reportTag({ schema, branches }: Gate, value: Value, run: Run, path: At): void {
   const tag = schema.discriminator as string;
   const tags = (branches as Gate[]).flatMap((branch) => tagsOf(branch, tag));
-  if (has(value, tag)) report(run, below(path, tag), "enum", choiceMessage(tags));
-  else reportMissing(run, below(path, tag));
+  if (has(value, tag)) report(run, below(path, tag), "enum", { enum: tags });
+  else report(run, below(path, tag), "required");
 }
 
 function tagsOf(branch: Gate, tag: string): Json[] {

@@ -1,6 +1,7 @@
 /** The shape of an IR document. docs/ir.md is its specification. */
 
 import { type Json, type JsonObject, own, type Path, type Value } from "./values.js";
+import type { WordingIr } from "./wording.js";
 
 /** The newest format. Every earlier one is read too. */
 export const IR_FORMAT = 2;
@@ -150,6 +151,7 @@ export interface Document {
   submissions?: Record<string, Submission>;
   edges: EdgeIr[];
   migrations: MigrationIr[];
+  wording?: WordingIr;
   /** A generated `<id>.g.ts` leaves it out. */
   corpus?: Corpus;
 }

@@ -33,9 +33,12 @@ function HookForm() {
 function TanStackForm() {
   const flow = useMachine(loan);
   const form = useTanStackForm({
-    defaultValues: { applicant },
+    defaultValues: loan.formatForm("EnterApplicant", { applicant }),
     validators: { onSubmit: flow.validator("EnterApplicant") },
-    onSubmit: ({ value }) => flow.send("EnterApplicant", value),
+    onSubmit({ value }) {
+      const parsed = loan.parseForm("EnterApplicant", value);
+      if (parsed.ok) flow.send("EnterApplicant", parsed.input);
+    },
   });
   return (
     <>
@@ -60,7 +63,7 @@ test.each([
 ])("%s shows each issue at its field, then submits", async (_, Form) => {
   render(<Form />);
   for (const [value, outcome] of [
-    ["2023-02-29", "Enter a real date, as YYYY-MM-DD."],
+    ["2023-02-29", "That is not a real date. Check the day."],
     ["9000-01-01", "You must be 18 or older."],
     ["1990-05-01", "AddressStep"],
   ] as const) {
@@ -70,13 +73,11 @@ test.each([
   }
 });
 
-test("what is not JSON is one issue", () => {
-  const schema: StandardSchemaV1<LoanInput<"EnterAmount">> = createController(loan)
+test("what is no form is one issue", () => {
+  const schema: StandardSchemaV1<unknown, LoanInput<"EnterAmount">> = createController(loan)
     .current()
     .validator("EnterAmount");
-  expect(schema["~standard"].validate({ amount_cents: new Date() })).toEqual({
-    issues: [{ message: "The input cannot be stored: a value is not JSON." }],
-  });
+  expect(schema["~standard"].validate(3)).toEqual({ issues: [{ message: "This is not a form." }] });
 });
 
 test("an effect's validator is its request's, and fills in defaults", () => {

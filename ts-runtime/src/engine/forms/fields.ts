@@ -1,0 +1,188 @@
+/** A schema and its words, seen as a form sees them: fields, each of one kind. */
+
+import type { Definitions, Schema } from "../../ir/document.js";
+import { fieldsOf, resolve, typesOf } from "../../ir/schemas.js";
+import { type Json, own, type Path, type Value } from "../../ir/values.js";
+import type { Locale, Words } from "../../ir/wording.js";
+import type { Issue } from "../results.js";
+import { strip, upper } from "../text.js";
+import { asText } from "../wording/locales.js";
+import { inLocale, MESSAGES } from "../wording/messages.js";
+
+/** What sort of box, or group of boxes, a field needs. */
+export type Kind =
+  | "text"
+  | "email"
+  | "url"
+  | "phone"
+  | "uuid"
+  | "integer"
+  | "number"
+  | "money"
+  | "date"
+  | "time"
+  | "date-time"
+  | "boolean"
+  | "choice"
+  | "choices"
+  | "list"
+  | "group"
+  | "union"
+  | "json";
+
+const AMOUNT_LIMITS = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"];
+
+/** One choice. In a union, `branch` is the group of fields that it opens. */
+export interface Option {
+  value: Json;
+  label: string;
+  branch?: Field;
+}
+
+export class Field {
+  readonly name: string;
+  readonly words: Words;
+  /** The schema, without the null that it may allow. */
+  readonly schema: Schema;
+  readonly default: Json | undefined;
+  readonly isNullable: boolean;
+  readonly tag: string;
+  readonly kind: Kind;
+  /** Those of a group that a person answers. */
+  fields: Field[];
+  readonly item: Field | undefined;
+  readonly options: Option[];
+
+  constructor(name: string, written: Schema, words: Words, definitions: Definitions) {
+    const whole = resolve(written, definitions);
+    const all = (whole.anyOf ?? [whole]).map((branch) => resolve(branch, definitions));
+    const branches = all.filter((branch) => `${typesOf(branch)}` !== "null");
+    const schema = branches.length === 1 ? (branches[0] as Schema) : whole;
+    this.name = name;
+    this.words = words;
+    this.schema = schema;
+    this.default = written.default;
+    this.isNullable = all.some(allowsNull);
+    this.tag = whole.discriminator ?? "";
+    this.fields = fieldsOf(schema)
+      .filter(([, field]) => !("derived" in field))
+      .map(([name, field]) => new Field(name, field, wordsAt(words.fields, name), definitions));
+    const itemWords = words.title ? { title: words.title, ...words.item } : (words.item ?? {});
+    this.item = typesOf(schema).includes("array")
+      ? new Field(name, schema.items ?? {}, itemWords, definitions)
+      : undefined;
+    const isUnion = this.tag && schema.anyOf && branches.every(({ type }) => type === "object");
+    this.kind = isUnion ? "union" : this.plainKind();
+    this.options = isUnion
+      ? branches.flatMap((branch) => this.optionsOfBranch(branch, definitions))
+      : this.plainOptions();
+  }
+
+  private plainKind(): Kind {
+    const { schema } = this;
+    const type = `${typesOf(schema).filter((name) => name !== "null")}`;
+    if (type === "boolean" && !schema.enum) {
+      // One box cannot show three answers, nor two that have labels of their own.
+      return this.isNullable || this.words.labels ? "choice" : "boolean";
+    }
+    if ("const" in schema || schema.enum) return "choice";
+    if (type === "string") return schema.format ?? "text";
+    if (type === "integer") return schema.money ? "money" : "integer";
+    if (type === "number") return "number";
+    if (type === "array") return this.item?.kind === "choice" ? "choices" : "list";
+    return type === "object" && schema.additionalProperties === false ? "group" : "json";
+  }
+
+  private plainOptions(): Option[] {
+    if (this.kind === "choices") return (this.item as Field).options;
+    const values = this.kind === "choice" || this.kind === "boolean" ? valuesOf(this.schema) : [];
+    return values
+      .filter((value) => value !== null)
+      .map((value) => ({ value, label: this.labelOf(value) }));
+  }
+
+  private optionsOfBranch(schema: Schema, definitions: Definitions): Option[] {
+    const tag = resolve(schema.properties?.[this.tag] as Schema, definitions);
+    return valuesOf(tag).map((value) => {
+      const words = wordsAt(this.words.branches, asText(value));
+      const branch = new Field(this.name, schema, words, definitions);
+      branch.fields = branch.fields.filter(({ name }) => name !== this.tag);
+      return { value, label: this.labelOf(value), branch };
+    });
+  }
+
+  private labelOf(value: Json): string {
+    const plain = value === true ? "Yes" : value === false ? "No" : asText(value);
+    return own(this.words.labels ?? {}, asText(value)) ?? plain;
+  }
+
+  get label(): string {
+    return this.words.title ?? strip(this.name.replace(/_/g, " ")).replace(/^./su, upper);
+  }
+
+  /** Whether a person who leaves it alone is refused. */
+  get isRequired(): boolean {
+    if (this.kind === "boolean") return this.schema.const === true;
+    if (this.isNullable || this.default !== undefined) return false;
+    if (this.kind === "group") return this.asksSomething;
+    return !this.holdsRows || this.schema.minItems > 0;
+  }
+
+  get asksSomething(): boolean {
+    return this.fields.some((field) => field.isRequired);
+  }
+
+  get holdsRows(): boolean {
+    return this.kind === "list" || this.kind === "choices";
+  }
+
+  /** The choice with this value, or else the one that a box would hold as this text. */
+  optionFor(value: Json = null): Option | undefined {
+    const same = this.options.filter((option) => asText(option.value) === asText(value));
+    return same.find((option) => option.value === value) ?? same[0];
+  }
+
+  /** The field that a path into `value` leads to. A union's tag stands for the union. */
+  at(path: Path, value: Value): Field | undefined {
+    const [step, ...rest] = path;
+    if (step === undefined || (this.kind === "union" && step === this.tag)) return this;
+    if (this.kind === "union") return this.optionFor(value?.[this.tag])?.branch?.at(path, value);
+    const inner = this.item ?? this.fields.find(({ name }) => name === step);
+    return inner?.at(rest, value?.[step]);
+  }
+
+  /** One of our issues at this field, with the field's title, labels and own message. */
+  worded(issue: Issue, locale: Locale): Issue {
+    const { kind, words, schema } = this;
+    const params: Record<string, Value> = { ...issue.params };
+    let { code, template } = issue;
+    if (words.title !== undefined) params.field = words.title;
+    if (params.choices) params.labels = params.choices.map((value: Json) => this.labelOf(value));
+    if (schema.money && AMOUNT_LIMITS.includes(code)) {
+      params.currency = schema.money.currency;
+      params.decimals = schema.money.digits;
+    }
+    if (kind === "boolean" && code === "const" && this.isRequired) {
+      template = MESSAGES["const.tick"] ?? template;
+    } else if (this.options.length) {
+      template = MESSAGES[`${code}.choice`] ?? template;
+    }
+    const ownMessage = words.messages?.[code];
+    // Unless it has a place for the title, it says for itself what it is about.
+    if (ownMessage && !`${ownMessage}`.includes("{field}")) delete params.field;
+    return inLocale({ ...issue, params, template: ownMessage || template }, locale);
+  }
+}
+
+function wordsAt(table: Record<string, Words> = {}, name: string): Words {
+  return own(table, name) ?? {};
+}
+
+function valuesOf(schema: Schema): Json[] {
+  return "const" in schema ? [schema.const] : (schema.enum ?? [true, false]);
+}
+
+function allowsNull(schema: Schema): boolean {
+  if ("const" in schema || schema.enum) return valuesOf(schema).includes(null);
+  return !schema.type || typesOf(schema).includes("null");
+}

@@ -1,0 +1,108 @@
+/** Fills a form's boxes from an answer, so that parsing them gives that answer back. */
+
+import {
+  isPlain,
+  isType,
+  type Json,
+  type JsonObject,
+  own,
+  put,
+  type Value,
+} from "../../ir/values.js";
+import type { Locale } from "../../ir/wording.js";
+import { isDate, isDateTime } from "../dates.js";
+import { asText, writeAmount, writeNumber } from "../wording/locales.js";
+import { instantsAt, localTime } from "../zones.js";
+import type { Field } from "./fields.js";
+import { BRANCH_MARK, holdsBoxes, type Scalar } from "./typed.js";
+
+/** How boxes are to be filled. */
+export interface Style {
+  locale: Locale;
+  zone: string | undefined;
+  plainHtml: boolean;
+}
+
+/**
+ * An answer may be from an older version. A box that cannot show its part is left empty. With no
+ * answer, even defaults are left out: they would make the group look answered.
+ */
+export function formatGroup(group: Field, answer: Value, style: Style): JsonObject {
+  const boxes = {};
+  for (const field of group.fields) {
+    const value = isPlain(answer) ? valueOrDefault(field, answer) : null;
+    if (field.kind !== "boolean" || typeof value === "boolean") {
+      put(boxes, field.name, formatField(field, value, style));
+    }
+  }
+  return boxes;
+}
+
+function valueOrDefault(field: Field, answer: JsonObject): Json {
+  const isAlwaysThere = field.kind === "group" && !field.isNullable;
+  const given = own(answer, field.name);
+  return given !== undefined ? given : (field.default ?? (isAlwaysThere ? {} : null));
+}
+
+function formatField(field: Field, value: Value, style: Style): Json {
+  const { kind } = field;
+  if (kind === "json") return JSON.parse(JSON.stringify(value ?? ""));
+  if (kind === "group") return formatGroup(field, value, style);
+  if (kind === "union") return formatUnion(field, isPlain(value) ? value : {}, style);
+  if (field.holdsRows) {
+    return (Array.isArray(value) ? value : [])
+      .map((row) => formatField(field.item as Field, row, style))
+      .filter((row) => row !== "" || field.optionFor(""));
+  }
+  if (kind === "date" && style.plainHtml) {
+    const isReal = typeof value === "string" && isDate(value);
+    const [year = "", month = "", day = ""] = isReal ? value.split("-") : [];
+    return { day: day.replace(/^0/, ""), month: month.replace(/^0/, ""), year };
+  }
+  if (kind === "boolean" && typeof value === "boolean") return style.plainHtml ? `${value}` : value;
+  return value == null || holdsBoxes(value) ? "" : formatText(field, value, style);
+}
+
+export function formatText(field: Field, value: Scalar, { locale, zone }: Style): string {
+  const { kind, schema } = field;
+  if (kind === "boolean" || (kind === "choice" && !field.optionFor(value))) return "";
+  if (schema.money) {
+    return isType(value, "integer") ? writeAmount(+value, schema.money.digits, locale) : "";
+  }
+  if (typeof value === "number" && (kind === "integer" || kind === "number")) {
+    return writeNumber(value, locale);
+  }
+  if (typeof value === "string" && kind === "time") return withoutZeroSeconds(value);
+  if (typeof value === "string" && kind === "date-time") return asLocal(value, zone);
+  return asText(value);
+}
+
+function formatUnion(union: Field, answer: JsonObject, style: Style): JsonObject {
+  const chosen = union.optionFor(own(answer, union.tag));
+  const tag = { [union.tag]: chosen ? asText(chosen.value) : "" };
+  if (!style.plainHtml) {
+    return { ...tag, ...(chosen?.branch && formatGroup(chosen.branch, answer, style)) };
+  }
+  const branches = union.options.map((option) => [
+    BRANCH_MARK + asText(option.value),
+    formatGroup(option.branch as Field, option === chosen ? answer : null, style),
+  ]);
+  return { ...tag, ...Object.fromEntries(branches) };
+}
+
+/** As a datetime-local box holds it, unless only its offset tells which time it is. */
+function asLocal(dateTime: string, zone: string | undefined): string {
+  if (!zone || !isDateTime(dateTime)) return dateTime;
+  try {
+    const local = localTime(dateTime, zone);
+    if (instantsAt(local, zone).length !== 1) return dateTime;
+    const fraction = /\.\d{1,6}/.exec(dateTime)?.[0] ?? "";
+    return local.slice(0, 11) + withoutZeroSeconds(local.slice(11) + fraction);
+  } catch {
+    return dateTime; // The zone's year is outside 1 to 9999.
+  }
+}
+
+function withoutZeroSeconds(time: string): string {
+  return time.slice(5) === ":00" ? time.slice(0, 5) : time;
+}

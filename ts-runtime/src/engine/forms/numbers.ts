@@ -1,0 +1,95 @@
+/** Reads numbers and money as people type them, and refuses any that has two readings. */
+
+import type { Locale } from "../../ir/wording.js";
+import { split, strip } from "../text.js";
+import { asText, ENGLISH, symbolOf } from "../wording/locales.js";
+import { type Scalar, Unreadable } from "./typed.js";
+
+const LONGEST = 400; // More characters than any double needs.
+const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6]; // Of Arabic, Persian, Devanagari and Bengali digits.
+const NUMBER = /^([+-]?) *([\d.,' ]*\d[.,]?)(?:[eE]([+-]?\d{1,3}))?$/;
+// In threes, or as in India. One number has one kind of separator.
+const GROUPED = /^[1-9]\d{0,2}(\D)(?:(?:\d{3}\1)*|(?:\d{2}\1)*)\d{3}$/;
+
+/** With ASCII digits, signs and spaces in place of their other forms. */
+export function plainText(text: string): string {
+  return strip(text.replace(/[^ -~]/g, plainCharacter));
+}
+
+function plainCharacter(character: string): string {
+  const code = character.charCodeAt(0);
+  const zero = ZEROS.find((zero) => code >= zero && code < zero + 10);
+  if (zero) return `${code - zero}`;
+  if (code > 0xff00 && code < 0xff5f) return String.fromCharCode(code - 0xfee0); // Full-width.
+  if ("\xa0\u2009\u202f\u3000".includes(character)) return " ";
+  return { "\u2013": "-", "\u2212": "-", "\u2019": "'", "\uffe5": "¥" }[character] ?? character;
+}
+
+export function readNumber(typed: Scalar, locale: Locale): number {
+  const { sign, whole, fraction, exponent } = partsOf(typed, locale, new Unreadable("type.number"));
+  const number = Number(`${sign}${whole}.${fraction}e${exponent || 0}`);
+  if (!Number.isFinite(number)) throw new Unreadable("type.size");
+  return number;
+}
+
+export function readInteger(typed: Scalar, locale: Locale): number {
+  return scaled(typed, 0, locale, new Unreadable("type.integer"));
+}
+
+/** Major units as minor ones. Only the field's own currency may stand beside the amount. */
+export function readMoney(typed: Scalar, currency: string, decimals: number, locale: Locale) {
+  const symbols = [locale, ENGLISH].map((each) => symbolOf(currency, each));
+  const marks = [currency, currency.toLowerCase(), ...symbols].map(plainText);
+  const amount = typeof typed === "string" ? withoutMark(plainText(typed), marks) : typed;
+  return scaled(amount, decimals, locale, new Unreadable("type.money", { currency }));
+}
+
+function withoutMark(text: string, marks: string[]): string {
+  const sign = /^[+-]/.exec(text)?.[0] ?? "";
+  const rest = text.slice(sign.length);
+  for (const mark of marks) {
+    if (rest.startsWith(mark)) return sign + rest.slice(mark.length);
+    if (rest.endsWith(mark)) return sign + rest.slice(0, -mark.length);
+  }
+  return text;
+}
+
+function scaled(typed: Scalar, decimals: number, locale: Locale, unreadable: Unreadable): number {
+  const { sign, whole, fraction, exponent } = partsOf(typed, locale, unreadable);
+  if (exponent) throw unreadable;
+  // "1.200" has too many decimals for pounds, and is how much of the world writes 1200.
+  if (typeof typed === "string" && decimals < 3 && GROUPED.test(`${whole}.${fraction}`)) {
+    throw ambiguous(locale);
+  }
+  const needed = fraction.replace(/0+$/, "");
+  if (needed.length > decimals) {
+    throw decimals
+      ? new Unreadable("decimals", { limit: decimals })
+      : new Unreadable("type.integer");
+  }
+  const number = Number(sign + whole + needed.padEnd(decimals, "0"));
+  if (!Number.isSafeInteger(number)) throw new Unreadable("type.size");
+  return number;
+}
+
+/** The sign, the digits before and after the decimal separator, and any exponent. */
+function partsOf(typed: Scalar, ofText: Locale, unreadable: Unreadable) {
+  if (typeof typed === "number" && !Number.isFinite(typed)) throw new Unreadable("type.size");
+  const locale = typeof typed === "string" ? ofText : ENGLISH;
+  const text = asText(typed);
+  const found = text.length <= LONGEST && NUMBER.exec(plainText(text));
+  if (!found) throw unreadable;
+  const [, sign = "", digits = "", exponent = ""] = found;
+  let [whole = "", fraction = ""] = split(digits, locale.decimal, 1);
+  const separator = GROUPED.exec(whole)?.[1];
+  if (separator && [" ", "'", locale.group].includes(separator)) {
+    whole = whole.split(separator).join("");
+  }
+  if (/[.,]/.test(whole + fraction)) throw ambiguous(locale);
+  if (/\D/.test(whole + fraction)) throw unreadable;
+  return { sign, whole: whole || "0", fraction, exponent };
+}
+
+function ambiguous({ decimal }: Locale): Unreadable {
+  return new Unreadable("ambiguous.number", { decimal });
+}

@@ -1,0 +1,219 @@
+/** Reads what a form holds into a trigger's input, or into issues at its fields. */
+
+import {
+  isPlain,
+  type Json,
+  type JsonObject,
+  own,
+  type Path,
+  put,
+  type Value,
+} from "../../ir/values.js";
+import type { Locale } from "../../ir/wording.js";
+import { readClock } from "../dates.js";
+import { admitInput } from "../gates.js";
+import {
+  type Issue,
+  internalError,
+  isRefusal,
+  type Parsed,
+  type Rejected,
+  refuse,
+} from "../results.js";
+import { strip } from "../text.js";
+import { asText } from "../wording/locales.js";
+import { newIssue } from "../wording/messages.js";
+import { translateRefusal } from "../wording/translation.js";
+import { readDate, readDateTime, readTime } from "./dates.js";
+import type { Field, Option } from "./fields.js";
+import { type Form, worded } from "./form.js";
+import { readInteger, readMoney, readNumber } from "./numbers.js";
+import {
+  BRANCH_MARK,
+  holdsBoxes,
+  isBlank,
+  nestForm,
+  oneValue,
+  rowsOf,
+  type Scalar,
+  Unreadable,
+} from "./typed.js";
+
+const TICKED = /^(true|on|yes|1)$/i;
+const UNTICKED = /^(false|off|no|0)$/i;
+
+/** The valid input, or a refusal whose issues count a list's rows as the form does. */
+export function parseForm(
+  form: Form,
+  typed: unknown,
+  locale: Locale,
+  now?: Date,
+): Parsed<Value> | Rejected {
+  const reading = new Reading(locale, form.zone);
+  try {
+    const clock = readClock(now);
+    const input = reading.form(form.root, typed);
+    const word = (issue: Issue) => reading.placed(worded(form, issue, input));
+    return { ok: true, input: admitInput(form.gate, input, clock, word) };
+  } catch (error) {
+    return translateRefusal(internalError(error), locale);
+  }
+}
+
+/**
+ * One pass over a form. What it leaves undefined takes its default in the validator.
+ *
+ * A box that cannot be read gives a value of the wrong type. The validator then reports it in its
+ * turn, and runs no rule on it, and `placed` puts the real reason in that issue's place.
+ */
+class Reading {
+  private readonly locale: Locale;
+  private readonly zone: string | undefined;
+  // Both are by the path in the input, as JSON.
+  private readonly unreadable = new Map<string, Issue>();
+  private readonly rowNumbers = new Map<string, number>();
+
+  constructor(locale: Locale, zone: string | undefined) {
+    this.locale = locale;
+    this.zone = zone;
+  }
+
+  form(root: Field, typed: unknown): JsonObject {
+    try {
+      const boxes = nestForm(typed);
+      return root.kind === "group" ? this.group(root, boxes, []) : boxes;
+    } catch (error) {
+      if (isRefusal(error)) throw error;
+      refuse("malformed", "This is not a form.");
+    }
+  }
+
+  placed(issue: Issue): Issue {
+    const reason = issue.code === "invariant" ? issue : this.unreadable.get(asText(issue.path));
+    const path = issue.path.map(
+      (step, at) => this.rowNumbers.get(asText(issue.path.slice(0, at + 1))) ?? step,
+    );
+    return { ...(reason ?? issue), path };
+  }
+
+  private group(group: Field, typed: Value, path: Path): JsonObject {
+    const values = {};
+    for (const field of group.fields) {
+      put(values, field.name, this.field(field, boxOf(typed, field.name), [...path, field.name]));
+    }
+    return values;
+  }
+
+  private field(field: Field, typed: Value, path: Path): Value {
+    try {
+      return isUnanswered(field, typed)
+        ? this.unanswered(field, typed === undefined, path)
+        : this.answer(field, typed, path);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      const issue = newIssue(path, error.key, error.params);
+      this.unreadable.set(asText(path), field.worded(issue, this.locale));
+      return field.holdsRows ? {} : [];
+    }
+  }
+
+  private unanswered(field: Field, isAbsent: boolean, path: Path): Json | undefined {
+    const hasDefault = field.default !== undefined;
+    // A browser posts nothing for an unticked box, nor for a list that has no rows.
+    if (field.kind === "boolean") return isAbsent ? false : undefined;
+    if (field.holdsRows) return field.isNullable ? null : [];
+    if (field.isNullable) return isAbsent && hasDefault ? undefined : null;
+    if (field.kind === "group" && !(hasDefault && field.asksSomething)) {
+      return this.group(field, {}, path);
+    }
+    return field.kind === "union" && !hasDefault ? {} : undefined;
+  }
+
+  private answer(field: Field, typed: Value, path: Path): Json {
+    const { kind } = field;
+    if (kind === "json") return typed;
+    if (field.holdsRows) return this.list(field.item as Field, typed, path);
+    if (kind === "group" || kind === "union") {
+      if (!isPlain(typed)) throw new Unreadable("type.object");
+      return kind === "group" ? this.group(field, typed, path) : this.union(field, typed, path);
+    }
+    if (kind === "date") return readDate(typed, this.locale);
+    if (kind === "boolean" && Array.isArray(typed)) {
+      // A hidden box often stands before a checkbox of the same name.
+      return chosen(field, oneValue(typed.filter((each) => !isBlank(each)).pop()));
+    }
+    return this.scalar(field, oneValue(typed));
+  }
+
+  private scalar(field: Field, typed: Scalar): Json {
+    const { money } = field.schema;
+    if (field.kind === "boolean" || field.kind === "choice") return chosen(field, typed);
+    if (money) return readMoney(typed, money.currency, money.digits, this.locale);
+    switch (field.kind) {
+      case "integer":
+        return readInteger(typed, this.locale);
+      case "number":
+        return readNumber(typed, this.locale);
+      case "time":
+        return readTime(asText(typed));
+      case "date-time":
+        return readDateTime(asText(typed), this.zone);
+    }
+    if (typeof typed === "boolean") throw new Unreadable("type.string");
+    return strip(asText(typed)).replace(/\r\n?/g, "\n");
+  }
+
+  private list(item: Field, typed: Value, path: Path): Json[] {
+    return rowsOf(typed)
+      .filter(([, row]) => !isUnanswered(item, row))
+      .map(([number, row], at) => {
+        this.rowNumbers.set(asText([...path, at]), number);
+        return this.field(item, row, [...path, at]);
+      });
+  }
+
+  private union(union: Field, typed: Value, path: Path): JsonObject {
+    const tag = own(typed, union.tag);
+    if (isBlank(tag)) return {};
+    const option = optionOf(union, oneValue(tag));
+    if (!option?.branch) return { [union.tag]: oneValue(tag) }; // The validator names the choices.
+    const ownBoxes = boxOf(typed, BRANCH_MARK + asText(option.value));
+    const boxes = isPlain(ownBoxes) ? ownBoxes : typed;
+    return { [union.tag]: option.value, ...this.group(option.branch, boxes, path) };
+  }
+}
+
+/** A field's own name may hold dots, at which a flat form was split too. */
+function boxOf(typed: Value, name: string): Value {
+  const whole = own(typed, name);
+  if (whole !== undefined) return whole;
+  return name.split(".").reduce((box, part) => (isPlain(box) ? own(box, part) : undefined), typed);
+}
+
+function isUnanswered(field: Field, typed: Value): boolean {
+  if (field.kind === "json" && holdsBoxes(typed)) return false;
+  if (typed === "" && field.kind === "choice" && field.optionFor("")) return false;
+  return isBlank(typed, ignoresUnticked(field));
+}
+
+/** A form library holds false for a box that nobody has touched, which may be no answer. */
+function ignoresUnticked(field: Field): boolean {
+  if (field.kind === "group") return field.asksSomething;
+  return ["union", "choice", "choices"].includes(field.kind) && !field.optionFor(false);
+}
+
+function optionOf(field: Field, typed: Scalar): Option | undefined {
+  return field.optionFor(typed) ?? field.optionFor(strip(asText(typed)));
+}
+
+function chosen(field: Field, typed: Scalar): Json {
+  const text = strip(asText(typed));
+  const tick = TICKED.test(text) ? true : UNTICKED.test(text) ? false : undefined;
+  if (field.kind === "boolean") {
+    if (tick === undefined) throw new Unreadable("type.boolean");
+    return tick;
+  }
+  const option = optionOf(field, typed) ?? field.options.find(({ value }) => value === tick);
+  if (!option) throw new Unreadable("enum", { choices: field.options.map(({ value }) => value) });
+  return option.value;
+}

@@ -1,0 +1,58 @@
+/** An answer in words, as a page for checking answers shows it. */
+
+import { isPlain, isType, own, type Value } from "../../ir/values.js";
+import { dateOf, isDate } from "../dates.js";
+import { asText, translated, translatedLabel, writeDate, writeMoney } from "../wording/locales.js";
+import type { Field } from "./fields.js";
+import { formatText, type Style } from "./formatting.js";
+import { holdsBoxes } from "./typed.js";
+
+/** One question with its answer, which is in `text`, in `parts`, or for a union in both. */
+export interface Summary {
+  name: string;
+  label: string;
+  text: string;
+  /** A group's fields, or a list's rows, whose names are their positions. */
+  parts: Summary[];
+}
+
+/** A question that an older answer lacks is left out. */
+export function summarize(group: Field, answer: Value, style: Style): Summary[] {
+  return group.fields
+    .filter(({ name }) => isPlain(answer) && own(answer, name) !== undefined)
+    .map((field) => summaryOf(field.name, field, answer[field.name], style));
+}
+
+function summaryOf(name: string, field: Field, value: Value, style: Style): Summary {
+  const summary = { name, label: translated(field.label, style.locale), text: "", parts: [] };
+  if (field.kind === "group" && isPlain(value)) {
+    return { ...summary, parts: summarize(field, value, style) };
+  }
+  if (field.kind === "union" && isPlain(value)) {
+    const tag = own<Value>(value, field.tag);
+    const branch = field.optionFor(tag)?.branch;
+    const parts = branch ? summarize(branch, value, style) : [];
+    return { ...summary, text: textOf(field, tag, style), parts };
+  }
+  if (field.holdsRows && Array.isArray(value)) {
+    const parts = value.map((row, at) => summaryOf(`${at}`, field.item as Field, row, style));
+    return { ...summary, parts };
+  }
+  return { ...summary, text: textOf(field, value, style) };
+}
+
+/** What the field no longer takes, such as a choice since removed, is shown as it is stored. */
+function textOf(field: Field, value: Value, style: Style): string {
+  const { kind, schema } = field;
+  const { locale } = style;
+  if (value == null) return "";
+  const option = field.optionFor(value);
+  if (option) return translatedLabel(option.label, field.label, locale);
+  if (schema.money && isType(value, "integer")) {
+    return writeMoney(value, schema.money.currency, schema.money.digits, locale);
+  }
+  if (kind === "json" || holdsBoxes(value)) return asText(value);
+  const text = formatText(field, value, style) || asText(value);
+  if ((kind !== "date" && kind !== "date-time") || !isDate(dateOf(text))) return text;
+  return `${writeDate(dateOf(text), locale)} ${text.slice(11)}`.trimEnd();
+}

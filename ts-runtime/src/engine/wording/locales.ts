@@ -1,0 +1,78 @@
+/** Looks up text in a locale, and writes numbers, money and dates in its way. */
+
+import { has, type Json, own } from "../../ir/values.js";
+import type { Locale, Template } from "../../ir/wording.js";
+import { canonicalJson } from "../wire.js";
+
+const CONTEXT_MARK = "\x04"; // As in gettext, it joins a context to the text that it qualifies.
+const MONTHS =
+  "January February March April May June July August September October November December";
+
+export const ENGLISH: Locale = {
+  name: "en",
+  decimal: ".",
+  group: ",",
+  money: "{symbol}{amount}",
+  symbols: { GBP: "£", EUR: "€", USD: "$", CAD: "$", AUD: "$", JPY: "¥", INR: "₹" },
+  date: "{day} {month} {year}",
+  months: MONTHS.split(" ").map((name) => [name]),
+  plurals: "",
+  messages: {},
+  refusals: {},
+};
+
+/** The locale's text for a template, or else the template's own. `count` picks a plural. */
+export function translated(template: Template, locale: Locale, count?: Json): string {
+  const [singular = "", plural = singular] = [template].flat();
+  const found = own(locale.messages, singular) ?? (count === 1 ? singular : plural);
+  if (typeof found === "string") return found;
+  const isCount = typeof count === "number" && Number.isInteger(count) && count >= 0;
+  const form = isCount ? locale.plurals[count < 100 ? count : 100 + (count % 100)] : undefined;
+  return found[Number(form ?? found.length - 1)] as string;
+}
+
+/** A choice's label may depend on its question, as "Yes" does in Welsh. */
+export function translatedLabel(label: string, question: string, locale: Locale): string {
+  const qualified = question + CONTEXT_MARK + label;
+  return translated(has(locale.messages, qualified) ? qualified : label, locale);
+}
+
+/** Braces around any other name stay, and so do braces inside a value. */
+export function filled(text: string, values: Record<string, string>): string {
+  return text.replace(/\{(\w+)\}/g, (placeholder, name) => own(values, name) ?? placeholder);
+}
+
+/** A scalar as a box holds it. */
+export function asText(value: Json): string {
+  return typeof value === "string" ? value : canonicalJson(value);
+}
+
+/** It has no thousands separators, since it may be a year. */
+export function writeNumber(number: number, locale: Locale): string {
+  return asText(number).replace(".", locale.decimal);
+}
+
+/** Minor units as major ones. A whole amount has no decimals. */
+export function writeAmount(minor: number, decimals: number, locale: Locale, group = ""): string {
+  const digits = `${Math.abs(minor)}`.padStart(decimals + 1, "0");
+  const point = digits.length - decimals;
+  const whole = digits.slice(0, point).replace(/\B(?=(\d{3})+$)/g, group);
+  const fraction = digits.slice(point);
+  return (minor < 0 ? "-" : "") + whole + (Number(fraction) ? locale.decimal + fraction : "");
+}
+
+export function symbolOf(currency: string, locale: Locale): string {
+  return locale.symbols[currency] ?? currency;
+}
+
+export function writeMoney(minor: number, currency: string, decimals: number, locale: Locale) {
+  const amount = writeAmount(Math.abs(minor), decimals, locale, locale.group);
+  const text = filled(locale.money, { symbol: symbolOf(currency, locale), amount });
+  return minor < 0 ? `-${text}` : text;
+}
+
+export function writeDate(date: string, locale: Locale): string {
+  const [year, month = 1, day] = date.split("-").map(Number);
+  const name = locale.months[month - 1]?.[0] as string;
+  return filled(locale.date, { day: `${day}`, month: name, year: `${year}` });
+}
