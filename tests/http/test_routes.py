@@ -1,6 +1,7 @@
 import json
 import socket
 import sqlite3
+import time
 from contextlib import closing
 from urllib.parse import quote
 
@@ -34,9 +35,39 @@ def test_start_gives_the_draft_and_again_the_same_one(client):
         "forms": {},
         "setAside": {},
         "awaiting": None,
+        "revision": 1,
+        "formsCleared": {},
+        "lastStep": None,
+        "ownerTag": draft["ownerTag"],
     }
     assert response.headers["cache-control"] == "no-store"
     assert client.put("/order/a").json() == client.get("/order/a").json() == draft
+
+
+def test_a_request_that_is_tagged_for_one_owner_does_nothing_for_another(client):
+    tagged = {"ownerTag": client.put("/order/a").json()["ownerTag"]}
+    other = {"X-Owner": "two"}
+    theirs = client.put("/order/a", headers=other).json()
+    late = client.put("/order/a/forms/Add", json={"sku": "p"}, params=tagged, headers=other)
+    assert refusal(late) == (409, "owner-mismatch")
+    assert client.get("/order/a", headers=other).json() == theirs
+    mine = client.get("/order/a", params=tagged).json()
+    assert client.delete("/order/a", params={**tagged, "token": mine["token"]}).status_code == 200
+
+
+def test_a_form_is_kept_only_over_the_revision_that_was_read(client):
+    read = {"revision": client.put("/order/a").json()["revision"]}
+    kept = client.put("/order/a/forms/Add", json={"sku": "p"}, params=read).json()
+    late = client.put("/order/a/forms/Add", json={"sku": "b"}, params=read)
+    assert (refusal(late), late.json()["current"]) == ((409, "conflict"), kept)
+    unreadable = client.put("/order/a/forms/Add", json={}, params={"revision": "latest"})
+    assert refusal(unreadable) == (400, "malformed")
+
+
+def test_a_reply_gives_the_servers_time(client):
+    before = time.time()
+    given = int(client.put("/order/a").headers["trax-time"]) / 1000
+    assert before - 0.001 <= given <= time.time() + 0.001
 
 
 def test_a_repeated_send_charges_once(client):

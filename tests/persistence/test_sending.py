@@ -106,6 +106,17 @@ def test_a_declined_send_that_is_repeated_is_declined_again_with_no_charge(host,
     assert (len(host.gateway.calls), host.gateway.amounts) == (1, [])
 
 
+def test_a_fresh_send_is_not_answered_with_an_earlier_decline(host, cart):
+    review = in_review(cart)
+    host.gateway.before.append(decline)
+    declined = cart.send("Pay", token=review.token, fresh=True)
+    late = cart.send("Pay", token=review.token, fresh=True)
+    assert (declined.code, late.code, late.current) == ("declined", "conflict", declined.current)
+    paid = cart.send("Pay", token=late.current.token, fresh=True)
+    assert paid.last_step == ("Pay", late.current.token, None)
+    assert cart.send("Pay", token=late.current.token, fresh=True) == paid
+
+
 def test_declined_at_1800_then_edited_to_1000_charges_1000_under_a_new_key(host, cart):
     host.gateway.before.append(decline)
     assert cart.send("Pay", token=in_review(cart, 1800).token).code == "declined"

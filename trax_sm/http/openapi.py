@@ -5,8 +5,8 @@ no name of ours can meet one of the app's under `components`.
 """
 
 from trax_sm.http.replies import JSON, NOT_JSON_TYPE, PROBLEM, STATUS
-from trax_sm.http.requests import NAME, SCHEMA_HEADER
-from trax_sm.http.routes import REHYDRATES, Route, list_drafts
+from trax_sm.http.requests import NAME, OWNER_TAG, SCHEMA_HEADER
+from trax_sm.http.routes import REHYDRATES, Route, keep_form, list_drafts
 from trax_sm.ir.values import JsonObject
 
 
@@ -33,6 +33,12 @@ _NULL = {"type": "null"}
 _INTEGER = {"type": "integer"}
 _OBJECT = {"type": "object", "additionalProperties": True}
 
+_LAST_STEP = _record(
+    "LastStep",
+    trigger={"anyOf": [_TEXT, _NULL]},
+    token={**_TEXT, "description": "The token that the draft had before this step."},
+    requestId={"anyOf": [_TEXT, _NULL]},
+)
 _DRAFT = _record(
     "Draft",
     snapshot=_record("Snapshot", machine=_TEXT, version=_INTEGER, state=_TEXT, context=_OBJECT),
@@ -41,6 +47,10 @@ _DRAFT = _record(
     forms={**_OBJECT, "description": "Half-typed input, by trigger."},
     setAside={**_OBJECT, "description": "The answers that have left a journey's path, by page."},
     awaiting={"description": "What a pending effect's handler gave for the page, or null."},
+    revision={**_INTEGER, "description": "It grows with every write, also of a form."},
+    formsCleared={**_OBJECT, "description": "The revision at which a step cleared each form."},
+    lastStep={"anyOf": [_LAST_STEP, _NULL], "description": "The step that made the snapshot."},
+    ownerTag={**_TEXT, "description": "Opaque. It stands for the person who asked."},
 )
 _PAGE = _record(
     "DraftPage",
@@ -74,6 +84,14 @@ def describe_request(route: Route) -> JsonObject:
     parameters.append(
         {"name": SCHEMA_HEADER, "in": "header", "description": about, "schema": _TEXT}
     )
+    about = "The `ownerTag` of an earlier reply. Another person's is `owner-mismatch`."
+    parameters.append({"name": OWNER_TAG, "in": "query", "description": about, "schema": _TEXT})
+    if route.call is keep_form:
+        about = "The `revision` that was read. If this form has changed since, it is a `conflict`."
+        schema = {**_INTEGER, "minimum": 0, "maximum": 2**53}
+        parameters.append(
+            {"name": "revision", "in": "query", "description": about, "schema": schema}
+        )
     taken: JsonObject = route.takes.model_json_schema() if route.takes else {"title": "Form"}
     if route.has_body:
         body = {"required": True, "content": {JSON: {"schema": taken}}}

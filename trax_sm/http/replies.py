@@ -1,5 +1,6 @@
 """Results as replies: a draft, a page of drafts, or an RFC 9457 problem."""
 
+from datetime import datetime
 from http import HTTPStatus
 
 import orjson
@@ -11,6 +12,7 @@ from trax_sm.persistence import Draft, DraftPage, DraftRejected
 
 JSON = "application/json"
 PROBLEM = "application/problem+json"
+TIME_HEADER = "Trax-Time"
 
 STATUS = {
     "malformed": 400,
@@ -25,6 +27,7 @@ STATUS = {
     "draft-committed": 409,
     "effect-in-progress": 409,
     "no-transition": 409,
+    "owner-mismatch": 409,
     "request-id-reused": 409,
     "schema-mismatch": 409,
     "version-mismatch": 409,
@@ -40,13 +43,21 @@ STATUS = {
 NOT_JSON_TYPE = 415
 
 
-def reply(result: Draft | DraftPage | Rejected) -> Reply:
+def reply(result: Draft | DraftPage | Rejected, owner_tag: str = "") -> Reply:
     if isinstance(result, Rejected):
-        return problem(result, STATUS[result.code])
-    return _json_reply(_draft(result) if isinstance(result, Draft) else _page(result), 200, JSON)
+        return problem(result, STATUS[result.code], owner_tag)
+    body = _draft(result, owner_tag) if isinstance(result, Draft) else _page(result, owner_tag)
+    return _json_reply(body, 200, JSON)
 
 
-def problem(rejected: Rejected, status: int) -> Reply:
+def with_time(reply: Reply, now: datetime) -> Reply:
+    """Gives the time that rules go by, in milliseconds since 1970, also to another origin."""
+    time = (TIME_HEADER, str(round(now.timestamp() * 1000)))
+    exposed = ("Access-Control-Expose-Headers", TIME_HEADER)
+    return reply._replace(headers=[*reply.headers, time, exposed])
+
+
+def problem(rejected: Rejected, status: int, owner_tag: str = "") -> Reply:
     current = rejected.current if isinstance(rejected, DraftRejected) else None
     body = {
         "type": "about:blank",
@@ -55,12 +66,13 @@ def problem(rejected: Rejected, status: int) -> Reply:
         "detail": rejected.message,
         "code": rejected.code,
         "issues": rejected.issues,
-        "current": current and _draft(current),
+        "current": current and _draft(current, owner_tag),
     }
     return _json_reply(body, status, PROBLEM)
 
 
-def _draft(draft: Draft) -> JsonObject:
+def _draft(draft: Draft, owner_tag: str) -> JsonObject:
+    step = draft.last_step
     return {
         "snapshot": draft.snapshot,
         "token": draft.token,
@@ -68,12 +80,17 @@ def _draft(draft: Draft) -> JsonObject:
         "forms": draft.forms,
         "setAside": draft.set_aside,
         "awaiting": draft.awaiting,
+        "revision": draft.revision,
+        "formsCleared": draft.forms_cleared,
+        "lastStep": step
+        and {"trigger": step.trigger, "token": step.token, "requestId": step.request_id},
+        "ownerTag": owner_tag,
     }
 
 
-def _page(page: DraftPage) -> JsonObject:
+def _page(page: DraftPage, owner_tag: str) -> JsonObject:
     return {
-        "drafts": [{"id": draft.id, **_draft(draft)} for draft in page],
+        "drafts": [{"id": draft.id, **_draft(draft, owner_tag)} for draft in page],
         "unreadable": [{"id": id, "code": why.code} for id, why in page.unreadable.items()],
         "next": page.next,
     }

@@ -1,5 +1,6 @@
 """What each route takes, and reading it from a request within the size limit."""
 
+import re
 from typing import Annotated, Any, TypeVar
 
 import orjson
@@ -8,11 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Request, check_declared_size
 from trax_sm.ir.values import Json
-from trax_sm.persistence.names import MAX_NAME
+from trax_sm.persistence.names import MAX_NAME, digest_of
 
 Model = TypeVar("Model", bound=BaseModel)
 
 SCHEMA_HEADER = "Trax-Schema"
+OWNER_TAG = "ownerTag"  # In the query, since a new header would need new CORS settings.
 PAGE_SIZE = 50
 MAX_PAGE_SIZE = 100
 
@@ -46,6 +48,7 @@ class Send(_Write):
     trigger: str
     token: str = Field(description="The token of the draft that the user saw.")
     request: Any = Field(None, description="For the effect's handler alone.")
+    fresh: bool = Field(False, description="A new try, which no earlier decline answers.")
 
 
 class Save(_Write):
@@ -85,6 +88,24 @@ def parse(model: type[Model], value: Json) -> Model:
         first = error.errors(include_input=False)[0]
         field = str(first["loc"][0])[:MAX_NAME]
         raise Refusal("malformed", f"Cannot use {field!r}: {first['msg']}.") from None
+
+
+def owner_tag(request: Request) -> str:
+    """Stands for the person who asks, so that a browser can tell when that becomes another."""
+    return digest_of("owner tag", request.owner, request.actor)[:32]
+
+
+def check_owner_tag(request: Request) -> None:
+    given = request.query.get(OWNER_TAG)
+    if given is not None and given != owner_tag(request):
+        raise Refusal("owner-mismatch", "Someone else has signed in. Reload to continue.")
+
+
+def read_revision(request: Request) -> int | None:
+    given = request.query.get("revision")
+    if given is not None and not re.fullmatch("[0-9]{1,18}", given):
+        raise Refusal("malformed", "Cannot use 'revision': it must be a whole number.")
+    return None if given is None else int(given)
 
 
 def wire_of(snapshot: Json) -> bytes:

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Endpoint, Reply, Request
-from trax_sm.http.replies import NOT_JSON_TYPE, problem, reply
+from trax_sm.http.replies import NOT_JSON_TYPE, problem, reply, with_time
 from trax_sm.http.requests import (
+    OWNER_TAG,
     SCHEMA_HEADER,
     Advance,
     Discard,
@@ -19,8 +20,11 @@ from trax_sm.http.requests import (
     Page,
     Save,
     Send,
+    check_owner_tag,
+    owner_tag,
     parse,
     read_json,
+    read_revision,
     wire_of,
 )
 from trax_sm.ir.values import Json
@@ -78,7 +82,7 @@ def advance_draft(caller: Caller, step: Advance) -> Result:
 
 def send_draft(caller: Caller, step: Send) -> Result:
     """Cross an effect edge. Repeat it with the same token until it is answered."""
-    return caller.draft.send(step.trigger, step.request, token=step.token)
+    return caller.draft.send(step.trigger, step.request, token=step.token, fresh=step.fresh)
 
 
 def save_draft(caller: Caller, saved: Save) -> Result:
@@ -88,7 +92,8 @@ def save_draft(caller: Caller, saved: Save) -> Result:
 
 def keep_form(caller: Caller, form: Json) -> Result:
     """Keep a trigger's half-typed input, or drop it with null."""
-    return caller.draft.keep_form(caller.request.params["trigger"], form)
+    request = caller.request
+    return caller.draft.keep_form(request.params["trigger"], form, revision=read_revision(request))
 
 
 class Route(NamedTuple):
@@ -108,7 +113,8 @@ class Route(NamedTuple):
 
     async def view(self, drafts: AsyncDrafts, request: Request) -> Reply:
         try:
-            return reply(await self._answer(Caller(drafts, request)))
+            result = await self._answer(Caller(drafts, request))
+            return with_time(reply(result, owner_tag(request)), settings_of(drafts).now())
         except NotJsonType as refusal:
             return problem(refusal.rejected, NOT_JSON_TYPE)
         except Refusal as refusal:
@@ -123,17 +129,18 @@ class Route(NamedTuple):
         machine = request.params["machine"]
         if refused := check_caller(drafts, request.owner, machine, caller.schema_hash):
             return refused
+        check_owner_tag(request)
         if self.has_body:
             given = await read_json(request, settings_of(drafts).max_bytes)
         else:
-            given = dict(request.query)
+            given = {name: value for name, value in request.query.items() if name != OWNER_TAG}
         return await self.call(caller, parse(self.takes, given) if self.takes else given)
 
 
 _DRAFT = "/{machine}/{id}"
 
 _CALLS = {"unauthenticated", "unknown-machine", "schema-mismatch", "malformed"}
-_CALLS |= {"internal-error", "unavailable"}
+_CALLS |= {"owner-mismatch", "internal-error", "unavailable"}
 REHYDRATES = {"malformed", "version-mismatch", "unknown-state", "invalid-context", "internal-error"}
 _FINDS = _CALLS | REHYDRATES | {"not-found"}
 _CHANGES = _FINDS | {"conflict", "effect-in-progress"}

@@ -21,6 +21,7 @@ from trax_sm.persistence.results import (
     FoundDraft,
     History,
     HistoryEntry,
+    LastStep,
     SearchPage,
     Settlement,
 )
@@ -49,6 +50,7 @@ __all__ = [
     "FoundDraft",
     "History",
     "HistoryEntry",
+    "LastStep",
     "SearchPage",
     "Settlement",
     "Store",

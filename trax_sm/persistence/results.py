@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from trax_sm.engine import Rejected, Snapshot
 from trax_sm.engine.results import Refusal
@@ -16,6 +16,14 @@ T = TypeVar("T")
 log = logging.getLogger("trax_sm.persistence")
 
 
+class LastStep(NamedTuple):
+    """A step, and the token that the draft had before it. A save has no trigger."""
+
+    trigger: str | None
+    token: str
+    request_id: str | None
+
+
 @dataclass(slots=True)
 class Draft:
     """A stored flow. Pass `token` to a write to have it refused if the draft has since changed.
@@ -23,6 +31,9 @@ class Draft:
     `pending` says that an effect's outcome is not yet recorded, and `awaiting` is the data that its
     handler gave for the page. `forms` holds half-typed input, by trigger. `set_aside` holds the
     answers that have left a journey's path, by page.
+
+    `revision` grows with every write, also of a form. `forms_cleared` gives, by trigger, the
+    revision at which a step last cleared its form. `last_step` is the step that made the snapshot.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -33,6 +44,9 @@ class Draft:
     forms: dict[str, Json]
     set_aside: dict[str, Json] = field(default_factory=dict)
     awaiting: Json = None
+    revision: int = field(default=0, compare=False)  # An upgrade raises it, and changes nothing.
+    forms_cleared: dict[str, int] = field(default_factory=dict)
+    last_step: LastStep | None = None
 
     def prefill(self, page: str) -> Json:
         """What to fill a page with: its half-typed form, answer or set-aside answer, or None."""

@@ -1,22 +1,26 @@
-"""What a draft keeps beside its snapshot: forms, set-aside answers, and when each page changed."""
+"""What a draft keeps beside its snapshot: forms, set-aside answers, and when each changed."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
 from trax_sm.engine.program import Program
-from trax_sm.ir.values import JsonObject
+from trax_sm.ir.values import Json, JsonObject
 
 
 class Answers(NamedTuple):
-    """Three dicts, each by the name of a page or trigger. They follow renames together.
+    """Four dicts, each by the name of a page or trigger. They follow renames together.
 
     `pages` has two revisions for each page: those of its first and its last change. The first
     identifies the page in the history, whatever it is later called.
+
+    `form_revisions` has two for each form: that of its last change, and that of the last step to
+    clear it, or 0. They outlast the form, so that a save which arrives late cannot bring it back.
     """
 
     forms: JsonObject
     set_aside: JsonObject
     pages: dict[str, list[int]]
+    form_revisions: dict[str, list[int]]
 
     def migrated(self, program: Program, version: int, set_aside: JsonObject) -> "Answers":
         """These answers, stored at `version`, under today's names and with more set aside."""
@@ -28,13 +32,31 @@ class Answers(NamedTuple):
     def setting_aside(self, answers: JsonObject) -> "Answers":
         return self._replace(set_aside=self.set_aside | answers) if answers else self
 
-    def answering(self, pages: Collection[str]) -> "Answers":
+    def answering(self, pages: Collection[str], revision: int) -> "Answers":
         """An answer replaces its page's form and set-aside answer, so any form is newer than it."""
         if not pages:
             return self
-        forms = {name: form for name, form in self.forms.items() if name not in pages}
         set_aside = {name: answer for name, answer in self.set_aside.items() if name not in pages}
-        return Answers(forms, set_aside, self.pages)
+        return self.clearing_forms(pages, revision)._replace(set_aside=set_aside)
+
+    def clearing_forms(self, triggers: Collection[str], revision: int) -> "Answers":
+        forms = {name: form for name, form in self.forms.items() if name not in triggers}
+        cleared = {name: [revision, revision] for name in triggers}
+        return self._replace(forms=forms, form_revisions=self.form_revisions | cleared)
+
+    def keeping_form(self, trigger: str, form: Json, revision: int) -> "Answers":
+        """None drops the form."""
+        forms = self.forms | {trigger: form}
+        if form is None:
+            del forms[trigger]
+        changed = {trigger: [revision, self.forms_cleared().get(trigger, 0)]}
+        return self._replace(forms=forms, form_revisions=self.form_revisions | changed)
+
+    def forms_cleared(self) -> dict[str, int]:
+        return {name: cleared for name, (_, cleared) in self.form_revisions.items() if cleared}
+
+    def has_form_changed_since(self, trigger: str, revision: int) -> bool:
+        return trigger in self.form_revisions and self.form_revisions[trigger][0] > revision
 
     def changing(self, pages: Collection[str], revision: int) -> "Answers":
         if not pages:

@@ -23,6 +23,7 @@ from trax_sm.persistence.drafts.address import (
 )
 from trax_sm.persistence.drafts.changes import Change, rewrite, with_hooks
 from trax_sm.persistence.drafts.permissions import (
+    check_form_unchanged,
     check_open_to,
     check_writable,
     committed,
@@ -75,7 +76,9 @@ def advance(
         _check_advances([edge], by_server)
         if request_id is not None:
             reading = reading._replace(content=reading.content._replace(requests=requests))
-        return _finished(at, take_step(reading, edge, given, moved, at.acting))
+        return _finished(
+            at, take_step(reading, edge, given, moved, at.acting, request_id=request_id)
+        )
 
     return (yield from write(at, release, decide))
 
@@ -101,24 +104,29 @@ def save(at: Address, wire: str | bytes, *, token: str | None = None) -> Operati
     return (yield from write(at, release, decide))
 
 
-def keep_form(at: Address, trigger: str, form: object) -> Operation[Draft]:
+def keep_form(
+    at: Address, trigger: str, form: object, *, revision: int | None = None
+) -> Operation[Draft]:
     """Keep a trigger's half-typed input beside the snapshot, or drop it with None.
 
-    It is not validated, no guard sees it, and the token stays as it is.
+    It is not validated, no guard sees it, and the token stays as it is. With the `revision` of the
+    draft that was read, it is a `conflict` if this form has since been kept, dropped or cleared.
     """
     release = at.admit(json_size(form))
     check_named(trigger)
+    if revision is not None and type(revision) is not int:
+        raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
 
     def decide(reading: Reading) -> Change:
         check_writable(reading, None)
         content = reading.content
         _check_takes_form(program_of(release.machine), content.snapshot, trigger)
-        forms = {**content.answers.forms, trigger: adopt_or_refuse("form", form, CONTEXT_ROOM)}
-        if forms[trigger] is None:
-            del forms[trigger]
-        else:
-            check_size(at.settings, json_size(forms))
-        return rewrite(reading, content._replace(answers=content.answers._replace(forms=forms)))
+        check_form_unchanged(reading, trigger, revision)
+        kept = adopt_or_refuse("form", form, CONTEXT_ROOM)
+        answers = content.answers.keeping_form(trigger, kept, reading.row.revision + 1)
+        if kept is not None:
+            check_size(at.settings, json_size(answers.forms))
+        return rewrite(reading, content._replace(answers=answers))
 
     return (yield from write(at, release, decide))
 

@@ -26,6 +26,15 @@ def check_writable(reading: Reading, token: str | None, page: str | None = None)
         raise conflict(reading)
 
 
+def check_form_unchanged(reading: Reading, trigger: str, revision: int | None) -> None:
+    """A revision that this draft has not reached is that of an earlier draft with its id."""
+    if revision is not None and (
+        revision > reading.row.revision
+        or reading.content.answers.has_form_changed_since(trigger, revision)
+    ):
+        raise conflict(reading)
+
+
 def check_open_to(edges: Sequence[Edge], by_server: bool) -> None:
     if not by_server and all(edge.server_only for edge in edges):
         raise Refusal("server-only", "Only the server can take this step.")

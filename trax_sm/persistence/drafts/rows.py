@@ -14,12 +14,13 @@ from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.answers import Answers
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.timers import Timers
-from trax_sm.persistence.results import Draft
+from trax_sm.persistence.results import Draft, LastStep
 
 sql = Statements(
     "drafts.sql",
     draft="""owner, machine, id, version, state, cast(context as text) as context, token, pending,
-        requests, cast(forms as text) as forms, revision, set_aside, pages, timers, awaiting""",
+        requests, cast(forms as text) as forms, revision, set_aside, pages, timers, awaiting,
+        form_revisions, last_step""",
     unexpired="""(pending is not null or version > :version
         or coalesce(updated_at > {now} - :ttl {seconds}, true))""",
 )
@@ -43,6 +44,8 @@ class Row(NamedTuple):
     pages: str = "{}"
     timers: str | None = None
     awaiting: str | None = None
+    form_revisions: str = "{}"
+    last_step: str | None = None
     expired: bool | None = None
 
     @property
@@ -65,6 +68,7 @@ class Content(NamedTuple):
     requests: str
     answers: Answers
     timers: Timers
+    last_step: LastStep | None
 
     def following(self, row: Row) -> Row:
         """The row that replaces this one, to hold this content."""
@@ -87,6 +91,8 @@ class Content(NamedTuple):
             _text(answers.pages),
             self.timers.text(),
             None if self.awaiting is None else _text(self.awaiting),
+            _text(answers.form_revisions),
+            _text([*self.last_step]) if self.last_step else None,
             row.expired,
         )
 
@@ -113,6 +119,9 @@ class Reading(NamedTuple):
             answers.forms,
             answers.set_aside,
             content.awaiting,
+            self.row.revision,
+            answers.forms_cleared(),
+            content.last_step,
         )
 
 
@@ -161,13 +170,17 @@ def _rehydrate(machine: Machine, row: Row) -> Rehydrated:
 
 
 def _answers(row: Row) -> Answers:
-    return Answers(parse_forms(row.forms), orjson.loads(row.set_aside), orjson.loads(row.pages))
+    by_name = (row.set_aside, row.pages, row.form_revisions)
+    return Answers(parse_forms(row.forms), *map(orjson.loads, by_name))
 
 
 def _content(row: Row, snapshot: Snapshot, answers: Answers) -> Content:
     awaiting = row.awaiting and orjson.loads(row.awaiting)
     timers = Timers.parse(row.timers)
-    return Content(snapshot, row.token, row.pending, awaiting, row.requests, answers, timers)
+    last_step = LastStep(*orjson.loads(row.last_step)) if row.last_step else None
+    return Content(
+        snapshot, row.token, row.pending, awaiting, row.requests, answers, timers, last_step
+    )
 
 
 def _text(value: object) -> str:

@@ -6,11 +6,12 @@ from trax_sm.engine import Transitioned
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.program import program_of
 from trax_sm.persistence.drafts.address import json_or_none
-from trax_sm.persistence.drafts.answers import Answers, changed_pages
+from trax_sm.persistence.drafts.answers import changed_pages
 from trax_sm.persistence.drafts.changes import Change, Step, rewrite, with_hooks
 from trax_sm.persistence.drafts.rows import Reading
 from trax_sm.persistence.drafts.timers import NO_TIMERS, timer_edges
 from trax_sm.persistence.drafts.tokens import first_token, next_token
+from trax_sm.persistence.results import LastStep
 
 
 def take_step(
@@ -20,6 +21,7 @@ def take_step(
     moved: Transitioned,
     actor: str | None,
     *,
+    request_id: str | None = None,
     may_refuse: bool = True,
 ) -> Change:
     """The change that stores a step, without its hooks. A save has no edge."""
@@ -34,7 +36,7 @@ def take_step(
         answered = [name for name in changed if context.get(name) is not None]
     else:
         answered = [page] if page else []
-    answers = old.answers.answering(answered).setting_aside(moved.set_aside)
+    answers = old.answers.answering(answered, revision).setting_aside(moved.set_aside)
     answers = answers.changing({*changed, *answered}, revision)
     step = Step(
         now,
@@ -51,14 +53,19 @@ def take_step(
     is_new = not before.row.exists or (edge and edge.resets)
     submitted = None
     if edge and edge.resets:
-        submitted, answers = [], Answers({}, {}, {})
+        submitted, answers = [], answers._replace(pages={})
     elif target in program.committed:
-        submitted, answers = answers.kept_pages(), Answers({}, {}, answers.pages)
+        submitted = answers.kept_pages()
+    if submitted is not None:
+        answers = answers.clearing_forms(program.triggers, revision)._replace(
+            forms={}, set_aside={}
+        )
     content = old._replace(
         snapshot=moved.snapshot,
         token=first_token() if is_new else next_token(old.token, revision),
         answers=answers,
         timers=old.timers._replace(stepped_at=now) if source == target else NO_TIMERS,
+        last_step=LastStep(step.trigger, old.token, request_id),
     )
     change = rewrite(before, content, may_refuse=may_refuse)
     return change._replace(step=step, submitted=submitted if program.journeys else None)

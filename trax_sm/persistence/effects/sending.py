@@ -53,11 +53,18 @@ class _Delivery(NamedTuple):
 
 
 def send(
-    at: Address, trigger: str, request: object = None, *, token: str, by_server: bool = False
+    at: Address,
+    trigger: str,
+    request: object = None,
+    *,
+    token: str,
+    fresh: bool = False,
+    by_server: bool = False,
 ) -> Operation[Draft]:
     """Run an edge's effect and take the edge. Repeat it with the same token until it is answered.
 
-    `request` goes to the handler alone, on an edge that declares one.
+    `request` goes to the handler alone, on an edge that declares one. `fresh` says that this is a
+    new try and no repeat, so an earlier decline under this token is a `conflict`, not its answer.
     """
     if isinstance(request, BaseModel):
         with suppress(NotJsonError):  # The engine refuses it in its turn.
@@ -74,7 +81,8 @@ def send(
         if (reading := (yield from catch_up(settings, release, row))) is None:
             return None
         is_stale = reading.row.exists and token != reading.row.token
-        if is_stale and (claim := (yield from read_claim(key, older_key=format_1_key))):
+        claim = (yield from read_claim(key, older_key=format_1_key)) if is_stale else None
+        if claim and not (fresh and claim.status == "declined"):
             return (yield from _report(at, claim.key))
         check_writable(reading, token or "")
         step = _plan(at, release, reading, trigger, request, by_server)

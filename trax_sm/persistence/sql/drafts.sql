@@ -3,9 +3,9 @@
 
 -- name: insert_draft
 insert into snapshot_draft (owner, machine, id, version, state, context, token, revision,
-                            set_aside, pages, timers, updated_at)
+                            set_aside, pages, form_revisions, last_step, timers, updated_at)
 values (:owner, :machine, :id, :version, :state, :context, :token, :revision,
-        :set_aside, :pages, :timers, {now})
+        :set_aside, :pages, :form_revisions, :last_step, :timers, {now})
 on conflict do nothing
 returning 1;
 
@@ -13,7 +13,8 @@ returning 1;
 update snapshot_draft
 set version = :version, state = :state, context = :context, token = :token, pending = :pending,
     requests = :requests, forms = :forms, revision = :revision, set_aside = :set_aside,
-    pages = :pages, timers = :timers, awaiting = :awaiting,
+    pages = :pages, form_revisions = :form_revisions, last_step = :last_step,
+    timers = :timers, awaiting = :awaiting,
     updated_at = case when :is_activity then {now} else updated_at end
 where owner = :owner and machine = :machine and id = :id
   and revision = :old_revision and token = :old_token and {chained}

@@ -2,6 +2,8 @@ alter table snapshot_draft
     add revision  bigint not null default 0,  -- counts the writes of this row
     add set_aside text not null default '{}', -- JSON: the answers that left the path, by page
     add pages     text not null default '{}', -- JSON: when each page first and last changed
+    add form_revisions text not null default '{}', -- JSON: when each form last changed and was cleared
+    add last_step text,                       -- JSON: the step that issued the token
     add timers    text,                       -- JSON: when the state's timers started and are due
     add awaiting  text;                       -- JSON: what an unfinished effect gave for the page
 

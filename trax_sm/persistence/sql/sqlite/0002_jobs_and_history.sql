@@ -4,6 +4,10 @@ alter table snapshot_draft add revision integer not null default 0;
 alter table snapshot_draft add set_aside text not null default '{}';
 -- JSON: when each page first and last changed.
 alter table snapshot_draft add pages text not null default '{}';
+-- JSON: when each form last changed, and when it was last cleared.
+alter table snapshot_draft add form_revisions text not null default '{}';
+-- JSON: the step that issued the token.
+alter table snapshot_draft add last_step text;
 -- JSON: when the state's timers started and are due.
 alter table snapshot_draft add timers text;
 -- JSON: what an unfinished effect gave for the page.
