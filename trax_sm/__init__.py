@@ -2,6 +2,7 @@
 
 from trax_sm.authoring.builder import MachineBuilder
 from trax_sm.authoring.clock import add_months, now, today, years_between
+from trax_sm.authoring.field_types import MaxWords, Money, PhoneNumber
 from trax_sm.authoring.markers import custom_guard, custom_reducer, derived, invariant
 from trax_sm.authoring.wording import Box, Labels, Messages
 from trax_sm.engine import (
@@ -34,9 +35,12 @@ __all__ = [
     "Labels",
     "Machine",
     "MachineBuilder",
+    "MaxWords",
     "Messages",
+    "Money",
     "PageProgress",
     "Parsed",
+    "PhoneNumber",
     "Progress",
     "Rehydrated",
     "Rejected",

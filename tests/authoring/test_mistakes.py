@@ -109,10 +109,14 @@ MODELS = {
         "`datetime.now(UTC)` is read once",
         "in a rule",
     ),
-    "date bound": (field("on: date = Field(gt=date(2020, 1, 1))"), "constraint gt", "@invariant"),
+    "date bound": (field("on: date = Field(gt='2020-01-01')"), "no bound for a date", "date(2030"),
     "cents step": (field("x: float = Field(multiple_of=0.01)"), "multiple_of", "minor units"),
     "inline flag": (field("x: str = Field(pattern='(?i)a')"), "pattern", "[A-Za-z]"),
-    "stripping": (field("x: constr(strip_whitespace=True)"), "strip_whitespace", ".strip()"),
+    "upper-case email": (
+        field("x: Annotated[EmailStr, StringConstraints(to_upper=True)]"),
+        "constraint to_upper",
+        "@invariant",
+    ),
     "annotated validator": (
         field("x: Annotated[int, AfterValidator(abs)]"),
         "AfterValidator",
@@ -131,7 +135,7 @@ MODELS = {
     ),
     "open model": (
         state("model_config = ConfigDict(extra='allow')").replace("e):", "e):  # here"),
-        "allows extra",
+        "sets extra='allow'",
         "dict[str, JsonValue]",
     ),
     "tree": (

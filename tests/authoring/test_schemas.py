@@ -91,7 +91,7 @@ def enter(annotation, value):
         (AwareDatetime, "1998-12-31t23:59:60z", datetime(1998, 12, 31, 23, 59, 59, 999999, UTC)),
         (datetime, "2024-01-01T01:00:00.1234567+01:00", datetime(2024, 1, 1, 0, 0, 0, 123456, UTC)),
         (UUID, UUID_TEXT, UUID(UUID_TEXT)),
-        (EmailStr, '"a b"@[127.0.0.1]', '"a b"@[127.0.0.1]'),
+        (EmailStr, " Zoë@EXAMPLE.org", "Zoë@example.org"),
         (JsonValue, {"a": [None]}, {"a": [None]}),
         (JsonValue | None, [1], [1]),
         (dict[str, JsonValue], {"__proto__": 1}, {"__proto__": 1}),

@@ -12,7 +12,7 @@ import pydantic
 from pydantic import BaseModel
 
 from trax_sm.authoring import types as t
-from trax_sm.authoring.overrides import check_choice
+from trax_sm.authoring.overrides import check_choice, check_enum_hooks
 from trax_sm.ir.errors import DefinitionError
 
 _PRIMITIVES: dict[object, t.Type] = {
@@ -24,14 +24,18 @@ _PRIMITIVES: dict[object, t.Type] = {
     str: t.STR,
     pydantic.EmailStr: t.STR,
     datetime.date: t.DATE,
+    pydantic.PastDate: t.DATE,
+    pydantic.FutureDate: t.DATE,
+    datetime.time: t.TIME,
     datetime.datetime: t.DATETIME,
     pydantic.AwareDatetime: t.DATETIME,
+    pydantic.HttpUrl: t.URL,
     uuid.UUID: t.UUID,
 }
 
-_USE_A_LIST = "Use a list, with an invariant if its items must differ."
-_USE_AN_INVARIANT = "Use date or datetime, and compare it with today() in a trigger's invariant."
-MINOR_UNITS = "Hold money as an int of minor units, such as cents."
+_USE_A_LIST = "Use a list, with an invariant if its items must differ, or a set of choices."
+_USE_AN_INVARIANT = "Use datetime, and compare it with now() in a trigger's invariant."
+MINOR_UNITS = 'Hold money as an int of minor units, as in Annotated[int, Money("USD")].'
 _REMEDIES: dict[object, str] = {
     decimal.Decimal: MINOR_UNITS,
     Any: "Use pydantic's JsonValue for free-form data.",
@@ -42,17 +46,16 @@ _REMEDIES: dict[object, str] = {
     frozenset: _USE_A_LIST,
     tuple: "Use a list, or a nested model with a name for each part.",
     bytes: "Store the file elsewhere, and hold its key as a str.",
-    datetime.time: "Use a str with a pattern, or an int of minutes.",
     datetime.timedelta: "Use an int of days or seconds.",
+    pydantic.AnyUrl: "Use HttpUrl, or a str with a pattern.",
+    pydantic.AnyHttpUrl: "Use HttpUrl.",
     pydantic.NaiveDatetime: "Use AwareDatetime: a time without an offset names no instant.",
-    pydantic.PastDate: _USE_AN_INVARIANT,
-    pydantic.FutureDate: _USE_AN_INVARIANT,
     pydantic.PastDatetime: _USE_AN_INVARIANT,
     pydantic.FutureDatetime: _USE_AN_INVARIANT,
 }
 _SUPPORTED = (
-    "Use str, int, float, bool, date, datetime, UUID, EmailStr, Literal, Enum, JsonValue, "
-    "a pydantic model, or a list, dict or union of those."
+    "Use str, int, float, bool, date, time, datetime, UUID, EmailStr, HttpUrl, Literal, Enum, "
+    "JsonValue, a pydantic model, or a list, dict or union of those."
 )
 _MAX_NESTING = 32
 
@@ -90,12 +93,18 @@ def type_of(annotation: Any, depth: int = 0) -> t.Type:
         return _choices(arguments)
     if origin is list and arguments:
         return t.ListOf(type_of(arguments[0], depth + 1))
+    if origin in (set, frozenset) and arguments:
+        item = type_of(arguments[0], depth + 1)
+        # 1 and True are two choices, but one item of a set.
+        if (choices := t.choices_of(item)) and len(set(choices)) == len(choices):
+            return t.Items(item, origin.__name__, ordered=False)
     if origin is dict and arguments and unwrap(arguments[0]) == (str, []):
         return t.DictOf(t.STR, type_of(arguments[1], depth + 1))
     if origin is None and annotation in _PRIMITIVES:
         return _PRIMITIVES[annotation]
     if origin is None and isinstance(annotation, type):
         if issubclass(annotation, Enum) and not issubclass(annotation, Flag):
+            check_enum_hooks(annotation)
             return _choices(tuple(annotation))
         if issubclass(annotation, BaseModel) and not issubclass(annotation, pydantic.RootModel):
             return t.Model(annotation)

@@ -29,6 +29,8 @@ def _fits(source: t.Type, target: t.Type, by_shape: bool) -> bool:
             return _fits(t.ListOf(t.union(*items)), target, by_shape)
         case t.ListOf(item), t.ListOf(wanted) | (t.JSON as wanted):
             return assignable(item, wanted, by_shape)
+        case t.Items(item), t.Items(wanted) if t.is_set(source):
+            return assignable(item, wanted)
         case t.DictOf(_, value) as mapping, t.DictOf(_, wanted) | (t.JSON as wanted):
             return t.has_text_keys(mapping) and assignable(value, wanted, by_shape)
         case t.Model() as given, t.Model() as model:
@@ -55,6 +57,8 @@ def misfit_remedy(given: t.Type, wanted: t.Type) -> str:
         return "Say what None becomes, as in `x if x is not None else ...`."
     if t.widen(given) == t.FLOAT and assignable(t.INT, wanted):
         return "Keep it whole, with // or round()."
+    if any(map(t.is_set, t.members(wanted))):
+        return "Give a set of its choices: a field, a constant, or one that is written out."
     if isinstance(given, t.Items):
         return "Make a list of it, with list(...)."
     if assignable(given, wanted, by_shape=True):

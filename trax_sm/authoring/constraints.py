@@ -2,32 +2,33 @@
 
 import dataclasses
 import math
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import annotated_types
 import pydantic
 from pydantic.fields import FieldInfo
+from pydantic.types import UuidVersion
 
+from trax_sm.authoring import types as t
 from trax_sm.authoring.annotations import MINOR_UNITS
+from trax_sm.authoring.field_types import MaxWords, Money, Phone
 from trax_sm.authoring.markers import Wording
+from trax_sm.authoring.patterns import patterns_for
 from trax_sm.ir.errors import DefinitionError
-from trax_sm.ir.patterns import pattern_fault
 from trax_sm.ir.schemas import Schema
 
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
-_KEYWORDS = {
-    "integer": {**_BOUNDS, "multiple_of": "multipleOf"},
-    "number": {**_BOUNDS, "multiple_of": "multipleOf"},
-    "string": {"min_length": "minLength", "max_length": "maxLength", "pattern": "pattern"},
-    "array": {"min_length": "minItems", "max_length": "maxItems"},
-    "object": {"min_length": "minProperties", "max_length": "maxProperties"},
-}
+_NUMBER_LIMITS = {**_BOUNDS, "multiple_of": "multipleOf"}
+_TEXT_LIMITS = {"min_length": "minLength", "max_length": "maxLength", "MaxWords": "maxWords"}
+_ITEM_LIMITS = {"min_length": "minItems", "max_length": "maxItems"}
+_KEY_LIMITS = {"min_length": "minProperties", "max_length": "maxProperties"}
+_MOMENTS: dict[t.Type, type] = {t.DATE: date, t.DATETIME: datetime, t.TIME: time}
 # The engine is always strict, never takes NaN, reports every issue, and picks a branch by its type.
 _ALREADY_SO = {"strict", "allow_inf_nan", "fail_fast", "union_mode", "discriminator"}
-_TRANSFORMS = {"strip_whitespace", "to_lower", "to_upper", "coerce_numbers_to_str"}
-_PLAIN_METADATA = (annotated_types.BaseMetadata, pydantic.AllowInfNan, pydantic.Discriminator)
+_SWITCHES = {"strip_whitespace", "to_lower", "to_upper", "coerce_numbers_to_str", "ascii_only"}
+_OF_PYDANTIC = (annotated_types.BaseMetadata, pydantic.Discriminator, UuidVersion)
 
 
 def constraints_in(metadata: Iterable[object]) -> dict[str, Any]:
@@ -37,12 +38,16 @@ def constraints_in(metadata: Iterable[object]) -> dict[str, Any]:
 
 def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
     for item in metadata:
+        # A class from anywhere else, even a subclass of one of these, may have its own validator.
+        is_known = type(item).__module__.partition(".")[0] in ("pydantic", "annotated_types")
         if isinstance(item, FieldInfo):
             yield from _settings(item.metadata)
             yield "discriminator", getattr(item.discriminator, "discriminator", item.discriminator)
         elif isinstance(item, annotated_types.GroupedMetadata):
             yield from _settings(item)
-        elif isinstance(item, _PLAIN_METADATA):
+        elif type(item) in (Money, MaxWords, Phone):
+            yield type(item).__name__, item.limit if isinstance(item, MaxWords) else item
+        elif is_known and isinstance(item, (*_OF_PYDANTIC, pydantic.AllowInfNan)):
             is_dataclass = dataclasses.is_dataclass(item) and dataclasses.fields(item)
             names = [field.name for field in is_dataclass] if is_dataclass else vars(item)
             yield from ((name, getattr(item, name)) for name in names)
@@ -53,28 +58,53 @@ def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
             )
 
 
-def keywords_for(constraints: dict[str, Any], kind: str | None, described: object) -> Schema:
-    """`kind` is the JSON type to constrain, or None for a type that takes no constraints."""
+def constrained(
+    schema: Schema, type_: t.Type, constraints: Mapping[str, Any], config: Mapping[str, Any]
+) -> Schema:
+    """The schema of the bare type, with the constraints' keywords. `config` is the model's."""
     if callable(constraints.get("discriminator")):
         remedy = 'Give each model a Literal field, and write Field(discriminator="kind").'
         raise DefinitionError("a discriminator function runs only in Python.", remedy)
-    keywords = {}
-    for name, value in constraints.items():
-        if name in _ALREADY_SO or (name in _TRANSFORMS and not value):
-            continue
-        if name in _TRANSFORMS:
-            remedy = "Refuse such input with a pattern, or tidy it in a reducer, as with .strip()."
-            raise DefinitionError(f"{name} would change the input, which no engine does.", remedy)
-        if name not in _KEYWORDS.get(kind or "", ()):
-            problem = f"the constraint {name} cannot be put on {described}."
-            raise DefinitionError(problem, "State it in an @invariant on the model.")
-        keywords[_KEYWORDS[kind or ""][name]] = _checked(name, value)
-    return keywords
+    given = {**text_settings(config), **constraints} if type_ == t.STR else constraints
+    # Each function below takes out those that it honours, and whatever is left is refused.
+    left = {
+        name: value
+        for name, value in given.items()
+        if name not in _ALREADY_SO and (value or name not in _SWITCHES)
+    }
+    match type_:
+        case t.STR:
+            schema = _text(schema, left, config.get("regex_engine"))
+        case t.INT | t.FLOAT:
+            schema = schema | _limits(left, _NUMBER_LIMITS)
+            if type_ == t.INT and "Money" in left:
+                schema["money"] = dataclasses.asdict(left.pop("Money"))
+        case t.DATE | t.DATETIME | t.TIME:
+            schema = schema | _span(left, _MOMENTS[type_])
+        case t.UUID if "uuid_version" in left:
+            schema = schema | {"pattern": f"^.{{14}}{left.pop('uuid_version')}.{{4}}[89abAB]"}
+        case t.ListOf() | t.Items():
+            schema = schema | _limits(left, _ITEM_LIMITS)
+        case t.DictOf():
+            schema = schema | _limits(left, _KEY_LIMITS)
+    for name in left:
+        remedy = MINOR_UNITS if name == "Money" else "State it in an @invariant on the model."
+        raise DefinitionError(f"the constraint {name} cannot be put on {type_}.", remedy)
+    return schema
 
 
-def _checked(name: str, value: Any) -> object:
-    if name == "pattern":
-        return _pattern(value)
+def text_settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The constraints that a model's settings put on all of its text."""
+    settings = (name for name in config if name.startswith("str_") and config[name] is not None)
+    return {name.removeprefix("str_"): config[name] for name in settings}
+
+
+def _limits(left: dict[str, Any], keywords: dict[str, str]) -> Schema:
+    names = [name for name in left if name in keywords]
+    return {keywords[name]: _number(name, left.pop(name)) for name in names}
+
+
+def _number(name: str, value: Any) -> object:
     if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
         raise DefinitionError(
             f"{name}={value!r} is not a finite number.", "Give an int or a float."
@@ -87,12 +117,52 @@ def _checked(name: str, value: Any) -> object:
     return value
 
 
-def _pattern(pattern: str | re.Pattern[str]) -> str:
-    remedy = "Write it as JavaScript would: ^ and $ for the ends, and [A-Za-z] for either case."
-    if isinstance(pattern, re.Pattern):
-        if pattern.flags != re.UNICODE:
-            raise DefinitionError("a pattern's flags cannot travel to the browser.", remedy)
-        pattern = pattern.pattern
-    if fault := pattern_fault(pattern):
-        raise DefinitionError(fault, remedy)
-    return pattern
+def _text(bare: Schema, left: dict[str, Any], regex_engine: str | None) -> Schema:
+    schema = {key: value for key, value in bare.items() if key != "input"}
+    schema |= _limits(left, _TEXT_LIMITS)
+    rules = dict(bare.get("input", {}))
+    if "format" not in schema and left.pop("Phone", None):
+        schema["format"], rules["normalize"] = "phone", True
+    if left.pop("strip_whitespace", False):
+        rules["trim"] = True
+    if left.pop("to_lower", False):
+        rules["case"] = "lower"
+    elif schema.get("format") != "email" and left.pop("to_upper", False):
+        rules["case"] = "upper"
+    if "pattern" in left:
+        entered, stored = patterns_for(left.pop("pattern"), regex_engine)
+        # pydantic matches before it changes the case, so what is stored need not match.
+        if "case" not in rules:
+            schema["pattern"] = stored
+        if entered != schema.get("pattern"):
+            rules["pattern"] = entered
+    return schema | ({"input": rules} if rules else {})
+
+
+def _span(left: dict[str, Any], kind: type) -> Schema:
+    """`earliest` and `latest` are inclusive, so `gt` and `lt` move by the smallest step."""
+    step = timedelta(days=1) if kind is date else timedelta(microseconds=1)
+    span = {}
+    for keyword, tightest, moves in (
+        ("earliest", max, {"ge": timedelta(0), "gt": step}),
+        ("latest", min, {"le": timedelta(0), "lt": -step}),
+    ):
+        if bounds := [_bound(n, left.pop(n), kind, moves[n]) for n in moves if n in left]:
+            span[keyword] = tightest(bounds).isoformat()
+    return span
+
+
+def _bound(name: str, value: Any, kind: type, move: timedelta) -> Any:
+    is_zoned = getattr(value, "tzinfo", None) is not None
+    if (type(value), is_zoned) != (kind, kind is datetime):
+        remedy = {datetime: "Give one with a tzinfo.", time: "Give one with no tzinfo."}
+        problem = f"{name}={value!r} is no bound for a {kind.__name__}."
+        raise DefinitionError(problem, remedy.get(kind, "Give a date, as in date(2030, 1, 31)."))
+    try:
+        if kind is time:
+            day = date.min if move.days < 0 else date.max  # So that passing midnight overflows.
+            return (datetime.combine(day, value) + move).time()
+        # With its offset alone, a datetime moves by an exact amount.
+        return (datetime.fromisoformat(value.isoformat()) if is_zoned else value) + move
+    except OverflowError:
+        raise DefinitionError(f"no value meets {name}={value!r}.", "Change the bound.") from None

@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from pydantic import BaseModel, PydanticUndefinedAnnotation
+from pydantic import BaseModel, ConfigDict, PydanticUndefinedAnnotation
 from pydantic.fields import ComputedFieldInfo, FieldInfo
 
 from trax_sm.authoring import types as t
@@ -37,6 +37,7 @@ class Field:
     wire: str
     type: t.Type
     info: FieldInfo
+    config: ConfigDict  # Its model's.
     formula: FunctionType | None = None  # Only a derived field has one.
 
 
@@ -50,7 +51,8 @@ def fields_of(cls: type[BaseModel]) -> dict[str, Field]:
         fields = {}
         for name, info in cls.model_fields.items():
             with blame_field(cls, name):
-                fields[name] = Field(name, wire_name(name, info), type_of(info.annotation), info)
+                type_ = type_of(info.annotation)
+            fields[name] = Field(name, wire_name(name, info), type_, info, cls.model_config)
             if isinstance(info.default, date | int | str):
                 remedy = "Leave the default out, and set the field from today() or now() in a rule."
                 refuse_stopped_clock(name, member_location(cls, name), remedy)
@@ -103,7 +105,8 @@ def _derived_field(
             problem = "its return type is missing, or cannot be found."
             raise DefinitionError(problem, "Annotate it with a type from the module.") from None
         info = FieldInfo.from_annotation(annotation)
-        return Field(name, computed.alias or name, type_of(annotation), info, formula)
+        type_ = type_of(annotation)
+    return Field(name, computed.alias or name, type_, info, cls.model_config, formula)
 
 
 def _classes_in(type_: t.Type) -> Iterator[type]:
@@ -111,7 +114,7 @@ def _classes_in(type_: t.Type) -> Iterator[type]:
         match member:
             case t.Model(cls) | t.Exactly(kind=cls):
                 yield cls
-            case t.ListOf(inner) | t.DictOf(_, inner):
+            case t.ListOf(inner) | t.Items(inner) | t.DictOf(_, inner):
                 yield from _classes_in(inner)
 
 

@@ -1,11 +1,13 @@
 """Refuses what a model does in Python alone, so that none of it is dropped silently."""
 
 from collections import Counter
+from inspect import getattr_static
 
 from pydantic import BaseModel
 
 from trax_sm.authoring.fields import blame_field, fields_of, given_fields
-from trax_sm.authoring.source import function_location, member_location
+from trax_sm.authoring.settings import check_field_settings, check_settings
+from trax_sm.authoring.source import blame, function_location, member_location
 from trax_sm.ir.errors import DefinitionError
 
 _USE_AN_INVARIANT = 'Write a method that returns a bool, under @invariant("message", at="field").'
@@ -18,16 +20,7 @@ _DECORATORS = {
     "field_serializers": ("field_serializer", _USE_A_DERIVED_FIELD),
     "model_serializers": ("model_serializer", _USE_A_DERIVED_FIELD),
 }
-_SETTINGS = {
-    "str_strip_whitespace": "Tidy the text in a reducer, with .strip().",
-    "str_to_lower": "Refuse other text with a pattern.",
-    "str_to_upper": "Refuse other text with a pattern.",
-    "str_min_length": "Put Field(min_length=...) on each field.",
-    "str_max_length": "Put Field(max_length=...) on each field.",
-    "coerce_numbers_to_str": "Send the value as text.",
-    "use_enum_values": "Remove it, or use a Literal. The wire holds an enum's value either way.",
-    "json_encoders": "Remove it. The wire has one form for each type.",
-}
+_SCHEMA_HOOKS = ("__get_pydantic_core_schema__", "__get_validators__")
 _CONSTRUCTION = ("__new__", "__init__", "model_post_init", "model_copy")
 _OPERATORS = ("__getattribute__", "__eq__", "__ne__", "__bool__", "__len__")
 
@@ -35,14 +28,20 @@ _OPERATORS = ("__getattribute__", "__eq__", "__ne__", "__bool__", "__len__")
 def check_model(cls: type[BaseModel]) -> None:
     _check_decorators(cls)
     _check_class(cls)
+    check_validation(cls)
+
+
+def check_validation(cls: type[BaseModel]) -> None:
+    """The settings and hooks that would change which values pydantic takes."""
+    with blame(lambda: member_location(cls), cls.__name__):
+        check_settings(cls.model_config)
+    for hook in _SCHEMA_HOOKS:
+        if getattr_static(cls, hook, None) is not getattr_static(BaseModel, hook, None):
+            problem = f"{cls.__name__} defines {hook}, which the browser would not run."
+            raise DefinitionError(problem, _USE_AN_INVARIANT, member_location(cls))
     for field in given_fields(cls):
         with blame_field(cls, field.name):
-            if field.info.validation_alias not in (None, field.wire):
-                problem = "it has one name for reading and another for writing."
-                raise DefinitionError(problem, 'Give it a single name, with Field(alias="...").')
-            if field.info.exclude or getattr(field.info, "exclude_if", None):
-                problem = "it is excluded, but a snapshot holds every field."
-                raise DefinitionError(problem, "Remove exclude, or keep the value elsewhere.")
+            check_field_settings(field.info, field.wire)
 
 
 def _check_decorators(cls: type[BaseModel]) -> None:
@@ -56,12 +55,6 @@ def _check_class(cls: type[BaseModel]) -> None:
     def refuse(problem: str, remedy: str) -> DefinitionError:
         return DefinitionError(f"{cls.__name__} {problem}", remedy, member_location(cls))
 
-    for setting, remedy in _SETTINGS.items():
-        if cls.model_config.get(setting):
-            raise refuse(f"sets {setting}, which the browser would not apply.", remedy)
-    if cls.model_config.get("extra") == "allow":
-        remedy = "Hold the rest in a field of type dict[str, JsonValue]."
-        raise refuse("allows extra fields, but every object is closed.", remedy)
     if cls.__private_attributes__:
         name = next(iter(cls.__private_attributes__))
         remedy = "Make it a field, or a constant of the module."

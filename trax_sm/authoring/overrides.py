@@ -42,6 +42,12 @@ def check_choice(value: object) -> None:
     _refuse_own(type(value), Enum, (*_EQUALITY, *_TRUTH), "Give the enum a property instead.")
 
 
+def check_enum_hooks(cls: type[Enum]) -> None:
+    """For a field's type, since with one of these pydantic would take other values."""
+    hooks = ("_missing_", "__get_pydantic_core_schema__", "__get_validators__")
+    _refuse_own(cls, Enum, hooks, "Remove it, and give the enum a member for each valid value.")
+
+
 def check_model_operators(cls: type[BaseModel]) -> None:
     _refuse_own(cls, BaseModel, (*_EQUALITY, *_TRUTH), "Give it a method with a name instead.")
 

@@ -1,10 +1,10 @@
 """Builds typed values from valid JSON, without validating it again."""
 
-from datetime import date
+from datetime import date, time
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, HttpUrl
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import fields_of, tag_of, tag_values
@@ -44,6 +44,8 @@ def read_value(type_: t.Type, value: Json) -> Any:
             return read_model(cls, value)
         case t.ListOf(item):
             return [read_value(item, each) for each in value]
+        case t.Items(item, kind):
+            return (set if kind == "set" else frozenset)(read_value(item, each) for each in value)
         case t.DictOf(_, item):
             return {key: read_value(item, value[key]) for key in wire_order(value)}
         case t.Exactly(choice) if _holds(type_, value):
@@ -54,6 +56,10 @@ def read_value(type_: t.Type, value: Json) -> Any:
             return date.fromisoformat(value)
         case t.DATETIME:
             return parse_date_time(value)
+        case t.TIME:
+            return time.fromisoformat(value)
+        case t.URL:
+            return HttpUrl(value)
         case t.UUID:
             return UUID(value)
         case t.JSON:
@@ -77,6 +83,6 @@ def _holds(member: t.Type, value: Json) -> bool:
             return is_among(value, [t.wire_value(member)])
         case t.Model() | t.DictOf():
             return isinstance(value, dict)
-        case t.ListOf():
+        case t.ListOf() | t.Items():
             return isinstance(value, list)
     return type(value) in _KINDS.get(member, (str,))

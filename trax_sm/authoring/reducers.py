@@ -1,12 +1,12 @@
 """Works out where each field of an edge's or a migration's target comes from."""
 
-from collections.abc import Container, Mapping, Sequence
-from datetime import date
+from collections.abc import Container, Mapping, Sequence, Set
+from datetime import date, time
 from enum import Enum
 from typing import TypeAlias
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, HttpUrl
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.compatibility import assignable, misfit_remedy
@@ -14,12 +14,23 @@ from trax_sm.authoring.fields import Field, blame_field, fields_of, given_fields
 from trax_sm.authoring.source import blame
 from trax_sm.authoring.translation import Translation, default_of, translate_value
 from trax_sm.authoring.translation.constants import constant
+from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import Term, literal
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
 
 Constant: TypeAlias = (
-    float | date | UUID | Enum | BaseModel | Sequence[object] | Mapping[str, object] | None
+    float
+    | date
+    | time
+    | HttpUrl
+    | UUID
+    | Enum
+    | BaseModel
+    | Sequence[object]
+    | Set[object]
+    | Mapping[str, object]
+    | None
 )
 
 
@@ -43,17 +54,15 @@ def reducer_for(
     for name, field in fields.items():
         subject = f"{target.__name__}.{name}"
         if name not in keywords:
-            context[field.wire] = _carried(target, field, arguments, translation.by_shape, answered)
+            context[field.wire] = _carried(target, field, arguments, translation.again(), answered)
         elif callable(keywords[name]):
             context[field.wire] = translate_value(
-                keywords[name], arguments, field.type, subject, translation.again()
+                keywords[name], arguments, field.type, subject, translation.again(), field
             )
         else:
             with blame(lambda: None, subject):
                 term = constant(keywords[name])
-            context[field.wire] = _fitted(
-                term, field, subject, "the constant", translation.by_shape
-            )
+            context[field.wire] = _fitted(term, field, subject, "the constant", translation.again())
     return ["object", context]
 
 
@@ -61,7 +70,7 @@ def _carried(
     target: type[BaseModel],
     field: Field,
     arguments: Sequence[Term],
-    by_shape: bool,
+    translation: Translation,
     answered: Container[str],
 ) -> Expression:
     subject = f"{target.__name__}.{field.name}"
@@ -70,8 +79,8 @@ def _carried(
         if twin := fields_of(owner.type.cls).get(field.name):
             is_answered = owner is arguments[0] and twin.wire in answered
             type_ = t.without_none(twin.type) if is_answered else twin.type
-            term = Term(["get", owner.expression, twin.wire], type_)
-            return _fitted(term, field, subject, f"{owner.type}.{field.name}", by_shape)
+            term = Term(["get", owner.expression, twin.wire], type_, source=twin)
+            return _fitted(term, field, subject, f"{owner.type}.{field.name}", translation)
     with blame_field(target, field.name):
         default = default_of(field)
     if default is None:
@@ -83,9 +92,12 @@ def _carried(
     return literal(default.value)
 
 
-def _fitted(term: Term, field: Field, subject: str, origin: str, by_shape: bool) -> Expression:
-    if not assignable(term.type, field.type, by_shape):
+def _fitted(
+    term: Term, field: Field, subject: str, origin: str, translation: Translation
+) -> Expression:
+    if not assignable(term.type, field.type, translation.by_shape):
         problem = f"{subject} holds {field.type}, but {origin} is {term.type}."
         remedy = f"Pass {field.name}=... to .to(). {misfit_remedy(term.type, field.type)}"
         raise DefinitionError(problem, remedy)
-    return term.expression
+    with blame(lambda: None, subject):
+        return stored_in(field, term, translation)

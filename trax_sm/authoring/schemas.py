@@ -2,46 +2,30 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from itertools import count
-from typing import Any, get_args
 
-import pydantic
 from pydantic import BaseModel
 
 from trax_sm.authoring import types as t
-from trax_sm.authoring.annotations import is_union, type_of, unwrap
-from trax_sm.authoring.constraints import constraints_in, keywords_for
 from trax_sm.authoring.field_paths import wire_path
+from trax_sm.authoring.field_schemas import schema_of
 from trax_sm.authoring.fields import (
     Field,
     blame_field,
     fields_of,
     invariants_of,
-    tag_of,
 )
 from trax_sm.authoring.model_checks import check_model
+from trax_sm.authoring.settings import takes_names
 from trax_sm.authoring.source import blame, function_location
 from trax_sm.authoring.translation import Translation, default_of, translate_test, translate_value
 from trax_sm.authoring.translation.scope import FunctionUse
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.ir.document import Document, Rule
 from trax_sm.ir.errors import DefinitionError, Location
-from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, resolve, types_of
+from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, fields_read
 from trax_sm.ir.sites import root_schema_sites
-from trax_sm.ir.values import TYPE_NAMES, is_type
 
-_PRIMITIVES: dict[t.Type, Schema] = {
-    t.NONE: {"type": "null"},
-    t.BOOL: {"type": "boolean"},
-    t.INT: {"type": "integer"},
-    t.FLOAT: {"type": "number"},
-    t.STR: {"type": "string"},
-    t.DATE: {"type": "string", "format": "date"},
-    t.DATETIME: {"type": "string", "format": "date-time"},
-    t.UUID: {"type": "string", "format": "uuid"},
-    t.JSON: {},
-}
 _ROTTING = "A stored snapshot must stay valid as time passes."
 
 
@@ -84,12 +68,12 @@ class Schemas:
 
     def _model(self, cls: type[BaseModel]) -> Schema:
         if cls not in self._models:
-            fields = fields_of(cls).values()
+            fields = list(fields_of(cls).values())
             check_model(cls)
             self._models[cls] = self.of_fields(cls, fields)
         return self._models[cls]
 
-    def of_fields(self, cls: type[BaseModel], fields: Iterable[Field]) -> Schema:
+    def of_fields(self, cls: type[BaseModel], fields: list[Field]) -> Schema:
         """The schema of an object that holds just these fields of the model."""
         self._open.append(cls)
         properties = {field.wire: self._field(cls, field) for field in fields}
@@ -98,13 +82,15 @@ class Schemas:
         if properties:
             schema |= {"properties": properties, "required": list(properties)}
         schema["additionalProperties"] = False
+        if other_names := _other_names(cls, fields):
+            schema["inputNames"] = other_names
         if invariants := self._invariants(cls):
             schema["invariants"] = invariants
         return schema
 
     def _field(self, cls: type[BaseModel], field: Field) -> Schema:
         with blame_field(cls, field.name):
-            schema = self._annotation(field.info.annotation, [field.info])
+            schema = schema_of(field, self.zone, self._define)
             default = default_of(field)
         if field.formula:
             translation = Translation(
@@ -122,6 +108,8 @@ class Schemas:
             translation = Translation(complete={"self"}, uses=self.uses, zone=self.zone)
             test = translate_test(method, [variable("self", t.Model(cls))], translation)
             rule: Rule = {"test": test, "message": mark.message}
+            if (reads := fields_read(test)) is not None:
+                rule["reads"] = reads
             if mark.at is not None:
                 with blame(lambda: function_location(method)):  # noqa: B023
                     rule["at"] = wire_path(mark.at, cls)
@@ -129,66 +117,6 @@ class Schemas:
                 self._clock_reads[cls] = translation.clock_read
             rules.append(rule)
         return rules
-
-    def _annotation(self, annotation: Any, outer_metadata: list[object]) -> Schema:
-        annotation, metadata = unwrap(annotation)
-        metadata += outer_metadata
-        constraints = constraints_in(metadata)
-        type_ = type_of(annotation)
-        if is_union(annotation) and not _is_choice(type_):
-            return self._union(annotation, type_, metadata, constraints.get("discriminator"))
-        schema: Schema
-        match type_:
-            case t.Model(cls):
-                schema = {"$ref": REF_PREFIX + self._define(cls)}
-            case t.ListOf():
-                schema = {"type": "array", "items": self._annotation(get_args(annotation)[0], [])}
-            case t.DictOf():
-                values = self._annotation(get_args(annotation)[1], [])
-                schema = {"type": "object", "additionalProperties": values}
-            case t.STR if annotation is pydantic.EmailStr:
-                schema = {"type": "string", "format": "email"}
-            case t.Primitive():
-                schema = _PRIMITIVES[type_]
-            case _:
-                schema = _choice(type_)
-        takes_constraints = type_ in (t.INT, t.FLOAT, t.STR) or isinstance(
-            type_, t.ListOf | t.DictOf
-        )
-        return schema | keywords_for(
-            constraints, schema["type"] if takes_constraints else None, type_
-        )
-
-    def _union(self, annotation: Any, type_: t.Type, metadata: list[object], tag: object) -> Schema:
-        """A constraint on a union is on each of its branches but None."""
-        parts = [part for part in get_args(annotation) if type_of(part) != t.NONE]
-        branches: list[Schema] = []
-        for part in parts:
-            schema = self._annotation(part, metadata)
-            tag = tag or schema.get("discriminator")
-            branches += schema.get("anyOf", [schema])
-        if {} in branches:
-            return {}
-        if {"type": "number"} in branches and {"type": "integer"} in branches:
-            branches.remove({"type": "integer"})
-        if len(parts) < len(get_args(annotation)):
-            branches.append({"type": "null"})
-        models = [member for member in t.members(type_) if isinstance(member, t.Model)]
-        tag_field = tag_of(models, tag) if len(models) > 1 else None
-        kinds = [
-            kind.replace("integer", "number")
-            for branch in branches
-            for kind in types_of(resolve(branch, self.definitions))
-        ]
-        # Tagged models count as one kind of object between them.
-        if len(kinds) - len(set(kinds)) > (len(models) - 1 if tag_field else 0):
-            raise DefinitionError(
-                f"the parts of {type_} cannot be told apart in JSON.",
-                'Make each a model with a field such as kind: Literal["card"], or use two fields.',
-            )
-        if len(branches) == 1:
-            return branches[0]
-        return {"anyOf": branches} | ({"discriminator": tag_field.wire} if tag_field else {})
 
     def _define(self, cls: type[BaseModel]) -> str:
         if cls in self._open:
@@ -205,14 +133,8 @@ class Schemas:
         return self._names[cls]
 
 
-def _is_choice(type_: t.Type) -> bool:
-    return all(isinstance(member, t.Exactly) for member in t.members(t.without_none(type_)))
-
-
-def _choice(type_: t.Type) -> Schema:
-    values = [t.wire_value(m) if isinstance(m, t.Exactly) else None for m in t.members(type_)]
-    kinds = [k for k in TYPE_NAMES if k != "number" and any(is_type(v, k) for v in values)]
-    if not kinds:
-        raise DefinitionError("the enum has no members.", "Give it at least one.")
-    schema: Schema = {"type": kinds[0] if len(kinds) == 1 else kinds}
-    return schema | ({"const": values[0]} if len(values) == 1 else {"enum": values})
+def _other_names(cls: type[BaseModel], fields: list[Field]) -> dict[str, str]:
+    """By its alias, the name of each field that pydantic takes under either."""
+    taken = {field.wire for field in fields_of(cls).values()}
+    aliased = (f for f in fields if f.info.validation_alias and f.name not in taken)
+    return {f.wire: f.name for f in aliased if not f.formula and takes_names(cls.model_config)}

@@ -69,7 +69,7 @@ class Items:
     """What can be gone through and is held as a list, though in Python it is none."""
 
     item: Type
-    kind: Literal["set", "view", "iterator", "tuple"]
+    kind: Literal["set", "frozenset", "view", "iterator", "tuple"]
     ordered: bool = True  # Whether the list has the order that Python would give.
 
     def __str__(self) -> str:
@@ -118,6 +118,8 @@ STR = Primitive("str")
 DATE = Primitive("date")
 DATETIME = Primitive("datetime")
 DURATION = Primitive("timedelta")  # Held as its whole seconds.
+TIME = Primitive("time")
+URL = Primitive("HttpUrl")
 UUID = Primitive("UUID")
 JSON = Primitive("JsonValue")
 NEVER = Union(())
@@ -210,6 +212,10 @@ def on_wire(type_: Type) -> Type:
 
 def is_enum_member(type_: Type) -> bool:
     return isinstance(type_, Exactly) and isinstance(type_.value, Enum)
+
+
+def is_set(type_: Type) -> bool:
+    return isinstance(type_, Items) and type_.kind in ("set", "frozenset")
 
 
 def choices_of(type_: Type) -> list[object] | None:

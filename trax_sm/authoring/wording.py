@@ -88,7 +88,7 @@ def _words(annotation: Any, outer: list[object]) -> Words:
         words = _of_union(models, marks, labels)
     elif is_union(annotation) and len(parts) == 1:
         return _words(parts[0], marks)
-    elif isinstance(type_, t.ListOf):
+    elif isinstance(type_, t.ListOf | t.Items):
         words = {"item": item} if (item := _words(parts[0], [*labels])) else {}
     elif isinstance(type_, t.Model) and not labels:
         words = words_of_model(type_.cls)

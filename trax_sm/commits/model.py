@@ -28,6 +28,8 @@ _KINDS: dict[t.Type, str] = {
     t.BOOL: "boolean",
     t.DATE: "date",
     t.DATETIME: "datetime",
+    t.TIME: "text",
+    t.URL: "text",
     t.UUID: "uuid",
 }
 

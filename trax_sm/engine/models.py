@@ -1,11 +1,11 @@
 """The base classes of states and triggers, and the JSON form of typed values."""
 
-from datetime import date
+from datetime import date, time
 from enum import Enum
 from typing import Any, ClassVar
 from uuid import UUID
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, HttpUrl
 from pydantic.fields import FieldInfo
 
 from trax_sm.ir.values import MAX_DEPTH, Json, NotJsonError
@@ -54,12 +54,14 @@ def to_json(value: object, room: int = MAX_DEPTH) -> Json:
             }
         case Enum():
             return value.value
-        case date():
+        case date() | time():
             return value.isoformat()
-        case UUID():
+        case UUID() | HttpUrl():
             return str(value)
         case list() | tuple():
             return [to_json(item, room - 1) for item in value]
+        case set() | frozenset():
+            return sorted((to_json(item, room - 1) for item in value), key=repr)
         case dict():
             return {to_json(key): to_json(item, room - 1) for key, item in value.items()}
     return value

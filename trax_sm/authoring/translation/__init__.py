@@ -9,11 +9,13 @@ from types import FunctionType, MethodType
 
 from trax_sm.authoring import clock
 from trax_sm.authoring import types as t
+from trax_sm.authoring.fields import Field
 from trax_sm.authoring.source import blame, function_location
 from trax_sm.authoring.translation import arithmetic, calls, comparisons  # noqa: F401
 from trax_sm.authoring.translation.functions import Returns, inline
 from trax_sm.authoring.translation.models import check_fits, default_of
 from trax_sm.authoring.translation.scope import Scope, Translation
+from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import Static, Term, Value
 from trax_sm.engine.signatures import signature_of
 from trax_sm.ir.errors import DefinitionError
@@ -39,13 +41,18 @@ def translate_value(
     wanted: t.Type,
     subject: str,
     translation: Translation,
+    into: Field | None = None,
 ) -> Expression:
-    """What `function` returns for `arguments`, which must fit the field `subject`."""
+    """What `function` returns for `arguments`, which must fit the field `subject`.
+
+    If pydantic would validate the value as a field, `into` is that field.
+    """
 
     def returns(scope: Scope, node: ast.expr) -> Term:
         term = scope.term(node)
         check_fits(term, wanted, subject, node, scope)
-        return term
+        with blame(lambda: scope.locate(node), subject):
+            return Term(stored_in(into, term, translation), term.type) if into else term
 
     return _translate(function, arguments, translation, returns)
 

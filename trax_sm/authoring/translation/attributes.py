@@ -19,6 +19,8 @@ from trax_sm.authoring.translation.narrowing import member_test
 from trax_sm.authoring.translation.scope import Scope, evaluate, show
 from trax_sm.authoring.translation.terms import Static, Term, Value, root_of
 
+_MICROSECONDS_IN = {"hour": 3_600_000_000, "minute": 60_000_000, "second": 1_000_000}
+
 
 @evaluate.register
 def _attribute(node: ast.Attribute, scope: Scope) -> Value:
@@ -33,6 +35,9 @@ def read_attribute(value: Value, node: ast.Attribute, scope: Scope) -> Value:
     match owner.type, node.attr:
         case t.DATE | t.DATETIME, "year" | "month" | "day":
             return Term([node.attr, on_the_calendar(owner, node, scope)], t.INT)
+        case t.TIME, "hour" | "minute" | "second":
+            microseconds = ["sinceMidnight", owner.expression]
+            return Term(["mod", ["floorDiv", microseconds, _MICROSECONDS_IN[node.attr]], 60], t.INT)
         case t.DURATION, "days":
             return Term(days_of(owner), t.INT)
         case t.DURATION, "seconds":
@@ -104,7 +109,7 @@ def _member(owner: Term, node: ast.Attribute, scope: Scope) -> Term:
         return Term(["get", owner.expression, name], t.STR)
     field = fields_of(cls).get(name)
     if field and (not field.formula or root_of(owner.expression) in scope.translation.complete):
-        return Term(["get", owner.expression, field.wire], field.type)
+        return Term(["get", owner.expression, field.wire], field.type, source=field)
     member = inspect.getattr_static(cls, name, ...)
     match field.formula if field else member:
         case (

@@ -18,7 +18,7 @@ from trax_sm.authoring.translation.scope import Condition, Scope, show
 from trax_sm.authoring.translation.terms import Static, Term, variable
 from trax_sm.authoring.translation.text import call_str
 from trax_sm.authoring.translation.truth import truth_of
-from trax_sm.authoring.translation.unsupported import SORT_ELSEWHERE
+from trax_sm.authoring.translation.unsupported import NO_SETS, SORT_ELSEWHERE
 from trax_sm.engine.numbers import MAX_DIGITS
 from trax_sm.ir.expressions import Expression
 
@@ -225,6 +225,12 @@ def _list(node: ast.Call, scope: Scope) -> Term:
     return Term(items, t.ListOf(item))
 
 
+def _set(node: ast.Call, scope: Scope) -> Static:
+    if node.args or node.keywords:
+        raise scope.error(node, f"{show(node)} does not translate.", NO_SETS)
+    return Static(set())
+
+
 def _bool(node: ast.Call, scope: Scope) -> Term:
     return Term(scope.condition(arguments(node, scope, "value")[0]).expression, t.BOOL)
 
@@ -247,6 +253,7 @@ BUILTINS: dict[object, Builtin] = {
     isinstance: lambda node, scope: Term(isinstance_condition(node, scope).expression, t.BOOL),
     enumerate: _enumerate,
     list: _list,
+    set: _set,
     bool: _bool,
     sorted: _sorted,
     str: call_str,

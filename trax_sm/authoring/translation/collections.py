@@ -1,6 +1,7 @@
 """Lists and tuples: writing them, going through them, indexing and slicing."""
 
 import ast
+from collections.abc import Hashable
 from enum import EnumType
 from itertools import groupby
 
@@ -65,6 +66,16 @@ def _tuple(node: ast.Tuple, scope: Scope) -> Value:
     terms = [scope.term(element) for element in node.elts]
     expression = ["list", *(term.expression for term in terms)]
     return Term(expression, t.TupleOf(tuple(term.type for term in terms)))
+
+
+@evaluate.register
+def _set(node: ast.Set, scope: Scope) -> Value:
+    values = [scope.value(element) for element in node.elts]
+    known = [value.value for value in values if isinstance(value, Static)]
+    if len(known) < len(values) or not all(isinstance(each, Hashable) for each in known):
+        problem = f"{show(node)} is a set of more than constants, which translates only after `in`."
+        raise scope.error(node, problem, "Use a list.")
+    return Static(set(known))
 
 
 @evaluate.register

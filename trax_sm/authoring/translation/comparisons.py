@@ -16,7 +16,7 @@ from trax_sm.authoring.translation.terms import Static, Term, Value, joined
 from trax_sm.ir.expressions import Expression
 
 _ORDERINGS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
-_ORDERED = ({t.INT, t.FLOAT}, {t.DATE}, {t.DATETIME}, {t.DURATION})
+_ORDERED = ({t.INT, t.FLOAT}, {t.DATE}, {t.DATETIME}, {t.TIME}, {t.DURATION})
 
 
 class _Side:
@@ -186,10 +186,14 @@ def _check_may_be_equal(side: _Side, other: t.Type, node: ast.expr, scope: Scope
 def _ordered(left: _Side, operator: str, right: _Side, node: ast.expr, scope: Scope) -> object:
     terms = [scope.present(side.value, side.node) for side in (left, right)]
     types = [t.widen(term.type) for term in terms]
+    if set(types) == {t.TIME}:
+        return [operator, *(["sinceMidnight", term.expression] for term in terms)]
     if any(set(types) - {t.NEVER} <= kind for kind in _ORDERED):
         return [operator, *_operands(terms, node, scope)]
     problem = f"{show(node)} orders {types[0]} and {types[1]}."
     if set(types) == {t.DATE, t.DATETIME}:
         raise scope.error(node, problem, "Call .date() on the datetime.")
-    remedy = "Only numbers, dates and datetimes have an order. For a size, use len()."
+    if any(map(t.is_set, types)):
+        raise scope.error(node, problem, "Write all(x in other for x in ...).")
+    remedy = "Only numbers, dates and times have an order. For a size, use len()."
     raise scope.error(node, problem, remedy)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from enum import Enum
 from types import MappingProxyType
 
-from pydantic import BaseModel
+from pydantic import BaseModel, HttpUrl
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.annotations import MINOR_UNITS, choice_of
@@ -25,8 +25,8 @@ from trax_sm.ir.values import MAX_DEPTH, MAX_INTEGER, Json, NotJsonError, adopt
 # A constant is of one of these classes, or of a subclass that changes none of its operators.
 # A class stands before its own base.
 _PLAIN_CLASSES = (
-    *(bool, int, float, str, datetime.datetime, datetime.date, datetime.timedelta, uuid.UUID),
-    *(list, tuple, set, frozenset, OrderedDict, dict),
+    *(bool, int, float, str, datetime.datetime, datetime.date, datetime.time),
+    *(datetime.timedelta, uuid.UUID, HttpUrl, list, tuple, set, frozenset, OrderedDict, dict),
 )
 
 
@@ -68,6 +68,10 @@ def _describe(value: object, room: int) -> tuple[Json, t.Type]:
             return to_json(value), t.DATETIME if isinstance(value, datetime.datetime) else t.DATE
         case datetime.timedelta() if not value.microseconds:
             return value // datetime.timedelta(seconds=1), t.DURATION
+        case datetime.time(tzinfo=None):
+            return value.isoformat(), t.TIME
+        case HttpUrl():
+            return str(value), t.URL
         case uuid.UUID():
             return str(value), t.UUID
         case BaseModel() if not is_record(value):
@@ -155,6 +159,8 @@ def _remedy(value: object) -> str:
         return MINOR_UNITS
     if isinstance(value, datetime.timedelta):
         return "Use a whole number of seconds."
+    if isinstance(value, datetime.time):
+        return "Leave out its tzinfo."
     if isinstance(value, Mapping):
         return "Use a plain dict, and .get(key, default) for a key that it lacks."
     if isinstance(value, type):

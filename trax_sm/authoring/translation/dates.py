@@ -136,6 +136,16 @@ def _date(node: ast.Call, scope: Scope) -> Term:
     return Term(["makeDate", *(part.expression for part in parts)], t.DATE)
 
 
+def _time(node: ast.Call, scope: Scope) -> Static:
+    given = keywords(node, scope, "hour", "minute", "second", positional=3)
+    parts = {name: typed(part, scope, t.INT).expression for name, part in given.items()}
+    try:
+        return Static(datetime.time(**parts))
+    except (TypeError, ValueError):
+        problem = f"{show(node)} is not a constant time of day."
+        raise scope.error(node, problem, "Write one out, or compare .hour and .minute.") from None
+
+
 def date_with(start: Term, node: ast.Call, scope: Scope) -> Term:
     """`start.replace(day=1)`, and the like."""
     given = keywords(node, scope, *DATE_PARTS, positional=3)
@@ -166,5 +176,6 @@ DATE_FUNCTIONS: dict[object, Builtin] = {
     clock.years_between: _years_between,
     clock.add_months: _add_months,
     datetime.date: _date,
+    datetime.time: _time,
     datetime.timedelta: _timedelta,
 }

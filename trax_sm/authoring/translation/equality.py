@@ -22,6 +22,10 @@ def comparable(term: Term, node: ast.expr, scope: Scope) -> Expression:
         case t.ListOf(item):
             name = scope.translation.fresh("item")
             return ["map", name, value, comparable(variable(name, item), node, scope)]
+        case t.Items(item) if t.is_set(term.type) and t.choices_of(item) is not None:
+            return scope.let(
+                "chosen", term, lambda chosen: _in_order(chosen, item, scope)
+            ).expression
         case t.Items():
             problem = f"{show(node)} compares a {term.type}, which is not a list."
             raise scope.error(node, problem, "Use all(x in other for x in ...), or list(...).")
@@ -45,6 +49,14 @@ def comparable(term: Term, node: ast.expr, scope: Scope) -> Expression:
         f"{show(node)} compares whole values of {term.type}, which JSON can spell in many ways."
     )
     raise scope.error(node, problem, "Compare the fields that matter, one by one.")
+
+
+def _in_order(chosen: Term, item: t.Type, scope: Scope) -> Term:
+    """A set of choices as a list, in an order that does not depend on which choices there are."""
+    choices = sorted(t.choices_of(t.on_wire(item)) or (), key=repr)
+    name = scope.translation.fresh("choice")
+    is_chosen = ["contains", chosen.expression, ["var", name]]
+    return Term(["filter", name, ["const", choices], is_chosen], t.JSON)
 
 
 def _is_canonical(type_: t.Type) -> bool:

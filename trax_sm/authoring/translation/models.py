@@ -10,14 +10,15 @@ from trax_sm.authoring import types as t
 from trax_sm.authoring.compatibility import assignable, misfit_remedy
 from trax_sm.authoring.fields import Field, blame_field, fields_of, given_fields, suggest
 from trax_sm.authoring.model_checks import check_model
+from trax_sm.authoring.settings import takes_names
 from trax_sm.authoring.source import blame
 from trax_sm.authoring.translation.constants import constant
 from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.scope import Scope, Translation, show
+from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import Static, Term, literal
 from trax_sm.authoring.translation.unsupported import function_remedy
 from trax_sm.ir.errors import DefinitionError
-from trax_sm.ir.expressions import Expression
 
 _ONCE = "A default is worked out once, when the machine is built."
 
@@ -40,7 +41,7 @@ def default_of(field: Field) -> Static | None:
 
 
 def _check_repeatable(factory: object) -> None:
-    if factory in (list, dict, str, int, float, bool):
+    if factory in (list, dict, set, frozenset, str, int, float, bool):
         return
     if isinstance(factory, type) and issubclass(factory, BaseModel):
         for field in given_fields(factory):
@@ -67,7 +68,8 @@ def construct(cls: type[BaseModel], node: ast.Call, scope: Scope) -> Term:
     fields = {}
     for field in given_fields(cls):
         if field.wire in given:
-            fields[field.wire] = given[field.wire]
+            with blame(lambda: scope.locate(node), f"{cls.__name__}.{field.name}"):
+                fields[field.wire] = stored_in(field, given[field.wire], scope.translation)
             continue
         with blame_field(cls, field.name):
             default = default_of(field)
@@ -81,8 +83,7 @@ def _keywords(cls: type[BaseModel], field: Field) -> list[str]:
     """The keywords under which pydantic's constructor takes the field."""
     if field.info.validation_alias is None:
         return [field.name]
-    by_name = cls.model_config.get("validate_by_name") or cls.model_config.get("populate_by_name")
-    return [field.wire, field.name] if by_name else [field.wire]
+    return [field.wire, field.name] if takes_names(cls.model_config) else [field.wire]
 
 
 def copy_with(model: Term, node: ast.Call, scope: Scope) -> Term:
@@ -98,13 +99,14 @@ def copy_with(model: Term, node: ast.Call, scope: Scope) -> Term:
         remedy = 'Write the fields out, as in model_copy(update={"quantity": 2}).'
         raise scope.error(node, f"{show(node)} does not show which fields change.", remedy)
     by_name = {field.name: field for field in given_fields(model.type.cls)}
-    fields = _assigned(model.type.cls, by_name, changes, scope)
+    terms = _assigned(model.type.cls, by_name, changes, scope)
+    fields = {wire: term.expression for wire, term in terms.items()}  # pydantic tidies no copy.
     return Term(["merge", model.expression, ["object", fields]], model.type) if fields else model
 
 
 def _assigned(
     cls: type[BaseModel], known: dict[str, Field], values: list[tuple[str, ast.expr]], scope: Scope
-) -> dict[str, Expression]:
+) -> dict[str, Term]:
     fields = {}
     for name, node in values:
         if name not in known:
@@ -113,7 +115,7 @@ def _assigned(
             raise scope.error(node, f"{cls.__name__} takes no field {name}.", remedy)
         term = scope.term(node)
         check_fits(term, known[name].type, f"{cls.__name__}.{name}", node, scope)
-        fields[known[name].wire] = term.expression
+        fields[known[name].wire] = term
     return fields
 
 

@@ -5,6 +5,8 @@ import datetime
 import uuid
 from collections.abc import Callable
 
+from pydantic import HttpUrl
+
 from trax_sm.authoring import types as t
 from trax_sm.authoring.compatibility import may_be_equal
 from trax_sm.authoring.fields import fields_of, has_identity, tag_of, tag_values
@@ -23,6 +25,8 @@ _RUNTIME: dict[t.Type, tuple[type, str]] = {
     t.DATE: (datetime.date, "string"),
     t.DATETIME: (datetime.datetime, "string"),
     t.DURATION: (datetime.timedelta, "number"),
+    t.TIME: (datetime.time, "string"),
+    t.URL: (HttpUrl, "string"),
     t.UUID: (uuid.UUID, "string"),
 }
 

@@ -119,7 +119,7 @@ class Scope:
             raise self.error(node, problem, "Call each helper once, and keep its result in a name.")
         value = evaluate(node, self)
         if self.facts and isinstance(value, Term) and (known := self.facts.get(key_of(value))):
-            return Term(value.expression, known, value.untested or value.type)
+            return replace(value, type=known, untested=value.untested or value.type)
         return value
 
     def term(self, node: ast.expr) -> Term:

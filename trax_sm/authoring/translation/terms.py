@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
 from trax_sm.authoring import types as t
+from trax_sm.authoring.fields import Field
 from trax_sm.ir.expressions import Expression, walk
 from trax_sm.ir.values import Json
 
@@ -16,6 +17,7 @@ class Term:
     expression: Expression
     type: t.Type
     untested: t.Type | None = None  # Its type before tests narrowed it, if any did.
+    source: Field | None = None  # The field that it reads, if it does no more than that.
 
 
 @dataclass(frozen=True)

@@ -131,7 +131,7 @@ def _spelled(term: Term, spell: Callable[[object], str], node: ast.expr, scope: 
     members, type_ = _enum_members(term.type), t.on_wire(term.type)
     if all(spell(member) == spell(member.value) for member in members):
         match t.widen(type_):
-            case t.STR | t.DATE | t.NEVER:
+            case t.STR | t.DATE | t.TIME | t.URL | t.NEVER:
                 return Term(term.expression, t.STR)
             case t.INT:
                 return Term(["decimal", term.expression], t.STR)
@@ -143,7 +143,7 @@ def _spelled(term: Term, spell: Callable[[object], str], node: ast.expr, scope: 
         table = scope.as_term(Static({member: spell(member) for member in members}), node)
         return Term(dict_item(table, term, node, scope).expression, t.STR)
     problem = f"{show(node)} is a {t.widen(term.type)}, whose text does not translate."
-    remedy = "Text, ints, bools, dates, UUIDs and enums have one. Format the rest on the page."
+    remedy = "Text, ints, bools, dates, times, URLs, UUIDs and enums have one. Do it on the page."
     raise scope.error(node, problem, remedy)
 
 

@@ -16,7 +16,7 @@ def _is_true(member: t.Type) -> bool:
             return True
         case t.TupleOf(items):
             return bool(items)
-    return member in (t.DATE, t.DATETIME, t.UUID)
+    return member in (t.DATE, t.DATETIME, t.TIME, t.URL, t.UUID)
 
 
 def truth_of(term: Term) -> Term:

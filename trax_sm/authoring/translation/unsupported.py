@@ -20,7 +20,7 @@ _PATTERN = "Put Field(pattern=...) on the field."
 _CLOCK = "Use today() or now() from trax_sm, which read the clock that advance is given."
 _CHANCE = "Every engine must reach the same result. Pass the value in as a trigger's input."
 SORT_ELSEWHERE = "sorted() takes numbers or dates. Use min() or max(), or sort where it is shown."
-_NO_SETS = "Use a list. To find repeats, compare positions with enumerate()."
+NO_SETS = "Use a list. To find repeats, compare positions with enumerate()."
 _TEXT = "Use an f-string, and format numbers where they are shown."
 
 _NODES: dict[type[ast.AST], tuple[str, str]] = {
@@ -39,8 +39,7 @@ _NODES: dict[type[ast.AST], tuple[str, str]] = {
     ast.Lambda: ("A nested lambda", "Define a helper with `def`, or use a comprehension."),
     ast.Expr: ("A statement whose value is not used", f"Nothing can be changed. {BUILD_ANEW}"),
     ast.NamedExpr: ("`:=`", "Use a `def`, and assign the name on a line of its own."),
-    ast.SetComp: ("A set comprehension", _NO_SETS),
-    ast.Set: ("A set, other than after `in`,", "Use a list."),
+    ast.SetComp: ("A set comprehension", NO_SETS),
     ast.Starred: ("`*` outside a list", "Pass each argument by itself."),
     ast.Pow: ("`**`", "Multiply it out, as in x * x."),
     ast.BitAnd: ("`&`", "Use `and`."),
@@ -59,7 +58,7 @@ _FUNCTIONS: list[tuple[tuple[object, ...], str]] = [
     ((math.trunc,), "Use int()."),
     ((map, filter, zip), _COMPREHEND),
     ((range,), "Use enumerate(items) for positions, or a <= x < b for a range."),
-    ((set, frozenset), _NO_SETS),
+    ((set, frozenset), NO_SETS),
     ((getattr, hasattr), "Name the field, and use isinstance() to tell models apart."),
     ((super,), "Move what both classes share into a helper function."),
     ((print,), "Remove it. The function is never called; its translation is run."),

@@ -16,6 +16,7 @@ from trax_sm.authoring.translation.comprehensions import unpacked
 from trax_sm.authoring.translation.functions import bind_call
 from trax_sm.authoring.translation.models import check_fits
 from trax_sm.authoring.translation.scope import Scope, show
+from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import (
     Static,
     Term,
@@ -208,7 +209,8 @@ class _Body:
             raise scope.error(node, f"{shape.name} stores no field {name}.", remedy)
         term = scope.as_term(self._value(node, path), node)
         check_fits(term, shape.fields[name].type, f"{shape.name}.{name}", node, scope)
-        return term.expression
+        with blame(lambda: scope.locate(node), f"{shape.name}.{name}"):
+            return stored_in(fields_of(shape.cls)[name], term, scope.translation)
 
     def _record(self, node: ast.expr, scope: Scope) -> tuple[ShapeModel, Expression]:
         term = scope.operand(node)

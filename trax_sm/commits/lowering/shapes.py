@@ -7,6 +7,7 @@ from types import MappingProxyType
 from trax_sm.authoring import fields as declared
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import blame_field, given_fields, has_identity, invariants_of, suggest
+from trax_sm.authoring.model_checks import check_validation
 from trax_sm.authoring.schemas import Schemas
 from trax_sm.authoring.source import member_location
 from trax_sm.commits.model import Field, Inverse, ShapeModel
@@ -39,6 +40,7 @@ def lower_shapes(classes: Mapping[str, type[Shape]], schemas: Schemas) -> Mappin
 
 def _shape(cls: type[Shape], classes: Mapping[str, type[Shape]], schemas: Schemas) -> ShapeModel:
     _check_class(cls)
+    check_validation(cls)
     fields: dict[str, Field] = {}
     inverses: dict[str, Inverse] = {}
     for field in given_fields(cls):
