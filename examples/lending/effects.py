@@ -6,7 +6,7 @@ from datetime import datetime
 
 from examples.lending.system import Application, Apply, Letter, Reminder, lending
 from machines.loan.loan import Submit, Summary
-from trax_sm.commits import Books
+from trax_sm.commits import Books, RecordCall
 from trax_sm.persistence import EffectCall, Store
 
 log = logging.getLogger(__name__)
@@ -22,11 +22,11 @@ def log_mail(address: str, text: str, key: str) -> None:
 def open_books(
     store: Store, mail: Mailer = log_mail, clock: Callable[[], datetime] | None = None
 ) -> Books:
-    def send_letter(letter: Letter, key: str) -> None:
-        mail(letter.email, "Your loan is repaid in full.", key)
+    def send_letter(call: RecordCall[Letter]) -> None:
+        mail(call.record.email, "Your loan is repaid in full.", call.key)
 
-    def send_reminder(reminder: Reminder, key: str) -> None:
-        mail(reminder.email, "Your loan is overdue.", key)
+    def send_reminder(call: RecordCall[Reminder]) -> None:
+        mail(call.record.email, "Your loan is overdue.", call.key)
 
     return lending.open(store, clock, effects={Letter: send_letter, Reminder: send_reminder})
 

@@ -1,6 +1,5 @@
 """The routes behind the reviewer's page. Here anyone signed in is a reviewer."""
 
-from collections import deque
 from collections.abc import Callable, Coroutine
 from datetime import date
 from typing import Annotated, Any
@@ -90,8 +89,8 @@ def lending_router(books: Callable[[], Books], *, user: Callable[..., object]) -
 
     @router.get("/applications")
     def list_applications() -> list[ApplicationView]:
-        latest = deque(books().find(Application), MOST_LISTED)
-        return [ApplicationView.of(application) for application in reversed(latest)]
+        latest = books().find(Application, newest_first=True, limit=MOST_LISTED)
+        return [ApplicationView.of(application) for application in latest]
 
     @router.post("/applications/{id}/decision", status_code=204)
     def decide(

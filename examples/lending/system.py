@@ -84,6 +84,8 @@ builder = SystemBuilder(
 )
 waiting = builder.refinement(Application, lambda application: application.status == "waiting")
 settled = builder.refinement(Loan, lambda loan: loan.owed_cents <= 0)
+builder.effect(Letter)
+builder.effect(Reminder)
 
 
 def is_repeat(apply: Apply) -> bool:

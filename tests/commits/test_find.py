@@ -14,7 +14,7 @@ from tests.commits.harness import created, unproved
 from trax_sm import DefinitionError, today
 from trax_sm.commits import Act, SystemBuilder, delete, every, inverse, parts
 from trax_sm.commits.lowering.conditions import lower_condition
-from trax_sm.commits.runtime.search import candidates
+from trax_sm.commits.runtime.search import Candidates
 from trax_sm.commits.runtime.world import World
 from trax_sm.commits.vocabulary import SystemTranslation
 
@@ -184,10 +184,11 @@ def test_find_selects_what_python_would(books):
         expected = [record for record in records if test(record)]
         assert 0 < len(expected) < len(records), line
         assert list(books.find(shape, test)) == expected, line
+        assert (books.count(shape, test), books.exists(shape, test)) == (len(expected), True), line
         translation = SystemTranslation(shapes=system._model.shapes, zone="UTC")
         condition = lower_condition(shape, test, None, translation)
-        chunks = candidates(books._runner, books._program, condition, books._now())
-        in_sql = [id for chunk in chunks for id in chunk]
+        candidates = Candidates(books._runtime.program, condition, books._runtime.now())
+        in_sql = [id for id, _ in books._run(candidates.next_chunk())]
         assert (in_sql == [record.id for record in expected]) == ((shape, test) in SAID), line
 
 

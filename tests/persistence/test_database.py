@@ -10,7 +10,7 @@ from tests.persistence.harness import execute
 from trax_sm.persistence import open_store
 from trax_sm.persistence.database.statements import Statement, Statements, chain
 from trax_sm.persistence.database.steps import Contention, DatabaseError
-from trax_sm.persistence.database.transactions import transaction
+from trax_sm.persistence.database.transactions import transaction, transaction_from
 from trax_sm.persistence.store import runner_of
 
 COUNT = Statement("select count(*) from tally")
@@ -62,6 +62,7 @@ def test_a_transaction_that_raises_keeps_nothing(store, failure):
 
 
 def test_serializable_transactions_that_collide_are_run_again(store):
+    begin = Statement("begin isolation level serializable", "begin immediate")
     both_have_read = threading.Barrier(2 if store.dialect == "postgres" else 1, timeout=30)
 
     def append_count(_):
@@ -73,7 +74,7 @@ def test_serializable_transactions_that_collide_are_run_again(store):
                 waits.pop().wait()
             yield INSERT(n=count)
 
-        runner_of(store).run(transaction(body, serializable=True, attempts=10))
+        runner_of(store).run(transaction_from(begin, lambda _: body(), attempts=10))
 
     with ThreadPoolExecutor(2) as threads:
         list(threads.map(append_count, range(2)))

@@ -17,7 +17,7 @@ PACKAGES += ["trax_sm.pages"]
 # Instances of the other classes come from the library, or from a subclass.
 MADE_BY_USERS = {"AsyncDrafts", "Declined", "Drafts", "MachineBuilder", "Snapshot", "SystemBuilder"}
 MADE_BY_USERS |= {"Pages"}
-PROTOCOLS = {"__aenter__", "__call__", "__enter__", "__iter__", "__len__"}
+PROTOCOLS = {"__aenter__", "__aiter__", "__call__", "__enter__", "__iter__", "__len__"}
 
 
 def exports():

@@ -6,6 +6,7 @@ import logging
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from functools import partial
 from typing import Annotated, Any, TypeAlias
 
@@ -14,21 +15,21 @@ import typer
 from trax_sm.cli.db_common import reporting
 from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.targets import load_object
-from trax_sm.commits import Books, Report
+from trax_sm.commits import AsyncBooks, Books, Report
 from trax_sm.persistence import AsyncDrafts, Drafts
 from trax_sm.persistence.jobs.worker import Drain, work
 from trax_sm.persistence.results import Recovery
 
 log = logging.getLogger("trax_sm.worker")
 
-_Work: TypeAlias = Drafts | AsyncDrafts | Books
+_Work: TypeAlias = Drafts | AsyncDrafts | Books | AsyncBooks
 
 
 def worker(
     app: Annotated[
         str,
         typer.Argument(
-            help="module:name of a Drafts, AsyncDrafts or Books, a list of them, or a function "
+            help="module:name of a Drafts or Books, sync or async, a list of them, or a function "
             "that makes those."
         ),
     ],
@@ -36,13 +37,14 @@ def worker(
     once: Annotated[bool, typer.Option("--once", help="Make one pass, then exit.")] = False,
     concurrency: Annotated[int, typer.Option(min=1, help="The most jobs to run at once.")] = 4,
 ) -> None:
-    """Run effects, timers, hooks and queued rules. SIGTERM or Ctrl-C lets current jobs finish."""
+    """Run effects, timers, hooks, ticks and queued rules. SIGTERM or Ctrl-C lets jobs finish."""
     with asyncio.Runner() as loop:
         sources = _load(app, lambda made: loop.run(made) if inspect.iscoroutine(made) else made)
+        pause = None if once else interval
         run_worker(
             loop,
-            lambda stop: [_drain_of(source, stop) for source in sources],
-            interval=None if once else interval,
+            lambda stop: [_drain_of(source, stop, pause) for source in sources],
+            interval=pause,
             lanes=concurrency,
         )
 
@@ -71,9 +73,11 @@ def run_worker(
     _require_success(reports)
 
 
-def _drain_of(source: _Work, stop: Callable[[], bool]) -> Drain:
-    drain = source.drain if isinstance(source, Books) else source.recover
-    return partial(drain, stop=stop, early=False)
+def _drain_of(source: _Work, stop: Callable[[], bool], pause: float | None) -> Drain:
+    if isinstance(source, Drafts | AsyncDrafts):
+        return partial(source.recover, stop=stop, early=False)
+    again_in = None if pause is None else timedelta(seconds=pause)
+    return partial(source.drain, stop=stop, again_in=again_in)
 
 
 def _load(app: str, wait: Callable[[object], object]) -> list[_Work]:
@@ -84,7 +88,7 @@ def _load(app: str, wait: Callable[[object], object]) -> list[_Work]:
     sources: list[Any] = list(found) if isinstance(found, list | tuple) else [found]
     if not sources or not all(isinstance(each, _Work) for each in sources):
         raise UsageError(
-            f"{app} gives a {type(found).__name__}. Name a Drafts, an AsyncDrafts or a Books, "
+            f"{app} gives a {type(found).__name__}. Name a Drafts or a Books, sync or async, "
             "a list of them, or a function of no arguments that returns those."
         )
     return sources

@@ -1,7 +1,11 @@
 """Durable records that change only by commits, and the rules that react to them."""
 
+from trax_sm.commits.async_books import AsyncBooks
 from trax_sm.commits.books import Books
 from trax_sm.commits.builder import SystemBuilder
+from trax_sm.commits.found import AsyncFound, Found
+from trax_sm.commits.handlers import RecordCall
+from trax_sm.commits.migrations import SystemMigration
 from trax_sm.commits.relations import inverse, parts
 from trax_sm.commits.results import Accepted, Failure, Firing, Report
 from trax_sm.commits.shapes import Act, Shape
@@ -12,15 +16,20 @@ from trax_sm.engine import Rejected
 __all__ = [
     "Accepted",
     "Act",
+    "AsyncBooks",
+    "AsyncFound",
     "Books",
     "Failure",
     "Firing",
+    "Found",
+    "RecordCall",
     "Refinement",
     "Rejected",
     "Report",
     "Shape",
     "System",
     "SystemBuilder",
+    "SystemMigration",
     "delete",
     "every",
     "inverse",

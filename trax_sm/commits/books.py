@@ -1,135 +1,135 @@
 """A system's records in one store: the calls that a host makes."""
 
-from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime
-from functools import partial
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Self, TypeVar
 
 from trax_sm.authoring.source import caller_location
-from trax_sm.commits.lowering.conditions import lower_condition
-from trax_sm.commits.model import SystemModel
-from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report, answered
-from trax_sm.commits.runtime import intake
-from trax_sm.commits.runtime.cascade import Cascade, Runtime
-from trax_sm.commits.runtime.program import Program
-from trax_sm.commits.runtime.queue import Handler, Queue
+from trax_sm.commits.found import Found
+from trax_sm.commits.handlers import Handler
+from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report
+from trax_sm.commits.runtime.cascade import Runtime
+from trax_sm.commits.runtime.keeper import Keeper
+from trax_sm.commits.runtime.queries import Queries
 from trax_sm.commits.runtime.records import Records
-from trax_sm.commits.runtime.ticks import Tick
 from trax_sm.commits.shapes import Act, Shape
-from trax_sm.commits.storage.catalog import Catalog
-from trax_sm.commits.vocabulary import Refinement, SystemTranslation, shape_of
+from trax_sm.commits.vocabulary import Refinement
 from trax_sm.engine import Rejected
-from trax_sm.engine.dates import read_clock
-from trax_sm.engine.results import Refusal
-from trax_sm.ir.errors import DefinitionError
-from trax_sm.ir.values import NotJsonError, adopt_text
-from trax_sm.persistence import Store
-from trax_sm.persistence.database.migrations import Schema
-from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.jobs.queue import sql as jobs
+from trax_sm.persistence.database.joined import Joined
+from trax_sm.persistence.database.runners import Runner
 from trax_sm.persistence.settings import Terms
-from trax_sm.persistence.store import runner_of
 
 S = TypeVar("S", bound=Shape)
+N = TypeVar("N", int, float)
 
 
 class Books:
     """What `System.open` gives. It is safe to share between threads.
 
     `commit`, `tick` and `drain` answer a failure of the database; the others raise StoreError.
+    A condition is translated like a rule's, and may use records and values from its scope.
     """
 
     def __init__(
         self,
-        model: SystemModel,
-        store: Store,
-        clock: Callable[[], datetime] | None,
+        runner: Runner | Joined,
+        runtime: Runtime,
         handlers: Mapping[str, Handler],
         terms: Terms,
     ) -> None:
-        self._model, self._runner, self._clock = model, runner_of(store), clock
-        self._now()  # A clock that is no use is better found now.
-        self._program = program = Program(model, store.dialect)
-        self._runtime = Runtime(program, handlers.keys(), self._now)
-        self._records = Records(self._runner, program, self._now)
-        self._queue = Queue(self._runner, self._runtime, self._records, handlers, terms)
-        self._runner.run(Schema("trax_sm.commits", store.dialect).migrate())
-        self._runner.run(Catalog(model, program.tables, program.indexes).prepare())
+        self._run, self._runtime, self._terms = runner.run, runtime, terms
+        records = Records(runner.run, runtime.program, runtime.now)
+        self._keeper = Keeper(runtime, records, handlers, terms)
+        self._queries = Queries(runtime.program, records, runtime.now)
+
+    def using(self, connection: object) -> Self:
+        """These books, inside the open transaction of a psycopg or sqlite3 connection.
+
+        After a commit there, the system's other commits wait until that transaction ends. What it
+        queues is left for the worker.
+        """
+        return type(self)(
+            Joined(connection), replace(self._runtime, is_joined=True), {}, self._terms
+        )
 
     def commit(self, act: Act) -> Accepted | Rejected:
         """Keeps the act with all that its rules do, or nothing. Then does the work that it queued.
 
         A refusal has the code `never`, `malformed`, `internal-error` or `unavailable`.
         """
-        cascade = self._runner.run(answered(self._commit(act)))
-        if isinstance(cascade, Rejected):
-            return cascade
-        self._queue.work(cascade.queued, Report())
-        return self._records.accepted(cascade)
+        return self._run(self._keeper.commit(act))
 
     def tick(self, schedule: str) -> Report:
         """Fires the schedule's rules, in declared order. One failure does not stop the others."""
-        rules = [each for each in self._program.rules.values() if schedule in each.rule.schedules]
-        if not rules:
-            known = sorted({name for rule in self._model.rules for name in rule.schedules})
-            raise ValueError(f"No rule fires on {schedule!r}. The schedules are {known}.")
-        tick = Tick(self._runner, self._runtime, self._queue)
-        for rule in rules:
-            tick.run(rule)
-        return tick.report
+        return self._run(self._keeper.tick(schedule))
 
-    def drain(self, *, early: bool = False, stop: Callable[[], bool] | None = None) -> Report:
-        """Does the queued work that is due, or with `early` all of it, until `stop()` is true."""
-        report = Report()
-        self._queue.drain(report, stop or (lambda: False), early=early)
-        return report
+    def drain(
+        self,
+        *,
+        early: bool = False,
+        stop: Callable[[], bool] | None = None,
+        again_in: timedelta | None = None,
+    ) -> Report:
+        """Does the ticks and the queued work that are due, until `stop()` is true.
+
+        With `early`, work that has failed does not wait. `again_in` promises another drain within
+        that time, so that commits leave their effects to it.
+        """
+        return self._run(self._keeper.drain(early, stop, again_in))
 
     def failures(self, limit: int = MAX_FAILURES) -> list[Failure]:
         """The queued work whose last attempt failed, oldest first."""
-        rows = self._runner.database.execute(jobs.failed_jobs(queue=self._queue.name, limit=limit))
-        return [Failure(*row) for row in rows]
+        return self._run(self._keeper.failures(limit))
 
     def dismiss(self, failure: Failure) -> bool:
         """Takes failed work off the queue for good, and says whether it was still there."""
-        dismissing = jobs.dismiss_job(queue=self._queue.name, id=failure.entry)
-        return bool(self._runner.database.execute(dismissing))
+        return self._run(self._keeper.dismiss(failure))
 
     def get(self, shape: type[S], id: str) -> S | None:
         """The record with this id, if there is one."""
-        name = self._kept(shape_of(shape, self._model.shapes).name)
-        try:
-            record: S | None = self._records.get(name, adopt_text(id))
-        except NotJsonError:
-            return None
+        record: S | None = self._run(self._queries.get(shape, id))
         return record
 
     def find(
-        self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
-    ) -> Iterator[S]:
+        self,
+        subject: type[S] | Refinement[S],
+        condition: Callable[[S], object] | None = None,
+        *,
+        order_by: str | Sequence[str] = (),
+        newest_first: bool = False,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> Found[S]:
         """The records of a shape or a refinement that meet the condition, oldest first.
 
-        The condition is translated like a rule's, and may use records and values from its scope.
+        `order_by` names fields to sort by before age, such as "due" or "-cents". `after` is the
+        `next` of the page before.
         """
-        model = self._model
-        translation = SystemTranslation(shapes=model.shapes, zone=model.zone, runs_once=True)
-        lowered = lower_condition(subject, condition, caller_location(), translation)
-        self._kept(lowered.shape)
-        return self._records.find(lowered)
+        members = self._queries.condition(subject, condition, caller_location())
+        return Found(self._queries.find(members, order_by, newest_first, limit, after), self._run)
 
-    def _commit(self, act: object) -> Operation[Cascade]:
-        arrivals = intake.unpack(act, self._model)
-        intake.check_values(arrivals, self._program, self._now())
-        cascade, _ = yield from self._runtime.transact(partial(intake.commit, arrivals))
-        return cascade
+    def exists(
+        self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
+    ) -> bool:
+        """Whether `find` would give any record."""
+        members = self._queries.condition(subject, condition, caller_location())
+        return self._run(self._queries.exists(members))
 
-    def _kept(self, shape: str) -> str:
-        if self._model.shapes[shape].transient:
-            problem = f"{shape} is transient, so none is stored."
-            raise DefinitionError(problem, "Look for the records that its rules create.")
-        return shape
+    def count(
+        self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
+    ) -> int:
+        """How many records `find` would give."""
+        members = self._queries.condition(subject, condition, caller_location())
+        return self._run(self._queries.count(members))
 
-    def _now(self) -> str:
-        try:
-            return read_clock(self._clock() if self._clock else None)
-        except Refusal:
-            raise ValueError("The clock must give an aware datetime.") from None
+    def sum(
+        self,
+        subject: type[S] | Refinement[S],
+        value: Callable[[S], N],
+        condition: Callable[[S], object] | None = None,
+    ) -> N:
+        """The total of `value(record)` over the records that `find` would give."""
+        members = self._queries.condition(subject, condition, caller_location())
+        total: N = self._run(self._queries.sum(members, value))
+        return total

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import time, timedelta
 from typing import Any, TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -14,11 +15,13 @@ from trax_sm.authoring.source import blame, caller_location
 from trax_sm.commits.lowering.bodies import lower_body
 from trax_sm.commits.lowering.conditions import lower_condition
 from trax_sm.commits.lowering.shapes import lower_shapes, resolve_shapes
+from trax_sm.commits.migrations import Migration, SystemMigration
 from trax_sm.commits.model import RECORD, Condition, Event, Never, Rule, SystemModel, expressions_of
 from trax_sm.commits.proofs import prove
 from trax_sm.commits.shapes import Shape
 from trax_sm.commits.system import System
-from trax_sm.commits.vocabulary import Refinement, SystemTranslation
+from trax_sm.commits.timetables import Timetable, timetable_of
+from trax_sm.commits.vocabulary import Refinement, SystemTranslation, effect_shape
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import free_variables
 
@@ -46,23 +49,34 @@ class _DeclaredRule:
 class SystemBuilder:
     """Collects a system's declarations. Their functions are translated by `build`, never called.
 
-    `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives.
+    `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives. `version`
+    goes up by one with each `migration`.
     """
 
     def __init__(
-        self, name: str, shapes: Iterable[type[Shape]], *, zone: str | ZoneInfo | None = None
+        self,
+        name: str,
+        shapes: Iterable[type[Shape]],
+        *,
+        zone: str | ZoneInfo | None = None,
+        version: int = 1,
     ) -> None:
         location = caller_location()
         if not (isinstance(name, str) and _NAME.fullmatch(name)):
             remedy = "It starts the names of tables. Use a letter, then letters, digits, _ and -."
             raise DefinitionError(f"{name!r} cannot name a system.", remedy, location)
-        self._name = name
+        if type(version) is not int or version < 1:
+            raise DefinitionError(f"version={version!r} is no version.", "Count from 1.", location)
+        self._name, self._version, self._location = name, version, location
         with blame(lambda: location):
             self._classes = resolve_shapes(list(shapes))
             self._zone = None if zone is None else zone_name(zone)
         self._refinements: list[Refinement[Any]] = []
         self._nevers: list[tuple[object, object, str, Location]] = []
         self._rules: list[_DeclaredRule] = []
+        self._effects: list[tuple[object, Location]] = []
+        self._timetables: dict[str, tuple[Timetable, Location]] = {}
+        self._migrations: dict[int, Migration] = {}
         self._bindings: Bindings = {}
 
     def refinement(self, shape: type[S], condition: Test[S]) -> Refinement[S]:
@@ -112,6 +126,37 @@ class SystemBuilder:
             "deleted", subject, condition, _COMMIT, after_commit, caller_location()
         )
         return self._add(rule)
+
+    def effect(self, shape: type[Shape]) -> None:
+        """Queues each new record of the shape for the handler that `open` is given in `effects`."""
+        self._effects.append((shape, caller_location()))
+
+    def schedule(
+        self,
+        name: str,
+        *,
+        at: time | Sequence[time] | None = None,
+        weekdays: Iterable[int] = (),
+        days: Iterable[int] = (),
+        every: timedelta | None = None,
+    ) -> None:
+        """Has the worker tick a schedule `at` times of day in the zone, or `every` so often.
+
+        `weekdays`, from 1 for Monday to 7, and `days` of the month limit the days for `at`.
+        """
+        location = caller_location()
+        with blame(lambda: location):
+            if name in self._timetables:
+                raise DefinitionError(f"{name!r} already has its times.", "Give at= a list.")
+            self._timetables[name] = timetable_of(at, every, weekdays, days, self._zone), location
+
+    def migration(self, *, from_version: int) -> SystemMigration:
+        """Declares the step that `open` takes from that version's records to the next one's."""
+        if from_version not in range(1, self._version):
+            problem = f"Version {self._version} has no step from version {from_version!r}."
+            remedy = "Give SystemBuilder the version that the last step leads to."
+            raise DefinitionError(problem, remedy, caller_location())
+        return SystemMigration(self._migrations.setdefault(from_version, Migration(from_version)))
 
     def build(self) -> System:
         """The proved system, or a DefinitionError that says where it is wrong and what to write.
@@ -182,15 +227,32 @@ def lower(builder: SystemBuilder) -> SystemModel:
             location=location,
         )
 
+    def effect(shape: object, location: Location) -> str:
+        with blame(lambda: location):
+            return effect_shape(shape, shapes)
+
+    rules = tuple(map(rule, builder._rules))
     return SystemModel(
         name=builder._name,
         shapes=shapes,
         definitions=schemas.definitions,
         refinements=tuple(condition(each, None, each._location) for each in builder._refinements),
         nevers=tuple(never(*declared) for declared in builder._nevers),
-        rules=tuple(map(rule, builder._rules)),
+        rules=rules,
         zone=builder._zone,
+        version=builder._version,
+        migrations=tuple(builder._migrations.values()),
+        effects=tuple(effect(*declared) for declared in builder._effects),
+        timetables=_timetables(builder, rules),
+        location=builder._location,
     )
+
+
+def _timetables(builder: SystemBuilder, rules: Sequence[Rule]) -> dict[str, Timetable]:
+    for name, (_, location) in builder._timetables.items():
+        if not any(name in rule.schedules for rule in rules):
+            raise DefinitionError(f"No rule fires on {name!r}.", f"Give one on={name!r}.", location)
+    return {name: timetable for name, (timetable, _) in builder._timetables.items()}
 
 
 def _moments(on: object) -> list[str]:

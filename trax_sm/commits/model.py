@@ -9,9 +9,12 @@ The free variables are SUBJECT, NOW, EVERY, and in a body the `name` of each ear
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from dataclasses import field as defaulted
 from typing import Any, Literal, TypeAlias
 
 from trax_sm.authoring import types as t
+from trax_sm.commits.migrations import Migration
+from trax_sm.commits.timetables import Timetable
 from trax_sm.ir.errors import Location
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.schemas import Definitions, Schema
@@ -159,6 +162,11 @@ class SystemModel:
     nevers: tuple[Never, ...]
     rules: tuple[Rule, ...]
     zone: str | None
+    version: int = 1
+    migrations: tuple[Migration, ...] = ()
+    effects: tuple[str, ...] = ()
+    timetables: Mapping[str, Timetable] = defaulted(default_factory=dict)
+    location: Location | None = None
 
 
 def expressions_of(step: Step) -> list[Expression]:

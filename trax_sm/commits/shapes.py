@@ -3,15 +3,19 @@
 import inspect
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, ClassVar, Self, SupportsIndex, Union, get_args, get_origin
 
 from pydantic import (
     BaseModel,
     ConfigDict,
+    GetJsonSchemaHandler,
     SerializerFunctionWrapHandler,
     field_serializer,
     model_serializer,
 )
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
 
 from trax_sm.authoring.translation.terms import Term
 from trax_sm.commits.identity import UNCOMMITTED, DerivedProperty, id_of, make_record
@@ -96,6 +100,28 @@ class Shape(BaseModel):
             if type(member := inspect.getattr_static(cls, name)) is property:
                 setattr(cls, name, DerivedProperty(member.fget))
 
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler, /
+    ) -> JsonSchemaValue:
+        """As a request gives it: references are ids, and what the commit fills in is left out."""
+        found = handler(core_schema)
+        schema = handler.resolve_ref_schema(found)
+        if properties := schema.get("properties"):
+            for name in _references(cls):
+                is_optional = NoneType in get_args(cls.model_fields[name].annotation)
+                id = {
+                    "type": "string",
+                    "description": f"The id of a {_references(cls)[name].__name__}.",
+                }
+                properties[name] = {"anyOf": [id, {"type": "null"}]} if is_optional else id
+            relations = {name: relation_of(info) for name, info in cls.model_fields.items()}
+            inverses = [name for name, each in relations.items() if each and not each.parts]
+            for name in [*_owners(cls), *inverses]:
+                del properties[name]
+            schema["required"] = [name for name in schema.get("required", []) if name in properties]
+        return found
+
     __translate__ = staticmethod(refuse_creation)
 
     def __term__(self) -> Term:
@@ -105,8 +131,9 @@ class Shape(BaseModel):
 
         def __init__(self, /, **fields):
             type(self).model_rebuild(raise_errors=False)
-            owners = _owners(type(self)) if self.__pydantic_complete__ else {}
-            super().__init__(**owners | fields)
+            if self.__pydantic_complete__:
+                fields = _owners(type(self)) | _with_references(type(self), fields)
+            super().__init__(**fields)
 
         def __getattr__(self, name):
             if name in type(self).__pydantic_fields__ and id_of(self) is not None:
@@ -126,6 +153,25 @@ class Act(Shape):
         super().__init_subclass__(**options)
         if transient is not None:
             cls.__transient__ = transient
+
+
+@cache
+def _references(shape: type[Shape]) -> dict[str, type[Shape]]:
+    """The shape that each reference leads to."""
+    targets = {}
+    for name, info in shape.model_fields.items():
+        is_union = get_origin(info.annotation) in (Union, UnionType)
+        for member in get_args(info.annotation) if is_union else [info.annotation]:
+            if isinstance(member, type) and issubclass(member, Shape):
+                targets[name] = member
+    return targets
+
+
+def _with_references(shape: type[Shape], fields: dict[str, Any]) -> dict[str, Any]:
+    """A reference may be given as its record's id, as it is in JSON."""
+    given = {name: fields.get(name) for name in _references(shape)}
+    ids = {name: id for name, id in given.items() if isinstance(id, str)}
+    return fields | {name: _references(shape)[name].ref(id) for name, id in ids.items()}
 
 
 @cache

@@ -3,15 +3,29 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 from trax_sm.analysis.findings import Finding
+from trax_sm.commits.async_books import AsyncBooks
 from trax_sm.commits.books import Books
+from trax_sm.commits.document import document_of
+from trax_sm.commits.handlers import Handler
 from trax_sm.commits.model import SystemModel
-from trax_sm.commits.vocabulary import shape_of
+from trax_sm.commits.runtime.cascade import Runtime
+from trax_sm.commits.runtime.program import Program
+from trax_sm.commits.vocabulary import effect_shape
+from trax_sm.engine.dates import read_clock
+from trax_sm.engine.results import Refusal
 from trax_sm.ir.errors import DefinitionError
-from trax_sm.persistence import Store
+from trax_sm.ir.values import JsonObject
+from trax_sm.persistence import AsyncStore, Store
+from trax_sm.persistence.database.statements import Dialect
 from trax_sm.persistence.settings import LEASE, RETRY_FOR, Terms, takes_arguments
+from trax_sm.persistence.store import runner_of
+
+Clock: TypeAlias = Callable[[], datetime]
+Effects: TypeAlias = Mapping[type[Any], Handler | Callable[[Any, str], object]]
 
 
 class System:
@@ -23,32 +37,82 @@ class System:
     def __init__(self, model: SystemModel, warnings: Sequence[Finding]) -> None:
         self._model = model
         self.name = model.name
+        self.version = model.version
         self.warnings = tuple(warnings)
+
+    @property
+    def ir(self) -> JsonObject:
+        """The system as JSON: all that its proofs and its commits depend on."""
+        return document_of(self._model)
 
     def open(
         self,
         store: Store,
-        clock: Callable[[], datetime] | None = None,
+        clock: Clock | None = None,
         *,
-        effects: Mapping[type[Any], Callable[[Any, str], object]] | None = None,
+        effects: Effects | None = None,
         lease: timedelta = LEASE,
         retry_for: timedelta = RETRY_FOR,
     ) -> Books:
-        """Adds any tables, fields and indexes that are missing, or raises StoreError.
+        """Runs any migrations, adds what is missing and checks new nevers, or raises StoreError.
 
-        Each new record of a shape in `effects` is given to `handler(record, key)`, under `run_once`
-        with this `lease` and `retry_for`. An act that the handler returns is committed.
+        Each new record of a shape in `effects` is given to `handler(call)`, under `run_once` with
+        this `lease` and `retry_for`. An act that the handler returns is committed.
         """
         if not isinstance(store, Store):
-            raise TypeError("Books are synchronous. Give them a store from open_store().")
+            raise TypeError("open needs a store from open_store(). For asyncio, use open_async.")
+        handlers = self._handlers(effects or {}, can_await=False)
+        runtime = self._runtime(store.dialect, clock, handlers)
+        books = Books(runner_of(store), runtime, handlers, Terms.of(lease, retry_for))
+        runner_of(store).run(books._keeper.open())
+        return books
+
+    async def open_async(
+        self,
+        store: AsyncStore,
+        clock: Clock | None = None,
+        *,
+        effects: Effects | None = None,
+        lease: timedelta = LEASE,
+        retry_for: timedelta = RETRY_FOR,
+    ) -> AsyncBooks:
+        """`open`, for asyncio."""
+        if not isinstance(store, AsyncStore):
+            raise TypeError("open_async needs the store that `await open_async_store()` gives.")
+        handlers = self._handlers(effects or {}, can_await=True)
+        runtime = self._runtime(store.dialect, clock, handlers)
+        books = AsyncBooks(runner_of(store), runtime, handlers, Terms.of(lease, retry_for))
+        await runner_of(store).run(books._keeper.open())
+        return books
+
+    def _runtime(
+        self, dialect: Dialect, clock: Clock | None, handlers: Mapping[str, Handler]
+    ) -> Runtime:
+        _now(clock)  # A clock that is no use is better found now.
+        return Runtime(Program(self._model, dialect), handlers.keys(), partial(_now, clock))
+
+    def _handlers(self, effects: Effects, *, can_await: bool) -> dict[str, Handler]:
         handlers = {}
-        for cls, handler in (effects or {}).items():
-            shape = shape_of(cls, self._model.shapes)
-            if shape.transient:
-                problem = f"{shape.name} is transient, so no effect can wait on it."
-                raise DefinitionError(problem, "Let its rule create a record that has the effect.")
-            if not takes_arguments(handler, 2) or inspect.iscoroutinefunction(handler):
-                problem = f"The handler of {shape.name} is no plain function of a record and a key."
-                raise DefinitionError(problem, "Write def handler(record, key).")
-            handlers[shape.name] = handler
-        return Books(self._model, store, clock, handlers, Terms.of(lease, retry_for))
+        for cls, function in effects.items():
+            shape = effect_shape(cls, self._model.shapes)
+            if inspect.iscoroutinefunction(function) and not can_await:
+                problem = f"The handler of {shape} is async, and these books are not."
+                raise DefinitionError(problem, "Open them with `await system.open_async(...)`.")
+            handlers[shape] = _taking_a_call(function, shape)
+        return handlers
+
+
+def _taking_a_call(function: Callable[..., object], shape: str) -> Handler:
+    if takes_arguments(function, 1):
+        return function
+    if takes_arguments(function, 2):
+        return lambda call: function(call.record, call.key)
+    problem = f"The handler of {shape} is no function of a call."
+    raise DefinitionError(problem, "Write def handler(call), and read call.record and call.key.")
+
+
+def _now(clock: Clock | None) -> str:
+    try:
+        return read_clock(clock() if clock else None)
+    except Refusal:
+        raise ValueError("The clock must give an aware datetime.") from None

@@ -39,6 +39,15 @@ def shape_of(cls: object, shapes: Mapping[str, ShapeModel]) -> ShapeModel:
     raise DefinitionError(f"{name} is not a shape of this system.", remedy)
 
 
+def effect_shape(cls: object, shapes: Mapping[str, ShapeModel]) -> str:
+    """The name of a shape whose records can have an effect. Raises as `shape_of` does."""
+    shape = shape_of(cls, shapes)
+    if shape.transient:
+        problem = f"{shape.name} is transient, so no effect can wait on it."
+        raise DefinitionError(problem, "Let its rule create a record that has the effect.")
+    return shape.name
+
+
 class Refinement(Generic[S]):
     """The records of a shape that meet a condition. Call it to test one."""
 

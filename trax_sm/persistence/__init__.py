@@ -2,7 +2,7 @@
 
 from trax_sm.persistence.database.steps import StoreError
 from trax_sm.persistence.effects.once import run_once, sweep_claims
-from trax_sm.persistence.handlers import Awaiting, Declined, EffectCall, Entry
+from trax_sm.persistence.handlers import Attempt, Awaiting, Declined, EffectCall, Entry
 from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
 from trax_sm.persistence.operations.inspection import (
     draft_history,
@@ -38,6 +38,7 @@ __all__ = [
     "AsyncDraftHandle",
     "AsyncDrafts",
     "AsyncStore",
+    "Attempt",
     "Awaiting",
     "Declined",
     "Draft",

@@ -31,14 +31,20 @@ class Awaiting:
 
 
 @dataclass(frozen=True)
-class EffectCall(Generic[S]):
-    """One attempt at an effect. Give `key` to the provider as the idempotency key.
+class Attempt:
+    """What every effect's handler is given. `attempt` counts from 1, and `key` never changes."""
+
+    key: str
+    attempt: int
+
+
+@dataclass(frozen=True)
+class EffectCall(Attempt, Generic[S]):
+    """One attempt at a draft's effect. Give `key` to the provider as the idempotency key.
 
     Every attempt has the values of the first, whatever was deployed since.
     """
 
-    key: str
-    attempt: int
     owner: str
     id: str
     # Kept out of the repr, which error trackers copy into their reports.

@@ -172,12 +172,12 @@ def test_a_refusal_tells_every_error_as_a_compiler_would():
     assert "\n\nerror[clock]: " in str(error)
 
 
-@pytest.mark.parametrize("handler", [lambda record: None, None, asyncio.sleep])
-def test_open_refuses_a_handler_that_cannot_take_a_record_and_a_key(handler, tmp_path):
+@pytest.mark.parametrize("handler", [lambda: None, None, asyncio.sleep])
+def test_open_refuses_a_handler_that_cannot_be_called(handler, tmp_path):
     class Letter(Act): ...
 
     system = SystemBuilder("post", [Letter], zone="America/Denver").build()
     with open_store(f"sqlite:///{tmp_path / 'post.db'}") as store:
-        with pytest.raises(DefinitionError, match="no plain function of a record and a key"):
+        with pytest.raises(DefinitionError, match="The handler of Letter is"):
             system.open(store, effects={Letter: handler})
         system.open(store, effects={Letter: lambda record, key: None})

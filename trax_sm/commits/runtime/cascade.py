@@ -13,11 +13,13 @@ from trax_sm.commits.results import naming
 from trax_sm.commits.runtime.changes import Change, Writes, affected, by_shape, writes_of
 from trax_sm.commits.runtime.program import CompiledNever, CompiledRule, Program, Watch
 from trax_sm.commits.runtime.world import State, View, World
+from trax_sm.commits.storage.gate import Effects
+from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import JsonObject
 from trax_sm.persistence.database.statements import Query, Statement, Statements
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.database.transactions import transaction
+from trax_sm.persistence.database.transactions import savepoint, transaction_from
 from trax_sm.persistence.jobs.queue import Job, add_jobs
 
 T = TypeVar("T")
@@ -25,6 +27,7 @@ T = TypeVar("T")
 sql = Statements("books.sql", "trax_sm.commits")
 
 MAX_CASCADE = 1000
+FORGOTTEN = "The reason was deleted with the record."
 _ATTEMPTS = 40  # With the pauses between them, about four seconds of losing to other writers.
 
 
@@ -39,27 +42,43 @@ def queue_of(system: str) -> str:
 
 @dataclass
 class Runtime:
-    """`arrange` may reorder sibling firings, which a proved system must not notice."""
+    """`handled` names the shapes that these books have a handler for.
+
+    `is_joined` says that they run in a host's transaction. `arrange` may reorder sibling firings,
+    which a proved system must not notice.
+    """
 
     program: Program
-    effects: Collection[str]
+    handled: Collection[str]
     now: Callable[[], str]
+    is_joined: bool = False
     arrange: Callable[[list[Due]], None] = field(default=lambda _: None)
+
+    def seconds(self) -> float:
+        return parse_date_time(self.now()).timestamp()
 
     def transact(
         self, start: Callable[["Cascade"], Operation[T]]
     ) -> Operation[tuple["Cascade", T]]:
         """Runs `start` in a serializable transaction, which keeps all that follows or nothing."""
+        gate = self.program.gate
 
-        def attempt() -> Operation[tuple[Cascade, T]]:
+        def attempt(effects: Effects) -> Operation[tuple[Cascade, T]]:
             cascade = Cascade(self)
             result = yield from start(cascade)
-            yield from cascade.close()
+            yield from cascade.close(effects)
             return cascade, result
 
+        def joined() -> Operation[tuple[Cascade, T]]:
+            return (yield from attempt((yield from gate.join())))
+
+        if self.is_joined:
+            return savepoint(joined())
         # SQLite's only way to lose is to wait out the store's timeout, which is waiting enough.
         attempts = _ATTEMPTS if self.program.dialect == "postgres" else 1
-        return transaction(attempt, serializable=True, attempts=attempts)
+        return transaction_from(
+            gate.begin, lambda rows: attempt(gate.admit(rows)), attempts=attempts
+        )
 
 
 class Cascade:
@@ -72,7 +91,7 @@ class Cascade:
         self.world = World(runtime.program.tables, runtime.now())
         self.before: dict[View, JsonObject | None] = {}
         self.trace: list[Due] = []
-        self.queued: list[Job] = []
+        self.queued: list[Job] = []  # The jobs that this process is to do after the commit.
         self._notes: list[Query] = []  # To the queue and the marks, sent at the end.
         self._membership: dict[CompiledRule, dict[View, bool]] = defaultdict(dict)
         self._deleted: dict[View, None] = {}
@@ -105,12 +124,10 @@ class Cascade:
     def mark(self, statement: Statement, rule: CompiledRule, subject: str) -> Query:
         return statement(system=self._program.model.name, rule=rule.rule.name, subject=subject)
 
-    def close(self) -> Operation[None]:
+    def close(self, effects: Effects) -> Operation[None]:
         yield from self._check(self._program.nevers)
         yield from self.world.work_out(self._check_references)
-        for view, old in self.before.items():
-            if old is None and view.state is State.LIVE and view.shape in self._runtime.effects:
-                self._enqueue("effect", view.shape, view, saved=True)
+        self._note_effects(effects)
         for query in self.world.unsaved() + self._notes:
             _ = yield query
 
@@ -218,10 +235,30 @@ class Cascade:
                     message = f"A rule deleted the {view.shape} that {field} still refers to."
                     raise Refusal("internal-error", message)
 
+    def _note_effects(self, effects: Effects) -> None:
+        written = [(view, old) for view, old in self.before.items() if view.shape in effects.queued]
+        for view, old in written:
+            if old is None and view.state is State.LIVE:
+                is_ours = view.shape in self._runtime.handled and view.shape not in effects.attended
+                self._enqueue("effect", view.shape, view, saved=True, is_ours=is_ours)
+        # The message with which a handler declined may quote its record.
+        if deleted := [view.id for view, old in written if old and view.state is State.GONE]:
+            queue, subjects = queue_of(self._program.model.name), json.dumps(deleted)
+            self._notes.append(
+                sql.forget_reasons(queue=queue, subjects=subjects, message=FORGOTTEN)
+            )
+
     def _enqueue(
-        self, kind: Literal["rule", "effect"], name: str, view: View, *, saved: bool
+        self,
+        kind: Literal["rule", "effect"],
+        name: str,
+        view: View,
+        *,
+        saved: bool,
+        is_ours: bool = True,
     ) -> None:
         queue, payload = queue_of(self._program.model.name), json.dumps(view.row) if saved else None
         job = Job(str(uuid4()), queue, kind, name, view.id, payload)
-        self.queued.append(job)
+        if is_ours and not self._runtime.is_joined:
+            self.queued.append(job)
         self._notes.append(add_jobs([job]))

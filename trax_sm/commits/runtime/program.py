@@ -24,6 +24,7 @@ from trax_sm.commits.reads import Index, Route, plan
 from trax_sm.commits.runtime.changes import Change
 from trax_sm.commits.runtime.world import View
 from trax_sm.commits.storage.filters import Filter
+from trax_sm.commits.storage.gate import Gate
 from trax_sm.commits.storage.tables import Table
 from trax_sm.engine import Issue
 from trax_sm.engine.dates import read_clock
@@ -101,6 +102,7 @@ class Program:
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
         self.model = model
         self.dialect = dialect
+        self.gate = Gate(model, dialect)
         self.tables = {n: Table(model.name, shape, dialect) for n, shape in model.shapes.items()}
         self.referrers: dict[str, list[Index]] = {name: [] for name in model.shapes}
         for name, table in self.tables.items():
@@ -131,6 +133,11 @@ class Program:
             return issues
         row.update(values)
         return [issue for name in values for issue in self._make_normal(shape, row, name, at)]
+
+    def check_field(self, shape: str, row: JsonObject, name: str, now: str) -> list[Issue]:
+        """As `check`, for one field that is no reference."""
+        issues = validate(self._field_checks[shape, name], row[name], Mode.INPUT, now, (name,))
+        return issues or self._make_normal(shape, row, name)
 
     def _make_normal(self, shape: str, row: JsonObject, name: str, at: Path = ()) -> list[Issue]:
         try:

@@ -1,10 +1,10 @@
 """From rows to the read-only records that callers get, and what those read when asked."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from copy import copy
 from datetime import timedelta
-from itertools import compress
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.reading import read_value
@@ -12,28 +12,45 @@ from trax_sm.authoring.translation.functions import inline
 from trax_sm.authoring.translation.scope import Scope
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.commits.identity import make_record
-from trax_sm.commits.model import EVERY, NOW, SUBJECT, Condition
+from trax_sm.commits.model import EVERY, NOW, SUBJECT
 from trax_sm.commits.results import Accepted, Firing
 from trax_sm.commits.runtime.cascade import Cascade
 from trax_sm.commits.runtime.program import Formula, Program
-from trax_sm.commits.runtime.search import candidates
-from trax_sm.commits.runtime.world import Missing, State, View, World, differing
+from trax_sm.commits.runtime.readings import read_once
+from trax_sm.commits.runtime.world import State, View, World, differing
 from trax_sm.commits.shapes import Shape
+from trax_sm.commits.storage.catalog import digest
 from trax_sm.commits.vocabulary import SystemTranslation
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import free_variables
 from trax_sm.ir.values import JsonObject
-from trax_sm.persistence.database.runners import Runner
 from trax_sm.persistence.database.steps import Operation
 
 
-class Records:
-    """Reads outside any transaction. It is the Library of the records that it makes."""
+class _Question(NamedTuple):
+    """Something to read of a record. `name` is the same in every process."""
 
-    def __init__(self, runner: Runner, program: Program, now: Callable[[], str]) -> None:
-        self._runner, self._program, self._now = runner, program, now
+    name: str
+    read: Callable[[View], object]
+    type: t.Type = t.JSON
+
+
+class Records:
+    """The Library of the records that it makes. `run` runs an operation, and waits for it."""
+
+    def __init__(
+        self, run: Callable[[Operation[Any]], Any], program: Program, now: Callable[[], str]
+    ) -> None:
+        self._run, self._program, self._now = run, program, now
         self._shapes = program.model.shapes
-        self._formulas: dict[tuple[str, object], tuple[Formula, t.Type] | None] = {}
+        self._formulas: dict[tuple[str, object], _Question | None] = {}
+        self._claim: str | None = None
+
+    def remembered_for(self, claim: str) -> "Records":
+        """A library that gives every attempt under this claim the answers that the first got."""
+        remembering = copy(self)
+        remembering._claim = claim
+        return remembering
 
     def make(self, shape: str, row: JsonObject) -> Any:
         values: dict[str, object] = {}
@@ -44,29 +61,6 @@ class Records:
             else:
                 values[name] = read_value(field.type, value)
         return make_record(self._shapes[shape].cls, row["id"], values, self)
-
-    def get(self, shape: str, id: str) -> Any:
-        found = self._runner.run(self._world().existing(shape, [id]))
-        return self.make(shape, found[0].row) if found else None
-
-    def find(self, condition: Condition) -> Iterator[Any]:
-        now, test = self._now(), Formula(condition.test, condition.shape, self._program.model)
-        for ids in candidates(self._runner, self._program, condition, now):
-            for view in self._runner.run(self._members(test, ids, now)):
-                yield self.make(view.shape, view.row)
-
-    def _members(
-        self, test: Formula, ids: list[str], now: str, tries: int = 3
-    ) -> Operation[list[View]]:
-        world = World(self._program.tables, now)
-        views = yield from world.existing(test.shape, ids)
-        try:
-            holds = yield from world.evaluate(test, views)
-        except Missing:  # There is no snapshot, so what one refers to may have just been deleted.
-            if tries == 1:
-                raise
-            return (yield from self._members(test, ids, now, tries - 1))
-        return list(compress(views, holds))
 
     def accepted(self, cascade: Cascade) -> Accepted:
         views = dict.fromkeys([*cascade.before, *(due.subject for due in cascade.trace)])
@@ -85,8 +79,8 @@ class Records:
     def attribute(self, record: Shape, name: str) -> object:
         shape = self._shapes[type(record).__name__]
         if name in shape.inverses:
-            return self._ask(record, lambda view: view[name], t.JSON)
-        vars(record).update(vars(self.make(shape.name, self._ask(record, View.read, t.JSON))))
+            return self._ask(record, _Question(name, lambda view: view[name]))
+        vars(record).update(vars(self._ask(record, _Question("", _loaded))))
         return vars(record)[name]
 
     def compute(self, record: Shape, function: Callable[[Any], object]) -> object:
@@ -94,9 +88,9 @@ class Records:
         if key not in self._formulas:
             self._formulas[key] = self._formula(*key)
         found = self._formulas[key]
-        return self._ask(record, *found) if found else function(record)
+        return self._ask(record, found) if found else function(record)
 
-    def _formula(self, shape: str, function: object) -> tuple[Formula, t.Type] | None:
+    def _formula(self, shape: str, function: object) -> _Question | None:
         """None where Python itself will do: the function reads neither the clock nor `every`."""
         if not isinstance(function, FunctionType):
             return None
@@ -111,14 +105,18 @@ class Records:
             return None
         if free_variables(term.expression).isdisjoint((NOW, EVERY)):
             return None
-        return Formula(term.expression, shape, self._program.model), term.type
+        formula = Formula(term.expression, shape, self._program.model)
+        return _Question(digest(term.expression), formula, term.type)
 
-    def _ask(self, record: Shape, function: Callable[[View], object], type_: t.Type) -> Any:
-        world = self._world()
+    def _ask(self, record: Shape, question: _Question) -> Any:
+        world = World(self._program.tables, self._now())
         view = world.view(type(record).__name__, record.id)
         if view.table.shape.transient:
             raise LookupError(f"A {view.shape} is transient, so there is no more of it to read.")
-        return self._typed(type_, self._runner.run(world.work_out(lambda: function(view))))
+        reading = world.work_out(lambda: question.read(view))
+        if self._claim:
+            reading = read_once(self._claim, f"{view.id}.{question.name}", world, reading)
+        return self._typed(question.type, self._run(reading))
 
     def _typed(self, type_: t.Type, value: Any) -> object:
         match t.without_none(type_), value:
@@ -135,5 +133,7 @@ class Records:
                 return timedelta(seconds=value)
         return read_value(type_, value)
 
-    def _world(self) -> World:
-        return World(self._program.tables, self._now())
+
+def _loaded(view: View) -> View:
+    view.read()
+    return view

@@ -1,49 +1,114 @@
-"""Going through the records that may meet a condition, in bounded memory."""
+"""Going through the records that meet a condition, in bounded memory and with no snapshot."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Mapping
+from itertools import compress
+from typing import NamedTuple
 
 from trax_sm.commits.model import Condition
-from trax_sm.commits.runtime.program import Program
+from trax_sm.commits.runtime.program import Formula, Program
+from trax_sm.commits.runtime.world import Missing, View, World
 from trax_sm.commits.storage.filters import ROOT, Filter
+from trax_sm.commits.storage.ordering import Ordering, Position
 from trax_sm.commits.storage.tables import ORDER
-from trax_sm.persistence.database.runners import Runner
-from trax_sm.persistence.database.statements import Statement
+from trax_sm.persistence.database.statements import Query, Statement
+from trax_sm.persistence.database.steps import Operation
 
 PAGE = 10_000  # Ids fetched at once.
 CHUNK = 200  # Records loaded and tested at once.
 
-_BEYOND_ALL = 2**63 - 1
+_GROWTH = 4  # A search that wants few records starts with a small page, and then multiplies it.
+_TRIES = 3
 
 
-def candidates(
-    runner: Runner,
-    program: Program,
-    condition: Condition,
-    now: str,
-    also: str = "true",
-    **given: str,
-) -> Iterator[list[str]]:
-    """Chunks of ids, oldest first. `also` is a further test in SQL, with its parameters."""
-    table = program.tables[condition.shape]
-    found = Filter(condition.test, table, program.tables, now)
-    starts = {"id", *table.references}
-    starts |= {
-        fields[0] for shape, fields in program.indexes if shape == condition.shape and fields
-    }
-    # Adding 0 keeps the database from walking the whole table in order, when an index would do.
-    order = f"{ROOT}.{ORDER}{' + 0' if starts.intersection(found.index) else ''}"
-    page = Statement(
-        f"select {ROOT}.{ORDER}, {ROOT}.id, (select max({ORDER}) from {table.sql}) "
-        f"from {table.sql} as {ROOT} where {found.sql} and {also} "
-        f"and {order} > :after and {order} <= :last order by {order} limit {PAGE}"
-    )
-    after, last = 0, _BEYOND_ALL
-    while rows := runner.database.execute(
-        page(after=after, last=last, **found.parameters, **given)
-    ):
-        for start in range(0, len(rows), CHUNK):
-            yield [id for _, id, _ in rows[start : start + CHUNK]]
-        if len(rows) < PAGE:
-            return
-        after, _, newest = rows[-1]
-        last = min(last, newest)  # Or a rule that adds subjects would never be done.
+class Candidate(NamedTuple):
+    id: str
+    position: Position
+
+
+class Candidates:
+    """The records that SQL does not rule out. `also` is a further test, with `given` parameters.
+
+    Those that are added after the first page, whose newest record is `newest`, are left out.
+    Otherwise a rule that adds subjects would never be done.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        condition: Condition,
+        now: str,
+        *,
+        ordering: Ordering | None = None,
+        after: Position | None = None,
+        newest: int | None = None,
+        wanted: int | None = None,
+        also: str = "true",
+        given: Mapping[str, object] = {},
+    ) -> None:
+        self._table = table = program.tables[condition.shape]
+        found = Filter(condition.test, table, program.tables, now)
+        self._where, self._given = f"{found.sql} and {also}", {**found.parameters, **given}
+        self._ordering = ordering or Ordering(table)
+        self._after, self.newest = after, newest
+        self._size = min(wanted or PAGE, PAGE)
+        self._fetched: deque[Candidate] = deque()
+        self._has_more = True
+        starts = {"id", *table.references}
+        starts |= {
+            fields[0] for shape, fields in program.indexes if shape == condition.shape and fields
+        }
+        # Adding 0 keeps the database from walking the whole table in order, when an index would do.
+        # For the first few records, that walk may well be the quicker way.
+        self._prefers_index = bool(not wanted and starts.intersection(found.index))
+
+    def next_chunk(self) -> Operation[list[Candidate]]:
+        """Empty when there are no more."""
+        if self._has_more and not self._fetched:
+            rows = yield self._page()
+            self._fetched += (Candidate(id, self._ordering.position(at)) for id, _, *at in rows)
+            self._has_more, self._size = len(rows) == self._size, min(self._size * _GROWTH, PAGE)
+            if rows:
+                self._after, self.newest = self._fetched[-1].position, self.newest or rows[0][1]
+        return [self._fetched.popleft() for _ in range(min(CHUNK, len(self._fetched)))]
+
+    def _page(self) -> Query:
+        table, ordering = self._table.sql, self._ordering
+        age = f"{ROOT}.{ORDER}{' + 0' if self._prefers_index else ''}"
+        after, given = ordering.after(self._after, age) if self._after else ("true", {})
+        bound = f"{age} <= :newest" if self.newest else "true"
+        return Statement(
+            f"select {ROOT}.id, (select max({ORDER}) from {table}), {ordering.selected} "
+            f"from {table} as {ROOT} where {self._where} and {after} and {bound} "
+            f"order by {ordering.sql(age)} limit {self._size}"
+        )(**self._given, **given, newest=self.newest)
+
+
+class Members:
+    """The candidates that the engine finds to meet the condition."""
+
+    def __init__(
+        self, program: Program, condition: Condition, now: str, among: Candidates | None = None
+    ) -> None:
+        self._tables, self._now = program.tables, now
+        self._candidates = among or Candidates(program, condition, now)
+        self._test = Formula(condition.test, condition.shape, program.model)
+
+    def next_chunk(self) -> Operation[list[tuple[View, Position]]]:
+        """Empty when there are no more."""
+        while candidates := (yield from self._candidates.next_chunk()):
+            positions = dict(candidates)
+            if views := (yield from self._among(list(positions))):
+                return [(view, positions[view.id]) for view in views]
+        return []
+
+    def _among(self, ids: list[str], tries: int = _TRIES) -> Operation[list[View]]:
+        world = World(self._tables, self._now)
+        views = yield from world.existing(self._test.shape, ids)
+        try:
+            holds = yield from world.evaluate(self._test, views)
+        except Missing:  # There is no snapshot, so what one refers to may have just been deleted.
+            if tries == 1:
+                raise
+            return (yield from self._among(ids, tries - 1))
+        return list(compress(views, holds))

@@ -1,17 +1,19 @@
 """One tick of a schedule. Each firing has a transaction of its own, and is tested again there."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
 
 from trax_sm.commits.results import Failure, Report, answered, note_failure
 from trax_sm.commits.runtime.cascade import Cascade, Runtime, sql
 from trax_sm.commits.runtime.program import CompiledRule
-from trax_sm.commits.runtime.queue import Queue, unavailable
-from trax_sm.commits.runtime.search import CHUNK, candidates
+from trax_sm.commits.runtime.queue import Queue
+from trax_sm.commits.runtime.search import CHUNK, Candidates
 from trax_sm.commits.storage.filters import ROOT
+from trax_sm.commits.storage.ordering import Position
 from trax_sm.engine import Rejected
-from trax_sm.persistence.database.runners import Runner
-from trax_sm.persistence.database.steps import DatabaseError, Operation
+from trax_sm.persistence.database.steps import Operation
+
+_Action: TypeAlias = Callable[[CompiledRule, str, Cascade], Operation[bool]]
 
 _UNMARKED = (
     "not exists (select 1 from trax_member as m "
@@ -19,63 +21,79 @@ _UNMARKED = (
 )
 
 
+class Place(NamedTuple):
+    """How far one rule has got: past `after`, among the records up to `newest`."""
+
+    after: Position | None = None
+    newest: int | None = None
+
+
 class Tick:
-    def __init__(self, runner: Runner, runtime: Runtime, queue: Queue) -> None:
-        self._runner, self._runtime, self._queue = runner, runtime, queue
+    """Fires rules for their members. A subclass may record its progress."""
+
+    def __init__(self, runtime: Runtime, queue: Queue, report: Report) -> None:
+        self._runtime, self._queue, self._report = runtime, queue, report
         self._program = runtime.program
-        self.report = Report()
 
-    def run(self, rule: CompiledRule) -> None:
-        try:
-            if rule.remembers:
-                self._leaving(rule)
-            else:
-                for ids in self._candidates(rule):
-                    for id in self._likely(rule, ids, members=True):
-                        self._transact(rule, id, partial(_fire_member, rule, id))
-        except DatabaseError as error:
-            note_failure(self.report, unavailable(rule.rule.name, error))
+    def run(self, rule: CompiledRule, start: Place) -> Operation[None]:
+        if rule.remembers:
+            yield from self._leaving(rule)
+        else:
+            now, condition = self._runtime.now(), rule.rule.condition
+            found = Candidates(
+                self._program, condition, now, after=start.after, newest=start.newest
+            )
+            yield from self._each_member(rule, found, _fire_member)
 
-    def _leaving(self, rule: CompiledRule) -> None:
-        """Fires for the marked records that are members no more, and marks the new members."""
-        named = {"system": self._program.model.name, "rule": rule.rule.name}
-        for ids in self._marked(named):
-            for id in self._likely(rule, ids, members=False):
-                self._transact(rule, id, partial(_fire_leaver, rule, id))
-        for ids in self._candidates(rule, _UNMARKED, **named):
-            for id in self._likely(rule, ids, members=True):
-                self._transact(rule, id, partial(_mark_member, rule, id))
+    def reach(self, rule: CompiledRule, place: Place) -> Operation[None]:
+        """Called inside the transaction of each firing, and after each chunk of records."""
+        yield from ()
 
-    def _candidates(
-        self, rule: CompiledRule, /, also: str = "true", **given: str
-    ) -> Iterator[list[str]]:
-        now = self._runtime.now()
-        return candidates(self._runner, self._program, rule.rule.condition, now, also, **given)
+    def fail(self, rule: CompiledRule, id: str, why: Rejected) -> None:
+        note_failure(self._report, Failure(rule.rule.name, id, why.code, why.message))
 
-    def _marked(self, named: dict[str, str]) -> Iterator[list[str]]:
-        after = ""
-        while rows := self._runner.database.execute(sql.marked(**named, after=after, limit=CHUNK)):
-            yield [id for (id,) in rows]
-            [after] = rows[-1]
+    def _leaving(self, rule: CompiledRule) -> Operation[None]:
+        """Fires for the marked records that are members no more, and marks the new members.
 
-    def _likely(self, rule: CompiledRule, ids: list[str], *, members: bool) -> list[str]:
+        The marks already keep it from firing twice, so it can always start from the beginning.
+        """
+        named, after = {"system": self._program.model.name, "rule": rule.rule.name}, ""
+        while ids := [id for (id,) in (yield sql.marked(**named, after=after, limit=CHUNK))]:
+            for id in (yield from self._likely(rule, ids, members=False)):
+                yield from self._transact(rule, id, Place(), _fire_leaver)
+            yield from self.reach(rule, Place())
+            after = ids[-1]
+        now, condition = self._runtime.now(), rule.rule.condition
+        unmarked = Candidates(self._program, condition, now, also=_UNMARKED, given=named)
+        yield from self._each_member(rule, unmarked, _mark_member)
+
+    def _each_member(self, rule: CompiledRule, found: Candidates, act: _Action) -> Operation[None]:
+        while chunk := (yield from found.next_chunk()):
+            positions = dict(chunk)
+            for id in (yield from self._likely(rule, list(positions), members=True)):
+                yield from self._transact(rule, id, Place(positions[id], found.newest), act)
+            yield from self.reach(rule, Place(chunk[-1].position, found.newest))
+
+    def _likely(self, rule: CompiledRule, ids: list[str], *, members: bool) -> Operation[list[str]]:
         """Those that are, or are not, members at a first look, which takes no lock."""
-        found = self._runner.run(answered(_members(rule, ids, Cascade(self._runtime))))
+        found = yield from answered(_members(rule, ids, Cascade(self._runtime)))
         if isinstance(found, Rejected):
             return ids  # Their own transactions will show which of them is at fault.
         return [id for id in ids if (id in found) == members]
 
-    def _transact(
-        self, rule: CompiledRule, id: str, start: Callable[[Cascade], Operation[bool]]
-    ) -> None:
-        result = self._runner.run(answered(self._runtime.transact(start)))
+    def _transact(self, rule: CompiledRule, id: str, place: Place, act: _Action) -> Operation[None]:
+        def start(cascade: Cascade) -> Operation[bool]:
+            yield from self.reach(rule, place)
+            return (yield from act(rule, id, cascade))
+
+        result = yield from answered(self._runtime.transact(start))
         if isinstance(result, Rejected):
-            note_failure(self.report, Failure(rule.rule.name, id, result.code, result.message))
+            self.fail(rule, id, result)
             return
         cascade, fired = result
         if fired:
-            self.report.fired[rule.rule.name] += 1
-        self._queue.work(cascade.queued, self.report)
+            self._report.fired[rule.rule.name] += 1
+        yield from self._queue.work(cascade.queued, self._report)
 
 
 def _members(rule: CompiledRule, ids: list[str], cascade: Cascade) -> Operation[set[str]]:

@@ -5,3 +5,43 @@ select name, system, shape, description from trax_shape;
 insert into trax_shape (name, system, shape, description)
 values (:name, :system, :shape, :description)
 on conflict (name) do update set description = excluded.description;
+
+-- name: forget_shapes
+delete from trax_shape where system = :system;
+
+-- name: read_system
+select version, releases, nevers from trax_system where name = :system;
+
+-- name: write_system
+insert into trax_system (name, version, releases, nevers)
+values (:system, :version, :releases, :nevers)
+on conflict (name) do update
+set version = excluded.version, releases = excluded.releases, nevers = excluded.nevers;
+
+-- name: read_effects
+select shape from trax_effect where system = :system;
+
+-- name: add_effect
+insert into trax_effect (system, shape) values (:system, :shape) on conflict do nothing;
+
+-- name: drop_effect
+delete from trax_effect where system = :system and shape = :shape;
+
+-- name: jobs_with_records
+-- Each kind and name of job that holds a copy of a record, and whether it may hold those of others.
+select name, kind <> 'effect' or exists (select 1 from trax_reading where claim = :claims || id),
+       count(*)
+from trax_job
+where queue = :queue and kind <> 'tick' and payload is not null
+group by 1, 2;
+
+-- name: attached_to_table
+-- SQLite only: what would go with a table that is made anew.
+select sql from sqlite_master
+where tbl_name = :name and type in ('index', 'trigger') and sql is not null;
+
+-- name: deleted_with_table
+-- SQLite only: the tables whose rows would be changed by dropping this one.
+select other.name
+from sqlite_master as other, pragma_foreign_key_list(other.name) as link
+where other.type = 'table' and lower(link."table") = :name and link.on_delete <> 'NO ACTION';

@@ -1,13 +1,16 @@
 """How each kind of value is held in each database."""
 
 import json
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
+from uuid import UUID
 
 from trax_sm.engine import canonical_json
-from trax_sm.engine.dates import parse_date_time
+from trax_sm.engine.dates import is_date, is_date_time, parse_date_time
 from trax_sm.ir.values import MAX_DEPTH, MAX_INTEGER, Json, adopt, adopt_number
 from trax_sm.persistence.database.statements import Dialect
 
@@ -22,6 +25,13 @@ _TYPES = {  # Postgres's, then SQLite's.
     "uuid": ("uuid", "text"),
     "json": ("jsonb", "text"),
 }
+_READERS: dict[str, Callable[[Any], object]] = {
+    "number": float,
+    "date": date.fromisoformat,
+    "datetime": parse_date_time,
+    "uuid": UUID,
+}
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # An entry of a Postgres index holds about 2,700 bytes, so only the start of a text is indexed.
 _INDEXED_CHARACTERS = 128
 
@@ -44,6 +54,31 @@ class Column:
     @property
     def type(self) -> str:
         return _TYPES[self.kind][self.dialect == "sqlite"]
+
+    @property
+    def holds_null(self) -> bool:
+        return self.nullable or self.kind == "json"  # JSON's null is held as SQL's.
+
+    def holds(self, value: Json) -> bool:
+        """Whether the database can compare the column with this scalar."""
+        match value, self.kind:
+            case None, _:
+                return self.nullable
+            case bool(), _:
+                return self.kind == "boolean"
+            case int(), "integer":
+                return True
+            case int() | float(), "number":
+                return True
+            case str(), "text" | "reference":
+                return True
+            case str(), "date":
+                return is_date(value)
+            case str(), "datetime":
+                return is_date_time(value) and value == self.key(value)
+            case str(), "uuid":
+                return bool(_UUID.fullmatch(value))
+        return False
 
     def parameter(self, name: str) -> str:
         return f"cast(:{name} as {self.type})" if self.dialect == "postgres" else f":{name}"
@@ -106,6 +141,11 @@ class Column:
             case date(), _:
                 return stored.isoformat()
         return stored
+
+    def typed(self, stored: Any) -> object:
+        """As Python's value, where the kind alone says which. JSON stays as lists and dicts."""
+        value, read = self.decode(stored), _READERS.get(self.kind)
+        return read(value) if read and value is not None else value
 
     def literal(self, value: Json) -> str:
         """For a column's default, since neither database takes a parameter there."""

@@ -50,7 +50,10 @@ class _Ids:
 
 
 class Filter:
-    """`sql` tests the row ROOT. `index` is the fields of the index that would serve it best."""
+    """`sql` tests the row ROOT. `index` is the fields of the index that would serve it best.
+
+    `is_exact` says that nothing was left to the engine, so that `sql` selects just the members.
+    """
 
     def __init__(
         self, test: Expression, table: Table, tables: Mapping[str, Table], now: str
@@ -58,7 +61,8 @@ class Filter:
         self.parameters: dict[str, object] = {}
         self._tables, self._dialect, self._now = tables, table.dialect, now
         self._aliases = (f"r{number}" for number in count(1))
-        rows = {SUBJECT: (table, ROOT)}
+        self._root = rows = {SUBJECT: (table, ROOT)}
+        self.is_exact = True
         equal, ranged, tests = [], [], []
         for part, truth in conjuncts(test):
             self._compared: list[tuple[str, str]] = []
@@ -72,6 +76,13 @@ class Filter:
         self.sql = " and ".join(tests)
         self.index = tuple(dict.fromkeys([*equal, *ranged[:1]]))
 
+    def integer(self, value: Expression) -> str | None:
+        """SQL for a whole number about the row ROOT, if SQL can say it. It adds to `parameters`."""
+        try:
+            return self._whole(value, self._root)
+        except _Unsayable:
+            return None
+
     def _test(self, node: Expression, truth: bool, rows: _Rows, unknown: bool | None) -> str:
         """SQL for `node == truth`, with `unknown` for each unsayable part, unless that is None."""
         try:
@@ -79,6 +90,7 @@ class Filter:
         except _Unsayable:
             if unknown is None:
                 raise
+            self.is_exact = False
             return str(unknown).lower()
 
     def _said(self, node: Expression, truth: bool, rows: _Rows, unknown: bool | None) -> str:
@@ -180,6 +192,14 @@ class Filter:
             case ["add" | "sub" as operator, left, right]:
                 a, b = self._value(left, rows).sql, self._value(right, rows).sql
                 return _Value(f"({a} {'+' if operator == 'add' else '-'} {b})", whole)
+            case ["mul", left, right]:
+                # A product of two bigints can overflow, which would fail the whole search.
+                factor = f"cast({self._whole(left, rows)} as numeric)"
+                return _Value(f"({factor} * {self._whole(right, rows)})", whole)
+            case ["if", test, chosen, other]:
+                when = f"when {self._test(test, True, rows, None)} then {self._whole(chosen, rows)}"
+                either = f"(case {when} else {self._whole(other, rows)} end)"
+                return _Value(either, replace(whole, nullable=True))
             case ["len", items]:
                 return _Value(f"(select count(*) {self._source(items, rows)[0]})", whole)
             case ["sum", ["map", name, items, each]]:
@@ -189,6 +209,12 @@ class Filter:
                 total = _SUMS[self._dialect].format(term)
                 return _Value(f"(select coalesce({total}, 0) {source})", whole)
         raise _Unsayable
+
+    def _whole(self, node: Expression, rows: _Rows) -> str:
+        value = self._value(node, rows)
+        if value.column.kind != "integer":
+            raise _Unsayable
+        return value.sql
 
     def _field(self, record: _Value, name: str) -> _Value:
         table = record.target

@@ -12,7 +12,7 @@ from trax_sm.persistence.database.statements import Dialect, Query, Statement
 
 ORDER = "_order"  # The column that counts up with each record. No field starts with an underscore.
 
-_PARAMETERS = 500  # For one insert, unless one row has more. Each size is a statement to prepare.
+MOST_PARAMETERS = 500  # In one write, unless a row has more. Each size is a statement to prepare.
 
 
 def table_name(system: str, shape: str) -> str:
@@ -44,6 +44,10 @@ class Table:
         declared = self.shape.schema.get("properties", {}).get(name, {})
         return self.columns[name].normal(declared.get("default"))
 
+    def completed(self, row: JsonObject) -> JsonObject:
+        """A queued copy of a row, with the defaults of any fields that were added since."""
+        return {name: self.default(name) for name in self.columns} | row
+
     def select_among(self, field: str, ids: list[str]) -> Query:
         """The rows whose `field`, which is `id` or a reference, is one of these."""
         return self._among(self._select, field, ids)
@@ -62,7 +66,7 @@ class Table:
         return self._statement(("equal", fields, absent), write)(**self._bound(fields, values))
 
     def insert(self, rows: Sequence[JsonObject]) -> Iterator[Query]:
-        most = max(1, _PARAMETERS // len(self.columns))
+        most = max(1, MOST_PARAMETERS // len(self.columns))
         for start in range(0, len(rows), most):
             yield self._insert(rows[start : start + most])
 

@@ -2,7 +2,7 @@
 
 Rows are read in binary. As text, a time depends on `DateStyle` and a float on `extra_float_digits`,
 and neither can be set on a host's connection or behind a pooler. A script of several statements
-can only be run as text, and its rows are not used.
+can only be run as text, so the rows that its last one gives hold no time or float.
 """
 
 from typing import Any
@@ -68,6 +68,8 @@ async def lend_async(connection: AsyncConnection[Any], step: Lend) -> None:
 def fetch(cursor: RawCursor[Any], query: Query) -> Rows:
     try:
         cursor.execute(*_arguments(query), binary=not query.statement.is_script)
+        while cursor.nextset():
+            pass
         return cursor.fetchall() if cursor.rownumber is not None else []
     except psycopg.Error as error:
         raise failure(error, disconnected=cursor.connection.closed) from None
@@ -76,6 +78,8 @@ def fetch(cursor: RawCursor[Any], query: Query) -> Rows:
 async def fetch_async(cursor: AsyncRawCursor[Any], query: Query) -> Rows:
     try:
         await cursor.execute(*_arguments(query), binary=not query.statement.is_script)
+        while cursor.nextset():
+            pass
         return await cursor.fetchall() if cursor.rownumber is not None else []
     except psycopg.Error as error:
         raise failure(error, disconnected=cursor.connection.closed) from None

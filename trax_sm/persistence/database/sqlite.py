@@ -43,7 +43,7 @@ def execute(connection: sqlite3.Connection, query: Query) -> Rows:
     try:
         cursor = connection.cursor()
         cursor.row_factory = None
-        if len(parts) == 1 or connection.in_transaction:
+        if len(parts) == 1 or query.statement.is_script or connection.in_transaction:
             rows: Rows = []
             for part in parts:
                 rows = cursor.execute(part, query.parameters).fetchall()

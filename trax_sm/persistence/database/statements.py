@@ -94,6 +94,13 @@ class Statement:
         self.postgres = "; ".join(parts) if self.is_script else _as_one(parts)
         self.reads_only = self.postgres.startswith("select")
 
+    @classmethod
+    def verbatim(cls, text: str) -> "Statement":
+        """SQLite's own text of a definition. That of a trigger has semicolons, but is no chain."""
+        statement = cls("select 1")
+        statement.sqlite = [text]
+        return statement
+
     def __call__(self, /, **parameters: object) -> "Query":
         return Query(self, parameters)
 

@@ -12,6 +12,7 @@ from trax_sm.persistence.database.steps import (
     Operation,
     Pause,
     ReadOnly,
+    Rows,
     Session,
 )
 
@@ -21,19 +22,23 @@ sql = Statements("transactions.sql")
 _jitter = random.SystemRandom()  # Forked processes would share a seeded one, and collide again.
 
 
-def transaction(
-    body: Callable[[], Operation[T]], *, serializable: bool = False, attempts: int = 1
-) -> Operation[T]:
+def transaction(body: Callable[[], Operation[T]], *, attempts: int = 1) -> Operation[T]:
     """Run `body()` and commit, or roll back if it raises. On SQLite it is always serializable.
 
     A transaction that loses to another is run afresh, up to `attempts` times in all. One that
     finds its server read-only is run once more, on a new connection.
     """
-    begin = sql.begin_serializable if serializable else sql.begin
+    return transaction_from(sql.begin, lambda _: body(), attempts=attempts)
+
+
+def transaction_from(
+    begin: Statement, body: Callable[[Rows], Operation[T]], *, attempts: int = 1
+) -> Operation[T]:
+    """`transaction`, opened by a script of the caller's. `body` is given the script's rows."""
     attempt, has_reconnected = 1, False
     while True:
         try:
-            result: T = yield Session(_enclosed(body(), begin, sql.commit, [sql.rollback]))
+            result: T = yield Session(_enclosed(body, begin, sql.commit, [sql.rollback]))
             return result
         except ReadOnly:
             if has_reconnected:
@@ -49,15 +54,15 @@ def transaction(
 def savepoint(body: Operation[T]) -> Operation[T]:
     """Run `body` inside an open transaction, which stays usable if `body` fails."""
     undo = [sql.rollback_to_savepoint, sql.release_savepoint]
-    return _enclosed(body, sql.savepoint, sql.release_savepoint, undo)
+    return _enclosed(lambda _: body, sql.savepoint, sql.release_savepoint, undo)
 
 
 def _enclosed(
-    body: Operation[T], begin: Statement, end: Statement, undo: list[Statement]
+    body: Callable[[Rows], Operation[T]], begin: Statement, end: Statement, undo: list[Statement]
 ) -> Operation[T]:
-    yield begin()
+    rows = yield begin()
     try:
-        result = yield from body
+        result = yield from body(rows)
         yield end()
     except Exception:
         with suppress(DatabaseError):  # The first failure is the one to report.

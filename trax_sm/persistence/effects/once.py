@@ -85,7 +85,13 @@ def sweep() -> Operation[int]:
     return len((yield sql.sweep()))
 
 
-def once(intent: str, function: Callable[[str], object], terms: Terms) -> Operation[Completed]:
+def once(
+    intent: str,
+    function: Callable[[Any], object],
+    terms: Terms,
+    argument_for: Callable[[Lease], object] | None = None,
+) -> Operation[Completed]:
+    """The function is given the intent, or what `argument_for` makes of each attempt's lease."""
     check_name("intent", intent)
     key = claim_key(intent)
     first = Lease(key, terms)
@@ -96,7 +102,8 @@ def once(intent: str, function: Callable[[str], object], terms: Terms) -> Operat
         lease = (yield from take_over(claim, terms)) if claim and is_free else None
     if lease:
         record = partial(settle_action, key, lease.lock)
-        if recorded := (yield from attempt(lease, function, intent, record)):
+        argument = argument_for(lease) if argument_for else intent
+        if recorded := (yield from attempt(lease, function, argument, record)):
             return _settled(*recorded, replayed=False)
     claim = yield from read_claim(key)
     if claim is None:

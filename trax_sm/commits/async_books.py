@@ -1,0 +1,140 @@
+"""The books, for asyncio."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any, Self, TypeVar
+
+from trax_sm.authoring.source import caller_location
+from trax_sm.commits.found import AsyncFound
+from trax_sm.commits.handlers import Handler
+from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report
+from trax_sm.commits.runtime.cascade import Runtime
+from trax_sm.commits.runtime.keeper import Keeper
+from trax_sm.commits.runtime.queries import Queries
+from trax_sm.commits.runtime.records import Records
+from trax_sm.commits.shapes import Act, Shape
+from trax_sm.commits.vocabulary import Refinement
+from trax_sm.engine import Rejected
+from trax_sm.persistence.database.joined import AsyncJoined
+from trax_sm.persistence.database.runners import AsyncRunner
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.settings import Terms
+
+S = TypeVar("S", bound=Shape)
+N = TypeVar("N", int, float)
+T = TypeVar("T")
+
+
+class AsyncBooks:
+    """`Books` for the tasks of one event loop. It is what `System.open_async` gives.
+
+    A handler may be async; one that is not runs in a thread. An attribute cannot be awaited, so a
+    record's references and inverses are read in a thread, as with `asyncio.to_thread`.
+    """
+
+    def __init__(
+        self,
+        runner: AsyncRunner | AsyncJoined,
+        runtime: Runtime,
+        handlers: Mapping[str, Handler],
+        terms: Terms,
+    ) -> None:
+        self._run, self._runtime, self._terms = runner.run, runtime, terms
+        self._loop = asyncio.get_running_loop()
+        records = Records(self._run_from_thread, runtime.program, runtime.now)
+        self._keeper = Keeper(runtime, records, handlers, terms)
+        self._queries = Queries(runtime.program, records, runtime.now)
+
+    def using(self, connection: object) -> Self:
+        """As `Books.using`, for a psycopg AsyncConnection or a sqlite3 connection."""
+        joined = replace(self._runtime, is_joined=True)
+        return type(self)(AsyncJoined(connection), joined, {}, self._terms)
+
+    async def commit(self, act: Act) -> Accepted | Rejected:
+        """As `Books.commit`. It runs to its end even if its caller is cancelled."""
+        return await self._run(self._keeper.commit(act), shielded=True)
+
+    async def tick(self, schedule: str) -> Report:
+        """As `Books.tick`."""
+        return await self._run(self._keeper.tick(schedule), shielded=True)
+
+    async def drain(
+        self,
+        *,
+        early: bool = False,
+        stop: Callable[[], bool] | None = None,
+        again_in: timedelta | None = None,
+    ) -> Report:
+        """As `Books.drain`."""
+        return await self._run(self._keeper.drain(early, stop, again_in), shielded=True)
+
+    async def failures(self, limit: int = MAX_FAILURES) -> list[Failure]:
+        """As `Books.failures`."""
+        return await self._run(self._keeper.failures(limit))
+
+    async def dismiss(self, failure: Failure) -> bool:
+        """As `Books.dismiss`."""
+        return await self._run(self._keeper.dismiss(failure))
+
+    async def get(self, shape: type[S], id: str) -> S | None:
+        """As `Books.get`."""
+        record: S | None = await self._run(self._queries.get(shape, id))
+        return record
+
+    def find(
+        self,
+        subject: type[S] | Refinement[S],
+        condition: Callable[[S], object] | None = None,
+        *,
+        order_by: str | Sequence[str] = (),
+        newest_first: bool = False,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> AsyncFound[S]:
+        """As `Books.find`, for `async for`."""
+        members = self._queries.condition(subject, condition, caller_location())
+        finder = self._queries.find(members, order_by, newest_first, limit, after)
+        return AsyncFound(finder, self._run)
+
+    # These three translate at the call, where the caller's line and variables are at hand.
+
+    def exists(
+        self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
+    ) -> Coroutine[Any, Any, bool]:
+        """As `Books.exists`, to be awaited."""
+        members = self._queries.condition(subject, condition, caller_location())
+        return self._run(self._queries.exists(members))
+
+    def count(
+        self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
+    ) -> Coroutine[Any, Any, int]:
+        """As `Books.count`, to be awaited."""
+        members = self._queries.condition(subject, condition, caller_location())
+        return self._run(self._queries.count(members))
+
+    def sum(
+        self,
+        subject: type[S] | Refinement[S],
+        value: Callable[[S], N],
+        condition: Callable[[S], object] | None = None,
+    ) -> Coroutine[Any, Any, N]:
+        """As `Books.sum`, to be awaited."""
+        members = self._queries.condition(subject, condition, caller_location())
+        return self._run(self._queries.sum(members, value))
+
+    def _run_from_thread(self, operation: Operation[T]) -> T:
+        if _running_loop() is self._loop or not self._loop.is_running():
+            raise RuntimeError(
+                "This reads the database, which the event loop cannot wait for here. Write "
+                "`await asyncio.to_thread(lambda: ...)` around it, or use `await books.get(...)`."
+            )
+        return asyncio.run_coroutine_threadsafe(self._run(operation), self._loop).result()
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop()
+    return None

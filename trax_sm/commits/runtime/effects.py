@@ -1,0 +1,93 @@
+"""Calls the handler of a record's effect, under a claim that records the act which it returns."""
+
+import inspect
+import json
+import math
+import time
+from collections.abc import Awaitable, Iterator, Mapping
+from contextlib import contextmanager
+
+from trax_sm.commits.handlers import Handler, RecordCall
+from trax_sm.commits.runtime import intake
+from trax_sm.commits.runtime.program import Program
+from trax_sm.commits.runtime.readings import sql
+from trax_sm.commits.runtime.records import Records
+from trax_sm.commits.shapes import Shape
+from trax_sm.engine.results import Refusal
+from trax_sm.ir.values import JsonObject
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.effects.once import claim_key, once
+from trax_sm.persistence.handlers import Awaiting
+from trax_sm.persistence.jobs.queue import Job
+from trax_sm.persistence.settings import Terms
+
+_SILENCE = 60.0  # A worker that is this many seconds late is taken to be gone.
+_RENEWAL = 10.0
+
+
+class EffectRunner:
+    def __init__(
+        self, program: Program, records: Records, handlers: Mapping[str, Handler], terms: Terms
+    ) -> None:
+        self._program, self._records = program, records
+        self._handlers, self._terms = handlers, terms
+        self._attended_at = -math.inf
+
+    def attend(self, again_in: float) -> Operation[None]:
+        """Tells every process's commits to leave these handlers' jobs on the queue."""
+        if time.monotonic() > self._attended_at + _RENEWAL:
+            self._attended_at, system = time.monotonic(), self._program.model.name
+            for shape in self._handlers:
+                yield sql.attend(system=system, shape=shape, period=again_in + _SILENCE)
+
+    def perform(self, job: Job) -> Operation[Job]:
+        """The job for the handler's act. That is its recorded result, so no crash loses it."""
+        if (handler := self._handlers.get(job.name)) is None:
+            message = f"These books have no handler for {job.name}. Pass one in effects=."
+            raise Refusal("internal-error", message)
+        row = self._program.tables[job.name].completed(json.loads(job.payload or "{}"))
+        records = self._records.remembered_for(claim_key(job.id))
+        raised: list[str] = []
+
+        def call(attempt: int) -> object:
+            with _noting_failure(raised):
+                result = handler(RecordCall(job.id, attempt, records.make(job.name, row)))
+            return finish(result) if inspect.isawaitable(result) else self._outcome(result)
+
+        async def finish(running: Awaitable[object]) -> JsonObject:
+            with _noting_failure(raised):
+                return self._outcome(await running)
+
+        try:
+            completed = yield from once(job.id, call, self._terms, lambda lease: lease.attempt)
+        except Refusal as refusal:
+            if raised and refusal.rejected.code == "delivery-failed":
+                raise Refusal("delivery-failed", f"The handler raised {raised[0]}.") from None
+            raise
+        match completed.value:
+            case {"refused": str(message)}:
+                raise Refusal("malformed", message)
+            case {"act": [_, *_] as arrivals}:
+                return job._replace(kind="act", payload=json.dumps(arrivals))
+        return job._replace(kind="act", payload=None)  # It gave no act, or an operator ended it.
+
+    def _outcome(self, result: object) -> JsonObject:
+        """A wrong result is recorded too: the effect did happen, so it must not be tried again."""
+        if isinstance(result, Awaiting):
+            return {"refused": "A record's effect cannot wait. Have the webhook commit an act."}
+        try:
+            arrivals = (
+                intake.unpack(result, self._program.model) if isinstance(result, Shape) else []
+            )
+        except Refusal as refusal:
+            return {"refused": refusal.rejected.message}
+        return {"act": [arrival._asdict() for arrival in arrivals]}
+
+
+@contextmanager
+def _noting_failure(raised: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raised.append(type(error).__name__)
+        raise

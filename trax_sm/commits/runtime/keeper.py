@@ -1,0 +1,126 @@
+"""What the books do that writes, as operations. The sync and the async books both run these."""
+
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from functools import partial
+
+from trax_sm.commits.handlers import Handler
+from trax_sm.commits.results import Accepted, Failure, Report, answered, note_failure
+from trax_sm.commits.runtime import intake
+from trax_sm.commits.runtime.cascade import Cascade, Runtime, queue_of
+from trax_sm.commits.runtime.effects import EffectRunner
+from trax_sm.commits.runtime.opening import Opening
+from trax_sm.commits.runtime.queue import Queue, forget_effect, unavailable
+from trax_sm.commits.runtime.records import Records
+from trax_sm.commits.runtime.schedules import ScheduledTick, add_ticks, rules_on
+from trax_sm.commits.runtime.ticks import Place, Tick
+from trax_sm.engine import Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.database.steps import DatabaseError, Operation
+from trax_sm.persistence.database.transactions import transaction
+from trax_sm.persistence.jobs import queue
+from trax_sm.persistence.jobs.queue import Job
+from trax_sm.persistence.settings import Terms, seconds
+
+
+class Keeper:
+    def __init__(
+        self, runtime: Runtime, records: Records, handlers: Mapping[str, Handler], terms: Terms
+    ) -> None:
+        self._runtime, self._records, self._terms = runtime, records, terms
+        self._program = runtime.program
+        self._effects = EffectRunner(runtime.program, records, handlers, terms)
+        self._queue = Queue(runtime, self._effects)
+        self._queue_name = queue_of(runtime.program.model.name)
+
+    def open(self) -> Operation[None]:
+        effects = {*self._program.model.effects, *self._runtime.handled}
+        yield from Opening(self._runtime, effects).run()
+        yield from add_ticks(self._runtime, retime=True)
+
+    def commit(self, act: object) -> Operation[Accepted | Rejected]:
+        cascade = yield from answered(self._land(act))
+        if isinstance(cascade, Rejected):
+            return cascade
+        yield from self._queue.work(cascade.queued, Report())
+        return self._records.accepted(cascade)
+
+    def tick(self, schedule: str) -> Operation[Report]:
+        self._refuse_if_joined("tick")
+        if not (rules := rules_on(schedule, self._program)):
+            known = sorted({name for rule in self._program.model.rules for name in rule.schedules})
+            raise ValueError(f"No rule fires on {schedule!r}. The schedules are {known}.")
+        report = Report()
+        for rule in rules:
+            try:
+                yield from Tick(self._runtime, self._queue, report).run(rule, Place())
+            except DatabaseError as error:
+                note_failure(report, unavailable(rule.rule.name, error))
+        return report
+
+    def drain(
+        self, early: bool, stop: Callable[[], bool] | None, again_in: timedelta | None
+    ) -> Operation[Report]:
+        self._refuse_if_joined("drain")
+        report, should_stop = Report(), stop or (lambda: False)
+
+        def check_in() -> Operation[None]:
+            # After a migration, an earlier release's handler must not be given the new records.
+            yield from self._program.gate.look()
+            if again_in is not None:
+                yield from self._effects.attend(seconds("again_in", again_in))
+
+        def run(job: Job) -> Operation[None]:
+            yield from check_in()
+            if job.kind == "tick":
+                yield from self._tick_when_due(job, report, should_stop)
+            else:
+                yield from self._queue.work([job], report, should_stop)
+
+        try:
+            yield from check_in()
+            yield from add_ticks(self._runtime, retime=False)
+            yield from queue.drain(
+                self._queue_name,
+                run,
+                clock=self._runtime.seconds,
+                lease=self._terms.lease,
+                stop=should_stop,
+                early=early,
+                only_present=True,  # Rules may queue one another for ever.
+            )
+        except Refusal as refusal:
+            why = refusal.rejected
+            note_failure(report, Failure("drain", None, why.code, why.message))
+        except DatabaseError as error:
+            note_failure(report, unavailable("drain", error))
+        return report
+
+    def failures(self, limit: int) -> Operation[list[Failure]]:
+        rows = yield queue.sql.failed_jobs(queue=self._queue_name, limit=limit)
+        return [Failure(name, subject or None, *rest) for name, subject, *rest in rows]
+
+    def dismiss(self, failure: Failure) -> Operation[bool]:
+        self._refuse_if_joined("dismiss")
+
+        def remove() -> Operation[bool]:
+            if was_there := (yield queue.sql.dismiss_job(queue=self._queue_name, id=failure.entry)):
+                yield forget_effect(failure.entry or "")
+            return bool(was_there)
+
+        return (yield from transaction(remove))
+
+    def _land(self, act: object) -> Operation[Cascade]:
+        arrivals = intake.unpack(act, self._program.model)
+        intake.check_values(arrivals, self._program, self._runtime.now())
+        cascade, _ = yield from self._runtime.transact(partial(intake.commit, arrivals))
+        return cascade
+
+    def _tick_when_due(self, job: Job, report: Report, stop: Callable[[], bool]) -> Operation[None]:
+        tick = ScheduledTick(self._runtime, self._queue, report, job, self._terms.lease, stop)
+        if isinstance(why := (yield from answered(tick.run_job())), Rejected):
+            yield from self._queue.fail(job, why, report)
+
+    def _refuse_if_joined(self, call: str) -> None:
+        if self._runtime.is_joined:
+            raise ValueError(f"{call} makes its own transactions. Call it without using().")

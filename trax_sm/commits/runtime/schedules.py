@@ -1,0 +1,110 @@
+"""Ticks that the worker makes. Each schedule with times has one job, which is always on the queue.
+
+The job holds the time that is owed, and how far its tick has got. Each firing moves that place on
+in its own transaction, and only while its worker still holds the job. So a tick that is cut short
+carries on in another process, and fires for no record twice.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+
+from trax_sm.commits.results import Report
+from trax_sm.commits.runtime.cascade import Runtime, queue_of
+from trax_sm.commits.runtime.program import CompiledRule, Program
+from trax_sm.commits.runtime.queue import Queue
+from trax_sm.commits.runtime.ticks import Place, Tick
+from trax_sm.engine import Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.persistence.database.statements import Statements
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.jobs.queue import Job, reschedule
+
+sql = Statements("schedules.sql", "trax_sm.commits")
+
+_INTERRUPTED = "effect-in-progress"
+
+
+@dataclass
+class _Owed:
+    """The job's payload. `done` lists the rules that are through, and `rule` is at `place`."""
+
+    time: float
+    done: list[str] = field(default_factory=list)
+    rule: str | None = None
+    place: Place = field(default_factory=Place)
+
+    @classmethod
+    def read(cls, payload: str) -> "_Owed":
+        fields = json.loads(payload)
+        return cls(**fields | {"place": Place(*fields["place"])})
+
+    def __str__(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def rules_on(schedule: str, program: Program) -> list[CompiledRule]:
+    return [each for each in program.rules.values() if schedule in each.rule.schedules]
+
+
+def add_ticks(runtime: Runtime, *, retime: bool) -> Operation[None]:
+    """Adds the jobs that are missing. With `retime`, one that is not yet due takes these times."""
+    model, now = runtime.program.model, runtime.seconds()
+    queue = queue_of(model.name)
+    for name, timetable in model.timetables.items():
+        id, owed = f"{queue}:tick:{name}", _Owed(timetable.next_after(now))
+        job = {"id": id, "payload": str(owed), "due_at": owed.time}
+        if not (rows := (yield sql.read_tick(id=id))):
+            yield sql.add_tick(**job, queue=queue, name=name)
+        elif retime and now < _Owed.read(rows[0][0]).time != owed.time:
+            yield sql.move_tick(**job, old=rows[0][0])
+
+
+class ScheduledTick(Tick):
+    def __init__(
+        self,
+        runtime: Runtime,
+        queue: Queue,
+        report: Report,
+        job: Job,
+        lease: float,
+        stop: Callable[[], bool],
+    ) -> None:
+        super().__init__(runtime, queue, report)
+        self._job, self._lease, self._stop = job, lease, stop
+        self._owed = _Owed.read(job.payload or "")
+
+    def run_job(self) -> Operation[None]:
+        """Raises Refusal or DatabaseError if the tick must be taken up again later."""
+        job, owed = self._job, self._owed
+        if (timetable := self._program.model.timetables.get(job.name)) is None:
+            raise Refusal("internal-error", f"These books have no times for {job.name!r}.")
+        try:
+            for rule in rules_on(job.name, self._program):
+                if (name := rule.rule.name) not in owed.done:
+                    yield from self.run(rule, owed.place if owed.rule == name else Place())
+                    owed.done.append(name)
+        except Refusal as refusal:
+            if refusal.rejected.code != _INTERRUPTED:
+                raise
+            yield from reschedule(job, owed.time)
+            return
+        following = _Owed(timetable.next_owed(owed.time, self._runtime.seconds()))
+        yield sql.finish_tick(
+            id=job.id, fence=job.fence, payload=str(following), due_at=following.time
+        )
+
+    def reach(self, rule: CompiledRule, place: Place) -> Operation[None]:
+        progress = _Owed(self._owed.time, self._owed.done, rule.rule.name, place)
+        held = {"id": self._job.id, "fence": self._job.fence}
+        until = self._runtime.seconds() + self._lease
+        if self._stop() or not (
+            yield sql.save_progress(**held, payload=str(progress), until=until)
+        ):
+            raise Refusal(_INTERRUPTED, "The rest of this tick is for another worker.")
+
+    def fail(self, rule: CompiledRule, id: str, why: Rejected) -> None:
+        # To pass on after a failure of the database would cost this record its tick.
+        if why.code in (_INTERRUPTED, "unavailable"):
+            raise Refusal(why.code, why.message)
+        super().fail(rule, id, why)

@@ -1,0 +1,33 @@
+create table trax_system (
+    name     text primary key,
+    version  bigint not null,
+    releases text not null,            -- JSON: a digest of the shapes of each release that opened it
+    nevers   text not null,            -- JSON: a digest of each never that all records obey
+    joins    bigint not null default 0 -- counts the commits made in a host's transaction
+);
+
+-- The shapes whose new records are each queued for a handler.
+create table trax_effect (
+    system         text not null,
+    shape          text not null,
+    attended_until timestamptz, -- until then, a worker is taken to be running the handler
+    primary key (system, shape)
+);
+
+-- What the handler of an unsettled effect has read through its record's references.
+create table trax_reading (
+    claim    text collate "C" not null references effect_claim (key) on delete cascade,
+    question text not null,
+    answer   text not null, -- JSON
+    primary key (claim, question)
+);
+
+-- Effects that are over used to keep a copy of their record, or of the act that they returned.
+update trax_job
+set payload = null
+where queue like 'commits:%' and kind = 'effect' and code in ('declined', 'malformed');
+
+update effect_claim
+set outcome = 'null'
+where key like 'once:commits:%' and settled_at is not null
+  and not exists (select 1 from trax_job where id = substr(key, 6) and payload is not null);

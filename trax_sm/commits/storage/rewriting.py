@@ -1,0 +1,116 @@
+"""Alters one table as its lineage says, inside the transaction of a migration."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TypeAlias
+
+from trax_sm.commits.storage.catalog import sql
+from trax_sm.commits.storage.columns import Column, quoted
+from trax_sm.commits.storage.layout import Layout
+from trax_sm.commits.storage.tables import MOST_PARAMETERS, ORDER
+from trax_sm.ir.values import Json
+from trax_sm.persistence import StoreError
+from trax_sm.persistence.database.statements import Dialect, Statement
+from trax_sm.persistence.database.steps import Operation
+
+# From a record's id and its old fields, as Python's values, to the JSON of its computed fields.
+Compute: TypeAlias = Callable[[str, Mapping[str, object]], Sequence[Json]]
+
+_RETIRED = "_retired_"  # Starts the name of a column that is about to be dropped.
+
+
+def rewrite(
+    old: Layout, new: Layout, sources: Mapping[str, str | None], compute: Compute, dialect: Dialect
+) -> Operation[None]:
+    """The table already has its new name. It is left with an index for each reference."""
+    computed = [new.columns[name] for name, source in sources.items() if source is None]
+    # Changed columns first move to names that no field has, so that two fields may swap names.
+    filling = {f"_computed_{at}": column for at, column in enumerate(computed)}
+    for name, column in filling.items():
+        yield new.alter(f"add {name} {column.type}")
+    if filling:
+        yield from _fill(new.sql, list(old.columns.values()), filling, compute)
+
+    final = {source: name for name, source in sources.items() if source}
+    arriving = {name: column.name for name, column in filling.items()}
+    retired = []
+    for at, name in enumerate(old.columns):
+        if name not in final:
+            retired.append(f"{_RETIRED}{at}")
+            yield new.alter(f"rename {quoted(name)} to {retired[-1]}")
+        elif final[name] != name:
+            arriving[f"_renamed_{at}"] = final[name]
+            yield new.alter(f"rename {quoted(name)} to _renamed_{at}")
+    for temporary, name in arriving.items():
+        yield new.alter(f"rename {temporary} to {quoted(name)}")
+
+    if dialect == "postgres":
+        yield from _finish_in_place(new, retired, computed)
+    elif retired or computed:
+        yield from _make_anew(new)
+    for name in new.targets:
+        yield new.create_index([name])
+
+
+def _fill(
+    table: str, old: list[Column], filling: Mapping[str, Column], compute: Compute
+) -> Operation[None]:
+    """In batches, so that a table of any size fits in memory."""
+    selected = ", ".join([ORDER, "id", *(column.selected() for column in old)])
+    size = max(1, MOST_PARAMETERS // (len(filling) + 1))
+    batch = Statement(
+        f"select {selected} from {table} where {ORDER} > :after order by {ORDER} limit {size}"
+    )
+
+    @cache
+    def update(length: int) -> Statement:
+        def cells(row: int) -> str:
+            values = (each.parameter(f"{name}_{row}") for name, each in filling.items())
+            return ", ".join([f"cast(:order_{row} as bigint)", *values])
+
+        sets = ", ".join(f"{name} = v.column{at}" for at, name in enumerate(filling, 2))
+        rows = ", ".join(f"({cells(row)})" for row in range(length))
+        return Statement(
+            f"update {table} set {sets} from (values {rows}) v where {ORDER} = v.column1"
+        )
+
+    after = 0
+    while rows := (yield batch(after=after)):
+        given: dict[str, object] = {}
+        for row, (order, id, *cells) in enumerate(rows):
+            values = {each.name: each.typed(cell) for each, cell in zip(old, cells, strict=True)}
+            given[f"order_{row}"] = after = order
+            for (name, column), value in zip(filling.items(), compute(id, values), strict=True):
+                given[f"{name}_{row}"] = column.encode(value)
+        yield update(len(rows))(**given)
+
+
+def _finish_in_place(table: Layout, retired: list[str], computed: list[Column]) -> Operation[None]:
+    for name in retired:
+        yield table.alter(f"drop {name}")
+    for column in computed:
+        if not column.holds_null:
+            yield table.alter(f"alter {quoted(column.name)} set not null")
+    for query in table.link([each.name for each in computed if each.name in table.targets]):
+        _ = yield query
+
+
+def _make_anew(table: Layout) -> Operation[None]:
+    """SQLite cannot change a column's constraints, nor drop one that has a foreign key."""
+    if dependants := (yield sql.deleted_with_table(name=table.name)):
+        raise StoreError(
+            f"{table.name} must be made anew, which would set off the ON DELETE action of "
+            f"{dependants[0][0]}. Nothing was changed. Remove that action from its foreign key."
+        )
+    attached = yield sql.attached_to_table(name=table.name)
+    columns = ", ".join(map(quoted, [ORDER, "id", *table.columns]))
+    yield Statement(f"create table trax_copy as select {columns} from {table.sql}")()
+    yield Statement(f"drop table {table.sql}")()
+    yield table.create()
+    for name in table.targets:  # Without these, each row's foreign key would cost a scan.
+        yield table.create_index([name])
+    yield Statement(f"insert into {table.sql} ({columns}) select {columns} from trax_copy")()
+    yield Statement("drop table trax_copy")()
+    for (text,) in attached:
+        if _RETIRED not in text:  # As in Postgres, an index goes with its column.
+            yield Statement.verbatim(text)()
