@@ -19,8 +19,8 @@ def read(page):
     return page.read_text(encoding="utf-8")
 
 
-# tests/browser/test_tutorial.py follows the tutorial, whose listings are separate files.
-SCRIPTS = [page for page in PAGES if EXAMPLE.search(read(page)) and page.name != "tutorial.md"]
+# The tutorials' listings are separate files, so other tests follow them.
+SCRIPTS = [page for page in PAGES if EXAMPLE.search(read(page)) and "tutorial" not in page.name]
 
 
 @pytest.mark.parametrize("page", SCRIPTS, ids=lambda page: page.name)

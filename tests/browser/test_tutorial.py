@@ -86,7 +86,7 @@ def test_the_npm_package_serves_in_place_of_the_exported_runtime(chromium, tmp_p
     script = tutorial.script()
     for written, instead in {
         "python3 -m venv .venv && . .venv/bin/activate\n": "",
-        'pip install "${TRAX_SM}[all]" uvicorn\n': "",
+        'pip install "${TRAX_SM}[all]"\n': "",
         "npm install --prefix web": f"npm install --prefix web {tarball}",
         "with-runtime = true\n": "",
         "./machines/_runtime/react/index.js": "@trax-sm/runtime/react",

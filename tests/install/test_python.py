@@ -1,6 +1,5 @@
 """The core, with no extra, from a wheel, an sdist and a git URL."""
 
-import shutil
 import sys
 import textwrap
 import zipfile
@@ -9,7 +8,6 @@ import pytest
 
 from tests.install.shell import ROOT, run
 from tests.install.tutorial import listings
-from tests.support.postgres import missing
 
 USE_A_DRAFT = """
     from flow import Choose, Pay, coffee
@@ -26,19 +24,6 @@ PAID = (
     '{"machine":"coffee","version":1,"state":"Paid",'
     '"context":{"receipt":"r-1","total_cents":900}}\n'
 )
-
-
-@pytest.fixture(scope="module")
-def uv():
-    return shutil.which(ROOT / ".tools/bin/uv") or missing("no uv: run make test")
-
-
-@pytest.fixture(scope="module")
-def built(uv, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("dist")
-    run(uv, "build", "--sdist", "--wheel", "--out-dir", folder, cwd=ROOT)
-    [wheel], [sdist] = folder.glob("*.whl"), folder.glob("*.tar.gz")
-    return {"wheel": wheel, "sdist": sdist, "git": f"git+{ROOT.as_uri()}"}
 
 
 def installed(uv, folder, package):
@@ -76,11 +61,13 @@ def test_a_missing_extra_gives_its_install_command(uv, built, tmp_path):
     check = run(scripts / "trax-sm", "check", cwd=tmp_path, status=2)
     assert "pip install 'trax-sm[check]'" in check
     assert "Traceback" not in check
+    assert "trax-sm[serve]" in run(scripts / "trax-sm", "serve", "flow.py", cwd=tmp_path, status=2)
 
 
 def test_the_wheel_holds_every_file_that_is_not_python(built):
     package, runtime = ROOT / "trax_sm", ROOT / "ts-runtime/src"
     data = [package / "py.typed", package / "ir/ir.schema.json", *package.rglob("*.sql")]
+    data += [*package.rglob("*.html"), *package.rglob("*.po"), *package.glob("pages/static/*")]
     wanted = {path.relative_to(ROOT).as_posix() for path in data} | {
         f"trax_sm/codegen/runtime/{path.relative_to(runtime).as_posix()}"
         for path in runtime.rglob("*.ts")

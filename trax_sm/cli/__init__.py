@@ -6,7 +6,19 @@ from collections.abc import Sequence
 
 import typer
 
-from trax_sm.cli import check, db, diagram, drafts, effects, export, jobs, messages, replay, worker
+from trax_sm.cli import (
+    check,
+    db,
+    diagram,
+    drafts,
+    effects,
+    export,
+    jobs,
+    messages,
+    replay,
+    serve,
+    worker,
+)
 from trax_sm.cli.errors import FINDING, WRONG_CALL, CommandError, UsageError
 from trax_sm.ir.errors import DefinitionError
 
@@ -18,6 +30,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(serve.serve)
 app.command()(export.export)
 app.command()(replay.replay)
 app.command()(check.check)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import typer
 
@@ -38,7 +38,10 @@ def load_object(target: str, root: Path = Path()) -> object:
     source, _, name = target.rpartition(":")
     if not source or not name:
         raise UsageError(f"{target!r} names no object. Write it as module:name or file.py:name.")
-    module = _load_module(source, root)
+    return _attribute(_load_module(source, root), source, name)
+
+
+def _attribute(module: ModuleType, source: str, name: str) -> object:
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -59,6 +62,16 @@ def load_values(target: str, root: Path = Path()) -> list[object]:
 def load_target(target: str, root: Path = Path()) -> list[Machine]:
     """The machines among a TARGET's values, of which there must be one."""
     return _machines_in(load_values(target, root), target)
+
+
+def load_with_neighbours(target: str) -> tuple[list[Machine], dict[str, Any]]:
+    """A TARGET's machines, and all that its module defines. The module runs only once."""
+    if not (target.endswith(".py") or ":" in target) or target.endswith(".json"):
+        return load_target(target), {}
+    source, _, name = (target, "", "") if target.endswith(".py") else target.rpartition(":")
+    module = _load_module(source, Path())
+    values = [_attribute(module, source, name)] if name else list(vars(module).values())
+    return _machines_in(values, target), vars(module)
 
 
 def _machines_in(values: list[object], target: str) -> list[Machine]:

@@ -48,7 +48,7 @@ def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Re
     for trigger in steps:
         own = attempt if attempt and attempt.trigger == trigger else None
         boxes = own.boxes if own else boxes_of(visit, trigger, None)
-        forms[trigger] = form_control(visit.describe(trigger), boxes)
+        forms[trigger] = form_control(visit.describe(trigger), boxes, visit.locale)
         problems += place_issues(forms[trigger], own.issues if own else (), visit.locale)
     return visit.render(
         own_template,

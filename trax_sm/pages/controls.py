@@ -8,17 +8,23 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 from urllib.parse import quote
 
+from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine import FieldDescription, Issue
 from trax_sm.engine.forms.typed import is_blank
+from trax_sm.engine.wording.locales import translated
 from trax_sm.engine.wording.messages import MESSAGES, in_locale
 from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale
 from trax_sm.pages.boxes import branch_name, is_checkbox, tidy
 
 _MOST_RADIOS = 12  # More choices than this go in a select.
-_LOCAL_TIME = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d)?", re.ASCII)
 _OWN_TEMPLATE = {"date", "group", "list", "union"}
-_INPUT_TYPES = {"email": "email", "url": "url", "phone": "tel"}
+# A browser empties one of these boxes if it is given text that does not fit.
+_PICKERS = {
+    "time": ("time", re.compile(r"([01]\d|2[0-3]):[0-5]\d", re.ASCII)),
+    "date-time": ("datetime-local", re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d", re.ASCII)),
+}
+_LONGEST_ROW_LABEL = 30
 _SHORT_TEXT = 20
 
 
@@ -75,11 +81,11 @@ class Control:
 
     @property
     def input_type(self) -> str:
-        """Numbers are text, since a number box changes under the mouse wheel and drops commas."""
-        # A browser empties a datetime-local box that is given any other text.
-        if self.field.kind == "date-time" and _LOCAL_TIME.fullmatch(self.value):
-            return "datetime-local"
-        return _INPUT_TYPES.get(self.field.kind, "text")
+        """Numbers and addresses are text with an `inputmode`, which a browser leaves as typed."""
+        picker, fits = _PICKERS.get(self.field.kind, ("text", None))
+        if fits and (not self.value or fits.fullmatch(self.value)):
+            return picker
+        return "tel" if self.field.kind == "phone" else "text"
 
     @property
     def width(self) -> str:
@@ -114,6 +120,7 @@ class Control:
             "autocomplete": self.field.autocomplete,
             "inputmode": self.field.inputmode,
             "spellcheck": None if self.field.kind == "text" else "false",
+            "autocapitalize": "none" if self.field.kind in ("email", "url") else None,
             "aria-describedby": self.described_by,
             "aria-invalid": "true" if self.is_invalid else None,
         }
@@ -140,7 +147,7 @@ def id_of(trigger: str, name: str) -> str:
     return quote(f"{trigger}.{name}", safe="@")
 
 
-def form_control(form: FieldDescription, boxes: JsonObject) -> Control:
+def form_control(form: FieldDescription, boxes: JsonObject, locale: Locale) -> Control:
     """The whole form, as a group."""
 
     def control(field: FieldDescription, name: str, box: Json, label: str) -> Control:
@@ -160,12 +167,18 @@ def form_control(form: FieldDescription, boxes: JsonObject) -> Control:
             # A list always shows a row, since an empty one would give nowhere to type.
             missing = max(1, field.limits.get("minItems", 0)) - len(box)
             for at, row in enumerate([*box, *[tidy(field.item, None)] * missing]):
-                part = control(field.item, f"{prefix}{at}", row, f"{field.item.label} {at + 1}")
+                part = control(field.item, f"{prefix}{at}", row, _row_label(field.item, at, locale))
                 part.is_row = True
                 made.parts.append(part)
         return made
 
     return control(form, "", boxes, form.label)
+
+
+def _row_label(item: FieldDescription, at: int, locale: Locale) -> str:
+    """A row has its list's title unless it has its own, and a whole question makes a poor name."""
+    is_name = len(item.label) <= _LONGEST_ROW_LABEL and not item.label.endswith(("?", ".", ":"))
+    return f"{item.label if is_name else translated(PAGE_TEXTS['list.item'], locale)} {at + 1}"
 
 
 def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list[Problem]:

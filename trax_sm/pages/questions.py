@@ -81,7 +81,7 @@ class _Answering:
         if not visit.is_open(draft):
             code = "effect-in-progress" if draft.pending else "draft-committed"
             return dead_end(visit, Rejected(code, ""), self.post)
-        new_row = change_rows(visit.describe(page), self.boxes, self.post)
+        new_row = change_rows(visit, page, self.boxes, self.post)
         parsed = parse(visit, page, self.boxes)
         if clash := self._clash(draft, parsed):
             return clash
@@ -150,7 +150,7 @@ def _draw(
     issues: Sequence[Issue] = (),
     **values: object,
 ) -> Reply:
-    form = form_control(visit.describe(page), boxes)
+    form = form_control(visit.describe(page), boxes, visit.locale)
     status, problems = obstacle or (200, place_issues(form, issues, visit.locale))
     usual = {
         "page": page,

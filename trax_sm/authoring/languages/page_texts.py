@@ -30,6 +30,7 @@ PAGE_TEXTS: dict[str, Template] = {
     "question.restore": "Discard these changes",
     "field.optional": "(optional)",
     "field.no_answer": "No answer",
+    "list.item": "Item",
     "list.add": "Add another",
     "list.remove": "Remove",
     "words.limit": ["You can enter up to {limit} word.", "You can enter up to {limit} words."],
