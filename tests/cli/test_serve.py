@@ -8,7 +8,7 @@ from tests.install.shell import ROOT
 from tests.install.tutorial import BLOCK
 from tests.pages.serving import serving
 from tests.pages.tab import Tab
-from tests.support.waiting import wait_until
+from tests.support.waiting import wait_for
 
 README_EXAMPLE = BLOCK.search((ROOT / "README.md").read_text(encoding="utf-8"))[2]
 
@@ -23,9 +23,9 @@ def test_the_first_example_resumes_across_changes_to_its_file(tmp_path):
         tab.fill({"Name of your group": "Half"}).press("Save and finish later")
 
         source.write_text(README_EXAMPLE.replace("a.group.is", "a.group.was"), encoding="utf-8")
-        wait_until(lambda: "was_charity" in tab.open(address).response.text)
+        wait_for(lambda: "was_charity" in tab.open(address).response.text)
         source.write_text(README_EXAMPLE.replace("Your group", "Who?"), encoding="utf-8")
-        wait_until(lambda: tab.open(address).response.is_success)
+        wait_for(lambda: tab.open(address).response.is_success)
         assert (tab.heading, tab.value("Name of your group")) == ("Who?", "Half")
 
         assert client.get(address, headers={"Host": "elsewhere.test"}).status_code == 400

@@ -1,13 +1,13 @@
 """A journey with every kind of control, and a host that serves its pages."""
 
 from contextlib import asynccontextmanager
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Annotated, Literal
 
 from fastapi import FastAPI, Request
 from pydantic import BaseModel, EmailStr, Field
 
-from trax_sm import Box, Labels, MachineBuilder, State, Trigger
+from trax_sm import Box, Labels, MachineBuilder, MaxWords, Money, PhoneNumber, State, Trigger
 from trax_sm.pages import Pages
 from trax_sm.persistence import AsyncDrafts, open_async_store
 
@@ -44,9 +44,12 @@ class Cheque(BaseModel):
 
 
 class Project(BaseModel):
-    summary: str = Field(title="Summary", max_length=300)
+    summary: Annotated[str, MaxWords(10)] = Field(title="Summary")
     starts: date = Field(title="Start date", description="For example, 27 3 2027")
     launch: datetime | None = Field(None, title="Launch")
+    opens: time | None = Field(None, title="Opening time")
+    reserves: Annotated[int, Money("GBP")] | None = Field(None, title="Reserves", ge=0)
+    phone: PhoneNumber | None = Field(None, title="Phone")
     email: EmailStr | None = Field(None, title="Email")
     month: Literal[Month, "Any"] = Field(title="Busiest month")
     setting: Literal["Town", "Country"] | None = Field(None, title="Setting")

@@ -34,7 +34,8 @@ def test_from_the_start_to_the_confirmation(client):
         "Charity number": "1234567",
         "Summary": "A roof. In slate.",
         "Start date": "27 March 2027",
-        **dict.fromkeys(("Launch", "Email", "Setting", "Address"), "Not given"),
+        **dict.fromkeys(("Launch", "Opening time", "Reserves", "Phone"), "Not given"),
+        **dict.fromkeys(("Email", "Setting", "Address"), "Not given"),
         "Busiest month": "May",
         "Themes": "Arts Sport",
         "How should we pay?": "By cheque PayeeTŷ",
@@ -70,6 +71,7 @@ def test_errors_come_after_a_redirect_with_all_that_was_typed(tab):
         assert "Error: That is not a real date. Check the day." in page.texts(".error")
         assert page.html.select("[aria-invalid]") == sorted(targets, key=lambda t: t.sourceline)
         assert (page.value("Summary"), page.value("Payee")) == ("A roof.\nIn slate.", "Tŷ")
+        assert page.texts(".count") == ["You have 6 words left."]
         assert page.control("Sport").has_attr("checked")
         page.open(page.response.url)
 
@@ -90,6 +92,8 @@ def test_an_answer_shown_again_saves_as_it_was(tab, complete):
     project = answer_of(complete, "project") | {
         "summary": "One\n\ntwo",
         "launch": "2027-07-01T09:30:00+01:00",
+        "opens": "09:30:15",
+        "reserves": 120_050,
         "setting": "Town",
         "address": {"street": "Two\nlines", "postcode": "LL1 1AA"},
         "wants_news": True,

@@ -19,7 +19,9 @@ from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.posts import Post, under_todays_names
 from trax_sm.pages.rows import change_rows
 from trax_sm.pages.visit import Visit, redirect
-from trax_sm.persistence import Draft, DraftRejected
+from trax_sm.persistence import Draft
+
+_TRIES = 3
 
 
 async def show_question(visit: Visit) -> Reply:
@@ -56,7 +58,8 @@ async def answer_question(visit: Visit, post: Post) -> Reply:
     page, boxes = under_todays_names(visit, post, visit.request.params["page"])
     if page not in visit.outline.sections:
         return dead_end(visit, Rejected("no-transition", ""), post)
-    answering = _Answering(visit, post, page, tidied(visit, page, boxes))
+    boxes = tidied(visit, page, boxes)
+    answering = _Answering(visit, post, page, boxes, change_rows(visit, page, boxes, post))
     if obstacle := obstacle_to(visit, post):
         return answering.again(obstacle)
     try:
@@ -75,32 +78,52 @@ class _Answering:
     post: Post
     page: str
     boxes: JsonObject
+    focus: str | None  # The id of the input to go on at, after a row was added or removed.
 
-    async def apply_to(self, draft: Draft, *, may_retry: bool = True) -> Reply:
-        visit, page = self.visit, self.page
+    async def apply_to(self, draft: Draft, tries: int = _TRIES) -> Reply:
+        """If another write lands first, the post is judged again against that."""
+        visit = self.visit
         if not visit.is_open(draft):
             code = "effect-in-progress" if draft.pending else "draft-committed"
             return dead_end(visit, Rejected(code, ""), self.post)
-        new_row = change_rows(visit, page, self.boxes, self.post)
-        parsed = parse(visit, page, self.boxes)
+        parsed = parse(visit, self.page, self.boxes)
         if clash := self._clash(draft, parsed):
             return clash
-        if self.post.get("action") == "restore":
-            return await self._keep(None, self._url())
+        result = await self._store(draft, parsed)
+        if isinstance(result, str):
+            return redirect(result)
+        if result.code == "conflict" and tries > 1:
+            return await self.apply_to(await visit.load(), tries - 1)
+        return self.again(refused(visit, result))
+
+    async def _store(self, draft: Draft, parsed: Parsed | Rejected) -> str | Rejected:
+        """Does what the pressed button asks, and gives the address to go on to."""
+        visit, page, action = self.visit, self.page, self.post.get("action")
+        if action == "restore":
+            return await self._keep(draft, None) or self._url()
         if page not in visit.progress(draft).pages:
-            return await self._keep(self.boxes, visit.tasks_url(notice="off_path"))
-        if new_row is not None:
-            return await self._keep(self.boxes, f"{self._url()}#{new_row}")
-        if self.post.get("action") == "later":
-            return await self._keep(self.boxes, visit.tasks_url(notice="saved"))
-        if isinstance(parsed, Rejected):
-            return await self._refuse(parsed)
-        result = await visit.handle().advance(page, parsed.input, token=draft.token)
+            then = visit.tasks_url(notice="off_path")
+        elif self.focus:
+            then = f"{self._url()}#{self.focus}"
+        elif action == "later":
+            then = visit.tasks_url(notice="saved")
+        else:
+            return await self._answer(draft, parsed)
+        return await self._keep(draft, self.boxes) or then
+
+    async def _answer(self, draft: Draft, parsed: Parsed | Rejected) -> str | Rejected:
+        result: Draft | Parsed | Rejected = parsed
+        if isinstance(parsed, Parsed):
+            result = await self.visit.handle().advance(self.page, parsed.input, token=draft.token)
         if isinstance(result, Draft):
-            return redirect(_onward_url(visit, result, page))
-        if result.code == "conflict" and result.current and may_retry:
-            return await self.apply_to(result.current, may_retry=False)
-        return await self._refuse(result)
+            return _onward_url(self.visit, result, self.page)
+        if isinstance(result, Rejected) and not result.issues:
+            return result
+        return await self._keep(draft, self.boxes) or self._url(errors="1")
+
+    async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Rejected | None:
+        result = await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
+        return result if isinstance(result, Rejected) else None
 
     def _clash(self, draft: Draft, parsed: Parsed | Rejected) -> Reply | None:
         """Both versions, if this post would replace something that its page did not show."""
@@ -115,17 +138,6 @@ class _Answering:
             return None
         obstacle = Obstacle(409, [Problem(visit.say("conflict.problem"))])
         return _draw(visit, page, self.boxes, stored, obstacle, draft=draft, differences=found)
-
-    async def _refuse(self, refusal: Rejected) -> Reply:
-        if not refusal.issues:
-            return self.again(refused(self.visit, refusal))
-        return await self._keep(self.boxes, self._url(errors="1"))
-
-    async def _keep(self, boxes: JsonObject | None, then: str) -> Reply:
-        result = await self.visit.handle().keep_form(self.page, boxes)
-        if isinstance(result, DraftRejected):
-            return self.again(refused(self.visit, result))
-        return redirect(then)
 
     def again(self, obstacle: Obstacle) -> Reply:
         """Any text that no longer has a box, as after a deploy, is listed below the form."""
