@@ -4,6 +4,7 @@ from trax_sm.authoring.builder import MachineBuilder
 from trax_sm.authoring.clock import add_months, now, today, years_between
 from trax_sm.authoring.field_types import MaxWords, Money, PhoneNumber
 from trax_sm.authoring.markers import custom_guard, custom_reducer, derived, invariant
+from trax_sm.authoring.uploads import Accept
 from trax_sm.authoring.wording import Box, Labels, Messages
 from trax_sm.engine import (
     Choice,
@@ -24,9 +25,11 @@ from trax_sm.engine import (
     canonical_json,
     nest_form,
 )
+from trax_sm.engine.uploads import Upload
 from trax_sm.ir.errors import DefinitionError
 
 __all__ = [
+    "Accept",
     "Box",
     "Choice",
     "DefinitionError",
@@ -50,6 +53,7 @@ __all__ = [
     "Summary",
     "Transitioned",
     "Trigger",
+    "Upload",
     "add_months",
     "canonical_json",
     "custom_guard",

@@ -2,6 +2,7 @@
 
 import html
 import re
+import runpy
 from importlib.resources import files
 
 import pytest
@@ -16,12 +17,14 @@ from django.test import Client, override_settings
 from django.urls import path
 
 from tests.hosts.club import Founded, club, clubs, started, stored
+from tests.pages.fund import fund
+from tests.pages.tab import Tab
 from tests.support import django_site
-from trax_sm.django import api_urls
+from trax_sm.django import api_urls, django_store
 from trax_sm.django.conf import site_drafts
 from trax_sm.django.views import urls_for
 from trax_sm.http.messages import Endpoint, Reply
-from trax_sm.persistence import Drafts, list_effects, open_store
+from trax_sm.persistence import Drafts, Uploads, list_effects, open_store
 
 
 def test_an_effect_gets_its_own_commits_under_atomic_requests(db):
@@ -173,3 +176,27 @@ def test_the_upgrade_names_a_draft_that_it_cannot_migrate(db, monkeypatch):
         cursor.execute("update snapshot_draft set version = %s", [club.version - 1])
     with pytest.raises(CommandError, match="1 cannot be upgraded"):
         call_command("trax_upgrade", dry_run=True)
+
+
+@override_settings(LOGIN_URL="/sign-in/")
+def test_the_apps_urls_serve_each_journey_and_keep_typing_past_a_stale_token(db, monkeypatch):
+    drafts = Drafts(django_store(), [fund, club], {"charge": print}, uploads=Uploads("memory://a"))
+    monkeypatch.setattr(django_site, "drafts", drafts)
+    urls = runpy.run_module("trax_sm.django.urls")["urlpatterns"]
+    with django_site.serving(drafts, "apply", urls) as client:
+        assert client.put("/api/club/a").is_success
+        assert client.get("/club/").status_code == 404
+        signed_out = client.get("/fund/", headers={"X-Owner": ""})
+        assert signed_out.headers["Location"] == "/sign-in/?next=%2Fapply%2Ffund%2F"
+
+        client.put("/api/fund/a")
+        client.base_url, client.follow_redirects = "http://testserver", True
+        del client.headers["X-CSRFToken"], client.headers["Cookie"]
+        tab = Tab(client, "/apply/fund/a/pages/organisation")
+        tab.html.select_one("input[type=text]")["value"] = "Tŷ Mawr"
+        client.cookies.clear()
+        tab.choose("No").press()
+        draft = drafts.at("one", "fund", "a")
+        assert (draft.load().forms, draft.load().snapshot.context["organisation"]) == ({}, None)
+        assert tab.press().was_redirected
+        assert draft.load().snapshot.context["organisation"]["name"] == "Tŷ Mawr"

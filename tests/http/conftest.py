@@ -26,7 +26,10 @@ def check_is_documented(response):
         if re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", template), path)
     ]
     replies = operations[request.method.lower()]["responses"]
-    media = replies[str(response.status_code)]["content"][response.headers["content-type"]]
+    content = replies[str(response.status_code)]["content"]
+    if "*/*" in content:
+        return
+    media = content[response.headers["content-type"]]
     response.read()
     jsonschema.Draft202012Validator(media["schema"]).validate(response.json())
 

@@ -4,6 +4,7 @@ import socket
 import threading
 import time
 from contextlib import asynccontextmanager, contextmanager
+from typing import Annotated
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -11,13 +12,14 @@ from pydantic import BaseModel
 
 from machines.checkout.checkout import checkout
 from machines.order.order import order
-from trax_sm import MachineBuilder, State, Trigger
+from trax_sm import Accept, MachineBuilder, State, Trigger, Upload
 from trax_sm.http import drafts_router
-from trax_sm.persistence import AsyncDrafts, Declined, open_async_store
+from trax_sm.persistence import AsyncDrafts, Declined, Uploads, open_async_store
 
 PATIENCE = 60  # Seconds. Only a test that fails waits so long.
 LOOPBACK = {"timeout": PATIENCE, "trust_env": False}
 MAX_BYTES = 4096
+MAX_FILE = 2_000_000
 SECRET = "the provider's password is hunter2"
 
 
@@ -45,6 +47,10 @@ class Settle(Trigger): ...
 class Refund(Trigger): ...
 
 
+class Attach(Trigger):
+    receipt: Annotated[Upload, Accept(max_bytes=MAX_FILE)]
+
+
 class Card(BaseModel):
     number: str
 
@@ -54,6 +60,7 @@ flow.on(Open, Split).to(Open, share=lambda _, split: 100 // split.ways)
 flow.on(Open, Approve).server_only().to(Approved)
 flow.on(Open, Settle).effect("settle", request=Card).to(Settled)
 flow.on(Open, Refund).server_only().effect("settle").to(Settled)
+flow.on(Open, Attach).to(Open, note=lambda _, attach: attach.receipt.name)
 claim = flow.build()
 
 
@@ -91,7 +98,8 @@ async def header_owner(request: Request):
 
 
 def shop_drafts(kind, store, provider):
-    return kind(store, [order, checkout, claim], provider.effects, max_bytes=MAX_BYTES)
+    machines, uploads = [order, checkout, claim], Uploads("memory://shop")
+    return kind(store, machines, provider.effects, max_bytes=MAX_BYTES, uploads=uploads)
 
 
 def shop(url, owner=header_owner):

@@ -71,6 +71,16 @@ def ever_closer(case, trigger, client):
     for place in (path, body, case.query):
         place.update({name: names[name] for name in names if name in place})
     yield case
+    if "/files" in case.path:
+        named = {"Trax-File-Name": "a.txt", "Content-Type": "application/octet-stream"}
+        place = {"trigger": "Attach", "field": "receipt"}
+        sent = client.post(f"/drafts/claim/{id}/files", params=place, headers=named, content="a")
+        if "file" in path:
+            path["file"] = sent.json()["id"]
+        else:
+            case.headers.update(named)
+            case.query, case.body = place, b"a"
+        yield case
     payload = {
         "advance": {"input": {"ways": 2}},
         "send": {"request": {"number": "1"}},

@@ -20,7 +20,7 @@ from trax_sm.persistence import (
 from trax_sm.persistence.database.statements import Statement
 from trax_sm.persistence.store import runner_of
 
-TABLES = ["snapshot_draft", "effect_claim", "trax_history", "trax_job", "trax_machine"]
+TABLES = ["snapshot_draft", "effect_claim", "trax_history", "trax_job", "trax_machine", "trax_file"]
 
 
 def execute(store, text, **parameters):

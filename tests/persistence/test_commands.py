@@ -11,7 +11,7 @@ from trax_sm.cli import main
 from trax_sm.persistence import schema_sql
 
 SHOP, SHOP_V2 = "tests.persistence.flows:shop", "tests.persistence.flows:shop_v2"
-MIGRATIONS = "0001_drafts_and_effects, 0002_jobs_and_history"
+MIGRATIONS = "0001_drafts_and_effects, 0002_jobs_and_history, 0003_files"
 
 
 @pytest.fixture

@@ -20,7 +20,11 @@ def opener(request):
 def test_table_creation_can_be_switched_off(database_url, opener):
     with pytest.raises(StoreError, match=r"lacks migration 0001_drafts_and_effects.*db migrate"):
         opener(database_url, migrate=False)
-    assert migrate_database(database_url) == ["0001_drafts_and_effects", "0002_jobs_and_history"]
+    assert migrate_database(database_url) == [
+        "0001_drafts_and_effects",
+        "0002_jobs_and_history",
+        "0003_files",
+    ]
     assert migrate_database(database_url) == []
     opener(database_url, migrate=False)
 

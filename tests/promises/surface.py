@@ -16,6 +16,7 @@ PACKAGES = ["trax_sm", "trax_sm.persistence", "trax_sm.commits", "trax_sm.http",
 PACKAGES += ["trax_sm.pages"]
 # Instances of the other classes come from the library, or from a subclass.
 MADE_BY_USERS = {"AsyncDrafts", "Declined", "Drafts", "MachineBuilder", "Snapshot", "SystemBuilder"}
+MADE_BY_USERS |= {"Accept", "ObjectStorage", "Uploads"}
 MADE_BY_USERS |= {"Pages"}
 PROTOCOLS = {"__aenter__", "__aiter__", "__call__", "__enter__", "__iter__", "__len__"}
 

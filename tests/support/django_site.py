@@ -117,7 +117,8 @@ def serving(site_drafts, root, patterns):
 
 def post_to_wsgi(path, headers, body, method="POST"):
     """Django's response. Unlike a client, it leaves the body unread, and may misstate its size."""
-    environ = {"REQUEST_METHOD": method, "PATH_INFO": path, "HTTP_HOST": "testserver"}
+    environ = {"REQUEST_METHOD": method, "HTTP_HOST": "testserver"}
+    environ["PATH_INFO"], _, environ["QUERY_STRING"] = path.partition("?")
     for name, value in headers.items():
         key = name.upper().replace("-", "_")
         environ[key if key.startswith("CONTENT_") else f"HTTP_{key}"] = value

@@ -16,6 +16,7 @@ from trax_sm.authoring.annotations import MINOR_UNITS
 from trax_sm.authoring.field_types import MaxWords, Money, Phone
 from trax_sm.authoring.markers import Wording
 from trax_sm.authoring.patterns import patterns_for
+from trax_sm.authoring.uploads import Accept
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.schemas import Schema
 
@@ -28,6 +29,10 @@ _MOMENTS: dict[t.Type, type] = {t.DATE: date, t.DATETIME: datetime, t.TIME: time
 # The engine is always strict, never takes NaN, reports every issue, and picks a branch by its type.
 _ALREADY_SO = {"strict", "allow_inf_nan", "fail_fast", "union_mode", "discriminator"}
 _SWITCHES = {"strip_whitespace", "to_lower", "to_upper", "coerce_numbers_to_str", "ascii_only"}
+_REMEDIES = {
+    "Money": MINOR_UNITS,
+    "Accept": "Put it on the Upload itself, as in list[Annotated[Upload, Accept(...)]].",
+}
 _OF_PYDANTIC = (annotated_types.BaseMetadata, pydantic.Discriminator, UuidVersion)
 
 
@@ -51,6 +56,8 @@ def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
             is_dataclass = dataclasses.is_dataclass(item) and dataclasses.fields(item)
             names = [field.name for field in is_dataclass] if is_dataclass else vars(item)
             yield from ((name, getattr(item, name)) for name in names)
+        elif type(item) is Accept:
+            yield "Accept", item
         elif item is not None and not isinstance(item, str | Wording):
             raise DefinitionError(
                 f"{type(item).__name__} runs only in Python, so the browser would not apply it.",
@@ -88,7 +95,7 @@ def constrained(
         case t.DictOf():
             schema = schema | _limits(left, _KEY_LIMITS)
     for name in left:
-        remedy = MINOR_UNITS if name == "Money" else "State it in an @invariant on the model."
+        remedy = _REMEDIES.get(name, "State it in an @invariant on the model.")
         raise DefinitionError(f"the constraint {name} cannot be put on {type_}.", remedy)
     return schema
 

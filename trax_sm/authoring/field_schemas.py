@@ -11,6 +11,8 @@ from trax_sm.authoring.annotations import is_union, type_of, unwrap
 from trax_sm.authoring.clock import require_zone
 from trax_sm.authoring.constraints import constrained, constraints_in, text_settings
 from trax_sm.authoring.fields import Field, tag_of
+from trax_sm.authoring.uploads import Accept, upload_schema
+from trax_sm.engine.uploads import Upload
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.schemas import REF_PREFIX, Schema, types_of
 from trax_sm.ir.values import TYPE_NAMES, is_type
@@ -56,12 +58,19 @@ class _Writer:
         type_ = type_of(annotation)
         if is_union(annotation) and not _is_choice(type_):
             return self._union(annotation, type_, metadata, constraints.get("discriminator"))
-        return constrained(self._bare(annotation, type_), type_, constraints, self._config)
+        if type_ == t.Model(Upload):
+            bare = upload_schema(constraints.pop("Accept", Accept()))
+        else:
+            bare = self._bare(annotation, type_)
+        return constrained(bare, type_, constraints, self._config)
 
     def _bare(self, annotation: Any, type_: t.Type) -> Schema:
         if type_ == t.JSON or isinstance(type_, t.DictOf):
             self._refuse_text_settings(type_)
         match type_:
+            case t.Model(cls) if issubclass(cls, Upload):
+                remedy = "Put an Upload in a model, beside your own fields."
+                raise DefinitionError(f"{cls.__name__} extends Upload.", remedy)
             case t.Model(cls):
                 return {"$ref": REF_PREFIX + self._define(cls)}
             case t.ListOf():

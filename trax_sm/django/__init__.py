@@ -6,6 +6,6 @@ if find_spec("django") is None:
     raise ImportError("trax_sm.django needs Django: pip install 'trax-sm[django]'", name="django")
 
 from trax_sm.django.database import django_store
-from trax_sm.django.views import api_urls
+from trax_sm.django.views import api_urls, page_urls
 
-__all__ = ["api_urls", "django_store"]
+__all__ = ["api_urls", "django_store", "page_urls"]

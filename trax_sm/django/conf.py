@@ -6,8 +6,9 @@ from django.http import HttpRequest
 from django.utils.module_loading import import_string
 
 from trax_sm.django.database import DjangoRunner
+from trax_sm.engine import Machine
 from trax_sm.persistence import Drafts, Store
-from trax_sm.persistence.handles import store_of
+from trax_sm.persistence.handles import settings_of, store_of
 from trax_sm.persistence.store import runner_of
 
 
@@ -23,6 +24,10 @@ def site_drafts() -> Drafts:
 
 def site_store() -> Store:
     return store_of(site_drafts())
+
+
+def site_machines() -> list[Machine]:
+    return [release.machine for release in settings_of(site_drafts()).releases.values()]
 
 
 def actor_of(request: HttpRequest) -> str | None:

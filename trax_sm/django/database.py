@@ -90,7 +90,7 @@ class _Database(ABC):
             return None
         if step.statement in (sql.commit, sql.rollback, sql.begin):  # The atomic block does these.
             return []
-        if step.statement.source.sqlite.startswith("begin"):
+        if step.statement.source.postgres.startswith("begin"):
             raise StoreError("Books choose their own isolation. Give them open_store(url).")
         return self._execute(connection, step)
 

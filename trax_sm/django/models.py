@@ -43,3 +43,9 @@ class Step(_Table):
     class Meta:
         db_table = "trax_history"
         default_permissions = ()
+
+
+class File(_Table):
+    class Meta:
+        db_table = "trax_file"
+        default_permissions = ()

@@ -1,8 +1,17 @@
-"""All that the app serves: `path("apply/", include("trax_sm.django.urls"))`."""
+"""The JSON routes under `api/`, and each journey's pages under its machine's id."""
 
 from django.urls import include, path
 
-from trax_sm.django.views import api_urls
+from trax_sm.django.conf import site_machines
+from trax_sm.django.views import api_urls, page_urls
+from trax_sm.engine.program import program_of
 
 app_name = "trax_sm"
-urlpatterns = [path("api/", include(api_urls()))]
+urlpatterns = [
+    path("api/", include(api_urls())),
+    *(
+        path(f"{machine.id}/", include((page_urls(machine), machine.id)))
+        for machine in site_machines()
+        if program_of(machine).journeys
+    ),
+]

@@ -3,17 +3,23 @@
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import connections
 from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
 from django.middleware.csrf import CsrfViewMiddleware, get_token
+from django.shortcuts import resolve_url
 from django.urls import URLPattern, path
+from django.utils.functional import lazy
 from django.views.decorators.csrf import csrf_exempt
 
-from trax_sm.django.conf import actor_of, site_drafts
+from trax_sm.django.conf import actor_of, site_drafts, site_machines
 from trax_sm.django.translation import declared_size, request_from, response_from
+from trax_sm.engine import Machine
+from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint
 from trax_sm.http.routes import ROUTES
+from trax_sm.persistence import Drafts
 from trax_sm.persistence.handles import in_place, settings_of
 
 T = TypeVar("T")
@@ -22,6 +28,17 @@ T = TypeVar("T")
 def api_urls() -> list[URLPattern]:
     """The JSON routes, for `include`."""
     return urls_for([route.endpoint for route in ROUTES])
+
+
+def page_urls(machine: Machine, **options: Any) -> list[URLPattern]:
+    """A journey's pages, for `include`. `options` are those of `Pages`."""
+    from trax_sm.pages import Pages  # It needs Jinja, which a site of JSON routes may lack.
+
+    usual = {
+        "sign_in_url": lazy(resolve_url, str)(settings.LOGIN_URL),  # The URLs are still loading.
+        "language_cookie": settings.LANGUAGE_COOKIE_NAME,
+    }
+    return urls_for(Pages(machine, **usual | options).endpoints, are_pages=True)
 
 
 def urls_for(endpoints: Iterable[Endpoint], *, are_pages: bool = False) -> list[URLPattern]:
@@ -52,7 +69,7 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
         # The check would write a posted file of any size to disk. A form that is left unread is
         # one that the view refuses: a JSON route takes none, and a page has a limit.
         is_unread = _posts_files(request) and (
-            not are_pages or declared_size(request) > settings_of(drafts).max_bytes
+            not are_pages or declared_size(request) > _largest_form(drafts)
         )
         failure = None if is_unread else csrf.process_view(request, respond, (), {})
         if not are_pages:
@@ -76,6 +93,10 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
 
 def _posts_files(request: HttpRequest) -> bool:
     return request.method == "POST" and request.content_type == "multipart/form-data"
+
+
+def _largest_form(drafts: Drafts) -> int:
+    return settings_of(drafts).max_bytes + max(map(upload_room, site_machines()), default=0)
 
 
 def _run(view: Coroutine[Any, Any, T]) -> T:

@@ -4,9 +4,17 @@ FastAPI cannot infer one, since the routes read their own input. The schemas are
 no name of ours can meet one of the app's under `components`.
 """
 
-from trax_sm.http.replies import JSON, NOT_JSON_TYPE, PROBLEM, STATUS
+from trax_sm.http.files import NAME_HEADER
+from trax_sm.http.replies import JSON, PROBLEM, STATUS, WRONG_MEDIA_TYPE
 from trax_sm.http.requests import NAME, OWNER_TAG, SCHEMA_HEADER
-from trax_sm.http.routes import REHYDRATES, Route, keep_form, list_drafts
+from trax_sm.http.routes import (
+    REHYDRATES,
+    Route,
+    download_file,
+    keep_form,
+    list_drafts,
+    upload_file,
+)
 from trax_sm.ir.values import JsonObject
 
 
@@ -67,10 +75,19 @@ _ISSUE = _record(
     template={"anyOf": [_TEXT, _array(_TEXT), _NULL], "description": "For translating it."},
 )
 
+_UPLOAD = _record("Upload", id=_TEXT, name=_TEXT, size=_INTEGER, type=_TEXT, sha256=_TEXT)
+_BINARY = {"type": "string", "format": "binary"}
+_SUCCESSES: dict[object, tuple[str, str, JsonObject]] = {
+    list_drafts: ("A page.", JSON, _PAGE),
+    upload_file: ("The file's reference.", JSON, _UPLOAD),
+    download_file: ("The file.", "*/*", _BINARY),
+}
+
 _PATH_PARAMETERS = {
     "machine": ("The machine's id.", _TEXT),
     "id": ("The draft's id, which the client chooses.", {**_TEXT, **NAME}),
     "trigger": ("The trigger's name.", _TEXT),
+    "file": ("The `id` in the file's reference.", _TEXT),
 }
 
 
@@ -93,21 +110,26 @@ def describe_request(route: Route) -> JsonObject:
             {"name": "revision", "in": "query", "description": about, "schema": schema}
         )
     taken: JsonObject = route.takes.model_json_schema() if route.takes else {"title": "Form"}
-    if route.has_body:
+    if route.body == JSON:
         body = {"required": True, "content": {JSON: {"schema": taken}}}
         return {"parameters": parameters, "requestBody": body}
     for name, schema in taken.get("properties", {}).items():
         parameters.append({"name": name, "in": "query", "schema": schema})
-    return {"parameters": parameters}
+    if route.body is None:
+        return {"parameters": parameters}
+    about = "The file's name, percent-encoded as UTF-8."
+    parameters.append({"name": NAME_HEADER, "in": "header", "description": about, "schema": _TEXT})
+    body = {"required": True, "content": {route.body: {"schema": _BINARY}}}
+    return {"parameters": parameters, "requestBody": body}
 
 
 def describe_replies(route: Route) -> dict[int | str, JsonObject]:
-    codes: dict[int, set[str]] = {NOT_JSON_TYPE: {"malformed"}} if route.has_body else {}
+    codes: dict[int, set[str]] = {WRONG_MEDIA_TYPE: {"malformed"}} if route.body else {}
     for code in route.codes:
         codes.setdefault(STATUS[code], set()).add(code)
-    about, success = ("A page.", _PAGE) if route.call is list_drafts else ("The draft.", _DRAFT)
+    about, media_type, success = _SUCCESSES.get(route.call, ("The draft.", JSON, _DRAFT))
     return {
-        200: {"description": about, "content": {JSON: {"schema": success}}},
+        200: {"description": about, "content": {media_type: {"schema": success}}},
         **{status: _problem(status, codes[status]) for status in sorted(codes)},
     }
 

@@ -8,7 +8,7 @@ import orjson
 from trax_sm.engine import Rejected
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
-from trax_sm.persistence import Draft, DraftPage, DraftRejected
+from trax_sm.persistence import Draft, DraftPage, DraftRejected, Uploaded
 
 JSON = "application/json"
 PROBLEM = "application/problem+json"
@@ -40,12 +40,14 @@ STATUS = {
     "delivery-failed": 424,  # Not 502, whose body a CDN replaces with its own page.
     "unavailable": 503,
 }
-NOT_JSON_TYPE = 415
+WRONG_MEDIA_TYPE = 415
 
 
-def reply(result: Draft | DraftPage | Rejected, owner_tag: str = "") -> Reply:
+def reply(result: Draft | DraftPage | Uploaded | Rejected, owner_tag: str = "") -> Reply:
     if isinstance(result, Rejected):
         return problem(result, STATUS[result.code], owner_tag)
+    if isinstance(result, Uploaded):
+        return _json_reply(result.reference, 200, JSON)
     body = _draft(result, owner_tag) if isinstance(result, Draft) else _page(result, owner_tag)
     return _json_reply(body, 200, JSON)
 

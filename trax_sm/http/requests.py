@@ -56,20 +56,28 @@ class Save(_Write):
     token: str | None = Field(None, description="Without it, a save only creates.")
 
 
-class NotJsonType(Refusal):
+class FileFor(_Write):
+    trigger: str = Field(description="The trigger or page whose input will name the file.")
+    field: str = Field(description="The field's dotted path, such as `costs.0.receipt`.")
+
+
+class WrongMediaType(Refusal):
     """The one `malformed` that has a status of its own."""
 
-    def __init__(self) -> None:
-        super().__init__("malformed", "The Content-Type must be application/json.")
+    def __init__(self, wanted: str) -> None:
+        super().__init__("malformed", f"The Content-Type must be {wanted}.")
+
+
+def check_media_type(request: Request, wanted: str) -> None:
+    """A page on another site cannot send our types unasked, which is what stops request forgery."""
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != wanted:
+        raise WrongMediaType(wanted)
 
 
 async def read_json(request: Request, max_bytes: int) -> Json:
     """The body as JSON. Reading stops at the first chunk that passes `max_bytes`."""
     check_declared_size(request.headers, max_bytes)
-    # A page on another site cannot send this type unasked, which is what stops request forgery.
-    media_type = request.headers.get("content-type", "").partition(";")[0]
-    if media_type.strip().lower() != "application/json":
-        raise NotJsonType
+    check_media_type(request, "application/json")
     body = bytearray()
     async for chunk in request.body.chunks(max_bytes):
         body += chunk

@@ -9,17 +9,19 @@ from pydantic import BaseModel
 
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
+from trax_sm.http.files import BYTES, download, receive
 from trax_sm.http.messages import Endpoint, Reply, Request
-from trax_sm.http.replies import NOT_JSON_TYPE, problem, reply, with_time
+from trax_sm.http.replies import JSON, WRONG_MEDIA_TYPE, problem, reply, with_time
 from trax_sm.http.requests import (
     OWNER_TAG,
     SCHEMA_HEADER,
     Advance,
     Discard,
-    NotJsonType,
+    FileFor,
     Page,
     Save,
     Send,
+    WrongMediaType,
     check_owner_tag,
     owner_tag,
     parse,
@@ -28,10 +30,18 @@ from trax_sm.http.requests import (
     wire_of,
 )
 from trax_sm.ir.values import Json
-from trax_sm.persistence import AsyncDraftHandle, AsyncDrafts, Draft, DraftPage, DraftRejected
+from trax_sm.persistence import (
+    AsyncDraftHandle,
+    AsyncDrafts,
+    Draft,
+    DraftPage,
+    DraftRejected,
+    Uploaded,
+)
 from trax_sm.persistence.handles import check_caller, settings_of
 
-Result: TypeAlias = Awaitable[Draft | DraftPage | DraftRejected]
+Answer: TypeAlias = Draft | DraftPage | Uploaded | Reply | DraftRejected
+Result: TypeAlias = Awaitable[Answer]
 
 
 log = logging.getLogger("trax_sm.http")
@@ -96,16 +106,25 @@ def keep_form(caller: Caller, form: Json) -> Result:
     return caller.draft.keep_form(request.params["trigger"], form, revision=read_revision(request))
 
 
+def upload_file(caller: Caller, place: FileFor) -> Result:
+    """Store the body as a file, and give the reference to put in that field."""
+    request = caller.request
+    machine = settings_of(caller.drafts).releases[request.params["machine"]].machine
+    return receive(caller.draft, machine, place.trigger, place.field, request)
+
+
+def download_file(caller: Caller, _: None) -> Result:
+    """Give a file that was uploaded to this draft, as an attachment."""
+    return download(caller.draft, caller.request.params["file"])
+
+
 class Route(NamedTuple):
     method: str
     path: str
     call: Callable[[Caller, Any], Result]
     codes: set[str]
-    takes: type[BaseModel] | None = None  # The body, or else the query. None is any, or none.
-
-    @property
-    def has_body(self) -> bool:
-        return self.path.startswith(f"{_DRAFT}/")
+    takes: type[BaseModel] | None = None  # The JSON, or else the query. None is any, or none.
+    body: str | None = None  # Its media type.
 
     @property
     def endpoint(self) -> Endpoint:
@@ -114,23 +133,25 @@ class Route(NamedTuple):
     async def view(self, drafts: AsyncDrafts, request: Request) -> Reply:
         try:
             result = await self._answer(Caller(drafts, request))
+            if isinstance(result, Reply):
+                return result
             return with_time(reply(result, owner_tag(request)), settings_of(drafts).now())
-        except NotJsonType as refusal:
-            return problem(refusal.rejected, NOT_JSON_TYPE)
+        except WrongMediaType as refusal:
+            return problem(refusal.rejected, WRONG_MEDIA_TYPE)
         except Refusal as refusal:
             return reply(refusal.rejected)
         except Exception:
             log.exception("%s failed.", self.call.__name__)
             return reply(Rejected("internal-error", "The request could not be completed."))
 
-    async def _answer(self, caller: Caller) -> Draft | DraftPage | DraftRejected:
+    async def _answer(self, caller: Caller) -> Answer:
         """The caller is admitted before anything is read."""
         drafts, request = caller.drafts, caller.request
         machine = request.params["machine"]
         if refused := check_caller(drafts, request.owner, machine, caller.schema_hash):
             return refused
         check_owner_tag(request)
-        if self.has_body:
+        if self.body == JSON:
             given = await read_json(request, settings_of(drafts).max_bytes)
         else:
             given = {name: value for name, value in request.query.items() if name != OWNER_TAG}
@@ -150,14 +171,17 @@ _ADVANCES = _STEPS | {"effect-bound", "request-id-reused", "declined"}
 _SENDS = _STEPS | {"declined", "delivery-failed"}
 _SAVES = _WRITES | {"save-not-allowed", "draft-committed", "state-reserved", "declined"}
 _KEEPS = _WRITES | {"no-transition", "draft-committed"}
+_UPLOADS = (_KEEPS - {"conflict"}) | {"guard-failed", "declined"}
 
 ROUTES = [
     Route("GET", "/{machine}", list_drafts, _CALLS, Page),
     Route("PUT", _DRAFT, start_draft, _CALLS | REHYDRATES | {"too-large"}),
     Route("GET", _DRAFT, load_draft, _FINDS),
     Route("DELETE", _DRAFT, discard_draft, _CHANGES | {"draft-committed"}, Discard),
-    Route("POST", _DRAFT + "/advance", advance_draft, _ADVANCES, Advance),
-    Route("POST", _DRAFT + "/send", send_draft, _SENDS, Send),
-    Route("PUT", _DRAFT + "/snapshot", save_draft, _SAVES, Save),
-    Route("PUT", _DRAFT + "/forms/{trigger}", keep_form, _KEEPS),
+    Route("POST", _DRAFT + "/advance", advance_draft, _ADVANCES, Advance, JSON),
+    Route("POST", _DRAFT + "/send", send_draft, _SENDS, Send, JSON),
+    Route("PUT", _DRAFT + "/snapshot", save_draft, _SAVES, Save, JSON),
+    Route("PUT", _DRAFT + "/forms/{trigger}", keep_form, _KEEPS, body=JSON),
+    Route("POST", _DRAFT + "/files", upload_file, _UPLOADS, FileFor, BYTES),
+    Route("GET", _DRAFT + "/files/{file}", download_file, _CALLS | {"not-found"}),
 ]

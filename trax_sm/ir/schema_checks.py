@@ -22,6 +22,7 @@ from trax_sm.ir.values import MAX_DEPTH, Path
 from trax_sm.ir.zones import is_zone
 
 _MOMENTS: dict[str, type[date | time]] = {"date": date, "date-time": datetime, "time": time}
+_UPLOAD_FIELDS = {"id", "name", "size", "type", "sha256"}
 _FIELD_KEYWORDS = {"default", "derived"}
 
 
@@ -90,6 +91,9 @@ def _check_keywords(schema: Schema, path: Path) -> None:
         raise IrError((*path, "uniqueItems"), "this keyword needs items with an enum.")
     if "money" in schema and schema.get("type") != "integer":
         raise IrError((*path, "money"), "this keyword belongs on an integer.")
+    if "upload" in schema and set(schema.get("required", ())) != _UPLOAD_FIELDS:
+        problem = "this keyword belongs on an object with an id, name, size, type and sha256."
+        raise IrError((*path, "upload"), problem)
     if names := schema.get("inputNames"):
         given = {name for name, field in fields_of(schema).items() if "derived" not in field}
         others = set(names.values()) - fields_of(schema).keys()

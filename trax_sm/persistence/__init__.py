@@ -2,6 +2,8 @@
 
 from trax_sm.persistence.database.steps import StoreError
 from trax_sm.persistence.effects.once import run_once, sweep_claims
+from trax_sm.persistence.files.storages import ObjectStorage, Storage
+from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Attempt, Awaiting, Declined, EffectCall, Entry
 from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
 from trax_sm.persistence.operations.inspection import (
@@ -22,8 +24,10 @@ from trax_sm.persistence.results import (
     History,
     HistoryEntry,
     LastStep,
+    OpenedFile,
     SearchPage,
     Settlement,
+    Uploaded,
 )
 from trax_sm.persistence.store import (
     AsyncStore,
@@ -52,12 +56,17 @@ __all__ = [
     "History",
     "HistoryEntry",
     "LastStep",
+    "ObjectStorage",
+    "OpenedFile",
     "SearchPage",
     "Settlement",
+    "Storage",
     "Store",
     "StoreError",
     "UpgradeFailure",
     "UpgradeReport",
+    "Uploaded",
+    "Uploads",
     "dismiss_job",
     "draft_history",
     "draft_stats",

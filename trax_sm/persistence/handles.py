@@ -12,12 +12,20 @@ from trax_sm.engine.results import Refusal
 from trax_sm.persistence import recovery
 from trax_sm.persistence.database.joined import AsyncJoined, Joined
 from trax_sm.persistence.database.runners import InPlace
+from trax_sm.persistence.database.sqlite import IN_MEMORY, AsyncSqlite, Sqlite
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.database.transactions import savepoint
-from trax_sm.persistence.drafts import editing, lifecycle, listing
+from trax_sm.persistence.drafts import attaching, editing, lifecycle, listing
 from trax_sm.persistence.drafts.address import Address, admit_caller
-from trax_sm.persistence.drafts.releases import HooksByState, Settings, check_functions, releases_of
+from trax_sm.persistence.drafts.releases import (
+    HooksByState,
+    Settings,
+    check_functions,
+    check_uploads,
+    releases_of,
+)
 from trax_sm.persistence.effects import outcomes, sending
+from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Handler
 from trax_sm.persistence.results import DraftRejected, answered, refuse_effect, rejection_of, total
 from trax_sm.persistence.settings import (
@@ -85,6 +93,10 @@ class DraftHandle(_Bound[Address]):
     keep_form = _blocking(editing.keep_form)
     discard = _blocking(lifecycle.discard)
     history = _blocking(lifecycle.history)
+    upload = _blocking(attaching.upload, has_effect=True)
+    open_file = _blocking(attaching.open_file)
+    keep_file = _blocking(attaching.keep_file)
+    release_file = _blocking(attaching.release_file)
 
 
 class AsyncDraftHandle(_Bound[Address]):
@@ -98,6 +110,10 @@ class AsyncDraftHandle(_Bound[Address]):
     keep_form = _awaitable(editing.keep_form)
     discard = _awaitable(lifecycle.discard)
     history = _awaitable(lifecycle.history)
+    upload = _awaitable(attaching.upload, has_effect=True)
+    open_file = _awaitable(attaching.open_file)
+    keep_file = _awaitable(attaching.keep_file)
+    release_file = _awaitable(attaching.release_file)
 
 
 class _Drafts(_Bound[Settings], Generic[AnyStore]):
@@ -118,6 +134,7 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         max_bytes: int = MAX_BYTES,
         max_drafts: int = MAX_DRAFTS,
         clock: Callable[[], datetime] | None = None,
+        uploads: Uploads | None = None,
     ) -> None:
         if not isinstance(store, AsyncStore if self._is_async else Store):
             opener = "await open_async_store" if self._is_async else "open_store"
@@ -132,7 +149,9 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
             max_bytes=max_bytes,
             max_drafts=max_drafts,
             clock=clock,
+            uploads=_beside(store) if uploads is None else uploads,
         )
+        check_uploads(settings, can_await=self._is_async)
         is_async_postgres = self._is_async and store.dialect == "postgres"
         check_functions(settings, can_await=self._is_async, has_async_connection=is_async_postgres)
         super().__init__(settings, runner_of(store))
@@ -149,13 +168,20 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         return joined
 
 
+def _beside(store: Store | AsyncStore) -> Uploads | None:
+    database = runner_of(store).database
+    path = database.path if isinstance(database, Sqlite | AsyncSqlite) else IN_MEMORY
+    return None if path == IN_MEMORY else Uploads(f"{path}-uploads")
+
+
 class Drafts(_Drafts[Store]):
     """The stored drafts of some machines. `effects` gives the handler of each effect, by name.
 
     `on_enter` gives, by state, a hook to call in the transaction of each step into that state, and
     `after_enter` one for the worker to call after its commit. A draft idle for `ttl` is gone. A
     runner that is silent for `lease`, or still running at `deadline`, loses its claim, which is
-    retried for `retry_for`. `clock` gives guards and timers their time.
+    retried for `retry_for`. `clock` gives guards and timers their time. `uploads` says where files
+    go, by default into a folder beside a SQLite file.
     """
 
     _is_async = False

@@ -1,4 +1,4 @@
-"""Runs the jobs of drafts: abandoned effects, timers that are due, and hooks."""
+"""Runs the jobs of drafts: abandoned effects, timers that are due, hooks, and unwanted files."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterator
@@ -18,6 +18,7 @@ from trax_sm.persistence.drafts.changes import queue_of, rewrite
 from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of
 from trax_sm.persistence.drafts.releases import Release, Settings
 from trax_sm.persistence.drafts.rows import read_row
+from trax_sm.persistence.drafts.tidying import delete_bytes, tidy
 from trax_sm.persistence.drafts.writing import catch_up
 from trax_sm.persistence.effects.claims import NeedsOperator
 from trax_sm.persistence.effects.once import once
@@ -59,13 +60,16 @@ class _Jobs:
     recovery: Recovery
 
     def run(self, job: Job) -> Operation[None]:
-        assert job.owner
-        at = Address(self.settings, job.owner, self.release.machine.id, job.subject)
+        at = Address(self.settings, job.owner or "", self.release.machine.id, job.subject)
         try:
             if job.kind == "effect":
                 yield from self._retry_effect(job, at)
             elif job.kind == "timer":
                 yield from self._fire_timers(job, at)
+            elif job.kind == "files":
+                yield from tidy(job, at)
+            elif job.kind == "file":
+                self.recovery.files += yield from delete_bytes(job, self.settings)
             else:
                 yield from self._call_hook(job)
         except Refusal as refusal:

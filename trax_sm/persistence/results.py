@@ -4,11 +4,12 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
+from typing import IO, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from trax_sm.engine import Rejected, Snapshot
 from trax_sm.engine.results import Refusal
-from trax_sm.ir.values import Json
+from trax_sm.engine.uploads import Upload
+from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.steps import DatabaseError, Operation
 
 T = TypeVar("T")
@@ -140,11 +141,33 @@ class Settlement:
     replayed: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Uploaded:
+    """A stored file."""
+
+    ok: ClassVar[Literal[True]] = True
+    upload: Upload
+
+    @property
+    def reference(self) -> JsonObject:
+        """The `upload` as JSON, for an input or a form."""
+        return self.upload.model_dump()
+
+
+@dataclass(frozen=True, slots=True)
+class OpenedFile:
+    """A stored file and its bytes. Reading them blocks. Close `file` when you are done."""
+
+    ok: ClassVar[Literal[True]] = True
+    upload: Upload
+    file: IO[bytes]
+
+
 @dataclass(slots=True)
 class Recovery:
     """What one `recover()` did: the effects completed and declined, and the timers and hooks run.
 
-    `failed` counts the jobs of any kind that are still to do.
+    `files` counts the uploads deleted, and `failed` the jobs of any kind that are still to do.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -153,6 +176,7 @@ class Recovery:
     failed: int = 0
     timers: int = 0
     hooks: int = 0
+    files: int = 0
 
 
 @dataclass(slots=True)

@@ -7,7 +7,7 @@ from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine.forms.descriptions import PART_LABELS
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.forms.form import forms_of
-from trax_sm.engine.wording.messages import MESSAGES, NAMED, NO, YES
+from trax_sm.engine.wording.messages import FILE_MESSAGES, MESSAGES, NAMED, NO, YES
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import OFF_PATH_MESSAGE, journeys_of
 from trax_sm.ir.schemas import reachable
@@ -50,6 +50,7 @@ class Source(NamedTuple):
 def our_sources() -> list[Source]:
     return [
         *(Source(template, f"The issue {key}") for key, template in MESSAGES.items()),
+        *(Source(template, f"The issue {key}") for key, template in FILE_MESSAGES.items()),
         Source(NAMED, "A message, after the title of its field"),
         *(Source(label, "A label") for label in (YES, NO, *PART_LABELS.values())),
         Source(OFF_PATH_MESSAGE, "A page that is off the path"),

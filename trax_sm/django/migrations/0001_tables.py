@@ -7,6 +7,7 @@ from trax_sm.django.tables import migrate_tables
 _MODELS = [
     ("Draft", "snapshot_draft", ["view"]),
     ("Effect", "effect_claim", ["view"]),
+    ("File", "trax_file", ()),
     ("Job", "trax_job", ["view"]),
     ("Step", "trax_history", ()),
 ]
@@ -14,7 +15,7 @@ _MODELS = [
 
 class Migration(migrations.Migration):
     initial = False  # Or `--fake-initial` could take a table of 0.1.0 for today's.
-    reaches = "0002_jobs_and_history"
+    reaches = "0003_files"
 
     operations = [
         migrations.RunPython(lambda _, editor: migrate_tables(editor.connection.alias)),

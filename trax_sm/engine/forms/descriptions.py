@@ -1,5 +1,6 @@
 """What a page needs to draw a field, in one locale."""
 
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from trax_sm.engine.forms.dates import DATE_PARTS
@@ -54,6 +55,7 @@ def describe(field: Field, locale: Locale) -> FieldDescription:
     keywords = field.schema | field.schema.get("input", {})
     limits = {name: keywords[name] for name in _LIMITS if name in keywords}
     limits |= {name: True for name in ("past", "future") if name in keywords}
+    limits |= deepcopy(keywords.get("upload", {}))
     is_long = "maxWords" in limits or limits.get("maxLength", 0) > _LONGEST_LINE
     currency = field.money[0] if kind == "money" else None
     return FieldDescription(

@@ -30,6 +30,7 @@ Kind: TypeAlias = Literal[
     "list",
     "group",
     "union",
+    "upload",
     "json",
 ]
 
@@ -79,6 +80,8 @@ class Field:
                 return "number"
             case ["array"]:
                 return "choices" if self.item.kind == "choice" else "list"
+            case ["object"] if "upload" in schema:
+                return "upload"
             case ["object"] if schema.get("additionalProperties") is False:
                 return "group"
         return "json"
@@ -87,6 +90,11 @@ class Field:
     def money(self) -> tuple[str, int]:
         """The currency, and its number of decimals."""
         return self.schema["money"]["currency"], self.schema["money"]["digits"]
+
+    @property
+    def max_bytes(self) -> int:
+        """Of an upload."""
+        return int(self.schema["upload"]["maxBytes"])
 
     @property
     def label(self) -> str:

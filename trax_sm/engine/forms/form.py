@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.results import Issue
 from trax_sm.engine.wording.locales import ENGLISH
-from trax_sm.engine.wording.messages import in_locale
+from trax_sm.engine.wording.messages import in_locale, new_issue
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas
 from trax_sm.ir.schemas import NO_FIELDS, Schema
@@ -22,6 +22,11 @@ class Form:
     def worded(self, issue: Issue, input: Json) -> Issue:
         """An issue of `input`, in the words of the field that it is at."""
         field = self.root.at(issue.path, input) if issue.code != "invariant" else None
+        holder = self.root.at(issue.path[:-1], input)
+        if holder and holder.kind == "upload":  # A person can mend no part of a reference.
+            field, issue = holder, new_issue(issue.path[:-1], "reference.upload")
+        elif field and field.kind == "upload":
+            issue = new_issue(issue.path, "required.upload")
         return field.worded(issue, self.locale) if field else in_locale(issue, self.locale)
 
 

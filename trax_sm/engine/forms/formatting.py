@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from trax_sm.engine.dates import is_date, is_date_time
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.forms.typed import BRANCH_MARK
+from trax_sm.engine.wire import canonical_json
 from trax_sm.engine.wording.locales import as_text, write_amount, write_number
 from trax_sm.engine.zones import instants_at, local_time
 from trax_sm.ir.values import Json, JsonObject, is_type
@@ -42,6 +43,10 @@ class Formatter:
             case "list" | "choices":
                 rows = [self._field(field.item, each) for each in _as_list(value)]
                 return [row for row in rows if row != "" or field.option_for("")]
+            case "upload" if _is_object(value):
+                return canonical_json(value) if self.plain_html else value
+            case "upload":
+                return ""
             case "date" if self.plain_html:
                 is_real = isinstance(value, str) and is_date(value)
                 year, month, day = value.split("-") if is_real else ("", "", "")

@@ -15,6 +15,7 @@ from trax_sm.engine.forms.typed import (
     one_value,
     rows_of,
 )
+from trax_sm.engine.forms.uploads import read_upload
 from trax_sm.engine.gates import Gate, refuse_issues
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.wording.locales import as_text
@@ -106,6 +107,8 @@ class _Reading:
                 return self.group(field, typed, path)
             case "union":
                 return self._union(field, typed, path)
+            case "upload":
+                return read_upload(typed)
             case "date":
                 return read_date(typed, self._locale)
             case "boolean" if isinstance(typed, list):

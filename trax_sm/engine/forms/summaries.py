@@ -58,6 +58,8 @@ def _text(field: Field, value: Json, formatter: Formatter) -> str:
         return translated_label(option.label, field.label, locale)
     if field.kind == "money" and is_type(value, "integer"):
         return write_money(value, *field.money, locale)
+    if field.kind == "upload" and isinstance(value, dict) and "name" in value:
+        return as_text(value["name"])
     if field.kind == "json" or isinstance(value, dict | list):
         return as_text(value)
     text = formatter.text(field, value) or as_text(value)

@@ -23,6 +23,8 @@ MESSAGES: dict[str, Template] = {
     "required": "Enter an answer.",
     "required.choice": "Choose an answer.",
     "required.page": "Answer this page: {field}",
+    "required.upload": "Choose a file.",
+    "reference.upload": "Upload this file again.",
     "additionalProperties": "Remove this field.",
     "derived": "This does not follow from the other fields.",
     "type": "Enter another kind of answer.",
@@ -82,6 +84,14 @@ MESSAGES: dict[str, Template] = {
         "Use “{decimal}” only for decimals, and nothing between thousands."
     ),
     "ambiguous.answers": "Give just one answer.",
+}
+# Only the server sees a file's bytes, so the browser's engine has none of these.
+FILE_MESSAGES: dict[str, Template] = {
+    "minimum.file": "That file is empty. Choose another.",
+    "maximum.file": "Choose a file of at most {limit} MB.",
+    "enum.file": "Choose a file of one of these types: {choices}.",
+    "format.file": "That file is damaged, or is not of the type that its name says.",
+    "guard.file": "There is no room for more files.",
 }
 # How a message names its field. A title that is a whole sentence needs no colon.
 NAMED = "{field}: {message}"

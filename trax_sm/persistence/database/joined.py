@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 from trax_sm.persistence.database import sqlite
-from trax_sm.persistence.database.handlers import call_blocking, call_in_loop
+from trax_sm.persistence.database.handlers import call_async, call_blocking, call_in_loop
 from trax_sm.persistence.database.runners import drive, drive_async
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Lend, Operation, Rows
+from trax_sm.persistence.database.steps import Call, Lend, Operation, Rows
 
 T = TypeVar("T")
 
@@ -38,7 +38,9 @@ class Joined:
         _require_transaction(self._is_joinable())
         return drive(operation, self._perform)
 
-    def _perform(self, step: Query | Lend) -> object:
+    def _perform(self, step: Query | Lend | Call) -> object:
+        if isinstance(step, Call):  # One that holds a lease is refused before it gets here.
+            return call_blocking(step.function, step.argument)
         return self._execute(step) if isinstance(step, Query) else self._lend(step)
 
 
@@ -65,7 +67,9 @@ class AsyncJoined:
         _require_transaction(self._is_joinable())
         return await drive_async(operation, self._perform)
 
-    def _perform(self, step: Query | Lend) -> Awaitable[object]:
+    def _perform(self, step: Query | Lend | Call) -> Awaitable[object]:
+        if isinstance(step, Call):
+            return call_async(step.function, step.argument)
         return self._execute(step) if isinstance(step, Query) else self._lend(step)
 
 

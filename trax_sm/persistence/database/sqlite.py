@@ -111,7 +111,7 @@ class Sqlite:
         if sqlite3.sqlite_version_info < (3, 35):
             raise StoreError(f"SQLite 3.35 or later is needed; this is {sqlite3.sqlite_version}.")
         # Absolute, because it is opened again after a fork, perhaps from another directory.
-        self._path = path if path == IN_MEMORY else os.path.realpath(path)
+        self.path = path if path == IN_MEMORY else os.path.realpath(path)
         self._timeout = timeout
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
@@ -151,14 +151,14 @@ class Sqlite:
             self._lock.release()
 
     def _connect(self) -> sqlite3.Connection:
-        if self._path != IN_MEMORY:
-            _create_private(self._path)
+        if self.path != IN_MEMORY:
+            _create_private(self.path)
         try:
             connection = sqlite3.connect(
-                self._path, self._timeout, isolation_level=None, check_same_thread=False
+                self.path, self._timeout, isolation_level=None, check_same_thread=False
             )
         except sqlite3.Error as error:
-            raise DatabaseError(f"{self._path}: {error}") from error
+            raise DatabaseError(f"{self.path}: {error}") from error
         deadline = time.monotonic() + self._timeout
         while True:
             try:
@@ -186,6 +186,7 @@ class AsyncSqlite:
 
     def __init__(self, path: str, timeout: float) -> None:
         self._file = Sqlite(path, timeout)
+        self.path = self._file.path
         self._timeout = timeout
         self._found_locked_at = -math.inf
         self._threads: dict[int, ThreadPoolExecutor] = {}

@@ -22,12 +22,14 @@ _MACROS: dict[Dialect, dict[str, str]] = {
         "{now}": "statement_timestamp()",
         "{seconds}": "* interval '1 second'",
         "{for_update}": "for update",
+        "{json_texts}": "json_array_elements_text",
         "{skip_locked}": "for update skip locked",
     },
     "sqlite": {
         "{now}": "((julianday('now') - 2440587.5) * 86400)",
         "{seconds}": "",
         "{for_update}": "",
+        "{json_texts}": "json_each",
         "{skip_locked}": "",
         "{chained}": "true",  # A chain's links are run one by one, and stop at an empty gate.
     },

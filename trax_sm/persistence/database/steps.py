@@ -71,6 +71,16 @@ class ReadOnly(DatabaseError):
     """The server refused a write, as after a failover. A new connection may reach one that can."""
 
 
+def blocking(function: Callable[[], T]) -> Operation[T]:
+    """Call a function that holds no lease. An async runner gives it a thread."""
+
+    def no_heartbeat() -> Operation[None]:
+        yield from ()
+
+    result: T = yield Call(lambda _: function(), None, no_heartbeat, math.inf, deadline=0)
+    return result
+
+
 def patiently(operation: Operation[T]) -> Operation[T]:
     """Run an operation whose statements may rightly take long, such as a migration or a scan."""
     resume: Callable[[Any], Step] = operation.send

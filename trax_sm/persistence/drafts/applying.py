@@ -12,6 +12,7 @@ from trax_sm.persistence.database.steps import DatabaseError, Operation
 from trax_sm.persistence.database.transactions import savepoint, transaction
 from trax_sm.persistence.drafts.changes import Change, OnEnter
 from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of
+from trax_sm.persistence.drafts.naming import with_files
 from trax_sm.persistence.drafts.rows import sql
 from trax_sm.persistence.jobs.queue import add_jobs, cancel_jobs
 
@@ -63,6 +64,7 @@ def _apply_and_call(change: Change, on_enter: OnEnter) -> Operation[bool]:
 
 
 def _query(change: Change) -> Query:
+    change = with_files(change)
     old = change.before.row
     expected = {"old_revision": old.revision, "old_token": old.token}
     links = [change.lock] if change.lock else []
@@ -81,6 +83,8 @@ def _query(change: Change) -> Query:
         links.append(cancel_jobs(change.cancelled))
     if change.added:
         links.append(add_jobs(change.added))
+    if change.files:
+        links.append(change.files)
     if change.claim:
         links.append(change.claim)
     return chain(*links, sql.landed())

@@ -44,7 +44,8 @@ class Change(NamedTuple):
 
     With no `after`, the draft is deleted. `submitted` closes the history of pages: those that it
     identifies keep their inputs, and the others are blanked. `is_activity` resets the idle time.
-    `lock` must find a row for anything to land, and `claim` writes the effect's claim.
+    `lock` must find a row for anything to land, `claim` writes the effect's claim, and `files`
+    the rows of uploads.
     """
 
     before: Reading
@@ -57,6 +58,7 @@ class Change(NamedTuple):
     is_activity: bool = True
     lock: Query | None = None
     claim: Query | None = None
+    files: Query | None = None
 
     @property
     def result(self) -> Reading:

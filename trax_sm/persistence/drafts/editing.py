@@ -25,6 +25,7 @@ from trax_sm.persistence.drafts.changes import Change, rewrite, with_hooks
 from trax_sm.persistence.drafts.permissions import (
     check_form_unchanged,
     check_open_to,
+    check_takes_form,
     check_writable,
     committed,
     conflict,
@@ -120,7 +121,7 @@ def keep_form(
     def decide(reading: Reading) -> Change:
         check_writable(reading, None)
         content = reading.content
-        _check_takes_form(program_of(release.machine), content.snapshot, trigger)
+        check_takes_form(program_of(release.machine), content.snapshot, trigger)
         check_form_unchanged(reading, trigger, revision)
         kept = adopt_or_refuse("form", form, CONTEXT_ROOM)
         answers = content.answers.keeping_form(trigger, kept, reading.row.revision + 1)
@@ -181,10 +182,3 @@ def _admit_saved(program: Program, wire: str | bytes, stored: Snapshot) -> Trans
     named = program.saved_fields
     off_path = {page: each for page, each in given.set_aside.items() if not named or page in named}
     return Transitioned(saved.snapshot, lost | saved.set_aside | off_path)
-
-
-def _check_takes_form(program: Program, snapshot: Snapshot, trigger: str) -> None:
-    if not isinstance(trigger, str) or trigger not in program.triggers:
-        raise Refusal("no-transition", "This flow has no such trigger.")
-    if snapshot.state in program.committed and trigger not in program.routes[snapshot.state]:
-        raise committed()

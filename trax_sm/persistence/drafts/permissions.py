@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from trax_sm.engine import Snapshot
 from trax_sm.engine.edges import Edge
+from trax_sm.engine.program import Program
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.drafts.rows import Reading, not_found
 from trax_sm.persistence.drafts.tokens import revision_seen
@@ -38,6 +40,13 @@ def check_form_unchanged(reading: Reading, trigger: str, revision: int | None) -
 def check_open_to(edges: Sequence[Edge], by_server: bool) -> None:
     if not by_server and all(edge.server_only for edge in edges):
         raise Refusal("server-only", "Only the server can take this step.")
+
+
+def check_takes_form(program: Program, snapshot: Snapshot, trigger: str) -> None:
+    if not isinstance(trigger, str) or trigger not in program.triggers:
+        raise Refusal("no-transition", "This flow has no such trigger.")
+    if snapshot.state in program.committed and trigger not in program.routes[snapshot.state]:
+        raise committed()
 
 
 def in_progress() -> Refusal:

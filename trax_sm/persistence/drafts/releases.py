@@ -8,9 +8,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from trax_sm.engine import Machine, State
 from trax_sm.engine.dates import read_clock
+from trax_sm.engine.forms.uploads import uploads_in
 from trax_sm.engine.machine import authored_of
 from trax_sm.engine.program import program_of
 from trax_sm.ir.errors import DefinitionError
+from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Handler, Hook
 from trax_sm.persistence.settings import Terms, takes_arguments
 
@@ -45,6 +47,7 @@ class Settings:
     max_bytes: int
     max_drafts: int
     clock: Callable[[], datetime] | None
+    uploads: Uploads | None = None
     joined: bool = False
 
     def __post_init__(self) -> None:
@@ -112,6 +115,22 @@ def check_functions(settings: Settings, *, can_await: bool, has_async_connection
             if kind == "on_enter" and has_async_connection and not _is_async(hook):
                 # Its statements would never be awaited, so they would silently do nothing.
                 raise DefinitionError(f"{what} is given an async connection. Make it async.")
+
+
+def check_uploads(settings: Settings, *, can_await: bool) -> None:
+    """Only a SQLite file tells us of a folder that lasts as long, and that every process sees."""
+    if (uploads := settings.uploads) is not None:
+        if not isinstance(uploads, Uploads):
+            raise TypeError('uploads must be an Uploads, as in Uploads("/var/lib/uploads").')
+        if uploads.scan and _is_async(uploads.scan) and not can_await:
+            raise DefinitionError("The scanner is async. Use AsyncDrafts.")
+        return
+    for machine, _ in settings.releases.values():
+        if any(any(uploads_in(form.root)) for form in program_of(machine).forms.values()):
+            raise DefinitionError(
+                f"{machine.id} takes uploads, and nothing says where to store them.",
+                "Pass uploads=Uploads(...), with a folder or a bucket that every process reaches.",
+            )
 
 
 def _check_function(

@@ -15,8 +15,12 @@ def first_token() -> str:
     return random_name()
 
 
+def lineage_of(token: str) -> str:
+    return token.partition("-")[0]
+
+
 def next_token(token: str, revision: int) -> str:
-    return f"{token.partition('-')[0]}-{revision}-{random_name()}"
+    return f"{lineage_of(token)}-{revision}-{random_name()}"
 
 
 def revision_seen(token: object, current: str) -> int | None:

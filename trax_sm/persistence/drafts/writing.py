@@ -9,6 +9,7 @@ from trax_sm.persistence.database.steps import Operation, Pause
 from trax_sm.persistence.drafts.address import Address
 from trax_sm.persistence.drafts.applying import apply
 from trax_sm.persistence.drafts.changes import Change, delete
+from trax_sm.persistence.drafts.naming import check_step
 from trax_sm.persistence.drafts.releases import Release, Settings
 from trax_sm.persistence.drafts.rows import Reading, Row, as_stored, open_row, read_row, sql
 from trax_sm.persistence.drafts.steps import fire_timer
@@ -37,6 +38,7 @@ def write(
             return reading.draft
         if not reading.row.exists:
             yield from _check_room(at)
+        yield from check_step(change)
         landed = yield from apply(change, joined=at.settings.joined)
         return change.result.draft if landed else None
 

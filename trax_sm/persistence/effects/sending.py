@@ -21,6 +21,7 @@ from trax_sm.persistence.drafts.address import Address, check_named, json_size
 from trax_sm.persistence.drafts.applying import apply
 from trax_sm.persistence.drafts.changes import Change, rewrite
 from trax_sm.persistence.drafts.lifecycle import load
+from trax_sm.persistence.drafts.naming import check_references
 from trax_sm.persistence.drafts.permissions import check_open_to, check_writable
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.rows import Reading, read_row
@@ -86,6 +87,7 @@ def send(
             return (yield from _report(at, claim.key))
         check_writable(reading, token or "")
         step = _plan(at, release, reading, trigger, request, by_server)
+        yield from check_references(reading, request)
         call = call_for(step, release.machine, key, at.owner, at.id)
         lease = Lease(key, settings.terms)
         change = _claim(reading, step, lease)

@@ -12,6 +12,7 @@ from trax_sm.persistence.drafts.changes import delete, queue_of
 from trax_sm.persistence.drafts.listing import read_batch
 from trax_sm.persistence.drafts.rows import Row, as_stored
 from trax_sm.persistence.effects.once import claim_key
+from trax_sm.persistence.files import rows as files
 from trax_sm.persistence.operations.common import BATCH_SIZE, require_names, run, sql
 from trax_sm.persistence.results import log
 from trax_sm.persistence.settings import seconds
@@ -55,8 +56,8 @@ def erase_owner(
 ) -> Removed:
     """Delete all that is stored of a person, or just what belongs to one machine or id.
 
-    That is their drafts, history, settled claims and queued hooks. In other owners' drafts, their
-    steps lose their actor and input.
+    That is their drafts, history, settled claims, queued hooks and uploads, whose bytes the worker
+    then deletes. In other owners' drafts, their steps lose their actor and input.
     """
     require_names(owner=owner or "", machine=machine, id=id)
     removed = run(store, erase(owner, machine, id))
@@ -86,6 +87,7 @@ def erase(owner: str, machine: str | None, id: str | None) -> Operation[Removed]
     removed = Removed(unsettled=[key for (key,) in (yield sql.unsettled_keys(**whose))])
     while batch := (yield from _read(rows.sql.erasable_drafts, **whose)):
         removed.drafts += yield from _delete(batch)
+    yield files.sql.erase_files(**whose)
     removed.claims = len((yield sql.erase_claims(**whose)))
     for (job_id,) in (yield sql.erase_hook_jobs(**whose)):
         yield sql.drop_claim(key=claim_key(job_id))

@@ -47,6 +47,7 @@ export interface Schema {
   input?: InputRules;
   /** By field, the other name under which an input may give it. */
   inputNames?: Record<string, string>;
+  upload?: { maxBytes: number; extensions: string[] };
   money?: { currency: string; digits: number };
   [constraint: string]: Value;
 }

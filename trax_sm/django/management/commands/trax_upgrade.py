@@ -7,8 +7,7 @@ from django.core.management import BaseCommand, CommandError
 
 from trax_sm.cli import errors
 from trax_sm.cli.drafts import upgrade_with_progress
-from trax_sm.django.conf import site_drafts, site_store
-from trax_sm.persistence.handles import settings_of
+from trax_sm.django.conf import site_machines, site_store
 
 
 class Command(BaseCommand):
@@ -18,8 +17,7 @@ class Command(BaseCommand):
         parser.add_argument("--dry-run", action="store_true", help="Only list what would fail.")
 
     def handle(self, *_: Any, dry_run: bool, **__: Any) -> None:
-        machines = [release.machine for release in settings_of(site_drafts()).releases.values()]
         try:
-            upgrade_with_progress(site_store(), machines, dry_run=dry_run)
+            upgrade_with_progress(site_store(), site_machines(), dry_run=dry_run)
         except errors.CommandError as error:
             raise CommandError(error) from None

@@ -45,7 +45,9 @@ export interface FieldDescription {
 export function describe(field: Field, locale: Locale): FieldDescription {
   const { name, kind, words, schema } = field;
   const keywords: Schema = { ...schema, ...schema.input };
-  const limits: JsonObject = {};
+  const limits: JsonObject = schema.upload
+    ? { ...schema.upload, extensions: [...schema.upload.extensions] }
+    : {};
   for (const limit of LIMITS) if (limit in keywords) limits[limit] = keywords[limit];
   for (const limit of ["past", "future"]) if (limit in keywords) limits[limit] = true;
   const isLong = "maxWords" in limits || schema.maxLength > LONGEST_LINE;

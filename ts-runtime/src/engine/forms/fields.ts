@@ -28,6 +28,7 @@ export type Kind =
   | "list"
   | "group"
   | "union"
+  | "upload"
   | "json";
 
 const AMOUNT_LIMITS = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"];
@@ -90,6 +91,7 @@ export class Field {
     if (type === "integer") return schema.money ? "money" : "integer";
     if (type === "number") return "number";
     if (type === "array") return this.item?.kind === "choice" ? "choices" : "list";
+    if (schema.upload) return "upload";
     return type === "object" && schema.additionalProperties === false ? "group" : "json";
   }
 

@@ -6,7 +6,7 @@ import type { Locale } from "../../ir/wording.js";
 import type { Gate } from "../gates.js";
 import type { Issue } from "../results.js";
 import { ENGLISH } from "../wording/locales.js";
-import { inLocale } from "../wording/messages.js";
+import { inLocale, newIssue } from "../wording/messages.js";
 import { Field } from "./fields.js";
 
 export interface Form {
@@ -38,5 +38,12 @@ export function compileForm(document: Document, trigger: string, gate: Gate): Fo
 /** An issue of `input`, in the words of the field that it is at. */
 export function worded({ root, locale }: Form, issue: Issue, input: Value): Issue {
   const field = issue.code === "invariant" ? undefined : root.at(issue.path, input);
+  const holder = root.at(issue.path.slice(0, -1), input);
+  if (holder?.kind === "upload") {
+    // A person can mend no part of a reference.
+    return holder.worded(newIssue(issue.path.slice(0, -1), "reference.upload"), locale);
+  }
+  if (field?.kind === "upload")
+    return field.worded(newIssue(issue.path, "required.upload"), locale);
   return field ? field.worded(issue, locale) : inLocale(issue, locale);
 }

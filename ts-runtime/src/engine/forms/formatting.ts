@@ -11,6 +11,7 @@ import {
 } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
 import { isDate, isDateTime } from "../dates.js";
+import { canonicalJson } from "../wire.js";
 import { asText, writeAmount, writeNumber } from "../wording/locales.js";
 import { instantsAt, localTime } from "../zones.js";
 import type { Field } from "./fields.js";
@@ -53,6 +54,10 @@ function formatField(field: Field, value: Value, style: Style): Json {
     return (Array.isArray(value) ? value : [])
       .map((row) => formatField(field.item as Field, row, style))
       .filter((row) => row !== "" || field.optionFor(""));
+  }
+  if (kind === "upload") {
+    if (!isPlain(value)) return "";
+    return style.plainHtml ? canonicalJson(value) : { ...value };
   }
   if (kind === "date" && style.plainHtml) {
     const isReal = typeof value === "string" && isDate(value);

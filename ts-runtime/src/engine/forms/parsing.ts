@@ -137,6 +137,7 @@ class Reading {
       if (!isPlain(typed)) throw new Unreadable("type.object");
       return kind === "group" ? this.group(field, typed, path) : this.union(field, typed, path);
     }
+    if (kind === "upload") return readUpload(typed);
     if (kind === "date") return readDate(typed, this.locale);
     if (kind === "boolean" && Array.isArray(typed)) {
       // A hidden box often stands before a checkbox of the same name.
@@ -181,6 +182,18 @@ class Reading {
     const boxes = isPlain(ownBoxes) ? ownBoxes : typed;
     return { [union.tag]: option.value, ...this.group(option.branch, boxes, path) };
   }
+}
+
+/** A box holds a file's reference as an object, or as JSON text. */
+function readUpload(typed: Value): JsonObject {
+  let reference = typed;
+  try {
+    if (!isPlain(typed)) reference = JSON.parse(asText(oneValue(typed)));
+  } catch (error) {
+    if (error instanceof Unreadable) throw error;
+  }
+  if (!isPlain(reference)) throw new Unreadable("reference.upload");
+  return reference;
 }
 
 /** A field's own name may hold dots, at which a flat form was split too. */

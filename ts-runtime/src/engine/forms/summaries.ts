@@ -51,6 +51,7 @@ function textOf(field: Field, value: Value, style: Style): string {
   if (schema.money && isType(value, "integer")) {
     return writeMoney(value, schema.money.currency, schema.money.digits, locale);
   }
+  if (kind === "upload" && isPlain(value) && "name" in value) return asText(value.name);
   if (kind === "json" || holdsBoxes(value)) return asText(value);
   const text = formatText(field, value, style) || asText(value);
   if ((kind !== "date" && kind !== "date-time") || !isDate(dateOf(text))) return text;

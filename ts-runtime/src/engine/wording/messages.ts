@@ -22,6 +22,8 @@ export const MESSAGES: Record<string, Template> = {
   required: "Enter an answer.",
   "required.choice": "Choose an answer.",
   "required.page": "Answer this page: {field}",
+  "required.upload": "Choose a file.",
+  "reference.upload": "Upload this file again.",
   additionalProperties: "Remove this field.",
   derived: "This does not follow from the other fields.",
   type: "Enter another kind of answer.",

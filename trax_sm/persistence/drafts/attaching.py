@@ -1,0 +1,181 @@
+"""Uploading a file to a draft, reading it back, and saying whether the host's records name it."""
+
+import re
+from collections.abc import Callable
+from typing import IO, NamedTuple, NoReturn, TypeVar
+
+from trax_sm.engine import Machine
+from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.typed import UnreadableError
+from trax_sm.engine.forms.uploads import upload_box
+from trax_sm.engine.program import program_of
+from trax_sm.engine.results import Issue, Refusal
+from trax_sm.engine.uploads import ID_PATTERN, Upload
+from trax_sm.engine.wording.messages import FILE_MESSAGES
+from trax_sm.ir.values import Path
+from trax_sm.ir.wording import Locale
+from trax_sm.persistence.database.statements import chain
+from trax_sm.persistence.database.steps import Operation, blocking
+from trax_sm.persistence.drafts.address import Address, check_named
+from trax_sm.persistence.drafts.lifecycle import load
+from trax_sm.persistence.drafts.naming import GRACE, tidying_job
+from trax_sm.persistence.drafts.permissions import check_takes_form, in_progress
+from trax_sm.persistence.drafts.releases import Settings
+from trax_sm.persistence.drafts.tokens import lineage_of
+from trax_sm.persistence.files.examining import examine, too_large
+from trax_sm.persistence.files.rows import FileRow, listed, read_files, sql
+from trax_sm.persistence.files.uploads import Uploads
+from trax_sm.persistence.handlers import Declined
+from trax_sm.persistence.jobs.queue import add_jobs
+from trax_sm.persistence.results import OpenedFile, Uploaded, log
+
+T = TypeVar("T")
+
+_LEAST_COUNTED = 100_000
+
+
+class UploadBox(NamedTuple):
+    """The place in a form that a file is for."""
+
+    field: Field
+    path: Path
+    locale: Locale
+
+    @classmethod
+    def of(cls, machine: Machine, trigger: str, box: str) -> "UploadBox":
+        form = program_of(machine).forms.get(trigger) if isinstance(trigger, str) else None
+        if form is None:
+            raise Refusal("no-transition", "This flow has no such trigger.")
+        if not (isinstance(box, str) and (found := upload_box(form.root, box))):
+            raise Refusal("malformed", f"{trigger} has no field of that name that takes a file.")
+        return cls(*found, form.locale)
+
+    def refusal(self, error: UnreadableError) -> Refusal:
+        code = error.key.partition(".")[0]
+        plain = Issue(self.path, code, "", error.params, FILE_MESSAGES[error.key])
+        issue = self.field.worded(plain, self.locale)
+        if code in ("maximum", "guard"):
+            return Refusal("too-large", issue.message, (issue,))
+        return Refusal("guard-failed", issue.message, (issue,))
+
+    def too_large(self) -> Refusal:
+        return self.refusal(too_large(self.field.max_bytes))
+
+
+def upload(
+    at: Address, trigger: str, field: str, name: str, file: IO[bytes]
+) -> Operation[Uploaded]:
+    """Store a file for a field of a trigger's input, and give the reference to answer it with.
+
+    `field` is a dotted path, such as "costs.0.receipt". `file` is binary and can seek. The draft
+    does not change, and a file that it does not name within a day is deleted.
+    """
+    release = at.admit()
+    check_named(trigger)
+    box = UploadBox.of(release.machine, trigger, field)
+    uploads, draft = uploads_of(at.settings), (yield from load(at))
+    if draft.pending:
+        raise in_progress()
+    check_takes_form(program_of(release.machine), draft.snapshot, trigger)
+
+    limits = box.field.max_bytes, box.field.schema["upload"]["extensions"]
+    try:
+        made = yield from blocking(lambda: examine(name, file, *limits))
+    except UnreadableError as error:
+        raise box.refusal(error) from None
+    [(taken,)] = yield sql.room_taken(owner=at.owner, least=_LEAST_COUNTED)
+    if taken + made.size > uploads.quota:
+        raise box.refusal(UnreadableError("guard.file"))
+    yield from _scan(uploads, made, file, box.path)
+    yield from _store(at, lineage_of(draft.token), made, file)
+    return Uploaded(made)
+
+
+def _scan(uploads: Uploads, made: Upload, file: IO[bytes], path: Path) -> Operation[None]:
+    if not (scan := uploads.scan):
+        return
+    file.seek(0)
+    try:
+        verdict = yield from blocking(lambda: scan(made, file))
+        if verdict is not None:  # False could mean "not clean" or "not infected".
+            raise TypeError("A scanner returns None, or raises Declined.")
+    except Declined as declined:
+        raise Refusal("declined", str(declined), (Issue(path, "guard", str(declined)),)) from None
+    except Exception:
+        _fail("The scanner failed.")
+
+
+def _store(at: Address, lineage: str, made: Upload, file: IO[bytes]) -> Operation[None]:
+    """The row and its job come first, so that no crash leaves bytes that nothing will delete."""
+    storage, now = uploads_of(at.settings).storage, at.settings.now().timestamp()
+    columns = made.model_dump(exclude={"id"})
+    yield chain(
+        sql.add_file(**at.key, **columns, file=made.id, lineage=lineage, uploaded_at=now),
+        add_jobs([tidying_job(at.owner, at.machine, at.id, now + GRACE)]),
+    )
+    file.seek(0)
+    yield from in_storage(lambda: storage.save(made.id, file))
+    if not (yield sql.find_file(file=made.id)):  # Its draft was deleted while the bytes travelled.
+        yield from in_storage(lambda: storage.delete(made.id))
+        raise Refusal("not-found", "There is no such draft.")
+
+
+def open_file(at: Address, file: Upload | str) -> Operation[OpenedFile]:
+    """Open a file that was uploaded to this draft, by its reference or its id. Close it after."""
+    row = yield from _own_file(at, file)
+    uploads = uploads_of(at.settings)
+    opened = yield from in_storage(lambda: uploads.open(row.id))
+    return OpenedFile(Upload(**row.reference), opened)
+
+
+def keep_file(at: Address, file: Upload | str) -> Operation[Uploaded]:
+    """Say that a record of yours names this file, so that it outlives the draft.
+
+    A file that has reached one of your hooks or effect handlers is kept already.
+    """
+    yield from _own_file(at, file)
+    yield sql.mark_files(**at.key, files=listed([_id_of(file)]), is_kept=True)
+    # Read again, since a job may have deleted it just before it was marked.
+    return Uploaded(Upload(**(yield from _own_file(at, file)).reference))
+
+
+def release_file(at: Address, file: Upload | str) -> Operation[Uploaded]:
+    """Say that no record of yours names this file. It goes once the draft does not name it."""
+    row = yield from _own_file(at, file)
+    due_at = at.settings.now().timestamp() + GRACE
+    yield chain(
+        sql.mark_files(**at.key, files=listed([row.id]), is_kept=False),
+        add_jobs([tidying_job(at.owner, at.machine, at.id, due_at)]),
+    )
+    return Uploaded(Upload(**row.reference))
+
+
+def uploads_of(settings: Settings) -> Uploads:
+    if settings.uploads is None:
+        raise Refusal("internal-error", "These drafts were given no storage for uploads.")
+    return settings.uploads
+
+
+def in_storage(call: Callable[[], T]) -> Operation[T]:
+    try:
+        return (yield from blocking(call))
+    except Exception:
+        _fail("The storage of uploads failed.")
+
+
+def _fail(what: str) -> NoReturn:
+    log.exception(what)
+    raise Refusal("unavailable", "The service is unavailable. Try again shortly.") from None
+
+
+def _id_of(file: Upload | str) -> str:
+    return file.id if isinstance(file, Upload) else file
+
+
+def _own_file(at: Address, file: Upload | str) -> Operation[FileRow]:
+    at.admit()
+    id = _id_of(file)
+    is_id = isinstance(id, str) and re.fullmatch(ID_PATTERN, id)
+    if not (is_id and (found := (yield from read_files(at.key, [id])))):
+        raise Refusal("not-found", "There is no such file.")
+    return found[id]

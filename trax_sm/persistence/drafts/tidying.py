@@ -1,0 +1,56 @@
+"""The two jobs that delete uploads: one finds those that nothing names, and one removes bytes."""
+
+from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.applying import apply
+from trax_sm.persistence.drafts.attaching import in_storage, uploads_of
+from trax_sm.persistence.drafts.changes import rewrite
+from trax_sm.persistence.drafts.naming import GRACE, named_by
+from trax_sm.persistence.drafts.releases import Settings
+from trax_sm.persistence.drafts.rows import as_stored, read_row
+from trax_sm.persistence.drafts.tokens import lineage_of
+from trax_sm.persistence.files.rows import FileRow, listed, sql
+from trax_sm.persistence.jobs import queue
+from trax_sm.persistence.jobs.queue import Job
+
+
+def tidy(job: Job, at: Address) -> Operation[None]:
+    """Forget the draft's files that nothing names.
+
+    That is written as a change to the draft. So a step that has just checked one of them loses its
+    compare-and-swap, and checks again.
+    """
+    now = at.settings.now()
+    # The files are read first, or one of a draft that is started meanwhile would look abandoned.
+    files = [FileRow(*each) for each in (yield sql.loose_files(**at.key))]
+    row = yield from read_row(at.owner, at.machine, at.id)
+    if row.pending:  # Nothing but its outcome may write a pending draft.
+        return (yield from queue.reschedule(job, now.timestamp() + GRACE))
+    named = named_by(row)
+    due = {
+        file.id: file.uploaded_at + GRACE if file.lineage == lineage_of(row.token) else 0
+        for file in files
+        if file.id not in named
+    }
+    if overdue := [id for id, due_at in due.items() if due_at <= now.timestamp()]:
+        forget = sql.forget_files(files=listed(overdue))
+        if row.exists:
+            stored = as_stored(row, now)
+            change = rewrite(stored, stored.content)._replace(is_activity=False, files=forget)
+            if not (yield from apply(change)):
+                return (yield from queue.reschedule(job, now.timestamp()))
+        else:
+            yield forget
+    if len(overdue) < len(due):
+        yield from queue.reschedule(job, max(due.values()))
+    else:
+        yield from queue.withdraw(job)
+
+
+def delete_bytes(job: Job, settings: Settings) -> Operation[bool]:
+    """Says whether they went. They stay if the host kept the file at the last moment."""
+    storage = uploads_of(settings).storage
+    if is_forgotten := not (yield sql.find_file(file=job.subject)):
+        yield from in_storage(lambda: storage.delete(job.subject))
+    yield from queue.finish_job(job)
+    return is_forgotten

@@ -1,0 +1,26 @@
+"""Finds the files that a value names. It needs no schema, so it reads every version alike."""
+
+import re
+from collections.abc import Iterator
+
+from trax_sm.engine.uploads import ID_PATTERN, ID_PREFIX
+from trax_sm.ir.values import Json, JsonObject, Path
+
+_ID = re.compile(ID_PATTERN.strip("^$"))
+
+
+def ids_in(*texts: str) -> set[str]:
+    """Each id in these JSON texts, however it is held. A form may hold a reference as text."""
+    return {id for text in texts if ID_PREFIX in text for id in _ID.findall(text)}
+
+
+def references_in(value: Json, path: Path = ()) -> Iterator[tuple[Path, JsonObject]]:
+    """Each object that could pass for an `Upload`, and where it is."""
+    if isinstance(value, list):
+        for position, item in enumerate(value):
+            yield from references_in(item, (*path, position))
+    elif isinstance(value, dict):
+        if "sha256" in value and isinstance(id := value.get("id"), str) and _ID.fullmatch(id):
+            yield path, value
+        for name, inner in value.items():
+            yield from references_in(inner, (*path, name))

@@ -1,0 +1,19 @@
+-- Each upload that is in storage, or on its way there.
+create table trax_file (
+    id          text collate "C" not null primary key,
+    owner       text collate "C" not null,
+    machine     text collate "C" not null,
+    draft       text collate "C" not null,
+    -- The start of the draft's token, which a later draft with the same id does not share.
+    lineage     text not null,
+    name        text not null,
+    size        bigint not null,
+    type        text not null,
+    sha256      text not null,
+    -- Seconds since 1970, by the host's clock.
+    uploaded_at double precision not null,
+    -- Whether a record of the host's may name it.
+    is_kept     boolean not null default false
+);
+
+create index trax_file_draft on trax_file (owner, machine, draft);
