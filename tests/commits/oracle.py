@@ -5,6 +5,7 @@ to be well formed.
 """
 
 from collections import Counter, defaultdict
+from copy import copy
 from itertools import count
 
 from trax_sm.commits import Shape
@@ -17,6 +18,10 @@ MAX_DEPTH = 50
 
 
 class Refused(Exception):
+    pass
+
+
+class Unanswered(Refused):
     pass
 
 
@@ -112,9 +117,17 @@ class Oracle:
     def transaction(self, work):
         undo = self.ledger.savepoint()
         try:
+            held = [
+                (frozen, record, self.frozen_values(frozen, record))
+                for frozen in self.model.frozen
+                for record in self.members(frozen.condition)
+            ]
             work()
             self.check(n for n in self.model.nevers if not self.is_transient(n.condition))
             records = self.ledger.records
+            for frozen, record, values in held:
+                if record.id not in records or self.frozen_values(frozen, record) != values:
+                    raise Refused("never")
             for record in list(records.values()):
                 if self.model.shapes[record.shape].transient:
                     del records[record.id]
@@ -134,6 +147,13 @@ class Oracle:
                 member = rule.event == "entering"
                 self.transaction(lambda: self.fire_if(rule, subject.id, member=member))  # noqa: B023
         return "ok"
+
+    def frozen_values(self, frozen, record):
+        return [copy(self.value(each, record)) for each in frozen.values.values()]
+
+    def is_answered(self, act, subjects):
+        parts = [part for name in act.inverses for part in act[name]]
+        return act in subjects or (parts and all(self.is_answered(p, subjects) for p in parts))
 
     def is_transient(self, condition):
         return self.model.shapes[condition.shape].transient
@@ -226,6 +246,9 @@ class Oracle:
                 self.ledger.queue += [(rule.name, subject) for subject in moved[rule.event]]
             elif rule.on_commit:
                 firings += [(rule, subject) for subject in moved[rule.event]]
+        must_answer = is_act and self.model.shapes[created[0].shape].transient
+        if must_answer and not self.is_answered(created[0], [subject for _, subject in firings]):
+            raise Unanswered("internal-error")
         self.arrange(firings)
         for rule, subject in firings:
             self.fire(rule, subject, depth + 1)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import time, timedelta
 from typing import Any, TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
@@ -14,16 +14,28 @@ from trax_sm.authoring.schemas import Schemas
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.commits.lowering.bodies import lower_body
 from trax_sm.commits.lowering.conditions import lower_condition
+from trax_sm.commits.lowering.frozen import lower_frozen
 from trax_sm.commits.lowering.shapes import lower_shapes, resolve_shapes
 from trax_sm.commits.migrations import Migration, SystemMigration
-from trax_sm.commits.model import RECORD, Condition, Event, Never, Rule, SystemModel, expressions_of
+from trax_sm.commits.model import (
+    RECORD,
+    Condition,
+    Create,
+    Event,
+    Frozen,
+    Never,
+    Rule,
+    SystemModel,
+    expressions_of,
+)
 from trax_sm.commits.proofs import prove
+from trax_sm.commits.reads import plan
 from trax_sm.commits.shapes import Shape
 from trax_sm.commits.system import System
 from trax_sm.commits.timetables import Timetable, timetable_of
 from trax_sm.commits.vocabulary import Refinement, SystemTranslation, effect_shape
 from trax_sm.ir.errors import DefinitionError, Location
-from trax_sm.ir.expressions import free_variables
+from trax_sm.ir.expressions import Expression, free_variables
 
 S = TypeVar("S", bound=Shape)
 
@@ -73,6 +85,7 @@ class SystemBuilder:
             self._zone = None if zone is None else zone_name(zone)
         self._refinements: list[Refinement[Any]] = []
         self._nevers: list[tuple[object, object, str, Location]] = []
+        self._frozen: list[tuple[object, Sequence[object], object, Location]] = []
         self._rules: list[_DeclaredRule] = []
         self._effects: list[tuple[object, Location]] = []
         self._timetables: dict[str, tuple[Timetable, Location]] = {}
@@ -89,6 +102,13 @@ class SystemBuilder:
         """Refuses, with `message`, any commit that would leave a record meeting the condition."""
         self._note_bindings(condition)
         self._nevers.append((subject, condition, message, caller_location()))
+
+    def frozen(self, subject: Subject[S], *fields: str, message: str | None = None) -> None:
+        """Refuses, as a `never` does, any commit that would delete a member or change its `fields`.
+
+        They may be lists of records and properties too. With none, it is every field and part.
+        """
+        self._frozen.append((subject, fields, message, caller_location()))
 
     def when(
         self,
@@ -164,11 +184,11 @@ class SystemBuilder:
         It needs Z3, which `trax-sm[check]` installs.
         """
         model = lower(self)
-        findings = list(prove(model))
-        if errors := [finding for finding in findings if finding.severity != "warning"]:
+        verdict = prove(model)
+        if errors := verdict.errors:
             first = errors[0]
             raise DefinitionError(first.problem, first.remedy, first.subjects[0].location, errors)
-        return System(model, findings)
+        return System(replace(model, nevers=model.nevers + verdict.nevers), verdict.findings)
 
     def _note_bindings(self, *functions: object) -> None:
         """So that a name which changes before `build`, as a loop's does, can be refused."""
@@ -190,9 +210,19 @@ def lower(builder: SystemBuilder) -> SystemModel:
     shapes = lower_shapes(builder._classes, schemas)
     translation = SystemTranslation(shapes=shapes, bindings=builder._bindings, zone=builder._zone)
 
+    def check(
+        expression: Expression, shape: str, location: Location, made: Mapping[str, str] = {}
+    ) -> None:
+        """Refuses what names one stored record, or uses a record in a way that is not followed."""
+        if RECORD in free_variables(expression):
+            remedy = "Reach it through a reference, or pick it out of every(Shape) by a field."
+            raise DefinitionError("A system cannot name one stored record.", remedy, location)
+        with blame(lambda: location):
+            plan(expression, shape, shapes, made)
+
     def condition(subject: object, test: object, location: Location) -> Condition:
         lowered = lower_condition(subject, test, location, translation.again())
-        _refuse_records(lowered.test, location)
+        check(lowered.test, lowered.shape, location)
         return lowered
 
     def never(subject: object, test: object, message: str, location: Location) -> Never:
@@ -200,6 +230,14 @@ def lower(builder: SystemBuilder) -> SystemModel:
             remedy = 'Write never(Shape, condition, "What the person should know.").'
             raise DefinitionError("A never needs a message.", remedy, location)
         return Never(condition(subject, test, location), message)
+
+    def frozen(
+        subject: object, names: Sequence[object], message: object, location: Location
+    ) -> Frozen:
+        with blame(lambda: location):
+            lowered = lower_frozen(condition(subject, None, location), names, message, translation)
+        check(["object", lowered.values], lowered.condition.shape, location)
+        return lowered
 
     uses: Counter[str] = Counter()
 
@@ -211,9 +249,9 @@ def lower(builder: SystemBuilder) -> SystemModel:
                 raise DefinitionError("This rule has no body.", "Put it above a def, after an @.")
             body = lower_body(declared.body, shapes[watched.shape], translation.again())
             moments = _moments(declared.on)
+        made = {step.name: step.shape for step in body if isinstance(step, Create)}
         for step in body:
-            for expression in expressions_of(step):
-                _refuse_records(expression, step.location)
+            check(["list", *expressions_of(step)], watched.shape, step.location, made)
         name = getattr(declared.body, "__name__", "")
         uses[name] += 1
         return Rule(
@@ -240,6 +278,7 @@ def lower(builder: SystemBuilder) -> SystemModel:
         nevers=tuple(never(*declared) for declared in builder._nevers),
         rules=rules,
         zone=builder._zone,
+        frozen=tuple(frozen(*declared) for declared in builder._frozen),
         version=builder._version,
         migrations=tuple(builder._migrations.values()),
         effects=tuple(effect(*declared) for declared in builder._effects),
@@ -261,9 +300,3 @@ def _moments(on: object) -> list[str]:
         remedy = 'Write on="commit", on="daily" or on=["commit", "daily"].'
         raise DefinitionError(f"on={on!r} names no moment to fire at.", remedy)
     return list(dict.fromkeys(moments))
-
-
-def _refuse_records(expression: object, location: Location) -> None:
-    if RECORD in free_variables(expression):
-        remedy = "Reach it through a reference, or pick it out of every(Shape) by a field."
-        raise DefinitionError("A system cannot name one stored record.", remedy, location)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from dataclasses import field as defaulted
 from typing import Any, Literal, TypeAlias
 
+from trax_sm.analysis.findings import Finding
 from trax_sm.authoring import types as t
 from trax_sm.commits.migrations import Migration
 from trax_sm.commits.timetables import Timetable
@@ -98,6 +99,18 @@ class Never:
 
 
 @dataclass(frozen=True)
+class Frozen:
+    """A transaction may not delete a record that met the condition as it began, or change `values`.
+
+    Those are the record's fields, lists and properties, by name.
+    """
+
+    condition: Condition
+    values: Mapping[str, Expression]
+    message: str | None
+
+
+@dataclass(frozen=True)
 class Create:
     """`values` has every stored field, defaults included. Later steps see the record as `name`."""
 
@@ -162,11 +175,24 @@ class SystemModel:
     nevers: tuple[Never, ...]
     rules: tuple[Rule, ...]
     zone: str | None
+    frozen: tuple[Frozen, ...]
     version: int = 1
     migrations: tuple[Migration, ...] = ()
     effects: tuple[str, ...] = ()
     timetables: Mapping[str, Timetable] = defaulted(default_factory=dict)
     location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the proofs found. They hold only if the system also keeps these further `nevers`."""
+
+    findings: tuple[Finding, ...]
+    nevers: tuple[Never, ...] = ()
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != "warning"]
 
 
 def expressions_of(step: Step) -> list[Expression]:

@@ -49,7 +49,7 @@ def test_a_finding_says_when_the_solver_met_its_limit(monkeypatch):
     assert "cannot tell" not in refused(system, "one-writer").problem
 
     monkeypatch.setattr(firings, "_STEPS", 1)
-    finding = next(each for each in prove(lower(system)) if each.check == "one-writer")
+    finding = next(each for each in prove(lower(system)).findings if each.check == "one-writer")
     assert ("cannot tell" in finding.problem, finding.example) == (True, {})
 
 

@@ -175,7 +175,7 @@ def test_a_cycle_is_broken_by_a_flag_that_nothing_in_it_resets(resets, problem):
 
 
 def _findings(system):
-    return prove(lower(system))
+    return prove(lower(system)).findings
 
 
 @pytest.mark.parametrize(("back", "problem"), [(1, "fire each other"), (3, None)])

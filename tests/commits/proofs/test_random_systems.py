@@ -7,8 +7,8 @@ from collections import Counter
 import pytest
 
 from tests.commits.harness import Clock
-from tests.commits.oracle import Oracle, Record
-from tests.commits.proofs.random_systems import Poke, builder_of, random_act, source_of
+from tests.commits.oracle import Oracle, Record, Unanswered
+from tests.commits.proofs.random_systems import builder_of, random_act, source_of
 from trax_sm.commits import proofs
 from trax_sm.commits.builder import lower
 
@@ -30,10 +30,14 @@ class Auditor(Oracle):
         self.deepest = self.widest = self.firings = self.transactions = 0
 
     def step(self, act):
-        self.transactions, self.answered = 0, False
-        outcome = self.commit(act) if act else self.tick("daily")
-        if isinstance(act, Poke) and outcome == "ok" and not self.answered:
-            raise BrokenPromise("unanswered")
+        self.transactions = 0
+        return self.commit(act) if act else self.tick("daily")
+
+    def arrive(self, act):
+        try:
+            super().arrive(act)
+        except Unanswered:
+            raise BrokenPromise("unanswered") from None
 
     def transaction(self, work):
         self.transactions += 1
@@ -76,7 +80,6 @@ class Auditor(Oracle):
         if self.firings > MOST_FIRINGS or depth > 25:
             raise BrokenPromise("endless")
         self.deepest = max(self.deepest, depth)
-        self.answered |= subject.shape == "Poke"
         super().fire(rule, subject, depth)
 
 
@@ -90,7 +93,7 @@ def audit(model, seed):
 
 
 def is_accepted(model):
-    return all(finding.severity != "error" for finding in proofs.prove(model))
+    return not proofs.prove(model).errors
 
 
 def test_an_accepted_system_settles_answers_and_does_not_depend_on_the_order_of_siblings():

@@ -116,6 +116,21 @@ def _first_at(found: Term, position: Term) -> Term:
     return position.indexes(found).implies(~_body(found)(position))
 
 
+def last(span: Term, test: Body) -> Term:
+    """The last position that passes, or else -1."""
+    return _aggregate("last", span, [test], _last_law, _last_at)
+
+
+def _last_law(found: Term) -> Term:
+    passes = (found < found.args[0]) & _body(found)(found)
+    return (found >= -1) & (found >= 0).implies(passes)
+
+
+def _last_at(found: Term, position: Term) -> Term:
+    is_later = (position > found) & (position < found.args[0])
+    return is_later.implies(~_body(found)(position))
+
+
 def total(span: Term, amount: Body) -> Term:
     """The exact sum of integers."""
     return _aggregate("total", span, [amount], _total_law, _total_at)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 
-from trax_sm.analysis.logic.aggregates import nth, sequence
+from trax_sm.analysis.logic.aggregates import first, last, nth, sequence
 from trax_sm.analysis.logic.terms import (
     BOOL,
     FALSE,
@@ -108,6 +108,9 @@ class Mapped(_Built):
     def at(self, position: Term) -> Value:
         return self._change(self._source.at(position))
 
+    def end(self, which: int) -> Value:
+        return self._change(self._source.end(which))
+
     def some(self, test: Measure) -> Term:
         return self._source.some(lambda item: test(self._change(item)))
 
@@ -122,6 +125,14 @@ class Filtered(_Built):
     def at(self, position: Term) -> Value:
         source = self._source
         return source.at(nth(source.length, lambda at: self._keeps(source.at(at)), position))
+
+    def end(self, which: int) -> Value:
+        """By a search, which the solver follows far better than the counting of `at`."""
+        source, keeps = self._source, self._keeps
+        if isinstance(source, Filtered):
+            return Filtered(source._source, lambda it: source._keeps(it) & keeps(it)).end(which)
+        search = last if which else first
+        return source.at(search(source.length, lambda at: keeps(source.at(at))))
 
     def some(self, test: Measure) -> Term:
         return self._source.some(lambda item: self._keeps(item) & test(item))

@@ -196,7 +196,12 @@ def _numbered_law(number: Term) -> Term:
     starts = _month_starts(year)
     counted = (month.eq(at).implies(number.eq(starts[at - 1] + day)) for at in range(1, 13))
     same_parts = _YEAR(number).eq(year) & _MONTH(number).eq(month) & _DAY(number).eq(day)
-    return _is_real(year, month, day).implies(all_of(counted) & same_parts)
+    # In the month of a known date, as in `date(today().year, today().month, 1)`, count from that.
+    nearby = TRUE
+    if year.op is _YEAR and month.op is _MONTH and year.args[0] is month.args[0]:
+        (known,) = year.args
+        nearby = _is_day(known).implies(number.eq(known - _DAY(known) + day))
+    return _is_real(year, month, day).implies(all_of(counted) & same_parts & nearby)
 
 
 _NUMBERED = Symbol("day number", INT, _numbered_law)

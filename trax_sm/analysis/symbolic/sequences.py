@@ -113,6 +113,8 @@ def sliced(items: Value, start: Value, end: Value) -> Value:
 
     low, high = bound(start, literal(0)), bound(end, length)
     array = Array(ite(high > low, high - low, 0), lambda at: items.at(low + at))
+    if low is ZERO and end.whole is ONE:  # As `next` takes the first item, if there is one.
+        array = Array(ite(items.some(lambda _: TRUE), 1, 0), lambda _: items.end(0))
     return _text_or_array(items, lambda: built("slice", items.identity, low, high), array)
 
 
@@ -131,7 +133,8 @@ def index(container: Value, at: Value) -> Meaning:
         keyed = Meaning(container.lookup(at.identity), ~container.lists(at.identity))
     if by_key is not TRUE:
         position = ite(at.whole < 0, at.whole + container.length, at.whole)
-        item = container.at(position)
+        is_an_end = at.whole.op == "literal" and at.whole.value in (0, -1)
+        item = container.end(at.whole.value) if is_an_end else container.at(position)
         if container.is_a(TEXT) is not FALSE:
             character = text(built("character", container.identity, position))
             character.length = literal(1)

@@ -131,6 +131,10 @@ class Value:
         """An array's item, for a position from 0 to below its length."""
         return Value(_ITEM(self.identity, position))
 
+    def end(self, which: int) -> "Value":
+        """An array's first item for 0, and its last for -1."""
+        return self.at(self.length - 1 if which else ZERO)
+
     def some(self, test: Measure) -> Term:
         return exists(self.length, lambda position: test(self.at(position)))
 
@@ -259,6 +263,9 @@ class Choice(Value):
 
     def at(self, position: Term) -> Value:
         return self._part("at", position)
+
+    def end(self, which: int) -> Value:
+        return self._part("end", which)
 
     def some(self, test: Measure) -> Term:
         return self._ask("some", test)

@@ -4,32 +4,38 @@ They share `states` (records as formulas), `firings` (one rule on one record) an
 firings can follow or meet which). Whatever the solver cannot rule out is taken to be possible.
 """
 
-from collections.abc import Iterator
-
 from trax_sm.analysis.findings import Finding
 from trax_sm.analysis.logic.solver import load_z3
-from trax_sm.commits.model import SystemModel
+from trax_sm.commits.model import SystemModel, Verdict
 from trax_sm.commits.proofs import (
     clock,
     coverage,
     deletion,
     drift,
+    frozen,
     isolation,
     one_writer,
     order,
     quiescence,
 )
 from trax_sm.commits.proofs.cascades import Cascades
+from trax_sm.commits.proofs.decisions import decisions
 
-CHECKS = (coverage, one_writer, order, quiescence, deletion, clock, drift)
+CHECKS = (coverage, one_writer, order, quiescence, deletion, frozen, clock, drift)
 
 
-def prove(model: SystemModel) -> Iterator[Finding]:
-    """The errors and the warnings."""
+def prove(model: SystemModel) -> Verdict:
     load_z3()  # Even if this system asks it nothing, so that a later rule brings no surprise.
-    if leaks := list(isolation.check(model)):
-        yield from leaks
-        return  # The other checks rely on it.
+    if leaks := tuple(isolation.check(model)):
+        return Verdict(leaks)  # The other checks rely on it.
     cascades = Cascades(model)
-    for each in CHECKS:
-        yield from each.check(cascades)
+    verdict = Verdict(_findings(cascades))
+    # A decision asks something of the stored records, so it is relied on only where it is needed.
+    if verdict.errors and (decided := list(decisions(cascades))):
+        cascades = Cascades(model, [decision.undecided for decision in decided])
+        return Verdict(_findings(cascades), tuple(decision.never for decision in decided))
+    return verdict
+
+
+def _findings(cascades: Cascades) -> tuple[Finding, ...]:
+    return tuple(finding for each in CHECKS for finding in each.check(cascades))

@@ -6,12 +6,12 @@ decides who has which rivals, so both are worked out together, from none until n
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice, product
 
 from trax_sm.analysis.logic.terms import Term, all_of
-from trax_sm.commits.model import NOW, Assign, Never, Rule, SystemModel
+from trax_sm.commits.model import NOW, Assign, Condition, Never, Rule, SystemModel
 from trax_sm.commits.proofs.firings import Commit, Firing, possible, waits
 from trax_sm.commits.proofs.places import (
     CREATED,
@@ -53,9 +53,13 @@ class Meeting:
 
 
 class Cascades:
-    def __init__(self, model: SystemModel) -> None:
+    """No record is `undecided` between transactions, and within one, only its act can be."""
+
+    def __init__(self, model: SystemModel, undecided: Sequence[Condition] = ()) -> None:
         self.model = model
         self.start = State(model)
+        self._at_rest = self.start.without(undecided)
+        self._under_way = self.start.without(undecided, but=some_record())
         self.watches = {rule.name: watched(rule.condition, model) for rule in model.rules}
         self._rivals: dict[str, set[str]] = defaultdict(set)
         self._shaky: set[str] = set()  # The rules whose condition a rival can undo while they wait.
@@ -107,15 +111,27 @@ class Cascades:
         """Any firing of the rule."""
         subject, shape = some_record(), rule.condition.shape
         nevers = self.nevers_of(shape) if self.is_transient(shape) else []
-        return Firing(
-            rule, subject, self.start.obeying(nevers).assuming(waits(rule, subject, self.start))
+        state = (
+            self._under_way if rule.on_commit and not self.is_transient(shape) else self._at_rest
         )
+        return Firing(rule, subject, state.obeying(nevers).assuming(waits(rule, subject, state)))
 
     def nevers_of(self, shape: str) -> list[Never]:
         """Those over the transient acts that can arrive together with this one."""
         families = (family(act, self.model) for act in acts(self.model))
         shapes = {each for members in families if shape in members for each in members}
         return [never for never in self.model.nevers if never.condition.shape in shapes]
+
+    def checked_on_arrival(self, act: str) -> list[Never]:
+        """A never that no rule can affect has been checked by the time that any fires."""
+        by_rules = written(rule for rule in self.model.rules if rule.on_commit)
+        return [
+            never
+            for never in self.model.nevers
+            if never.condition.shape in family(act, self.model)
+            and NOW not in free_variables(never.condition.test)
+            and not by_rules & watched(never.condition, self.model)
+        ]
 
     def landing(self, firing: Firing) -> Commit:
         before = firing.state.drifted(self._contested(firing.rule))
@@ -181,19 +197,10 @@ class Cascades:
         return all_of(facts)
 
     def _arrival(self, act: str) -> Source:
-        """A never that no rule can affect has been checked by the time that any fires."""
         places = frozenset(Place(shape, CREATED) for shape in family(act, self.model))
-        by_rules = written(rule for rule in self.model.rules if rule.on_commit)
-        checked = (
-            never
-            for never in self.model.nevers
-            if Place(never.condition.shape, CREATED) in places
-            and NOW not in free_variables(never.condition.test)
-            and not by_rules & watched(never.condition, self.model)
-        )
-        transient = self.is_transient(act)
-        after = self.start.after_arrival(act).obeying(self.nevers_of(act) if transient else checked)
-        return Source(act, Commit(self.start, after), places, None)
+        checked = self.nevers_of(act) if self.is_transient(act) else self.checked_on_arrival(act)
+        after = self._at_rest.after_arrival(act).obeying(checked)
+        return Source(act, Commit(self._at_rest, after), places, None)
 
     def _any_firing(self, rule: Rule) -> Source:
         firing = self.due(rule)

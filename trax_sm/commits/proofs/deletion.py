@@ -112,7 +112,7 @@ class _Deletion:
     def _is_by_key(self, condition: Condition) -> bool:
         """A search by an act's value finds its repeats. One by a reference asks about a record."""
         values = {n for n, f in self._model.shapes[self._shape].fields.items() if not f.target}
-        routes = plan(condition.test, condition.shape, self._model).reads
+        routes = plan(condition.test, condition.shape, self._model.shapes).reads
         return any(r.shape == self._shape and r.parent and values >= set(r.fields) for r in routes)
 
     def _refuse(self, claim: Term, what: str, other: Subject, remedy: str) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.commits.model import Rule
 from trax_sm.commits.proofs.cascades import Cascades, Source
 from trax_sm.commits.proofs.firings import cite, possible
-from trax_sm.commits.proofs.guards import guards_of
+from trax_sm.commits.proofs.guards import lasting_guard
 from trax_sm.commits.proofs.places import read
 from trax_sm.commits.proofs.states import some_record
 
@@ -54,7 +54,7 @@ def _changes(source: Source, rule: Rule) -> bool:
 
 
 def _is_limited(rule: Rule, rules: list[Rule], cascades: Cascades) -> bool:
-    """Whether one of its guards is closed for good by its outcome, and by each alternative's."""
+    """Whether its outcome, and each alternative's, makes its condition false for good."""
     record, state = some_record(), cascades.start
     alternatives = [
         other
@@ -62,8 +62,5 @@ def _is_limited(rule: Rule, rules: list[Rule], cascades: Cascades) -> bool:
         if other.condition.shape == rule.condition.shape
         and not possible(state, *(state.member(each.condition, record) for each in (rule, other)))
     ]
-    return any(
-        all(guard.is_closed_by(cascades.of(each)) for each in (rule, *alternatives))
-        and guard.stays_closed(cascades)
-        for guard in guards_of(rule)
-    )
+    guard = lasting_guard(rule, cascades)
+    return all(guard.is_closed_by(cascades.of(each)) for each in (rule, *alternatives))

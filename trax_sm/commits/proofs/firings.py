@@ -15,6 +15,7 @@ from trax_sm.commits.model import (
     Assign,
     Create,
     Delete,
+    Frozen,
     Never,
     Rule,
     Step,
@@ -39,10 +40,12 @@ def possible(state: State, *claims: Term) -> bool:
     return not ask(state, *claims).impossible
 
 
-def cite(what: Rule | Never, step: Step | None = None) -> Subject:
+def cite(what: Rule | Never | Frozen, step: Step | None = None) -> Subject:
     """For a finding: the step's line if there is one, and else the declaration's."""
     if isinstance(what, Never):
         return Subject(f"the never {what.message!r}", what.condition.location)
+    if isinstance(what, Frozen):
+        return Subject(f"the frozen {what.condition.shape}", what.condition.location)
     return Subject(f"the rule {what.name}", step.location if step else what.location)
 
 
@@ -51,6 +54,11 @@ def cited_expressions(model: SystemModel) -> Iterator[tuple[Expression, Subject]
         yield condition.test, Subject(f"a refinement of {condition.shape}", condition.location)
     for never in model.nevers:
         yield never.condition.test, cite(never)
+    for frozen in model.frozen:
+        # A list that gains two records has changed in either order, so its order is not read.
+        lists = model.shapes[frozen.condition.shape].inverses
+        values = (value for name, value in frozen.values.items() if name not in lists)
+        yield ["list", frozen.condition.test, *values], cite(frozen)
     for rule in model.rules:
         yield rule.condition.test, cite(rule)
         for step in rule.body:

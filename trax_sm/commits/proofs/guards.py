@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from trax_sm.analysis.logic.terms import Term
 from trax_sm.analysis.symbolic import dates
+from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.conjuncts import conjuncts
 from trax_sm.commits.model import NOW, Condition, Rule
 from trax_sm.commits.proofs.cascades import Cascades, Source
@@ -66,6 +67,12 @@ def guards_of(rule: Rule) -> Iterator[Guard]:
         if len(parts) > 1:
             yield _guard(condition, condition.test if entering else ["not", condition.test])
     yield _guard(condition, True)
+
+
+def lasting_guard(rule: Rule, cascades: Cascades) -> Guard:
+    """All those guards together that nothing opens again. It is closed once any of them is."""
+    tests = [guard.condition.test for guard in guards_of(rule) if guard.stays_closed(cascades)]
+    return _guard(rule.condition, joined("and", [True, *tests]))
 
 
 def _guard(condition: Condition, test: Expression) -> Guard:

@@ -43,7 +43,7 @@ def read(
     """Give the `rule` for an expression of its body, which may name the records that it creates."""
     made = {step.name: step.shape for step in rule.body if isinstance(step, Create)} if rule else {}
     places = set()
-    for route, fields in plan(expression, shape, model, made).reads.items():
+    for route, fields in plan(expression, shape, model.shapes, made).reads.items():
         places |= {Place(route.shape, field) for field in fields - {"id"}}
         if route.anywhere or route.parent:
             places.add(Place(route.shape, DELETED))
@@ -88,9 +88,13 @@ def family(act: str, model: SystemModel) -> list[str]:
 
 def acts(model: SystemModel) -> list[str]:
     """The shapes that can be committed. A transient part arrives only inside its act."""
-    parts = {part for shape in model.shapes for part in _parts(shape, model)}
-    shapes = model.shapes.values()
+    shapes, parts = model.shapes.values(), parts_in(model)
     return [s.name for s in shapes if s.act and not (s.transient and s.name in parts)]
+
+
+def parts_in(model: SystemModel) -> set[str]:
+    """The shapes whose records can arrive inside an act."""
+    return {part for shape in model.shapes for part in _parts(shape, model)}
 
 
 def _parts(shape: str, model: SystemModel) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 A rule on a cycle fires only so often if it closes a guard of its own that nothing on or below a
 cycle opens again, for an old record or a new one. Each firing then uses up one of the records.
+So does one that shortens a distance of its own that nothing there lengthens.
 An after-commit firing has a later clock, so in a cycle with one, time must not open it either.
 """
 
@@ -10,14 +11,16 @@ from collections.abc import Iterator
 from trax_sm.analysis.findings import Finding
 from trax_sm.commits.model import Assign, Rule
 from trax_sm.commits.proofs.cascades import Cascades
+from trax_sm.commits.proofs.distances import advances, distances_of
 from trax_sm.commits.proofs.examples import example_of
-from trax_sm.commits.proofs.firings import cite, possible, waits
+from trax_sm.commits.proofs.firings import Firing, ask, cite, possible, waits
 from trax_sm.commits.proofs.guards import guards_of
-from trax_sm.commits.proofs.places import place_of
+from trax_sm.commits.proofs.places import place_of, written
 
 _GUARD = (
-    "Let the body set a flag that the condition tests, or create a record that refers to the "
-    "subject, and require in the condition that there is none yet."
+    "Let the body set a flag that the condition tests, or move a counter or a date toward a bound "
+    "that it tests. Or let it create a record that refers to the subject, and require in the "
+    "condition that there is none yet."
 )
 
 
@@ -53,7 +56,7 @@ def _open_guard(rule: Rule, cascades: Cascades) -> Iterator[Finding]:
                 f"Set {place.field} to a value that fails the condition.",
             )
             return
-    if (rule.after_commit or rule.schedules) and possible(after, stays):
+    if (rule.after_commit or rule.schedules) and possible(after, stays) and not advances(firing):
         again = "at every tick" if rule.schedules else "as often as it is queued"
         yield Finding(
             "quiescence",
@@ -63,6 +66,28 @@ def _open_guard(rule: Rule, cascades: Cascades) -> Iterator[Finding]:
             (cite(rule),),
             example_of(firing.state, after.given & stays, firing),
             _GUARD,
+        )
+    elif not rule.schedules and written([rule]) & cascades.watches[rule.name]:
+        yield from _unfinished(firing)
+
+
+def _unfinished(firing: Firing) -> Iterator[Finding]:
+    """A body that can end its subject's membership is meant to. Others just mark its start."""
+    rule, shape = firing.rule, firing.rule.condition.shape
+    after = firing.state.after(firing.writes)
+    stays = waits(rule, firing.subject, after)
+    if ask(after, stays).model and ask(after, after.alive(shape, firing.subject), ~stays).model:
+        moments = '"daily"' if rule.after_commit else '["commit", "daily"]'
+        yield Finding(
+            "quiescence",
+            "warning",
+            f"The body of {rule.name} makes its condition false only sometimes. A {shape} that "
+            "stays a member does not enter again, so the rule never fires for it again.",
+            (cite(rule),),
+            example_of(firing.state, after.given & stays, firing),
+            "Do all of the work in one firing, so that the condition ends up false. Or, if each "
+            f"firing moves a counter or a date toward its bound, add on={moments} to do the rest "
+            "at later ticks.",
         )
 
 
@@ -78,11 +103,17 @@ def _endless(cascades: Cascades) -> Iterator[Finding]:
 
     def is_bounded(rule: Rule, endless: list[str]) -> bool:
         time_passes = any(rules[name].after_commit for name in cyclic)
+        own, others = cascades.of(rule), [cascades.of(rules[name]) for name in endless]
         return any(
-            (rule.event == "deleted" or guard.is_closed_by(cascades.of(rule)))
+            (rule.event == "deleted" or guard.is_closed_by(own))
             and not (time_passes and guard.is_opened_by_time(cascades.start))
-            and not any(guard.is_opened_by(cascades.of(rules[name])) for name in endless)
+            and not any(map(guard.is_opened_by, others))
             for guard in guards_of(rule)
+        ) or any(
+            distance.is_shortened_by(own)
+            and not (time_passes and distance.is_lengthened_by_time(cascades.start))
+            and not any(map(distance.is_lengthened_by, others))
+            for distance in distances_of(rule)
         )
 
     while cyclic := [name for name in edges if name in below(name)]:

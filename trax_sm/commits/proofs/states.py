@@ -71,7 +71,10 @@ class State:
         self.schemas = Schemas(model.definitions, accidents=False)
         self.now = dates.clock()
         self.spans = {shape: Symbol(f"span of {shape}", INT)() for shape in model.shapes}
-        self._alive = {shape: self.some_records(shape) for shape in model.shapes}
+        self._first_new = {shape: Symbol(f"first new {shape}", INT)() for shape in model.shapes}
+        self._alive = {
+            shape: self.some_records(shape, self._first_new[shape]) for shape in model.shapes
+        }
         self._deletable = {place.shape for place in written(model.rules) if place.field == DELETED}
         self._stored = cache(partial(self.some_values, is_sound=True))
         self._births = count()
@@ -90,9 +93,13 @@ class State:
         birth = next(self.origin._births)
         return Symbol("new record", INT, lambda record: _BIRTH(record).eq(birth))()
 
-    def some_records(self, shape: str) -> Symbol:
-        span = self.origin.spans[shape]
-        return Symbol(f"is {shape}", BOOL, lambda it: it.implies(it.args[0].indexes(span)))
+    def some_records(self, shape: str, older_than: Term | None = None) -> Symbol:
+        def law(is_one: Term) -> Term:
+            (record,) = is_one.args
+            is_old = TRUE if older_than is None else record < older_than
+            return is_one.implies(record.indexes(self.origin.spans[shape]) & is_old)
+
+        return Symbol(f"is {shape}", BOOL, law)
 
     def some_values(self, place: Place, *, is_sound: bool = False) -> Unknown:
         """A new unknown field. With `is_sound`, a live record's reference leads to a live one."""
@@ -127,11 +134,19 @@ class State:
         return self.alive(condition.shape, record) & self.passes(condition, record)
 
     def obeying(self, nevers: Iterable[Never]) -> Self:
-        def is_broken(condition: Condition) -> Term:
-            records = _Records(self, condition.shape)
-            return records.some(lambda record: self.passes(condition, record.identity))
+        return self.without(never.condition for never in nevers)
 
-        return self.assuming(*(~is_broken(never.condition) for never in nevers))
+    def without(self, conditions: Iterable[Condition], but: Term | None = None) -> Self:
+        """Assumes that no record meets any of the conditions, `but` for one."""
+
+        def is_met(condition: Condition) -> Term:
+            def counts(record: Value) -> Term:
+                is_spared = FALSE if but is None else record.identity.eq(but)
+                return self.passes(condition, record.identity) & ~is_spared
+
+            return _Records(self, condition.shape).some(counts)
+
+        return self.assuming(*(~is_met(condition) for condition in conditions))
 
     def assuming(self, *facts: Term) -> Self:
         known = copy(self)
@@ -217,8 +232,10 @@ class _Later(State):
         return self.before.named(shape)
 
     def _is_unborn(self, shape: str, record: Term) -> Term:
+        """It is newer than the origin's records. Rivals create theirs in no known order."""
         unused = ~self.before.alive(shape, record) & ~self.origin.alive(shape, record)
-        return unused & record.indexes(self.origin.spans[shape])
+        is_new = record >= self.origin._first_new[shape]
+        return unused & is_new & record.indexes(self.origin.spans[shape])
 
 
 class _Written(_Later):

@@ -10,19 +10,27 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from trax_sm.authoring.translation.terms import is_simple, may_fail
 from trax_sm.commits.conjuncts import bare, conjuncts
-from trax_sm.commits.model import EVERY, NOW, RECORD, SUBJECT, SystemModel
-from trax_sm.commits.reads.routes import Index, Probe, Route, Routes
-from trax_sm.ir.expressions import Expression, free_variables, rebuild
+from trax_sm.commits.model import EVERY, NOW, RECORD, SUBJECT, ShapeModel
+from trax_sm.commits.reads.holdings import DATA, Holding, either, list_of, result_of
+from trax_sm.commits.reads.routes import ORDER, Index, Probe, Route, Routes
+from trax_sm.commits.reads.selections import (
+    Question,
+    Selection,
+    asked,
+    asking,
+    asking_less,
+    line_of,
+)
+from trax_sm.ir.expressions import Expression, fields_read, free_variables, rebuild, walk
 
-# The operators whose value may hold records that their operands held.
-_CARRIERS = {"if", "list", "concat", "index", "slice", "step", "flatten", "enumerate"}
-_CARRIERS |= {"object", "merge", "entries", "fromEntries"}
 _SEARCHES = {"filter", "any", "all"}
 _UNKEYED = {"json", "number"}  # Kinds of column that are never looked up.
 
 
-_Names: TypeAlias = Mapping[str, Routes]
+_Planned: TypeAlias = tuple[Expression, Holding]
+_Names: TypeAlias = Mapping[str, _Planned]  # What stands for each variable.
 _Path: TypeAlias = tuple[tuple[str, str], ...]  # Each shape and field on the way to a column.
 
 _NONE: Routes = frozenset()
@@ -30,33 +38,39 @@ _NONE: Routes = frozenset()
 
 @dataclass
 class Plan:
-    """`reads` gives the fields read of the records on each route. `indexes` serve the probes."""
+    """`reads` gives the fields read of the records on each route. `indexes` serve the probes.
+
+    If there is a `line`, a subject meets the expression only at that end of it.
+    """
 
     expression: Expression = None
     reads: dict[Route, set[str]] = field(default_factory=dict)
     indexes: set[Index] = field(default_factory=set)
+    line: Question | None = None
 
 
 def plan(
-    expression: Expression, subject: str, model: SystemModel, others: Mapping[str, str] = {}
+    expression: Expression,
+    subject: str,
+    shapes: Mapping[str, ShapeModel],
+    others: Mapping[str, str] = {},
 ) -> Plan:
-    """`others` gives the shape of each further variable that holds a record."""
-    names = {name: frozenset({Route(shape, anywhere=True)}) for name, shape in others.items()}
-    planner = _Planner(model)
-    planner.plan.expression, _ = planner.visit(
-        expression, names | {SUBJECT: frozenset({Route(subject)})}
-    )
+    """`others` gives the shape of each further variable that holds a record.
+
+    Raises DefinitionError, with no location, if a record is used in a way that is not followed.
+    """
+    routes = {name: Route(shape, anywhere=True) for name, shape in others.items()}
+    routes[SUBJECT] = Route(subject)
+    names = {name: (["var", name], Holding(frozenset({route}))) for name, route in routes.items()}
+    planner = _Planner(shapes)
+    planner.plan.expression, _ = planner.visit(expression, names)
+    planner.plan.line = line_of(planner.plan.expression, subject)
     return planner.plan
 
 
-def _lists_records(items: Expression) -> bool:
-    """Whether a list that holds records holds nothing else, being an inverse or part of one."""
-    match items:
-        case ["filter", _, inner, _]:
-            return _lists_records(inner)
-        case ["get", _, _]:
-            return True
-    return False
+def _as_number(truth: str) -> Expression:
+    """How `sum` takes a variable that holds a bool."""
+    return ["if", ["var", truth], 1, 0]
 
 
 @dataclass(frozen=True)
@@ -73,71 +87,123 @@ class _Key:
 
 
 class _Planner:
-    def __init__(self, model: SystemModel) -> None:
-        self.shapes = model.shapes
+    def __init__(self, shapes: Mapping[str, ShapeModel]) -> None:
+        self.shapes = shapes
         self.plan = Plan()
-        self._present = {SUBJECT}  # The variables in scope that are never null.
 
-    def visit(self, node: Expression, names: _Names) -> tuple[Expression, Routes]:
-        """The planned expression, and the routes of the records that its value may hold."""
+    def visit(self, node: Expression, names: _Names) -> _Planned:
+        """The planned expression, and the records that its value may hold."""
         match node:
             case ["var", name]:
-                return node, names.get(name, _NONE)
+                return names.get(name, (node, DATA))
             case ["index", ["var", name], ["list", shape, _]] if name == RECORD:
-                return node, self._arrive(Route(shape, anywhere=True))
+                return node, Holding(self._arrive(Route(shape, anywhere=True)))
             case ["get", ["var", name], shape] if name == EVERY:
                 return self._search(shape, [])
             case ["get", owner, name]:
-                planned, routes = self.visit(owner, names)
-                found = (self._read(route, name) for route in routes)
-                return ["get", planned, name], _NONE.union(*found)
+                return self._get(*self.visit(owner, names), name)
             case ["contains", ["map", name, items, each], item]:
                 return self.visit(["any", name, items, ["eq", each, item]], names)
-            case ["let" | "map" | "filter" | "any" | "all", _, _, _]:
-                return self._binder(*node, names=names)
-        held: set[Route] = set()
+            case ["map", name, items, ["var", same]] if name == same:
+                planned, held = self.visit(items, names)
+                return planned, list_of(held.item)
+            case ["sum", ["map", _, items, 1]]:
+                return self.visit(["len", items], names)
+            case ["sum", ["map", each, ["map", name, items, test], one]] if one == _as_number(each):
+                return self.visit(["len", ["filter", name, items, test]], names)
+            case ["let", name, value, body]:
+                return self._let(name, value, body, names)
+            case ["map" | "filter" | "any" | "all", _, _, _]:
+                return self._loop(*node, names=names)
+        operands: list[Holding] = []
 
         def child(operand: Expression, _: str | None) -> Expression:
-            planned, routes = self.visit(operand, names)
-            held.update(routes)
+            planned, held = self.visit(operand, names)
+            operands.append(held)
             return planned
 
-        planned = rebuild(node, child)
-        return planned, frozenset(held) if held and node[0] in _CARRIERS else _NONE
+        planned = asking_less(rebuild(node, child))
+        if isinstance(node, list) and node[0] in ("index", "slice"):
+            self._index_ends(planned)
+        return planned, result_of(node, operands)
 
-    def _binder(
-        self, operator: str, name: str, value: Expression, body: Expression, *, names: _Names
-    ) -> tuple[Expression, Routes]:
-        is_present = operator != "let" and _lists_records(value)
-        match value:
+    def _let(self, name: str, value: Expression, body: Expression, names: _Names) -> _Planned:
+        """A question takes the place of its name, so that each use asks only for what it needs."""
+        value, held = self.visit(value, names)
+        if (found := asked(value)) and is_simple(found[1]):
+            return self.visit(body, {**names, name: (value, held)})
+        body, result = self.visit(body, {**names, name: (["var", name], held)})
+        return ["let", name, value, body], result
+
+    def _loop(
+        self, operator: str, name: str, items: Expression, body: Expression, *, names: _Names
+    ) -> _Planned:
+        match items:
             case ["get", ["var", every], shape] if every == EVERY and operator in _SEARCHES:
                 keys = self._keys(name, shape, conjuncts(body, operator != "all"), names)
-                value, items = self._search(shape, list(keys))
+                items, held = self._search(shape, list(keys))
             case _:
-                value, items = self.visit(value, names)
-        outer = self._present
-        self._present = outer | {name} if is_present else outer - {name}
-        body, results = self.visit(body, {**names, name: items})
-        self._present = outer
-        held = {"filter": items, "let": results, "map": results}.get(operator, _NONE)
-        return [operator, name, value, body], held
+                items, held = self.visit(items, names)
+        planned, each = self.visit(body, {**names, name: (["var", name], held.item)})
+        result = {"filter": list_of(held.item), "map": list_of(each)}.get(operator, DATA)
+        if operator in ("filter", "any") and (chosen := self._chosen(name, items, body)):
+            is_any = asking_less(["gt", asking_less(["len", chosen]), 0])
+            return chosen if operator == "filter" else is_any, result
+        return [operator, name, items, planned], result
 
-    def _read(self, route: Route, name: str) -> Routes:
+    def _chosen(self, item: str, items: Expression, test: Expression) -> Expression | None:
+        """The selection of the items that pass, if the test reads only their own fields."""
+        found = asked(items)
+        if not found or found[0].want != "all" or free_variables(test) != {item} or may_fail(test):
+            return None
+        (selection, *_), owner = found
+        shape, read = self.shapes[selection.shape], fields_read(test, item)
+        if read is None or not read <= shape.fields.keys():
+            return None
+        references = [["get", ["var", item], name] for name in read if shape.fields[name].target]
+        uses = sum(node in references for node in walk(test))
+        nulls = sum(
+            n[0] in ("eq", "ne") and n[1] in references and n[2] is None for n in walk(test)
+        )
+        if uses > nulls:  # What a reference leads to is not the item's own.
+            return None
+        return asking(Question(selection.narrowed(item, test, shape)), owner)
+
+    def _index_ends(self, planned: Expression) -> None:
+        """A list that is read by position gets an index that has its ends at hand."""
+        if found := asked(planned) or asked(planned[1]):
+            selection, want, _ = found[0]
+            if want != "all" and selection.equal is not None:
+                fields = (selection.reference, *selection.equal, ORDER)
+                self.plan.indexes.add(Index(selection.shape, fields))
+
+    def _get(self, owner: Expression, held: Holding, name: str) -> _Planned:
+        result = either([held.part(name), *(self._read(route, name) for route in held.routes)])
+        shapes = {route.shape for route in held.routes}
+        if held.is_record and len(shapes) == 1:
+            inverse = self.shapes[shapes.pop()].inverses.get(name)
+            if inverse:
+                return asking(Question(Selection(inverse.shape, inverse.field)), owner), result
+        return ["get", owner, name], result
+
+    def _read(self, route: Route, name: str) -> Holding:
         shape = self.shapes[route.shape]
         if inverse := shape.inverses.get(name):
-            return self._arrive(Route(inverse.shape, route, ("id",), (inverse.field,)))
+            others = self._arrive(Route(inverse.shape, route, ("id",), (inverse.field,)))
+            return list_of(Holding(others))
         if stored := shape.fields.get(name):
             self.plan.reads.setdefault(route, set()).add(name)
             if stored.target:
-                return self._arrive(Route(stored.target, route, (name,), ("id",)))
-        return _NONE
+                target = self._arrive(Route(stored.target, route, (name,), ("id",)))
+                return Holding(target, null=stored.optional)
+        return DATA
 
     def _arrive(self, *routes: Route) -> Routes:
         for route in routes:
             self.plan.reads.setdefault(route, set()).update(route.fields)
         return frozenset(routes)
 
-    def _search(self, shape: str, keys: list[_Key]) -> tuple[Expression, Routes]:
+    def _search(self, shape: str, keys: list[_Key]) -> _Planned:
         """Probes by the key that best ties the search to its subject, and by its neighbours."""
         best = min(keys, key=lambda key: (not key.owners, len(key.path)), default=None)
         chosen: dict[str, _Key] = {}
@@ -162,7 +228,9 @@ class _Planner:
             routes = self._arrive(*(Route(index.shape, r, ("id",), index.fields) for r in routes))
         values = (key.value for key in chosen.values())
         probe: Probe = (first, *later)
-        return ["index", ["var", EVERY], ["list", ["const", probe], *values]], routes
+        return ["index", ["var", EVERY], ["list", ["const", probe], *values]], list_of(
+            Holding(routes)
+        )
 
     def _keys(
         self, item: str, shape: str, tests: Iterator[tuple[Expression, bool]], names: _Names
@@ -199,17 +267,20 @@ class _Planner:
         """Only a value that cannot fail will do, since it is worked out ahead of the test."""
         match value:
             case ["get", owner, name] if (safe := self._unfailing(value, names)) is not None:
-                owners = self.visit(owner, names)[1]
+                owners = self.visit(owner, names)[1].routes
                 sources = (self.shapes[route.shape].fields.get(name) for route in owners)
                 is_keyed = not any(source and source.kind in _UNKEYED for source in sources)
                 yield _Key(path, safe, owners if is_keyed else _NONE, name)
             case ["var", name]:
                 # Only a record's id leads back to the subject, and an absent one has none.
                 column = self.shapes[path[-1][0]].fields.get(path[-1][1])
+                planned, held = self.visit(value, names)
                 is_keyed = searched[0] == "var" or bool(
-                    column and column.target and (name in self._present or not column.optional)
+                    column and column.target and not (held.null and column.optional)
                 )
-                yield _Key(path, value, self.visit(value, names)[1] if is_keyed else _NONE, "id")
+                yield _Key(
+                    path, planned, held.routes if is_keyed and held.is_record else _NONE, "id"
+                )
             case ["dateOf" | "dateIn" | "index", ["var", name], *_] if name in (NOW, RECORD):
                 yield _Key(path, value, _NONE, "")
             case None | int() | str():
@@ -220,8 +291,9 @@ class _Planner:
         match node:
             case ["var", _]:
                 return node
-            case ["get", owner, name] if routes := self.visit(owner, names)[1]:
-                stored = name == "id" or all(name in self.shapes[r.shape].fields for r in routes)
+            case ["get", owner, name] if (held := self.visit(owner, names)[1]).is_record:
+                shapes = (self.shapes[route.shape] for route in held.routes)
+                stored = name == "id" or all(name in shape.fields for shape in shapes)
                 if stored and (safe := self._unfailing(owner, names)) is not None:
                     return ["if", ["eq", safe, None], None, ["get", safe, name]]
         return None

@@ -20,6 +20,9 @@ class Route:
     anywhere: bool = False
 
 
+ORDER = "_order"  # The column that counts up with each record. An index may end with it.
+
+
 class Index(NamedTuple):
     shape: str
     fields: tuple[str, ...]

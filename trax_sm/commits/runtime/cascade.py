@@ -11,6 +11,7 @@ from uuid import uuid4
 
 from trax_sm.commits.results import naming
 from trax_sm.commits.runtime.changes import Change, Writes, affected, by_shape, writes_of
+from trax_sm.commits.runtime.frozen import FrozenValues
 from trax_sm.commits.runtime.program import CompiledNever, CompiledRule, Program, Watch
 from trax_sm.commits.runtime.world import State, View, World
 from trax_sm.commits.storage.gate import Effects
@@ -98,9 +99,14 @@ class Cascade:
         self._unchecked: dict[CompiledNever, dict[View, None]] = {
             never: {} for never in runtime.program.nevers
         }
+        self._frozen = [FrozenValues(each, self.world) for each in runtime.program.frozen]
 
     def arrive(self, act: Change) -> Operation[None]:
-        yield from self._settle((yield from self._land(act, is_act=True)))
+        firings = yield from self._land(act, is_act=True)
+        record = act.created[0]
+        if record.table.shape.transient and not _is_answered(record, {f.subject for f in firings}):
+            raise Refusal("internal-error", f"No rule answered this {record.shape}.")
+        yield from self._settle(firings)
 
     def fire(self, rule: CompiledRule, subject: View) -> Operation[None]:
         yield from self._settle([Due(rule, subject)])
@@ -126,6 +132,8 @@ class Cascade:
 
     def close(self, effects: Effects) -> Operation[None]:
         yield from self._check(self._program.nevers)
+        for frozen in self._frozen:
+            yield from frozen.check()
         yield from self.world.work_out(self._check_references)
         self._note_effects(effects)
         for query in self.world.unsaved() + self._notes:
@@ -155,6 +163,8 @@ class Cascade:
         writes = by_shape(ordered)
         for never, unchecked in self._unchecked.items():
             unchecked.update(dict.fromkeys((yield from self._subjects(never.watch, writes))))
+        for frozen in self._frozen:
+            yield from frozen.note((yield from self._subjects(frozen.watch, writes)))
         compared = []
         for rule in program.rules.values():
             if rule.rule.event == "deleted":
@@ -191,7 +201,7 @@ class Cascade:
     def _subjects(self, watch: Watch, writes: Writes) -> Operation[list[View]]:
         shape, stored = watch.test.shape, []
         if any(route.shape in writes for route in watch.reads):
-            walk = partial(affected, shape, watch.reads, writes, self.world)
+            walk = partial(affected, shape, watch.reads, watch.test.plan.line, writes, self.world)
             stored = yield from self.world.work_out(walk)
         return stored + [write.view for write in writes.get(shape, ()) if not write.old]
 
@@ -262,3 +272,9 @@ class Cascade:
         if is_ours and not self._runtime.is_joined:
             self.queued.append(job)
         self._notes.append(add_jobs([job]))
+
+
+def _is_answered(act: View, subjects: set[View]) -> bool:
+    """A rule fires for it, or for each of its parts. Coverage proves it, of rows that obey."""
+    parts = [part for name in act.table.shape.inverses for part in act[name]]
+    return act in subjects or (bool(parts) and all(_is_answered(p, subjects) for p in parts))

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from trax_sm.commits.reads import Index, Route
+from trax_sm.commits.reads import Index, Question, Route
+from trax_sm.commits.runtime.selections import answer
 from trax_sm.commits.runtime.world import State, View, World, differing
 from trax_sm.ir.values import JsonObject
 
@@ -64,7 +65,11 @@ def by_shape(writes: Sequence[Write]) -> Writes:
 
 
 def affected(
-    subject: str, reads: Mapping[Route, set[str]], writes: Writes, world: World
+    subject: str,
+    reads: Mapping[Route, set[str]],
+    line: Question | None,
+    writes: Writes,
+    world: World,
 ) -> list[View]:
     """The stored subjects that read what is about to be written, oldest first.
 
@@ -77,12 +82,30 @@ def affected(
         while rows and route.parent:
             index = Index(route.parent.shape, route.parent_fields)
             keys = {tuple(row[name] for name in route.fields) for row in rows}
-            rows = [view.row for key in keys for view in world.lookup(index, key)]
+            if (
+                line
+                and route.parent == Route(subject)
+                and index.fields == (line.selection.reference,)
+            ):
+                views = _near_the_end(line, [id for (id,) in keys if id], writes, world)
+            else:
+                views = [view for key in keys for view in world.lookup(index, key)]
+            rows = [view.row for view in views]
             route = route.parent
         if rows and route.anywhere:
             return list(world.lookup(Index(subject, ()), ()))
         found.update(world.view(subject, row["id"]) for row in rows)
     return sorted(found, key=lambda view: view.order)
+
+
+def _near_the_end(line: Question, owners: list[str], writes: Writes, world: World) -> list[View]:
+    """Those who can be at the end of these owners' lines, before the writes or after them.
+
+    Only a record that is written joins or leaves a line, so each brings one more within reach.
+    """
+    written = [write.view for write in writes.get(line.selection.shape, ()) if write.old]
+    question = line._replace(most=len(written) + 1)
+    return written + [view for owner in owners for view in answer(question, owner, world)]
 
 
 def _seen(write: Write, route: Route, fields: set[str]) -> Iterator[JsonObject]:

@@ -1,7 +1,7 @@
 """A system's model, compiled for one kind of database."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from uuid import uuid4
 
@@ -14,6 +14,7 @@ from trax_sm.commits.model import (
     Condition,
     Create,
     Delete,
+    Frozen,
     Never,
     Rule,
     Step,
@@ -46,7 +47,7 @@ class Formula:
         self, expression: Expression, shape: str, model: SystemModel, made: Mapping[str, str] = {}
     ) -> None:
         self.shape = shape
-        self.plan = plan(expression, shape, model, made)
+        self.plan = plan(expression, shape, model.shapes, made)
         variables = (SUBJECT, NOW, EVERY, RECORD, _GUESSES, *made)
         self._function = Compiler().compile(_persistent(self.plan.expression), variables)
 
@@ -80,6 +81,13 @@ class CompiledNever:
     message: str
     watch: Watch
     early: bool  # Whether it is decided at the act's own commit, before any rule runs.
+
+
+@dataclass(frozen=True, eq=False)
+class CompiledFrozen:
+    message: str | None
+    watch: Watch  # Its test gives the values of a member, and None for any other record.
+    values: Formula
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +127,7 @@ class Program:
         }
         self.indexes: set[Index] = set()
         self.nevers = [self._never(never) for never in model.nevers]
+        self.frozen = [self._frozen(frozen) for frozen in model.frozen]
         self.rules = {rule.name: self._rule(rule) for rule in model.rules}
         for condition in (*model.refinements, *(r.condition for r in model.rules if r.schedules)):
             table = self.tables[condition.shape]
@@ -179,6 +188,14 @@ class Program:
         affected = any(_affects(step, *read) for step in steps for read in reads.items())
         early = self.model.shapes[watch.test.shape].transient or not affected
         return CompiledNever(never.message, watch, early)
+
+    def _frozen(self, frozen: Frozen) -> CompiledFrozen:
+        condition, values = frozen.condition, ["object", dict(frozen.values)]
+        of_members = replace(condition, test=["if", condition.test, values, None])
+        watch = self._watch(f"The frozen {condition.shape}", of_members, compared=True)
+        deletions = {Route(condition.shape): set[str]()}
+        watch = replace(watch, reads=deletions | dict(watch.reads))
+        return CompiledFrozen(frozen.message, watch, self._formula(values, condition.shape))
 
     def _rule(self, rule: Rule) -> CompiledRule:
         fires_on_commits = rule.event == "entering" and (rule.on_commit or rule.after_commit)

@@ -15,7 +15,8 @@ from itertools import count
 from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
-from trax_sm.commits.reads import Index
+from trax_sm.commits.reads import Index, Question
+from trax_sm.commits.runtime.selections import answer
 from trax_sm.commits.storage.tables import Table
 from trax_sm.engine import canonical_json
 from trax_sm.ir.values import Json, JsonObject
@@ -29,6 +30,9 @@ _Key: TypeAlias = tuple[Json, ...]
 
 _by_order = attrgetter("order")
 _AFTER_ALL_STORED = 2**63
+
+SHORT = 100  # A list of records up to this long is read whole, whatever is wanted of it.
+_MOST_TRIED = 8  # With more lists than this, one query for all of their rows is the cheaper.
 
 
 class Missing(LookupError):
@@ -88,6 +92,10 @@ class World:
         self._referred: dict[str, set[str]] = defaultdict(set)
         self._wanted_shapes: set[str] = set()
         self._wanted_groups: dict[Index, set[_Key]] = defaultdict(set)
+        self._wanted_if_short: dict[Index, set[_Key]] = defaultdict(set)
+        self._long: set[tuple[Index, _Key]] = set()
+        self._wanted_answers: dict[tuple[str, object], Operation[object]] = {}
+        self._remembered: dict[str, dict[object, Any]] = defaultdict(dict)
         # By shape, each written record's row as the database still has it.
         self._unsaved: dict[str, dict[View, JsonObject | None]] = defaultdict(dict)
         self._orders = count(_AFTER_ALL_STORED)
@@ -107,6 +115,8 @@ class World:
         """As the variable EVERY, answers a probe. As RECORD, gives the record of a shape and id."""
         if isinstance(asked[0], str):
             return self.view(*asked)
+        if isinstance(asked[0], Question):
+            return answer(asked[0], asked[1].id, self)
         (first, *later), *values = asked
         found = self.lookup(first, values)
         for index in later:
@@ -114,8 +124,13 @@ class World:
             found = sorted((view for group in groups for view in group), key=_by_order)
         return found
 
-    def lookup(self, index: Index, values: Iterable[object]) -> list[View]:
-        """The live records whose fields have these values, oldest first. Do not change the list."""
+    def lookup(
+        self, index: Index, values: Iterable[object], *, if_short: bool = False
+    ) -> list[View]:
+        """The live records whose fields have these values, oldest first. Do not change the list.
+
+        With `if_short`, they may turn out to be too many to load, which `is_long` then says.
+        """
         columns = self.tables[index.shape].columns
         key = tuple(
             value.id if isinstance(value, View) else columns[name].key(value)
@@ -126,9 +141,25 @@ class World:
         group = self._groups[index.shape].get(index.fields, {}).get(key)
         if group is None:
             if index.fields or not self.guesses:  # A guess is no reason to read a whole table.
-                self._wanted_groups[index].add(key)
+                (self._wanted_if_short if if_short else self._wanted_groups)[index].add(key)
             self.guesses.append(index)
         return group or []
+
+    def is_long(self, index: Index, owner: str) -> bool:
+        """Whether the records that refer to this one were too many, and are still not loaded."""
+        loaded = self._groups[index.shape].get(index.fields, {})
+        return (index, (owner,)) in self._long and (owner,) not in loaded
+
+    def remembered(self, shape: str) -> dict[object, Any]:
+        """For what is worked out from a shape's rows. It is emptied when one of them is written."""
+        return self._remembered[shape]
+
+    def fetched(self, shape: str, key: object, fetch: Operation[object], guess: object) -> object:
+        """What `fetch` finds out about a shape's rows, as they are now."""
+        if key not in self._remembered[shape]:
+            self._wanted_answers[shape, key] = fetch
+            self.guesses.append(key)
+        return self._remembered[shape].get(key, guess)
 
     def _if_live(self, view: View) -> list[View]:
         if view.state is State.UNREAD:
@@ -173,24 +204,51 @@ class World:
             views = (self.view(shape, id) for id in self._referred.pop(shape))
             unread = [view for view in views if view.state is State.UNREAD]
             query = self.tables[shape].select_among("id", [view.id for view in unread])
-            yield from self._select(shape, query)
+            yield from self.select(shape, query)
             for view in unread:
                 if view.state is State.UNREAD:
                     view.state = State.GONE
+        while self._wanted_if_short:
+            index, keys = self._wanted_if_short.popitem()
+            if index in self._wanted_groups or len(keys) > _MOST_TRIED:
+                self._wanted_groups[index] |= keys
+            else:
+                yield from self._load_if_short(index, keys)
         while self._wanted_groups:
             yield from self._load_groups(*self._wanted_groups.popitem())
+        while self._wanted_answers:
+            (shape, key), fetch = self._wanted_answers.popitem()
+            yield from self._save(shape)
+            self._remembered[shape][key] = yield from fetch
+
+    def _load_if_short(self, index: Index, keys: set[_Key]) -> Operation[None]:
+        shape, (reference,) = index
+        yield from self._save(shape)
+        most = SHORT * len(keys)
+        rows = yield self.tables[shape].select_among(reference, [id for (id,) in keys], most + 1)
+        if len(rows) > most:
+            self._long.update((index, key) for key in keys)
+        else:
+            self._group(index, keys, self._views_of(shape, rows))
 
     def _load_groups(self, index: Index, keys: set[_Key]) -> Operation[None]:
         shape, fields = index
         table, found = self.tables[shape], []
-        for query in self._writes(shape):
-            _ = yield query
+        yield from self._save(shape)
         if len(fields) == 1 and fields[0] in table.references and (None,) not in keys:
             queries = [table.select_among(fields[0], [id for (id,) in keys])]
         else:
             queries = [table.select_equal(fields, key) for key in keys]
         for query in queries:
-            found += yield from self._select(shape, query)
+            found += yield from self.select(shape, query)
+        self._group(index, keys, found)
+
+    def _save(self, shape: str) -> Operation[None]:
+        for query in self._writes(shape):
+            _ = yield query
+
+    def _group(self, index: Index, keys: set[_Key], found: list[View]) -> None:
+        shape, fields = index
         groups = self._groups[shape].setdefault(fields, {})
         groups.update((key, []) for key in keys)
         for view in sorted(found, key=_by_order):
@@ -198,9 +256,12 @@ class World:
             if (key := tuple(view.row[name] for name in fields)) in keys:
                 groups[key].append(view)
 
-    def _select(self, shape: str, query: Query) -> Operation[list[View]]:
+    def select(self, shape: str, query: Query) -> Operation[list[View]]:
+        return self._views_of(shape, (yield query))
+
+    def _views_of(self, shape: str, rows: Iterable[Sequence[Any]]) -> list[View]:
         views = []
-        for stored in (yield query):
+        for stored in rows:
             view = self.view(shape, stored[1])
             if view.state is State.UNREAD:
                 view.order, view.row = view.table.decode(stored)
@@ -222,6 +283,7 @@ class World:
     def write(self, view: View, row: JsonObject | None) -> None:
         """Inserts or updates the record, or with None deletes it."""
         old = view.row if view.state is State.LIVE else None
+        self._remembered.pop(view.shape, None)
         if old is None:
             view.order = next(self._orders)
         for fields, groups in self._groups[view.shape].items():

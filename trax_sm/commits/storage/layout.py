@@ -50,7 +50,10 @@ class Layout:
         return Statement(f"alter table {self.sql} {change}")()
 
     def create_index(self, fields: list[str]) -> Query:
-        columns = ", ".join(self.columns[field].indexed(quoted(field)) for field in fields)
+        columns = ", ".join(
+            ORDER if field == ORDER else self.columns[field].indexed(quoted(field))
+            for field in fields
+        )
         index = self._index(fields)
         return Statement(f"create index if not exists {index} on {self.sql} ({columns})")()
 

@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from trax_sm.commits.model import ShapeModel
+from trax_sm.commits.reads import ORDER as ORDER
 from trax_sm.commits.storage.columns import Column, quoted
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.statements import Dialect, Query, Statement
-
-ORDER = "_order"  # The column that counts up with each record. No field starts with an underscore.
 
 MOST_PARAMETERS = 500  # In one write, unless a row has more. Each size is a statement to prepare.
 
@@ -48,22 +47,35 @@ class Table:
         """A queued copy of a row, with the defaults of any fields that were added since."""
         return {name: self.default(name) for name in self.columns} | row
 
-    def select_among(self, field: str, ids: list[str]) -> Query:
+    def select_among(self, field: str, ids: list[str], most: int | None = None) -> Query:
         """The rows whose `field`, which is `id` or a reference, is one of these."""
-        return self._among(self._select, field, ids)
+        return self._among(self._select, field, ids, "" if most is None else f" limit {most}")
 
     def select_equal(self, fields: tuple[str, ...], values: tuple[Json, ...]) -> Query:
+        return self._where_equal(self._select, dict(zip(fields, values, strict=True)))
+
+    def count_equal(self, equal: JsonObject) -> Query:
+        return self._where_equal(f"select count(*) from {self.sql} where", equal)
+
+    def select_in_order(self, equal: JsonObject, most: int | None, *, newest: bool) -> Query:
+        # Postgres sees that an index is in order only if an absent field is sorted by too.
+        absent = (self.columns[n].indexed(quoted(n)) for n, value in equal.items() if value is None)
+        keys = (f"{key}{' desc' * newest}" for key in (*absent, ORDER))
+        limit = "" if most is None else f" limit {most}"
+        return self._where_equal(self._select, equal, f" order by {', '.join(keys)}{limit}")
+
+    def _where_equal(self, start: str, equal: JsonObject, end: str = "") -> Query:
         def write() -> str:
             tests = [
                 f"{column.indexed(quoted(column.name))} is null"
-                if value is None
+                if equal[column.name] is None
                 else column.equal(quoted(column.name), parameter)
-                for (column, parameter), value in zip(self._numbered(fields), values, strict=True)
+                for column, parameter in self._numbered(equal)
             ]
-            return f"{self._select} {' and '.join(tests) or 'true'}"
+            return f"{start} {' and '.join(tests) or 'true'}{end}"
 
-        absent = tuple(value is None for value in values)
-        return self._statement(("equal", fields, absent), write)(**self._bound(fields, values))
+        key = start, *((name, value is None) for name, value in equal.items()), end
+        return self._statement(key, write)(**self._bound(equal, equal.values()))
 
     def insert(self, rows: Sequence[JsonObject]) -> Iterator[Query]:
         most = max(1, MOST_PARAMETERS // len(self.columns))
@@ -95,13 +107,14 @@ class Table:
     def delete(self, ids: list[str]) -> Query:
         return self._among(f"delete from {self.sql} where", "id", ids)
 
-    def _among(self, start: str, field: str, ids: list[str]) -> Query:
+    def _among(self, start: str, field: str, ids: list[str], end: str = "") -> Query:
         given: object
         if self.dialect == "postgres":
             test, given = "= any(cast(:ids as text[]))", ids
         else:
             test, given = "in (select value from json_each(:ids))", json.dumps(ids)
-        return self._statement((start, field), lambda: f"{start} {quoted(field)} {test}")(ids=given)
+        text = f"{start} {quoted(field)} {test}{end}"
+        return self._statement(text, lambda: text)(ids=given)
 
     def _statement(self, key: object, write: Callable[[], str]) -> Statement:
         if key not in self._statements:
