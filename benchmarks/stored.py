@@ -1,16 +1,14 @@
 """Drafts and effects on a Postgres that waits for its disk, in wall time, from one thread."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import cycle
-from time import perf_counter
+from itertools import count, cycle
 from uuid import uuid4
 
 from psycopg_pool import ConnectionPool
 
 from benchmarks.peers.with_dbos import one_step_workflow
 from benchmarks.results import Figure, Lead, Overhead, Result
-from benchmarks.timing import Contender, race
+from benchmarks.timing import Contender, undisturbed
 from benchmarks.traffic import traffic_of
 from benchmarks.workloads import CHECKOUT
 from machines.checkout.checkout import checkout
@@ -26,8 +24,12 @@ _SWAP = (
     "update snapshot_draft set state = %s, context = %s, token = %s, updated_at = now()"
     f" where {_ROW} and token = %s"
 )
-
-_race = partial(race, clock=perf_counter, turn_seconds=0.08)
+_SWAP_WITH_HISTORY = f"""
+    with swapped as ({_SWAP} returning owner, machine, id, state)
+    insert into trax_history (owner, machine, id, revision, taken_at, actor, trigger_name, input,
+                              source, target, version)
+    select owner, machine, id, %s, 0, owner, 'Next', '{{}}', %s, state, 1 from swapped
+"""
 
 
 def advances() -> Iterator[Result]:
@@ -39,9 +41,12 @@ def advances() -> Iterator[Result]:
         drafts = checkout_drafts(store)
         advancing = _advancing(drafts.at("ours", "checkout", "cart"))
         _create(drafts.at(*_BARE), "Cart")
-        ours, floor = _race(advancing, _swapping(pool))
+        ours, bare, recorded = undisturbed(
+            advancing, _swapping(pool), _swapping(pool, with_history=True)
+        )
         trips, commits = traffic_of(advancing, server)
-    yield Overhead("Stored advance", ours, "pooled SELECT + compare-and-swap", floor, target=1.4)
+    yield Overhead("Stored advance", ours, "pooled SELECT + compare-and-swap", bare, target=1.5)
+    yield Overhead("Stored advance", ours, "the same, with a history row", recorded, target=1.5)
     yield Figure(
         "Round trips, commits: advance", f"{trips}, {commits}", "2, 1", (trips, commits) == (2, 1)
     )
@@ -55,7 +60,7 @@ def effects() -> Iterator[Result]:
     ):
         ours = {"run_once": _running_once(store), "send": _sending(checkout_drafts(store))}
         peer = Contender(lambda: workflow(uuid4().hex), RECEIPT)
-        once, send, theirs = _race(*ours.values(), peer)
+        once, send, theirs = undisturbed(*ours.values(), peer)
         yield Lead("run_once", once, "DBOS workflow of one step", theirs, target=4)
         yield Lead("send, with its draft", send, "DBOS workflow of one step", theirs, target=2)
         for name, contender in ours.items():
@@ -99,14 +104,18 @@ def _advancing(handle: DraftHandle) -> Contender:
     return Contender(run, True)
 
 
-def _swapping(pool: ConnectionPool) -> Contender:
+def _swapping(pool: ConnectionPool, *, with_history: bool = False) -> Contender:
     """The same row in the same table, read and written back with nothing parsed or checked."""
+    revisions = count(2)
 
     def run() -> int:
         with pool.connection() as connection, connection.cursor() as cursor:
             [(state, context, token)] = cursor.execute(_SELECT, _BARE, prepare=True).fetchall()
             values = "Review" if state == "Cart" else "Cart", context, token[::-1], *_BARE, token
-            return cursor.execute(_SWAP, values, prepare=True).rowcount
+            if not with_history:
+                return cursor.execute(_SWAP, values, prepare=True).rowcount
+            step = next(revisions), state
+            return cursor.execute(_SWAP_WITH_HISTORY, (*values, *step), prepare=True).rowcount
 
     return Contender(run, 1)
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import median
-from time import process_time
+from statistics import median, quantiles
+from time import perf_counter, process_time
 from typing import TypeAlias
 
 Clock: TypeAlias = Callable[[], float]
 
 ROUNDS = 41
 TURN_SECONDS = 0.02
+RUNS_A_TURN = 25
 
 
 @dataclass(frozen=True)
@@ -26,19 +27,31 @@ class Contender:
 
 def race(
     *contenders: Contender,
-    clock: Clock = process_time,
     rounds: int = ROUNDS,
     turn_seconds: float = TURN_SECONDS,
 ) -> list[float]:
-    """The seconds that each contender takes for one run. The collector stays on."""
-    runs = [_runs_that_fill(turn_seconds, contender, clock) for contender in contenders]
+    """The CPU seconds that each contender takes for one run. The collector stays on."""
+    runs = [_runs_that_fill(turn_seconds, contender) for contender in contenders]
     order = list(range(len(contenders)))
     timed = []
     for _ in range(rounds):
-        seconds = {at: _turn(contenders[at], runs[at], clock) / runs[at] for at in order}
+        seconds = {at: _turn(contenders[at], runs[at]) / runs[at] for at in order}
         timed.append([seconds[at] for at in sorted(order)])
         order.append(order.pop(0))
     return _medians(timed)
+
+
+def undisturbed(*contenders: Contender) -> list[float]:
+    """The wall time of each contender's run, at the fifth percentile of single runs.
+
+    A run that waits for a server also waits for whatever else the machine is doing. That adds much
+    the same to every contender, so on a busy machine medians would hide their differences.
+    """
+    timed: list[list[float]] = [[] for _ in contenders]
+    for _ in range(ROUNDS):
+        for contender, seconds in zip(contenders, timed, strict=True):
+            seconds += [_turn(contender, 1, perf_counter) for _ in range(RUNS_A_TURN)]
+    return [quantiles(seconds, n=20)[0] for seconds in timed]
 
 
 def _medians(rounds: list[list[float]]) -> list[float]:
@@ -51,15 +64,15 @@ def _medians(rounds: list[list[float]]) -> list[float]:
     return [first * median(column) for column in zip(*ratios, strict=True)]
 
 
-def _runs_that_fill(seconds: float, contender: Contender, clock: Clock) -> int:
+def _runs_that_fill(seconds: float, contender: Contender) -> int:
     """Also warms the contender up."""
     runs = 1
-    while (taken := _turn(contender, runs, clock)) < seconds / 2:
+    while (taken := _turn(contender, runs)) < seconds / 2:
         runs *= 2
     return max(1, round(runs * seconds / taken))
 
 
-def _turn(contender: Contender, runs: int, clock: Clock) -> float:
+def _turn(contender: Contender, runs: int, clock: Clock = process_time) -> float:
     contender.prepare(runs)
     run = contender.run
     started = clock()
