@@ -103,7 +103,7 @@ def test_advance_is_two_statements_and_an_effect_is_two_writes(sync_host, monkey
     cart.send("Pay", token=token)
     sync_host.run_once("letter", str)
     is_write = [not query.statement.reads_only for query in seen]
-    assert is_write == [*(False, True), *(False, False, True, True), *(True, True)]
+    assert is_write == [*(False, True), *(False, True, True), *(True, True)]
 
 
 def test_yielding_an_operation_in_place_of_a_step_is_an_error(host):

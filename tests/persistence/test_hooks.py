@@ -130,6 +130,26 @@ def test_an_outcome_lands_though_its_hook_fails_and_a_job_retries_the_hook(host,
     assert len({(entry.key, entry.actor, entry.state.receipt) for entry in books.entries}) == 1
 
 
+def test_a_hook_that_fails_only_at_the_commit_is_listed_and_holds_up_no_other_job(postgres_url):
+    def record(entry):
+        entry.connection.execute("insert into sale values (%s)", [entry.owner])
+
+    with Host(postgres_url) as host:
+        host.sql("create table person (name text primary key)")
+        host.sql("create table sale (owner text references person deferrable initially deferred)")
+        letters = []
+        drafts = host.drafts(on_enter={Paid: record})
+        paid(drafts.at("ada", "shop", "cart"))
+        drafts = host.drafts(on_enter={Paid: record}, after_enter={Review: letters.append})
+        in_review(drafts.at("bo", "shop", "cart"))
+        recovery = drafts.recover()
+        assert (recovery.failed, len(letters)) == (1, 1)
+        [job] = list_jobs(host.admin)
+        assert (job.status, "ForeignKeyViolation" in job.reason) == ("failing", True)
+        host.sql("insert into person values ('ada')")
+        assert (drafts.recover().hooks, host.sql("select * from sale")) == (1, [("ada",)])
+
+
 def test_a_process_that_lacks_the_hooks_queues_them(host, books):
     letters = []
     drafts = host.drafts(on_enter={Paid: books.record}, after_enter={Paid: letters.append})

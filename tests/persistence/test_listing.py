@@ -96,3 +96,10 @@ def test_an_owner_has_at_most_max_drafts_of_a_machine(host):
     assert drafts.at("bo", "shop", "3").start().ok
     drafts.at("ada", "shop", "1").discard()
     assert drafts.at("ada", "shop", "3").start().ok
+
+
+def test_drafts_that_have_expired_do_not_count_towards_max_drafts(host):
+    drafts = host.drafts(max_drafts=1, ttl=DAY)
+    assert [outcome(drafts.at("ada", "shop", id).start()) for id in "12"] == ["ok", "too-large"]
+    host.pass_time(2 * DAY)
+    assert drafts.at("ada", "shop", "2").start().ok

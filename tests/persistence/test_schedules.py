@@ -4,6 +4,7 @@ import itertools
 import logging
 import os
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -48,7 +49,6 @@ def test_the_invariants_hold_after_every_step_of_every_schedule(sync_host):
     [
         (rows.sql, "update_draft", "and revision = :old_revision", "differ|newer row|UNIQUE"),
         (rows.sql, "delete_draft", "and revision = :old_revision", "differ"),
-        (rows.sql, "update_draft", "and token = :old_token", "lost|gap|behind|differ"),
     ],
 )
 def test_the_scheduler_notices_a_safeguard_that_is_taken_out(
@@ -60,6 +60,23 @@ def test_the_scheduler_notices_a_safeguard_that_is_taken_out(
     with Host("sqlite:///:memory:") as host, pytest.raises(Exception, match=failure):
         host.admin = host.store
         run_seeds(host, 500)
+
+
+@pytest.mark.parametrize("stalled", [partial(editing.advance, trigger="Next"), lifecycle.discard])
+def test_a_stalled_write_loses_to_a_new_draft_with_its_id_and_revision(sync_host, stalled):
+    """Random schedules meet this too rarely. Only the token tells the two drafts apart."""
+    world = World(sync_host, seed=1)
+    at = world.at()
+    world.finish(lifecycle.start(at))
+    old = world.finish(editing.advance(at, Add(sku="old", price=1)))
+    actor = world.begin("stalled", stalled(at, token=old.token))
+    world.step(actor)  # It has read the draft.
+    world.finish(lifecycle.discard(at))
+    world.finish(lifecycle.start(at))
+    new = world.finish(editing.advance(at, Add(sku="new", price=1)))
+    while actor.running:
+        world.step(actor)
+    assert (actor.result.code, world.finish(lifecycle.load(at))) == ("conflict", new)
 
 
 def test_the_scheduler_notices_a_retry_with_changed_values(monkeypatch):

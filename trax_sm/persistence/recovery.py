@@ -10,7 +10,7 @@ import orjson
 
 from trax_sm.engine import State
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.database.steps import DatabaseError, Operation
 from trax_sm.persistence.database.transactions import transaction
 from trax_sm.persistence.drafts.address import Address
 from trax_sm.persistence.drafts.applying import apply
@@ -73,14 +73,20 @@ class _Jobs:
             else:
                 yield from self._call_hook(job)
         except Refusal as refusal:
-            why = refusal.rejected
-            if why.code == "effect-in-progress":
-                return  # It was taken for a lease, and is looked at again after that.
-            log.warning("The %s job %r failed: %s", job.kind, job.id, why.code)
-            self.recovery.failed += 1
-            retry_at = self.settings.now().timestamp() + queue.back_off(job)
-            is_stuck = isinstance(refusal, NeedsOperator)
-            yield from queue.reschedule(job, None if is_stuck else retry_at, why)
+            # One in progress was taken for a lease, and is looked at again after that.
+            if refusal.rejected.code != "effect-in-progress":
+                yield from self._fail(job, refusal)
+        except DatabaseError as error:
+            # It may be this job's alone, as when a hook breaks a deferred constraint. If the
+            # database is down, noting the failure fails too, and that ends the pass.
+            yield from self._fail(job, Refusal("unavailable", f"The database failed: {error}"))
+
+    def _fail(self, job: Job, refusal: Refusal) -> Operation[None]:
+        log.warning("The %s job %r failed: %s", job.kind, job.id, refusal.rejected.code)
+        self.recovery.failed += 1
+        retry_at = self.settings.now().timestamp() + queue.back_off(job)
+        is_stuck = isinstance(refusal, NeedsOperator)
+        yield from queue.reschedule(job, None if is_stuck else retry_at, refusal.rejected)
 
     def _retry_effect(self, job: Job, at: Address) -> Operation[None]:
         """Whatever records the outcome also removes the job."""

@@ -37,7 +37,7 @@ def write(
         if (change := decide(reading)) is None:
             return reading.draft
         if not reading.row.exists:
-            yield from _check_room(at)
+            yield from _check_room(at, release)
         yield from check_step(change)
         landed = yield from apply(change, joined=at.settings.joined)
         return change.result.draft if landed else None
@@ -85,8 +85,8 @@ def _fire_timers(settings: Settings, reading: Reading) -> Operation[Reading | No
     raise Refusal("unavailable", "This draft's timers are still catching up. Try again shortly.")
 
 
-def _check_room(at: Address) -> Operation[None]:
-    limit = at.settings.max_drafts
-    [(count,)] = yield sql.count_owned(owner=at.owner, machine=at.machine, limit=limit)
+def _check_room(at: Address, release: Release) -> Operation[None]:
+    limit, version = at.settings.max_drafts, release.machine.version
+    [(count,)] = yield sql.count_owned(**at.key, version=version, ttl=at.settings.ttl, limit=limit)
     if count >= limit:
         raise Refusal("too-large", f"The limit is {limit} drafts. Discard one to start another.")

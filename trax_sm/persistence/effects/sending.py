@@ -91,8 +91,8 @@ def send(
         call = call_for(step, release.machine, key, at.owner, at.id)
         lease = Lease(key, settings.terms)
         change = _claim(reading, step, lease)
-        yield from store_ir(release.machine)
         if not (yield from apply(change)):
+            yield from store_ir(release.machine)  # A release's first claim fails for want of it.
             return None
         return (yield from _deliver(at, release, lease, _Delivery(change.result, step, call)))
 
@@ -130,6 +130,7 @@ def _claim(reading: Reading, step: ClaimedStep, lease: Lease) -> Change:
     lapses_at = reading.now.timestamp() + lease.terms.lease
     return change._replace(
         added=(outcomes.effect_job(change.result.row, step.edge.effect, lapses_at),),
+        lock=sql.has_ir(schema_hash=step.machine.schema_hash),
         claim=sql.claim_draft(
             **lease.held,
             effect=step.edge.effect,

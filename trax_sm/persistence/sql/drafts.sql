@@ -62,7 +62,11 @@ where owner = :owner and machine = :machine and id = :id;
 
 -- name: count_owned
 select count(*)
-from (select 1 from snapshot_draft where owner = :owner and machine = :machine limit :limit) as owned;
+from (
+    select 1 from snapshot_draft
+    where owner = :owner and machine = :machine and {unexpired}
+    limit :limit
+) as owned;
 
 -- name: list_drafts
 select {draft}, false as expired
