@@ -1,5 +1,6 @@
 import pytest
 
+from tests.conformance.forms import form_comparisons, is_about_a_form
 from tests.conformance.runner import comparisons, topics
 
 CASES = [
@@ -11,5 +12,6 @@ CASES = [
 
 @pytest.mark.parametrize(("topic", "case"), CASES)
 def test_the_engine_conforms(topic, case):
-    actual, expected = zip(*comparisons(topic, case), strict=True)
+    pairs = form_comparisons(case) if is_about_a_form(case) else comparisons(topic, case)
+    actual, expected = zip(*pairs, strict=True)
     assert actual == expected

@@ -17,6 +17,7 @@ import {
   record,
   wire,
 } from "./support/cases.js";
+import { runFormCase } from "./support/forms.js";
 
 type Text = string | (string | { repeat: string; times: number })[];
 
@@ -63,6 +64,8 @@ function run(topic: Json, given: Json) {
     for (const mode of given.modes ?? ["stored", "fresh", "input"]) {
       expect(check(machine, mode, join(given.check)), mode).toEqual(checked(expected, mode));
     }
+  } else if ("schema" in given) {
+    runFormCase(given);
   } else {
     const actual = operate(topic.machines[given.machine], given);
     expect(actual).toEqual(expected.wire ? { ...expected, wire: join(expected.wire) } : expected);
