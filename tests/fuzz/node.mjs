@@ -13,6 +13,7 @@ console.error = () => {}; // The engine logs each handler that fails.
 function outcome(machine, call) {
   if ("canonical" in call) return { wire: canonicalJson(JSON.parse(call.canonical)) };
   if ("patterns" in call) return { refusing: refusingByHost(call) };
+  if ("method" in call) return formOutcome(machine, call);
   if ("progress" in call) return progressOf(machine, call);
   const result =
     "rehydrate" in call
@@ -44,6 +45,13 @@ function progressOf(machine, call) {
       return [progress.before(name), name, progress.after(name), status, ...(issue?.path ?? [])];
     }),
   };
+}
+
+function formOutcome(machine, { method, trigger, given, locale, plainHtml, now }) {
+  if (method === "describe") return machine.describe(trigger, { locale });
+  const result = machine[method](trigger, given, { locale, plainHtml, now: new Date(now) });
+  if (method !== "parseForm") return result;
+  return result.ok ? { input: result.input } : { code: result.code, issues: result.issues };
 }
 
 function attempt(machine, call) {

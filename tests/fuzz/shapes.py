@@ -143,7 +143,8 @@ class Shapes:
     def _optional(self, inner):
         if inner.kind in ("any", "optional", "union"):
             return inner
-        if "type" in inner.schema and "input" not in inner.schema and self.random.random() < 0.3:
+        needs_one_type = inner.schema.keys() & {"input", "money"}
+        if "type" in inner.schema and not needs_one_type and self.random.random() < 0.3:
             schema = {**inner.schema, "type": [inner.schema["type"], "null"]}
         else:
             schema = {"anyOf": self.random.sample([inner.schema, {"type": "null"}], 2)}

@@ -50,7 +50,12 @@ def _pairs(typed: Any) -> Iterable[tuple[str, Any]]:
         return list(typed.multi_items())
     if hasattr(typed, "getlist"):
         return [(name, value) for name in typed for value in typed.getlist(name)]
-    return typed.items() if isinstance(typed, Mapping) else typed or ()
+    if isinstance(typed, Mapping):
+        return typed.items()
+    pairs = [] if typed is None else list(typed)
+    if isinstance(typed, str) or not all(isinstance(pair, list | tuple) for pair in pairs):
+        raise TypeError("A form is a mapping, or pairs of a name and a value.")
+    return pairs
 
 
 def _add(group: _Group, name: str, value: object) -> None:

@@ -150,7 +150,8 @@ export class Field {
     if (step === undefined || (this.kind === "union" && step === this.tag)) return this;
     if (this.kind === "union") return this.optionFor(value?.[this.tag])?.branch?.at(path, value);
     const inner = this.item ?? this.fields.find(({ name }) => name === step);
-    return inner?.at(rest, value?.[step]);
+    const otherName = this.schema.inputNames?.[step] ?? step;
+    return inner?.at(rest, value?.[step] ?? value?.[otherName]);
   }
 
   /** One of our issues at this field, with the field's title, labels and own message. */

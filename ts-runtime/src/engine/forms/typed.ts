@@ -1,7 +1,7 @@
 /** What a form holds, before it is read: nested boxes of text, numbers and ticks. */
 
 import { isPlain, type JsonObject, MAX_DEPTH, own, put, type Value } from "../../ir/values.js";
-import { refuse } from "../results.js";
+import { fault, refuse } from "../results.js";
 import { split, strip } from "../text.js";
 
 /** In `payment.@card.number`, it keeps one branch's boxes apart from another's. */
@@ -35,7 +35,7 @@ export function nestForm(typed: Value): Record<string, Value> {
     put(owner, name, inside);
   }
 
-  for (const [name, value] of isPlain(typed) ? Object.entries(typed) : (typed ?? [])) {
+  for (const [name, value] of pairsOf(typed)) {
     if (value === undefined) continue;
     const parents = split(name, ".", MAX_DEPTH);
     const last = parents.pop() as string;
@@ -54,6 +54,12 @@ export function nestForm(typed: Value): Record<string, Value> {
     else start(group, last, [held, value]);
   }
   return root;
+}
+
+function pairsOf(typed: Value): [string, Value][] {
+  const pairs = isPlain(typed) ? Object.entries(typed) : [...(typed ?? [])];
+  const arePairs = pairs.every((pair) => Array.isArray(pair) && pair.length === 2);
+  return arePairs && typeof typed !== "string" ? pairs : fault();
 }
 
 function checkIsFree(value: Value): void {
