@@ -1,7 +1,6 @@
 """Both engines fill, read and describe random forms alike, down to each message."""
 
 import json
-import re
 from collections import Counter
 from random import Random
 
@@ -32,7 +31,7 @@ def in_node():
 def in_utc(value):
     """A box for a date-time keeps the instant, and not the offset that it was written with."""
     if isinstance(value, dict):
-        return {name: in_utc(inner) for name, inner in value.items()}
+        return {in_utc(name): in_utc(inner) for name, inner in value.items()}
     if isinstance(value, list):
         return [in_utc(inner) for inner in value]
     return parse_date_time(value) if isinstance(value, str) and is_date_time(value) else value
@@ -44,7 +43,7 @@ def compare(in_node, ir, trigger, answers, random):
     calls, outcomes, counts = [], [], Counter()
 
     # A default, or text whose case was changed, need not pass the `input` rules if it is entered.
-    is_reversible = not re.search(r'"input": \{', json.dumps(ir))
+    is_reversible = '"input": {' not in json.dumps(ir)
 
     def call(method, given=None):
         calls.append({"method": method, "trigger": trigger, "given": given, **options})
@@ -82,7 +81,9 @@ def test_the_engines_agree_on_random_forms(in_node):
         if '["custom' not in json.dumps(ir):
             answers = [shape.value(random, as_input=True) for _ in range(10)]
             counts += compare(in_node, ir, "Go", answers, random)
-    assert min(counts[code] for code in ("reversed", "required", "type", "format", "enum")) > 5, counts
+    assert min(counts[code] for code in ("reversed", "required", "type", "format", "enum")) > 5, (
+        counts
+    )
 
 
 def test_the_engines_agree_on_a_form_that_has_words(in_node):

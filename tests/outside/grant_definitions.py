@@ -7,7 +7,9 @@ with none. A link to the summary ends the section.
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from graphlib import TopologicalSorter
+from html import unescape
 
 SUMMARY = "/summary"
 
@@ -24,15 +26,17 @@ class Section:
         self.lists = {each["name"]: each["items"] for each in self.definition["lists"]}
         self._defined = {page["path"]: page for page in self.definition["pages"]}
         self.start = self.definition["startPage"]
+
+    @cached_property
+    def pages(self):
+        """Those that a link leads to, each after all that lead to it."""
         reached = self.reachable()
         earlier = {to: [path for path in reached if to in self.targets(path)] for to in reached}
-        self.pages = {
-            path: self._defined[path] for path in TopologicalSorter(earlier).static_order()
-        }
+        return {path: self._defined[path] for path in TopologicalSorter(earlier).static_order()}
 
     @property
     def title(self):
-        return self.definition["sections"][0]["title"]
+        return plain(self.definition["sections"][0]["title"])
 
     def links(self, path):
         """In the order in which they are tried."""
@@ -78,7 +82,14 @@ def read_sections(folder):
 
 
 def questions(page):
-    return [each for each in page.get("components", []) if each["type"].endswith("Field")]
+    """Uploads aside."""
+    fields = (each for each in page.get("components", []) if each["type"].endswith("Field"))
+    return [each for each in fields if each["type"] != "ClientSideFileUploadField"]
+
+
+def plain(html):
+    """A title or a hint as text."""
+    return " ".join(unescape(re.sub(r"<.*?>", " ", html)).split())
 
 
 def wanted_value(test):

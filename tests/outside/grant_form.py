@@ -2,32 +2,34 @@
 
 from datetime import date, timedelta
 
-from tests.outside.grant_definitions import questions, wanted_value
+from tests.outside.grant_definitions import plain, questions, wanted_value
 
 _OPENING = """\
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, EmailStr, Field
+from pydantic import BaseModel, EmailStr, Field, HttpUrl
 
-from trax_sm import MachineBuilder, State, Trigger
+from trax_sm import Box, Labels, MachineBuilder, MaxWords, Money, PhoneNumber, State, Trigger
 
 
 class Address(BaseModel):
-    line_1: str = Field(min_length=1)
-    line_2: str | None = None
-    town: str = Field(min_length=1)
-    postcode: str = Field(min_length=5, max_length=8)
+    line_1: str = Field(title="Address line 1", min_length=1)
+    line_2: str | None = Field(title="Address line 2", default=None)
+    town: str = Field(title="Town or city", min_length=1)
+    postcode: str = Field(title="Postcode", min_length=5, max_length=8)
 """
 _FLOW = """
 class Submitted(Applying): ...
 class Submit(Trigger): ...
 
-flow = MachineBuilder("grant", initial=Applying(), committed=[Submitted])
+flow = MachineBuilder("grant", initial=Applying(), committed=[Submitted], translations="locale")
 form = flow.journey(Applying)"""
 _TYPES = {
-    "YesNoField": "bool",
-    "NumberField": "int",
+    "TextField": "Annotated[str, Field(min_length=1)]",
+    "YesNoField": 'Annotated[bool, Labels({True: "Yes", False: "No"})]',
+    "WebsiteField": "HttpUrl",
+    "TelephoneNumberField": "PhoneNumber",
     "DatePartsField": "date",
     "EmailAddressField": "EmailStr",
     "UkAddressField": "Address",
@@ -49,7 +51,7 @@ def source_of(sections):
         lines.append(f"section = form.section({section.name!r}, {section.title!r})")
         for path, page in section.pages.items():
             when = f", when=lambda a: {_condition(section, path)}" * section.is_conditional(path)
-            lines.append(f"section.page({section.field(path)!r}, {page['title']!r}{when})")
+            lines.append(f"section.page({section.field(path)!r}, {plain(page['title'])!r}{when})")
     lines += ["flow.on(Applying, Submit).when_complete().to(Submitted)", "grant = flow.build()"]
     return "\n".join(lines) + "\n"
 
@@ -59,12 +61,12 @@ def _model(name, asked, section):
     lines = [line for q in rows for line in _model(f"Row_{q['name']}", q["children"], section)]
     lines.append(f"class {name}(BaseModel):")
     for question in asked:
-        type_, default = _type(question, section), ""
+        type_, settings = _type(question, section), f"title={plain(question['title'])!r}"
+        if hint := plain(question.get("hint", "")):
+            settings += f", description={hint!r}"
         if _is_optional(question):
-            type_, default = f"{type_} | None", "default=None, "
-        lines.append(
-            f"    {question['name']}: {type_} = Field({default}title={question['title']!r})"
-        )
+            type_, settings = f"{type_} | None", f"{settings}, default=None"
+        lines.append(f"    {question['name']}: {type_} = Field({settings})")
     return [*lines, "" if asked else "    ..."]
 
 
@@ -76,15 +78,26 @@ def _choices(question, section):
     return [item["value"] for item in section.lists[question["list"]]]
 
 
+def _choice_type(question, section):
+    labels = {item["value"]: plain(item["text"]) for item in section.lists[question["list"]]}
+    return f"Annotated[Literal{list(labels)!r}, Labels({labels!r})]"
+
+
 def _type(question, section):
+    options = question["options"]
     match question["type"]:
+        case "FreeTextField":
+            limit = f", MaxWords({options['maxWords']})" if "maxWords" in options else ""
+            return f"Annotated[str, Field(min_length=1), Box(multiline=True){limit}]"
+        case "NumberField":
+            return 'Annotated[int, Money("GBP")]' if options.get("prefix") == "£" else "int"
         case "RadiosField":
-            return f"Literal{_choices(question, section)!r}"
+            return _choice_type(question, section)
         case "CheckboxesField":
-            return f"list[Literal{_choices(question, section)!r}]"
+            return f"Annotated[list[{_choice_type(question, section)}], Field(min_length=1)]"
         case "MultiInputField":
-            return f"list[Row_{question['name']}]"
-    return _TYPES.get(question["type"], "str")
+            return f"Annotated[list[Row_{question['name']}], Field(min_length=1)]"
+    return _TYPES[question["type"]]
 
 
 def _condition(section, to):
@@ -145,6 +158,10 @@ def _answer(question, section, random):
             return (date(2026, 1, 1) + timedelta(random.randrange(900))).isoformat()
         case "EmailAddressField":
             return "applicant@example.org"
+        case "WebsiteField":
+            return "https://example.org/neuadd"
+        case "TelephoneNumberField":
+            return "+441632960000"
         case "UkAddressField":
             return {"line_1": "1 Stryd Fawr", "line_2": None, "town": "Tŷ", "postcode": "LL1 1AA"}
         case "RadiosField":

@@ -111,8 +111,6 @@ def schema_issue(path: Path, code: str, schema: Schema) -> Issue:
             return new_issue(path, code, choices=[*schema[code]])
         case "format":
             return new_issue(path, f"format.{schema[code]}", format=schema[code])
-        case "pattern":
-            return new_issue(path, code, pattern=schema[code])
     is_limit = "{limit}" in str(MESSAGES[code])
     return new_issue(path, code, limit=schema[code]) if is_limit else new_issue(path, code)
 

@@ -100,8 +100,6 @@ export function schemaIssue(path: Path, code: string, schema: Schema): Issue {
       return newIssue(path, code, { choices: [...operand] });
     case "format":
       return newIssue(path, `format.${operand}`, { format: operand });
-    case "pattern":
-      return newIssue(path, code, { pattern: operand });
   }
   const isLimit = `${MESSAGES[code]}`.includes("{limit}");
   return newIssue(path, code, isLimit ? { limit: operand } : {});
