@@ -127,8 +127,17 @@ def test_every_question_is_there_and_needs_no_handler(grant, sections, in_welsh)
     fields = described(in_welsh, sections)
     assert fields.keys() == {name for section in sections for name in asked_in(section)}
     assert Counter(field["kind"] for _, field in fields.values()) == {
-        **{"text": 66, "choice": 29, "choices": 5, "money": 8, "integer": 1, "date": 3},
-        **{"email": 1, "phone": 1, "url": 4, "group": 4, "list": 4},
+        "text": 66,
+        "choice": 29,
+        "choices": 5,
+        "money": 8,
+        "integer": 1,
+        "date": 3,
+        "email": 1,
+        "phone": 1,
+        "url": 4,
+        "group": 4,
+        "list": 4,
     }
     assert '["custom' not in json.dumps(grant.ir)
 

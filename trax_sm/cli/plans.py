@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from trax_sm.authoring.languages.sources import our_sources, sources_of
+from trax_sm.authoring.languages.sources import engine_sources, our_sources, sources_of
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.files import read_golden
 from trax_sm.cli.outputs import Output
@@ -71,23 +71,29 @@ def plan_machine(machine: Machine, out: Path, ts_out: Path, with_runtime: bool) 
         Output(folder / DIFFERENTIAL_FILE, golden_text(corpus.differential)),
         ir,
         Output(ts_out / machine.id / f"{machine.id}.g.ts", typescript_module(machine, runtime)),
-        *(
-            Output(ts_out / machine.id / "locales" / f"{locale['name']}.json", locale_text(locale))
-            for locale in _browser_locales(machine)
-        ),
+        *_plan_locales(machine, ts_out / machine.id / "locales"),
     ]
     return Plan(machine, corpus, outputs, refusals)
 
 
-def _browser_locales(machine: Machine) -> list[Locale]:
-    """Without the messages of server-only edges. The IR itself holds the source's locale."""
+def _plan_locales(machine: Machine, folder: Path) -> list[Output]:
+    """A file for each translation, and the removal of any whose catalogue is gone.
+
+    They hold nothing that only the server shows. The IR itself holds the source's locale.
+    """
     document = program_of(machine).document
-    public = {each.key for each in (*sources_of(without_server_rules(document)), *our_sources())}
-    withheld = {each.key for each in sources_of(document)} - public
-    return [
-        {**locale, "messages": {k: v for k, v in locale["messages"].items() if k not in withheld}}
-        for locale in map(machine.locale, machine.locales[1:])
-    ]
+    public = {each.key for each in (*sources_of(without_server_rules(document)), *engine_sources())}
+    withheld = {each.key for each in (*sources_of(document), *our_sources())} - public
+    texts = {}
+    for locale in map(machine.locale, machine.locales[1:]):
+        locale["messages"] = {k: v for k, v in locale["messages"].items() if k not in withheld}
+        texts[folder / f"{locale['name']}.json"] = locale_text(locale)
+    leftovers = (path for path in sorted(folder.glob("*.json")) if _is_locale_file(path))
+    return [Output(path, texts.get(path)) for path in dict.fromkeys([*texts, *leftovers])]
+
+
+def _is_locale_file(path: Path) -> bool:
+    return all(f'"{key}":'.encode() in path.read_bytes() for key in Locale.__required_keys__)
 
 
 def plan_runtime(ts_out: Path) -> list[Output]:

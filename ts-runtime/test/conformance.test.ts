@@ -5,7 +5,6 @@ import {
   advance,
   check,
   checker,
-  conformanceFolder,
   edge,
   evaluator,
   free,
@@ -18,6 +17,7 @@ import {
   wire,
 } from "./support/cases.js";
 import { runFormCase } from "./support/forms.js";
+import { inCheckout } from "./support/project.js";
 
 type Text = string | (string | { repeat: string; times: number })[];
 
@@ -75,10 +75,10 @@ function run(topic: Json, given: Json) {
 // The engine logs each handler that fails, and some here fail on purpose.
 vi.spyOn(console, "error").mockImplementation(() => {});
 
-const casesFolder = new URL("cases/", conformanceFolder);
+const casesFolder = inCheckout("conformance/cases");
 
 describe.each(readdirSync(casesFolder))("%s", (file) => {
-  const topic = JSON.parse(readFileSync(new URL(file, casesFolder), "utf8"));
+  const topic = JSON.parse(readFileSync(`${casesFolder}/${file}`, "utf8"));
   for (const given of topic.cases) test(given.name, () => run(topic, given));
 });
 

@@ -32,6 +32,7 @@ vi.stubGlobal("test", test);
 vi.stubGlobal("expect", expect);
 await examplesOf("export");
 await examplesOf("journeys");
+await examplesOf("forms");
 const { Checkout, AddForm, unsubscribe } = await examplesOf("react");
 await vi.waitUntil(() => document.title.includes("saved"), COMPILE_TIMEOUT_MS);
 unsubscribe();

@@ -16,6 +16,8 @@ from trax_sm.ir.errors import DefinitionError, Location
 
 KEEP_FLAG = "keep"  # On an entry that is in no machine, such as the reason for a decline.
 
+# Babel sets these for any "%" or brace, and tools would then refuse a plural with no {limit}.
+_GUESSED_FLAGS = {"python-format", "python-brace-format"}
 _OURS = Path(__file__).parent
 # Babel fills these with the time of writing or with a dummy, so the file would never be current.
 _UNFILLED_HEADER = re.compile(
@@ -111,9 +113,9 @@ def _entry(source: Source, old: Message | None) -> Message:
     template = source.template
     is_plural = not isinstance(template, str)
     message = Message(template if isinstance(template, str) else tuple(template))
-    message.flags = set()  # Babel takes any "%" for the start of a placeholder.
+    message.flags = set()
     if old:
-        message.flags, message.user_comments = old.flags - {"python-format"}, old.user_comments
+        message.flags, message.user_comments = old.flags - _GUESSED_FLAGS, old.user_comments
         message.string = old.string
         if old.pluralizable != is_plural:
             message.string = (forms_of(old)[0],) if is_plural else forms_of(old)[0]

@@ -48,6 +48,12 @@ class Source(NamedTuple):
 
 
 def our_sources() -> list[Source]:
+    of_pages = (Source(template, f"The pages' text {key}") for key, template in PAGE_TEXTS.items())
+    return [*engine_sources(), *of_pages]
+
+
+def engine_sources() -> list[Source]:
+    """Those of ours that a browser's engine may show."""
     return [
         *(Source(template, f"The issue {key}") for key, template in MESSAGES.items()),
         *(Source(template, f"The issue {key}") for key, template in FILE_MESSAGES.items()),
@@ -55,7 +61,6 @@ def our_sources() -> list[Source]:
         *(Source(label, "A label") for label in (YES, NO, *PART_LABELS.values())),
         Source(OFF_PATH_MESSAGE, "A page that is off the path"),
         *(Source(text, f"The refusal {code}") for code, text in REFUSALS.items()),
-        *(Source(template, f"The pages' text {key}") for key, template in PAGE_TEXTS.items()),
     ]
 
 

@@ -3,16 +3,16 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { canonicalJson, machineFromIr } from "../../src/index.js";
+import { inCheckout } from "./project.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: cases are untyped data, and some are wrong on purpose.
 export type Json = any;
 export type Mode = "stored" | "fresh" | "input";
 type Machine = ReturnType<typeof machineWith>;
 
-export const conformanceFolder = new URL("../../../conformance/", import.meta.url);
 export const free = { type: "object" };
 
-const base = JSON.parse(readFileSync(new URL("base.ir.json", conformanceFolder), "utf8"));
+const base = JSON.parse(readFileSync(inCheckout("conformance/base.ir.json"), "utf8"));
 
 const standardHandlers = {
   echo: (_: Json, input: Json) => input.value,

@@ -3,10 +3,11 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { canonicalJson, type Locale } from "../../src/index.js";
-import { conformanceFolder, edge, type Json, machineWith, record } from "./cases.js";
+import { edge, type Json, machineWith, record } from "./cases.js";
+import { inCheckout } from "./project.js";
 
 export const german: Locale = JSON.parse(
-  readFileSync(new URL("de.locale.json", conformanceFolder), "utf8"),
+  readFileSync(inCheckout("conformance/de.locale.json"), "utf8"),
 );
 
 /** A machine whose trigger Go has the one field `value`. */

@@ -1,0 +1,88 @@
+// What the conformance cases, being JSON, cannot state about forms and words.
+
+import { expect, test } from "vitest";
+import { createPermitMachine } from "../../../machines/permit/permit.g.js";
+import type { Json } from "../support/cases.js";
+import { asking, german } from "../support/forms.js";
+
+const text = { type: "string" };
+const codesOf = (result: Json) => result.issues.map((issue: Json) => issue.code);
+
+test("FormData and URLSearchParams give every value of a name", () => {
+  const machine = asking({ schema: { type: "array", items: text } });
+  const query = new URLSearchParams("value=a&value=b");
+  const form = new FormData();
+  for (const [name, value] of query) form.append(name, value);
+  for (const typed of [query, form]) {
+    expect(machine.parseForm("Go", typed)).toEqual({ ok: true, input: { value: ["a", "b"] } });
+  }
+});
+
+test.each([
+  ["NaN", Number.NaN, "required"],
+  ["undefined", undefined, "required"],
+  ["Infinity", Number.POSITIVE_INFINITY, "type"],
+  ["a Date, whose day depends on a zone", new Date(), "type"],
+])("a box that holds %s has an issue of its own", (_, value, code) => {
+  const result = asking({ schema: { type: "integer" } }).parseForm("Go", { value });
+  expect(result).toMatchObject({ issues: [{ path: ["value"], code }] });
+});
+
+test("what is no form is refused, and nothing is thrown", () => {
+  const machine = asking({ schema: text });
+  const cycle: Json = {};
+  cycle.value = cycle;
+  for (const typed of [3, "value=a", [1], cycle]) {
+    expect(machine.parseForm("Go", typed)).toMatchObject({ code: "malformed" });
+  }
+  expect(machine.parseForm("Nowhere", {})).toMatchObject({ code: "no-transition" });
+  expect(() => machine.describe("Nowhere")).toThrow("'Nowhere' is not a trigger");
+});
+
+test("reading changes nothing that it is given, and pollutes no prototype", () => {
+  const rows = Object.freeze(["a"]);
+  const machine = asking({ schema: { type: "array", items: text } });
+  const pairs = [
+    ["value", rows],
+    ["value", ""],
+    ["__proto__.polluted", "yes"],
+    ["constructor.prototype.polluted", "yes"],
+  ];
+  expect(machine.parseForm("Go", pairs)).toEqual({ ok: true, input: { value: ["a"] } });
+  expect(({} as Json).polluted).toBeUndefined();
+});
+
+test("a date that must be past goes by the clock that is given", () => {
+  const machine = asking({ schema: { ...text, format: "date", input: { past: "UTC" } } });
+  const readOn = (now: string) =>
+    machine.parseForm("Go", { value: "2030-01-01" }, { now: new Date(now) });
+  expect(codesOf(readOn("2030-01-01"))).toEqual(["past"]);
+  expect(readOn("2030-01-02").ok).toBe(true);
+});
+
+test("an issue of advance names its field, and is translated after a trip as JSON", () => {
+  const machine = asking({ schema: { ...text, maxLength: 1 }, words: { title: "Cost" } });
+  const refused: Json = machine.advance(machine.initial(), "Go", { value: "ab" });
+  expect(refused.message).toBe("Cost: Enter at most 1 character.");
+  const translated = machine.translate(JSON.parse(JSON.stringify(refused)), { locale: german });
+  expect(translated.message).toBe("Kosten: Enter at most 1 character.");
+  expect(machine.translate(translated)).toEqual(refused);
+});
+
+test("a refusal with no issues has the locale's message for its code", () => {
+  const machine = asking({ schema: text });
+  const locale = { ...german, refusals: { "no-transition": "Nicht jetzt." } };
+  const refused: Json = machine.advance(machine.initial(), "Nowhere");
+  expect(machine.translate(refused, { locale }).message).toBe("Nicht jetzt.");
+});
+
+test("progress is translated, and still finds its way", () => {
+  const permit = createPermitMachine();
+  const progress = permit.progress(permit.initial());
+  const [first, second] = progress.path as Json;
+  const titles = [progress.sections[0]?.title, (progress.pages as Json)[first].title];
+  const locale = { ...german, messages: Object.fromEntries(titles.map((t) => [t, `(${t})`])) };
+  const { sections, pages, after }: Json = permit.translate(progress, { locale });
+  expect([sections[0].title, pages[first].title]).toEqual(titles.map((title) => `(${title})`));
+  expect(after(first)).toBe(second);
+});
