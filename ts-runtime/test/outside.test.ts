@@ -5,7 +5,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { canonicalJson } from "../src/index.js";
-import { check, checker, conformanceFolder, type Json, machineWith } from "./support/cases.js";
+import { check, checker, type Json, machineWith } from "./support/cases.js";
+import { inCheckout } from "./support/project.js";
 
 const outside = process.env.TRAX_OUTSIDE_DATA ?? "";
 if (!outside) console.warn("Skipped: TRAX_OUTSIDE_DATA does not name the public test data.");
@@ -26,7 +27,7 @@ function verdicts(prefix: string) {
   });
 }
 
-const shapeFile = new URL("../trax_sm/ir/ir.schema.json", conformanceFolder);
+const shapeFile = inCheckout("trax_sm/ir/ir.schema.json");
 const keywords = JSON.parse(readFileSync(shapeFile, "utf8")).$defs.schema.properties;
 const isScalar = (value: Json) =>
   typeof value === "string" ? !value.includes("\0") : value === null || typeof value !== "object";
