@@ -1,4 +1,4 @@
-"""A long run of both fuzzers. It stops at the first difference, and says how to repeat it."""
+"""A long run of the fuzzers. It stops at the first difference, and says how to repeat it."""
 
 import argparse
 import os
@@ -10,6 +10,7 @@ from functools import partial
 
 from tests.fuzz.difference import Difference
 from tests.fuzz.engines import KINDS, compare_engines, other_engines
+from tests.fuzz.meanings import compare_meanings
 from tests.fuzz.translation import compare_translations
 
 BATCH = 100
@@ -40,7 +41,8 @@ def main():
         ("journeys", 1000, "how many journeys to run in both engines (%(default)s)"),
         ("cases", 500, "how many calls to make on each machine (%(default)s)"),
         ("sources", 5000, "how many Python functions to translate (%(default)s)"),
-        ("first", 0, "the number of the first machine and function (%(default)s)"),
+        ("models", 2000, "how many models to hold against pydantic (%(default)s)"),
+        ("first", 0, "the number of the first machine, function and model (%(default)s)"),
         ("jobs", os.cpu_count(), "how many processes to use (%(default)s)"),
     ]:
         parser.add_argument(f"--{name}", type=int, default=default, metavar="N", help=meaning)
@@ -54,6 +56,7 @@ def main():
             run(pool, kind, partial(engines, kind, seed, options.cases), numbers)
         sources = range(first, first + options.sources)
         run(pool, "functions", partial(compare_translations, seed), sources)
+        run(pool, "models", partial(compare_meanings, seed), range(first, first + options.models))
     except Difference as difference:
         sys.exit(str(difference))
     finally:

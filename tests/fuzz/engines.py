@@ -18,6 +18,7 @@ from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import GIVE_UP, FastPath
 from trax_sm.engine.machine import Authored
 
+_NO_OTHERS = "--sources 0 --models 0"
 KINDS = {"machines": RandomMachine, "journeys": RandomJourney}
 
 
@@ -32,7 +33,7 @@ def compare_engines(others, seed, numbers, cases, kind="machines"):
         for call, ours, *rest in zip(calls, outcomes, *theirs, strict=True):
             if any(outcome != ours for outcome in rest):
                 raise Difference.of(
-                    f"--seed {seed} --first {number} {sizes} --cases {cases} --sources 0",
+                    f"--seed {seed} --first {number} {sizes} --cases {cases} {_NO_OTHERS}",
                     ir=subject.ir,
                     call=call,
                     python=ours,

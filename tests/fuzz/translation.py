@@ -64,7 +64,8 @@ def compare_translations(seed, numbers):
             before = Snapshot("m", 1, "Facts", context)
             ran = outcome(machine, machine.advance(before, "Given", input, NOW))
             if ran != called:
-                options = f"--seed {seed} --first {number} --machines 0 --sources 1"
+                others = "--machines 0 --journeys 0 --models 0"
+                options = f"--seed {seed} --first {number} --sources 1 {others}"
                 raise Difference.of(options, source, s=context, t=input, called=called, ran=ran)
             counts["translation", ran.get("code", "ok")] += 1
     return counts

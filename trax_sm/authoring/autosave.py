@@ -8,6 +8,7 @@ from trax_sm.authoring.field_paths import find_field
 from trax_sm.authoring.fields import fields_of, suggest
 from trax_sm.ir.document import EdgeIr, is_plain
 from trax_sm.ir.errors import DefinitionError, Location
+from trax_sm.ir.schemas import fields_at, reachable, tests_on_entry
 
 Autosave: TypeAlias = bool | list[str]
 
@@ -28,7 +29,10 @@ def read_autosave(given: object, location: Location) -> Autosave:
 def lower_autosave(autosave: Autosave, edges: list[EdgeIr], catalog: Catalog) -> Autosave:
     """The fields by their names on the wire."""
     if isinstance(autosave, list):
-        return sorted({wire for name in autosave for wire in _wire_names(name, catalog)})
+        wires = sorted({wire for name in autosave for wire in _wire_names(name, catalog)})
+        for wire in wires:
+            _check_saved(wire, catalog)
+        return wires
     if autosave and (guarded := next((edge for edge in edges if not is_plain(edge)), None)):
         kind = "an effect" if "effect" in guarded else "a server-only edge"
         raise DefinitionError(
@@ -47,3 +51,20 @@ def _wire_names(name: str, catalog: Catalog) -> set[str]:
         problem = f"autosave names {name!r}, which is no state's field."
         raise DefinitionError(problem, suggest(name, known))
     return found
+
+
+def _check_saved(wire: str, catalog: Catalog) -> None:
+    """A save is checked as a stored value is, so it would pass these tests by."""
+    definitions = catalog.schemas.definitions
+    fields = (
+        field
+        for state in catalog.states.values()
+        for field in fields_at(state, [wire], definitions)
+    )
+    for part in (part for field in fields for part in reachable(field, definitions)):
+        if tests_on_entry(part):
+            raise DefinitionError(
+                f"autosave names {wire!r}, which has a test that is made only on a trigger's input: "
+                "PastDate, FutureDate, or a pattern for text whose case is then changed.",
+                "Leave it out of autosave, and set it with a trigger.",
+            )

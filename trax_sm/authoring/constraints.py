@@ -125,6 +125,7 @@ def _number(name: str, value: Any) -> object:
 
 
 def _text(bare: Schema, left: dict[str, Any], regex_engine: str | None) -> Schema:
+    _check_order(["EmailStr", *left] if "format" in bare else list(left))
     schema = {key: value for key, value in bare.items() if key != "input"}
     schema |= _limits(left, _TEXT_LIMITS)
     rules = dict(bare.get("input", {}))
@@ -144,6 +145,20 @@ def _text(bare: Schema, left: dict[str, Any], regex_engine: str | None) -> Schem
         if entered != schema.get("pattern"):
             rules["pattern"] = entered
     return schema | ({"input": rules} if rules else {})
+
+
+def _check_order(names: list[str]) -> None:
+    """After a validator, pydantic applies each constraint by itself, and so in another order."""
+    validators = (name for name in names if name in ("EmailStr", "Phone", "MaxWords"))
+    if not (validator := next(validators, None)):
+        return
+    later = names[names.index(validator) :]
+    if validator == "MaxWords" and "strip_whitespace" in later:
+        problem = "pydantic would check its length before stripping it."
+        raise DefinitionError(problem, "Put MaxWords last in Annotated.")
+    if "pattern" in later and {"to_lower", "to_upper"} & set(names):
+        problem = f"after {validator}, pydantic would change its case before matching the pattern."
+        raise DefinitionError(problem, "Put MaxWords last, or state the rule in an @invariant.")
 
 
 def _span(left: dict[str, Any], kind: type) -> Schema:

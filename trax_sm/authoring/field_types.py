@@ -41,16 +41,17 @@ class Money:
         vars(self).update(currency=currency, digits=digits)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class MaxWords:
     """Limits text to so many words, as `split()` counts them: `Annotated[str, MaxWords(500)]`."""
 
     limit: int
 
-    def __post_init__(self) -> None:
-        if type(self.limit) is not int or self.limit < 1:
-            problem = f"MaxWords({self.limit!r}) is not a limit."
+    def __init__(self, limit: int) -> None:
+        if type(limit) is not int or limit < 1:
+            problem = f"MaxWords({limit!r}) is not a limit."
             raise DefinitionError(problem, "Give a whole number, of 1 or more.", caller_location())
+        vars(self).update(limit=limit)
 
     def __get_pydantic_core_schema__(self, type_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.no_info_after_validator_function(self._check, handler(type_))

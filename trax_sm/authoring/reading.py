@@ -1,10 +1,11 @@
 """Builds typed values from valid JSON, without validating it again."""
 
+from contextlib import suppress
 from datetime import date, time
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel, HttpUrl
+from pydantic import BaseModel, HttpUrl, ValidationError
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import fields_of, tag_of, tag_values
@@ -59,7 +60,8 @@ def read_value(type_: t.Type, value: Json) -> Any:
         case t.TIME:
             return time.fromisoformat(value)
         case t.URL:
-            return HttpUrl(value)
+            with suppress(ValidationError):  # A save may have stored one that does not parse.
+                return HttpUrl(value)
         case t.UUID:
             return UUID(value)
         case t.JSON:

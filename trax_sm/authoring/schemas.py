@@ -17,15 +17,18 @@ from trax_sm.authoring.fields import (
 )
 from trax_sm.authoring.model_checks import check_model
 from trax_sm.authoring.settings import takes_names
-from trax_sm.authoring.source import blame, function_location
+from trax_sm.authoring.source import blame, function_location, member_location
+from trax_sm.authoring.stopped_clock import refuse_stopped_clock
 from trax_sm.authoring.translation import Translation, default_of, translate_test, translate_value
 from trax_sm.authoring.translation.scope import FunctionUse
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.ir.document import Document, Rule
 from trax_sm.ir.errors import DefinitionError, Location
-from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, fields_read
+from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, fields_read, subschemas
 from trax_sm.ir.sites import root_schema_sites
 
+_BOUNDS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "earliest", "latest"}
+_NO_MOVING_BOUND = "Use PastDate or FutureDate, or call today() in a trigger's invariant."
 _ROTTING = "A stored snapshot must stay valid as time passes."
 
 
@@ -92,6 +95,8 @@ class Schemas:
         with blame_field(cls, field.name):
             schema = schema_of(field, self.zone, self._define)
             default = default_of(field)
+        if _has_bounds(schema):
+            refuse_stopped_clock(field.name, member_location(cls, field.name), _NO_MOVING_BOUND)
         if field.formula:
             translation = Translation(
                 no_clock=f"A derived field may not. {_ROTTING}", uses=self.uses
@@ -131,6 +136,10 @@ class Schemas:
         if cls in self._clock_reads and self._open:
             self._clock_reads[self._open[-1]] = self._clock_reads[cls]
         return self._names[cls]
+
+
+def _has_bounds(schema: Schema) -> bool:
+    return bool(schema.keys() & _BOUNDS) or any(_has_bounds(sub) for _, sub in subschemas(schema))
 
 
 def _other_names(cls: type[BaseModel], fields: list[Field]) -> dict[str, str]:

@@ -53,9 +53,11 @@ class SourceFile:
             case ast.Call(func, _, keywords):  # In a chain, a call's line is its method's.
                 for keyword in keywords:
                     self.values[func.end_lineno, keyword.arg].append((prefix, keyword.value))
-            case ast.AnnAssign(target, _, ast.expr() as value):
-                self.values[node.lineno, ast.unparse(target)].append((prefix, value))
-                self._define(prefix, target, value)
+            case ast.AnnAssign(target, annotation, value):
+                self.values[node.lineno, ast.unparse(target)].append((prefix, annotation))
+                if value:
+                    self.values[node.lineno, ast.unparse(target)].append((prefix, value))
+                    self._define(prefix, target, value)
             case ast.Assign(targets, value):
                 for each in targets:
                     self._define(prefix, each, value)

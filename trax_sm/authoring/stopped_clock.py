@@ -11,9 +11,10 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from types import FunctionType, ModuleType
-from typing import Any, Self
+from typing import Any, Self, get_origin
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from trax_sm.authoring.source import node_location
 from trax_sm.authoring.source_files import LOCALS, source_file
@@ -157,6 +158,8 @@ def _is_clock(func: ast.expr) -> bool:
 
 def _is_data(value: object) -> bool:
     """A stored record is not: whatever it was made from, a rule reads it as it is now."""
+    if get_origin(value) or isinstance(value, FieldInfo):  # A field's type, which may have bounds.
+        return True
     is_row = dataclasses.is_dataclass(value) and not isinstance(value, type)
     return (isinstance(value, _DATA) or is_row) and not hasattr(type(value), "__identity__")
 

@@ -9,6 +9,7 @@ from trax_sm.engine.text import lower
 
 _LONGEST = 254
 _LONGEST_WITH_NAME = 2048
+_IDEOGRAPHIC_DOT = "\u3002"  # What the dot key gives on a Chinese or Japanese keyboard.
 
 _ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
 _QUOTED = r'"(?:[ !#-\[\]-~]|\\[ -~])*"'
@@ -47,7 +48,8 @@ def normal_email(text: str) -> str | None:
     mailbox, _, domain = (named[1] if named else text).strip().rpartition("@")
     if _ROLES.fullmatch(lower(mailbox)):
         mailbox = lower(mailbox)
-    address = normalize("NFC", f"{mailbox}@{lower(normalize('NFKC', domain))}")
+    domain = lower(normalize("NFKC", domain)).replace(_IDEOGRAPHIC_DOT, ".")
+    address = normalize("NFC", f"{mailbox}@{domain}")
     return address if _is_ordinary(address) else None
 
 

@@ -220,7 +220,9 @@ def _with_input_rules(schema: Schema, check: Check) -> Check:
             return value
         for code in broken_rules(schema, value, run.now):
             run.report(path, code, schema["input"])
-        return in_case(schema, value)
+        if (cased := in_case(schema, value)) != value and len(run.issues) == before:
+            check(cased, path, run)  # It may have grown too long to store: ß becomes SS.
+        return cased
 
     return check_entered
 

@@ -86,6 +86,18 @@ def parse_pattern(pattern: str) -> Branches:
     return groups[0].branches
 
 
+def alternatives(pattern: str) -> list[str]:
+    """The pattern's text, cut at each `|` that is outside all groups."""
+    found, depth = [""], 0
+    for token in _TOKEN.finditer(pattern):
+        depth += token["atom"].startswith("(") - (token["atom"] == ")")
+        if token[0] == "|" and not depth:
+            found.append("")
+        else:
+            found[-1] += token[0]
+    return found
+
+
 def class_members(atom: str) -> tuple[bool, list[tuple[str, ...]]]:
     """Whether a class is negated, and what it lists: single members, and the ends of ranges."""
     is_negated = atom.startswith("[^")

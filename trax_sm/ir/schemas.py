@@ -89,6 +89,11 @@ def has_input_rules(schema: Schema, definitions: Definitions) -> bool:
     return any("input" in inner for inner in reachable(schema, definitions))
 
 
+def tests_on_entry(schema: Schema) -> set[str]:
+    """The tests under `input` that have no counterpart for a stored value."""
+    return set(schema.get("input", ())) & {"past", "future", "pattern"} - schema.keys()
+
+
 def input_reads_clock(schema: Schema, definitions: Definitions) -> bool:
     """As `reads_clock`, for a value that is entered, whose dates may have to be past or future."""
     return reads_clock(schema, definitions) or any(

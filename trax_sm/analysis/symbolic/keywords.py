@@ -30,6 +30,7 @@ from trax_sm.analysis.symbolic.values import (
 from trax_sm.engine.formats import FORMATS
 from trax_sm.ir.matching import matcher
 from trax_sm.ir.pattern_examples import matching
+from trax_sm.ir.patterns import alternatives
 from trax_sm.ir.schemas import Schema
 from trax_sm.ir.values import MAX_INTEGER, Json
 from trax_sm.ir.zones import today_in
@@ -37,10 +38,16 @@ from trax_sm.ir.zones import today_in
 
 @cache
 def _matches(pattern: str) -> Symbol:
-    matches = matcher(pattern)
+    matches, parts = matcher(pattern), alternatives(pattern)
+
+    def law(passes: Term) -> Term:
+        """By this, a pattern that gained an alternative is known to take all that it did."""
+        return passes.eq(any_of(_matches(part)(*passes.args) for part in parts))
+
     return Symbol(
         f"matches {pattern}",
         BOOL,
+        law if len(parts) > 1 else None,
         compute=lambda text: bool(matches(text)),
         texts=lambda: matching(pattern)[:4],
     )

@@ -3,7 +3,7 @@
 import ast
 from types import FunctionType
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError, create_model
 
 from trax_sm.authoring import clock
 from trax_sm.authoring import types as t
@@ -32,12 +32,25 @@ def default_of(field: Field) -> Static | None:
         raise DefinitionError(problem, "Make it @derived, or set it on an edge.")
     if factory := field.info.default_factory:
         _check_repeatable(factory)
-    default = constant(field.info.get_default(call_default_factory=True))
+    default = constant(_default_value(field))
     if not assignable(default.type, field.type):
         problem = f"its default is {default.type}, which is not a {field.type}."
         raise DefinitionError(problem, "Change the default, or the type, as with `| None`.")
     expression = default.expression
     return Static(expression[1] if isinstance(expression, list) else expression)
+
+
+def _default_value(field: Field) -> object:
+    own = field.info.validate_default
+    if not (field.config.get("validate_default") if own is None else own):
+        return field.info.get_default(call_default_factory=True)
+    # pydantic would tidy it, so it is asked what it makes of it.
+    declared = (field.info.annotation, field.info)
+    try:
+        return vars(create_model("Default", __config__=field.config, value=declared)())["value"]
+    except ValidationError as error:
+        problem = f"its default is not valid: {error.errors()[0]['msg']}."
+        raise DefinitionError(problem, "Change the default.") from None
 
 
 def _check_repeatable(factory: object) -> None:

@@ -13,7 +13,7 @@ from trax_sm.authoring.translation.terms import Term
 from trax_sm.engine.inputs import in_case, tidied
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
-from trax_sm.ir.schemas import Schema, reachable
+from trax_sm.ir.schemas import Schema, reachable, tests_on_entry
 from trax_sm.ir.zones import UTC_ZONE
 
 _EMPTY: tuple[Expression, ...] = (None, ["list"], ["const", []], ["const", {}])
@@ -29,8 +29,8 @@ def stored_in(field: Field, term: Term, translation: Translation) -> Expression:
     missing = set(_rules_in(wanted)) - set(_rules_in(given))
     if missing & {"past", "future", "pattern"}:
         raise DefinitionError(
-            f"{field.name} has a test that is made only when a value is entered.",
-            "Take its value straight from a field of the same type, or give it a plain type.",
+            "it has a test that is made only when a value is entered, and this value may not be.",
+            "Take it straight from a field of the same type, or leave the test to the trigger.",
         )
     return _tidied(term.expression, wanted, translation) if missing else term.expression
 
@@ -48,8 +48,7 @@ def _rules_in(schema: Schema) -> Iterator[str]:
     """Those that nothing else in the schema holds a stored value to."""
     for part in _parts(schema):
         rules = part.get("input", {})
-        yield from rules.keys() & {"trim", "past", "future"}
-        yield from rules.keys() & {"pattern"} - part.keys()
+        yield from tests_on_entry(part) | rules.keys() & {"trim"}
         if "case" in rules:
             yield rules["case"]
 

@@ -4,6 +4,7 @@ import { lower, strip } from "./text.js";
 
 const LONGEST = 254;
 const LONGEST_WITH_NAME = 2048;
+const IDEOGRAPHIC_DOT = "\u3002"; // What the dot key gives on a Chinese or Japanese keyboard.
 
 const ATOM = "[\\w!#$%&'*+/=?^`{|}~-]+";
 const QUOTED = '"([ !#-[\\]-~]|\\\\[ -~])*"';
@@ -38,7 +39,8 @@ export function normalEmail(text: string): string | undefined {
   const [, mailbox = "", domain = ""] =
     /^(.*)@(.*)$/s.exec(strip(WITH_NAME.exec(text)?.[1] ?? text)) ?? [];
   const name = ROLES.test(lower(mailbox)) ? lower(mailbox) : mailbox;
-  const address = `${name}@${lower(domain.normalize("NFKC"))}`.normalize();
+  const host = lower(domain.normalize("NFKC")).replaceAll(IDEOGRAPHIC_DOT, ".");
+  const address = `${name}@${host}`.normalize();
   return isOrdinary(address) ? address : undefined;
 }
 

@@ -108,7 +108,10 @@ function checkEntered(
   const accepted = checkMade(gate, value, room, run, path);
   if (typeof value !== "string" || run.issues.length > before) return accepted;
   for (const code of brokenRules(rules, value, run.now)) report(run, path, code, rules);
-  return inCase(rules, value);
+  const cased = inCase(rules, value);
+  // It may have grown too long to store: ß becomes SS.
+  const isCheckedAgain = cased !== value && run.issues.length === before;
+  return isCheckedAgain ? checkMade(gate, cased, room, run, path) : cased;
 }
 
 /** Checks a value that the engine made: a default, a formula's value, or what it has tidied. */
