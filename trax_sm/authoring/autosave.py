@@ -64,7 +64,7 @@ def _check_saved(wire: str, catalog: Catalog) -> None:
     for part in (part for field in fields for part in reachable(field, definitions)):
         if tests_on_entry(part):
             raise DefinitionError(
-                f"autosave names {wire!r}, which has a test that is made only on a trigger's input: "
+                f"autosave names {wire!r}, which has a test made only on a trigger's input: "
                 "PastDate, FutureDate, or a pattern for text whose case is then changed.",
                 "Leave it out of autosave, and set it with a trigger.",
             )

@@ -2,6 +2,7 @@
 
 import ast
 from types import FunctionType
+from typing import Any
 
 from pydantic import BaseModel, ValidationError, create_model
 
@@ -45,7 +46,7 @@ def _default_value(field: Field) -> object:
     if not (field.config.get("validate_default") if own is None else own):
         return field.info.get_default(call_default_factory=True)
     # pydantic would tidy it, so it is asked what it makes of it.
-    declared = (field.info.annotation, field.info)
+    declared: Any = (field.info.annotation, field.info)
     try:
         return vars(create_model("Default", __config__=field.config, value=declared)())["value"]
     except ValidationError as error:

@@ -144,8 +144,8 @@ class Program:
         return [issue for name in values for issue in self._make_normal(shape, row, name, at)]
 
     def check_field(self, shape: str, row: JsonObject, name: str, now: str) -> list[Issue]:
-        """As `check`, for one field that is no reference."""
-        issues = validate(self._field_checks[shape, name], row[name], Mode.INPUT, now, (name,))
+        """As `check`, for a migration's value of one field that is no reference."""
+        issues = validate(self._field_checks[shape, name], row[name], Mode.MIGRATED, now, (name,))
         return issues or self._make_normal(shape, row, name)
 
     def _make_normal(self, shape: str, row: JsonObject, name: str, at: Path = ()) -> list[Issue]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from trax_sm.commits.model import ShapeModel
 from trax_sm.commits.storage.tables import Table
+from trax_sm.ir.patterns import alternatives
 from trax_sm.ir.schemas import Definitions, Schema, resolve, types_of
 from trax_sm.ir.values import Json, JsonObject
 
 # They say how a value is taken in, not what is stored. An invariant is like a never in this.
-_NOT_STORED = {"default", "discriminator", "invariants", "required"}
+_NOT_STORED = {"default", "discriminator", "input", "inputNames", "invariants", "required"}
 
 
 def describe(shape: ShapeModel, definitions: Definitions) -> JsonObject:
@@ -67,13 +68,17 @@ def _admits(new: JsonObject, old: JsonObject) -> bool:
 
 def _follows(keyword: str, new: JsonObject, old: JsonObject) -> bool:
     if keyword not in old:
-        return False
+        return keyword == "money"  # It tests nothing, though another currency is another amount.
     wanted: Json = new[keyword]
     known: Json = old[keyword]
     if keyword == "type":
         return set(types_of(old)) <= set(types_of(new))
     if keyword == "enum":
         return all(choice in wanted for choice in known)
+    if keyword == "pattern":
+        return set(alternatives(known)) <= set(alternatives(wanted))
+    if keyword in ("earliest", "latest") and new["format"] != "date-time":
+        return bool(wanted <= known if keyword == "earliest" else wanted >= known)
     if keyword == "properties":
         return wanted.keys() == known.keys() and all(_admits(wanted[k], known[k]) for k in known)
     if isinstance(wanted, dict) and isinstance(known, dict):
