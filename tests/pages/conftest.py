@@ -1,9 +1,13 @@
+import socket
+import threading
 from contextlib import ExitStack
 
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 
-from tests.pages.fund import ANSWERS, fund, host
+from tests.browser.conftest import PATIENCE_MS, chromium  # noqa: F401
+from tests.pages.fund import ANSWERS, fund, host, in_welsh_too
 from tests.pages.tab import Tab
 from trax_sm.persistence import Drafts, open_store
 
@@ -47,3 +51,46 @@ def complete(draft):
 def tab(client, draft):
     """Opens a new tab at an address below the draft's."""
     return lambda path="": Tab(client, f"/apply/A1{path}")
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return in_welsh_too(tmp_path)
+
+
+@pytest.fixture
+def site(url, machine):
+    app = host(url, machine)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+@pytest.fixture
+def visit(chromium, site):  # noqa: F811
+    """Opens a page as on another device. Any error in it, or breach of policy, fails the test."""
+    contexts, errors = [], []
+
+    def note(message):
+        if message.type == "error" and not message.text.startswith("Failed to load resource"):
+            errors.append(message.text)
+
+    def visit(path, **options):
+        contexts.append(context := chromium.new_context(**options))
+        context.set_default_timeout(PATIENCE_MS)
+        context.add_cookies([{"name": "user", "value": "sam", "url": site}])
+        page = context.new_page()
+        page.on("pageerror", errors.append)
+        page.on("console", note)
+        page.goto(f"{site}/apply/{path}")
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not errors

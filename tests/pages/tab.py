@@ -1,7 +1,5 @@
 """A browser's tab with no JavaScript, for tests that are too many to run in Chromium."""
 
-from urllib.parse import urlencode
-
 from bs4 import BeautifulSoup
 
 
@@ -21,6 +19,7 @@ class Tab:
 
     def _show(self, response):
         self.response, self.html = response, BeautifulSoup(response.text, "html.parser")
+        self._files = {}
         return self
 
     @property
@@ -61,6 +60,10 @@ class Tab:
             chosen["checked"] = ""
         return self
 
+    def attach(self, label, name, content):
+        self._files[self.control(label)["name"]] = (name, content)
+        return self
+
     def follow(self, text):
         return self.open(next(a for a in self.html.select("a") if words(a) == text)["href"])
 
@@ -71,11 +74,13 @@ class Tab:
             (each["name"], _value(each))
             for each in [*form.select("input, textarea, select"), button]
             if each.get("name")
+            and each.get("type") != "file"
             and (each.get("type") not in ("radio", "checkbox") or each.has_attr("checked"))
         ]
-        headers = {"Content-Type": "application/x-www-form-urlencoded", **(headers or {})}
+        data = {name: [value for each, value in sent if each == name] for name, _ in sent}
+        files = self._files if form.get("enctype") == "multipart/form-data" else None
         for _ in range(times):
-            self._show(self.client.post(form["action"], content=urlencode(sent), headers=headers))
+            self._show(self.client.post(form["action"], data=data, files=files, headers=headers))
         return self
 
 

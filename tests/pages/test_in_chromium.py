@@ -1,77 +1,11 @@
 """The pages in a real browser, under their own Content-Security-Policy."""
 
-import socket
-import threading
-
 import pytest
-import uvicorn
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PATIENCE_MS, chromium  # noqa: F401
-from tests.install.shell import ROOT
-from tests.pages.fund import host, in_welsh_too
+from tests.pages.browsing import box, expect_accessible, expect_heading, press
 
-AXE = ROOT / "node_modules/axe-core/axe.min.js"
-WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 DARK_PHONE = {"viewport": {"width": 320, "height": 640}, "color_scheme": "dark"}
-
-
-@pytest.fixture
-def site(url, tmp_path):
-    app = host(url, in_welsh_too(tmp_path))
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-        server.should_exit = True
-        thread.join()
-
-
-@pytest.fixture
-def visit(chromium, site):  # noqa: F811
-    """Opens a page as on another device. Any error in it, or breach of policy, fails the test."""
-    contexts, errors = [], []
-
-    def note(message):
-        if message.type == "error" and not message.text.startswith("Failed to load resource"):
-            errors.append(message.text)
-
-    def visit(path, **options):
-        contexts.append(context := chromium.new_context(**options))
-        context.set_default_timeout(PATIENCE_MS)
-        context.add_cookies([{"name": "user", "value": "sam", "url": site}])
-        page = context.new_page()
-        page.on("pageerror", errors.append)
-        page.on("console", note)
-        page.goto(f"{site}/apply/{path}")
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert not errors
-
-
-def press(page, name="Save and continue"):
-    page.get_by_role("button", name=name).click()
-
-
-def box(page, label):
-    return page.get_by_label(label, exact=True)
-
-
-def expect_heading(page, text):
-    expect(page.get_by_role("heading", level=1)).to_have_text(text)
-
-
-def expect_accessible(page):
-    page.wait_for_load_state()
-    page.evaluate(AXE.read_text(encoding="utf-8"))
-    found = page.evaluate("runOnly => axe.run({ runOnly, preload: false })", WCAG)["violations"]
-    assert [(each["id"], node["html"]) for each in found for node in each["nodes"]] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.mark.parametrize("device", [{}, DARK_PHONE], ids=["desktop", "dark phone"])
@@ -159,3 +93,15 @@ def test_half_a_time_is_not_taken_for_no_answer(visit, complete):
     box(page, "Opening time (optional)").press_sequentially("09")
     press(page)
     expect(box(page, "Opening time (optional)")).to_be_focused()
+
+
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_back_refills_a_page_unless_it_was_saved_elsewhere_since(visit, complete, is_changed):
+    page = visit("A1/pages/organisation", java_script_enabled=False)
+    box(page, "Name").fill("Mine")
+    page.get_by_role("link", name="All sections").click()
+    expect_heading(page, "Village fund")
+    if is_changed:
+        complete.advance("organisation", {"name": "Theirs", "is_charity": False})
+    page.go_back()
+    expect(box(page, "Name")).to_have_value("Theirs" if is_changed else "Mine")

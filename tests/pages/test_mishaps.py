@@ -72,6 +72,16 @@ def test_two_people_on_one_page_see_both_versions(tab, complete, theirs, mine):
     assert name_in(complete) == "Mine"
 
 
+def test_ones_own_unfinished_work_does_not_hide_anothers_answer(tab, complete):
+    page = tab("/pages/organisation").fill({"Name": "Mine"})
+    complete.advance("organisation", {"name": "Theirs", "is_charity": False})
+    complete.keep_form(
+        "organisation", {"name": "Mine", "is_charity": "false"}
+    )  # As the script does.
+    assert page.press().texts(".card .versions dd") == ["Theirs", "Mine"]
+    assert page.press("Keep the saved version").value("Name") == "Theirs"
+
+
 def test_a_page_that_left_the_path_keeps_its_typing_for_its_return(tab, draft):
     draft.advance("organisation", {"name": "A", "is_charity": True})
     page = tab("/pages/charity").fill({"Charity number": "1234567"})

@@ -108,7 +108,7 @@ def paying(serve):
 def test_a_step_with_an_effect_runs_it_once(paying):
     page, tried = paying
     assert page.fill({"Number": "x"}).press("Pay").problems == ["Number: Enter a whole number."]
-    assert page.fill({"Number": "1"}).press("Pay").problems == ["That card was declined."]
+    assert page.fill({"Number": "1"}).press("Pay", times=2).problems == ["That card was declined."]
     assert page.fill({"Number": "3"}).press("Pay", times=2).texts(".answers dd") == ["2"]
     assert (page.heading, tried) == ("Your form has been submitted", [1, 3])
 

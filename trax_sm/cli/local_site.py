@@ -22,7 +22,7 @@ from trax_sm.engine.machine import authored_of
 from trax_sm.engine.program import program_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.pages import Pages
-from trax_sm.persistence import AsyncDrafts, open_async_store
+from trax_sm.persistence import AsyncDrafts, Uploads, open_async_store
 from trax_sm.persistence.jobs.worker import work
 
 _COOKIE = "trax_visitor"
@@ -63,9 +63,11 @@ class LocalSite:
 
     @asynccontextmanager
     async def _lifespan(self, app: FastAPI) -> AsyncIterator[None]:
-        """A worker runs beside the site, for timers and for effects that were interrupted."""
+        """A worker runs beside the site, for timers, interrupted effects and unwanted files."""
         async with await open_async_store(self.database) as store:
-            app.state.drafts = drafts = AsyncDrafts(store, [self.machine], self._effects)
+            uploads = Uploads(f"{self.machine.id}-uploads") if store.dialect == "postgres" else None
+            drafts = AsyncDrafts(store, [self.machine], self._effects, uploads=uploads)
+            app.state.drafts = drafts
             stopping = asyncio.Event()
             drain = partial(drafts.recover, stop=stopping.is_set, early=False)
             worker = asyncio.create_task(

@@ -7,8 +7,11 @@ that the rest of this package can draw and compare them without further checks.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from trax_sm.engine import Choice, FieldDescription
 from trax_sm.engine.forms.typed import BRANCH_MARK, UnreadableError, is_blank, rows_of
+from trax_sm.engine.uploads import Upload
 from trax_sm.engine.wording.locales import as_text
 from trax_sm.ir.values import Json, JsonObject
 
@@ -28,7 +31,7 @@ def is_checkbox(field: FieldDescription) -> bool:
 
 
 def tidy(field: FieldDescription, box: Json) -> Json:
-    """Just the boxes that the field has. A list has all its rows, blank or not."""
+    """Just the boxes that the field has. A list has its blank rows too, and at least one."""
     match field.kind:
         case "group":
             return _tidy_group(field.fields, box)
@@ -38,7 +41,11 @@ def tidy(field: FieldDescription, box: Json) -> Json:
             return _tidy_union(field, box)
         case "list":
             assert field.item
-            return [tidy(field.item, row) for row in _rows(box)]
+            rows = _rows(box)
+            missing = max(1, field.limits.get("minItems", 0)) - len(rows)
+            return [tidy(field.item, row) for row in [*rows, *[None] * missing]]
+        case "upload" if isinstance(box, dict):  # As a form library keeps it.
+            return as_text(box)
         case "choices":
             ticked = _texts(box)
             return [each.value for each in field.choices if each.value in ticked]
@@ -64,6 +71,14 @@ def _tidy_union(union: FieldDescription, box: Json) -> JsonObject:
             own = box  # A form library keeps the chosen branch's boxes beside the tag.
         boxes[branch_name(choice)] = _tidy_group(choice.fields, own)
     return boxes
+
+
+def file_in(box: str) -> Upload | None:
+    """The reference that a box holds. It is only checked when it becomes an answer."""
+    try:
+        return Upload.model_validate_json(box)
+    except ValidationError:
+        return None
 
 
 def branch_name(choice: Choice) -> str:
@@ -119,6 +134,9 @@ def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[Ty
             for number, row in enumerate(box, 1):
                 if not is_blank(row):
                     yield from in_words(field.item, row, f"{label} {number}")
+        case "upload":
+            file = file_in(box)
+            yield Typed(label, f"{file.name} ({file.size} B)" if file else "")
         case "date":
             yield Typed(label, " ".join(box.values()).strip())
         case "boolean" | "choice" | "choices":
@@ -145,7 +163,8 @@ def texts_in(box: Json, name: str = "") -> Iterator[Typed]:
             yield from texts_in(inner, name)
     elif not is_blank(box):
         text = as_text(box).replace("\r\n", "\n").strip()
-        yield Typed(name.replace("_", " ").capitalize(), text)
+        file = file_in(text)
+        yield Typed(name.replace("_", " ").capitalize(), file.name if file else text)
 
 
 def with_lists(box: Json) -> Json:

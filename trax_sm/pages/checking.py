@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from trax_sm.engine import Issue, Rejected
-from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.answers import answers_given, answers_on_path
 from trax_sm.pages.controls import Control, Problem, form_control, place_issues
+from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import boxes_of, issues_of, parse, tidied
 from trax_sm.pages.obstacles import Obstacle, obstacle_to, refused
 from trax_sm.pages.outline import Step
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit, redirect
+from trax_sm.pages.rows import change_rows
+from trax_sm.pages.visit import Visit, accepted, redirect
 from trax_sm.persistence import Draft
 
 
@@ -79,21 +80,30 @@ async def take_step(visit: Visit, post: Post) -> Reply:
     attempt = Attempt(step.trigger, tidied(visit, step.trigger, post.boxes))
     if obstacle := obstacle_to(visit, post):
         return show_state(visit, draft, attempt._replace(obstacle=obstacle))
+    issues = await store_files(visit, step.trigger, attempt.boxes, post)
+    if issues or change_rows(visit, step.trigger, attempt.boxes, post):
+        return _show_again(visit, draft, attempt._replace(issues=issues), post)
     result = await _fire(visit, step, attempt.boxes, post.get("token"))
     if isinstance(result, Draft):
         return redirect(visit.tasks_url())
     current = await visit.load()
     if current.pending or current.snapshot.state != draft.snapshot.state:
         return redirect(visit.tasks_url())
-    if result.code == "conflict" or (result.issues and current.token != post.get("token")):
-        obstacle = Obstacle(409, [Problem(visit.say("check.changed"))])
-    elif not result.issues:
-        obstacle = refused(visit, result)
-    elif step.has_effect:  # An effect's request, such as a card's token, is never stored.
-        attempt, obstacle = attempt._replace(issues=result.issues), Obstacle(422, [])
-    else:
-        return await _keep_attempt(visit, attempt)
-    return show_state(visit, current, attempt._replace(obstacle=obstacle))
+    if not result.issues and result.code != "conflict":
+        return show_state(visit, current, attempt._replace(obstacle=refused(visit, result)))
+    # An effect's request, such as a card's token, is never stored.
+    may_keep = not step.has_effect and current.token == post.get("token")
+    if may_keep and issues_of(visit, current, step.trigger, attempt.boxes):
+        accepted(await visit.handle().keep_form(step.trigger, attempt.boxes))
+        return redirect(visit.own_url(errors=step.trigger))
+    return _show_again(visit, current, attempt._replace(issues=result.issues), post)
+
+
+def _show_again(visit: Visit, draft: Draft, attempt: Attempt, post: Post) -> Reply:
+    """The new page has the draft's token, so it must say if that stands for other answers."""
+    if draft.token != post.get("token"):
+        attempt = attempt._replace(obstacle=Obstacle(409, [Problem(visit.say("check.changed"))]))
+    return show_state(visit, draft, attempt)
 
 
 async def _fire(visit: Visit, step: Step, boxes: JsonObject, token: str) -> Draft | Rejected:
@@ -103,10 +113,3 @@ async def _fire(visit: Visit, step: Step, boxes: JsonObject, token: str) -> Draf
     if step.has_effect:
         return await visit.handle().send(step.trigger, parsed.input or None, token=token)
     return await visit.handle().advance(step.trigger, parsed.input, token=token)
-
-
-async def _keep_attempt(visit: Visit, attempt: Attempt) -> Reply:
-    kept = await visit.handle().keep_form(attempt.trigger, attempt.boxes)
-    if isinstance(kept, Rejected):
-        raise Refusal(kept.code, kept.message)
-    return redirect(visit.own_url(errors=attempt.trigger))

@@ -1,27 +1,47 @@
 """Notices that a page has changed since it was drawn, and sets the two versions side by side."""
 
 import hashlib
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from trax_sm.engine import FieldDescription, canonical_json
-from trax_sm.ir.values import JsonObject
+from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import in_words
+from trax_sm.pages.filling import answer_of, boxes_of, tidied
 from trax_sm.pages.posts import Post
+from trax_sm.pages.visit import Visit
 from trax_sm.persistence import Draft
 
 
 class Seen(NamedTuple):
-    """What was stored for a page when it was drawn. Unlike a token, it covers unfinished work."""
+    """Digests of what was stored for a page when it was drawn: its answer and its unfinished work.
 
-    digest: str
+    They are apart because the script's saves change the work, and must not hide a new answer.
+    """
+
+    answer: str
+    work: str
 
     @classmethod
     def in_draft(cls, draft: Draft, page: str) -> Self:
-        return cls(hashlib.sha256(canonical_json(draft.prefill(page)).encode()).hexdigest()[:32])
+        return cls(_digest(answer_of(draft, page)), _digest(draft.forms.get(page)))
 
     @classmethod
     def in_post(cls, post: Post) -> Self:
-        return cls(post.get("seen"))
+        return cls(post.get("answer"), post.get("work"))
+
+
+def _digest(value: Json) -> str:
+    return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:24]
+
+
+def unseen_versions(visit: Visit, draft: Draft, page: str, seen: Seen) -> Iterator[JsonObject]:
+    """The boxes of whatever has been stored for a page since it was drawn."""
+    now = Seen.in_draft(draft, page)
+    if now.answer != seen.answer and (answer := answer_of(draft, page)) is not None:
+        yield boxes_of(visit, page, answer)
+    if now.work != seen.work and page in draft.forms:
+        yield tidied(visit, page, draft.forms[page])
 
 
 class Difference(NamedTuple):

@@ -11,14 +11,15 @@ from urllib.parse import quote
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine import FieldDescription, Issue
 from trax_sm.engine.forms.typed import is_blank
+from trax_sm.engine.uploads import Upload
 from trax_sm.engine.wording.locales import translated
-from trax_sm.engine.wording.messages import MESSAGES, in_locale
+from trax_sm.engine.wording.messages import FILE_MESSAGES, MESSAGES, in_locale
 from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale
-from trax_sm.pages.boxes import branch_name, is_checkbox, tidy
+from trax_sm.pages.boxes import branch_name, file_in, is_checkbox
 
 _MOST_RADIOS = 12  # More choices than this go in a select.
-_OWN_TEMPLATE = {"date", "group", "list", "union"}
+_FIELDSETS = {"date", "group", "list", "union"}
 # A browser empties one of these boxes if it is given text that does not fit.
 _PICKERS = {
     "time": ("time", re.compile(r"([01]\d|2[0-3]):[0-5]\d", re.ASCII)),
@@ -55,7 +56,7 @@ class Control:
     def template(self) -> str:
         """The name of its template in the folder `fields`."""
         kind = self.field.kind
-        if kind in _OWN_TEMPLATE:
+        if kind in _FIELDSETS or kind == "upload":
             return kind
         if kind == "choices":
             return "checkboxes"
@@ -68,7 +69,7 @@ class Control:
 
     @property
     def is_fieldset(self) -> bool:
-        return self.template in (*_OWN_TEMPLATE, "radios", "checkboxes")
+        return self.template in (*_FIELDSETS, "radios", "checkboxes")
 
     @property
     def is_optional(self) -> bool:
@@ -106,9 +107,23 @@ class Control:
         return None
 
     @property
+    def file(self) -> Upload | None:
+        return file_in(self.value) if self.field.kind == "upload" else None
+
+    @property
+    def takes_files(self) -> bool:
+        return self.field.kind == "upload" or any(part.takes_files for part in self.parts)
+
+    @property
     def described_by(self) -> str:
-        has_hint = self.field.hint and not self.is_row
-        notes = {"hint": has_hint, "error": True, "symbol": self.field.symbol, "count": self.count}
+        notes = {
+            "hint": self.field.hint and not self.is_row,
+            "error": True,
+            "symbol": self.field.symbol,
+            "count": self.count,
+            "file": self.file,
+            "limits": self.field.kind == "upload",
+        }
         return " ".join(f"{self.id}-{name}" for name, is_there in notes.items() if is_there)
 
     @property
@@ -131,6 +146,22 @@ class Control:
         if self.field.kind == "union" or not self.parts:
             return self.id
         return next((each for each in self.parts if each.is_invalid), self.parts[0]).first_id
+
+    def holder_of(self, name: str) -> "Control | None":
+        """The control, at any depth, that has a part of this name."""
+        if any(part.name == name for part in self.parts):
+            return self
+        return next(filter(None, (part.holder_of(name) for part in self.parts)), None)
+
+    def find(self, name: str) -> "Control | None":
+        holder = self.holder_of(name)
+        return holder and next(part for part in holder.parts if part.name == name)
+
+    def put(self, name: str, value: Json) -> None:
+        """Changes the boxes that this control was made from, but not the control."""
+        holder, part = self.holder_of(name), self.find(name)
+        assert holder and part
+        holder.value[holder.parts.index(part) if part.is_row else part.field.name] = value
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,9 +195,7 @@ def form_control(form: FieldDescription, boxes: JsonObject, locale: Locale) -> C
                 branch = FieldDescription(mark, "group", choice.label, fields=choice.fields)
                 made.parts.append(control(branch, prefix + mark, box[mark], choice.label))
         elif field.item:
-            # A list always shows a row, since an empty one would give nowhere to type.
-            missing = max(1, field.limits.get("minItems", 0)) - len(box)
-            for at, row in enumerate([*box, *[tidy(field.item, None)] * missing]):
+            for at, row in enumerate(box):
                 part = control(field.item, f"{prefix}{at}", row, _row_label(field.item, at, locale))
                 part.is_row = True
                 made.parts.append(part)
@@ -216,7 +245,7 @@ def _along(control: Control, path: Path) -> Iterator[Control]:
 
 def _message(issue: Issue, label: str | None, locale: Locale) -> str:
     """Our own messages name their field in the summary, but not when they are beside it."""
-    if issue.template in MESSAGES.values():
+    if issue.template in (*MESSAGES.values(), *FILE_MESSAGES.values()):
         params = {name: value for name, value in issue.params.items() if name != "field"}
         issue = replace(issue, params=params | ({"field": label} if label else {}))
     return in_locale(issue, locale).message

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from trax_sm.engine import Machine, Rejected
 from trax_sm.engine.results import Refusal
+from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint, Reply, Request
 from trax_sm.pages.checking import show_check, take_step
+from trax_sm.pages.files import show_file
 from trax_sm.pages.home import show_home, start
 from trax_sm.pages.languages import language_cookie, language_of
 from trax_sm.pages.obstacles import dead_end
@@ -58,19 +60,22 @@ class Pages:
     ) -> None:
         if isinstance(templates, str | PathLike):
             raise TypeError(f"templates is a list of folders. Write templates=[{templates!r}].")
+        shipped = map(Asset.shipped, ("pages.css", "icon.svg"))
         self._site = Site(
             machine=machine,
             outline=Outline(machine),
             templates=template_environment(templates),
-            assets={name: Asset.shipped(name) for name in ("pages.css", "icon.svg")},
+            assets={asset.name: asset for asset in shipped},
             locales={name: machine.locale(name) for name in machine.locales},
             languages={name: language_of(name) for name in machine.locales},
+            upload_room=upload_room(machine),
             several=several,
             sign_in_url=sign_in_url,
             language_cookie=language_cookie,
             content_security_policy=content_security_policy,
         )
         self.endpoints = [Endpoint("GET", ASSETS + "/{name}", "asset", self._asset)]
+        self.endpoints.append(self._get("/{id}/files/{file}", "file", show_file))
         for path, name, show, act in _ADDRESSES:
             self.endpoints += [self._get(path, name, show), self._post(path, name, act)]
 

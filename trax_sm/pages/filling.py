@@ -15,11 +15,17 @@ def boxes_of(visit: Visit, trigger: str, answer: Json) -> JsonObject:
     return tidied(visit, trigger, boxes)
 
 
+def answer_of(draft: Draft, page: str) -> Json:
+    """The page's answer, else its set-aside answer."""
+    answer = draft.snapshot.context.get(page)
+    return draft.set_aside.get(page) if answer is None else answer
+
+
 def stored_boxes(visit: Visit, draft: Draft, page: str) -> JsonObject:
-    """The page's unfinished work, else its answer, else its set-aside answer."""
+    """The page's unfinished work, else its answer."""
     if page in draft.forms:
         return tidied(visit, page, draft.forms[page])
-    return boxes_of(visit, page, draft.prefill(page))
+    return boxes_of(visit, page, answer_of(draft, page))
 
 
 def tidied(visit: Visit, trigger: str, boxes: Json) -> JsonObject:
@@ -31,8 +37,17 @@ def has_unfinished_changes(visit: Visit, draft: Draft, page: str) -> bool:
     """Whether something is typed on a page that its answer does not have."""
     if page not in draft.forms:
         return False
-    form, answered = visit.describe(page), boxes_of(visit, page, draft.snapshot.context.get(page))
-    return [*in_words(form, stored_boxes(visit, draft, page))] != [*in_words(form, answered)]
+    boxes, answer = stored_boxes(visit, draft, page), draft.snapshot.context.get(page)
+    return not is_same(visit, page, boxes, boxes_of(visit, page, answer))
+
+
+def is_same(visit: Visit, page: str, left: JsonObject, right: JsonObject) -> bool:
+    """Whether two sets of boxes say the same, as "1,200" and "1200" do."""
+    form = visit.describe(page)
+    if [*in_words(form, left)] == [*in_words(form, right)]:
+        return True
+    parsed = parse(visit, page, left)
+    return parsed.ok and parsed == parse(visit, page, right)
 
 
 def parse(visit: Visit, trigger: str, boxes: JsonObject) -> Parsed | Rejected:

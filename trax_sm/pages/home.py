@@ -4,12 +4,11 @@ import hashlib
 import secrets
 from typing import NamedTuple
 
-from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
 from trax_sm.pages.obstacles import obstacle_to
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit, redirect
+from trax_sm.pages.visit import Visit, accepted, redirect
 from trax_sm.persistence import Draft, DraftPage
 
 _LISTED = 50
@@ -41,17 +40,13 @@ async def show_home(visit: Visit) -> Reply:
 async def start(visit: Visit, post: Post) -> Reply:
     if obstacle_to(visit, post) or (not visit.site.several and await _list(visit)):
         return redirect(visit.url())
-    draft = await visit.handle(_reference(visit, post.get("nonce"))).start()
-    if isinstance(draft, Rejected):
-        raise Refusal(draft.code, draft.message)
+    draft = accepted(await visit.handle(_reference(visit, post.get("nonce"))).start())
     return redirect(visit.url(draft.id))
 
 
 async def _list(visit: Visit) -> DraftPage:
     owner, after = visit.request.owner, visit.request.query.get("after")
-    page = await visit.drafts.list(owner, visit.machine.id, limit=_LISTED, after=after)
-    if isinstance(page, Rejected):
-        raise Refusal(page.code, page.message)
+    page = accepted(await visit.drafts.list(owner, visit.machine.id, limit=_LISTED, after=after))
     for refusal in page.unreadable.values():
         if refusal.code == "version-mismatch":  # A newer release will open it. Start no other.
             raise Refusal(refusal.code, refusal.message)

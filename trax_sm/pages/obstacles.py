@@ -24,6 +24,13 @@ def refused(visit: Visit, refusal: Rejected) -> Obstacle:
 
 def obstacle_to(visit: Visit, post: Post) -> Obstacle | None:
     """What is in the way of any post, before its draft is looked at."""
+    obstacle = _obstacle_to(visit, post)
+    if obstacle and post.files:  # No page can put a file back in its input.
+        obstacle.problems.append(Problem(visit.say("upload.again")))
+    return obstacle
+
+
+def _obstacle_to(visit: Visit, post: Post) -> Obstacle | None:
     if not visit.request.owner:
         problems = [Problem(visit.say("unsaved.signed_out"))]
         if url := visit.sign_in_url(visit.own_url()):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from trax_sm.engine.forms.typed import nest_form
 from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
-from trax_sm.http.messages import Request
+from trax_sm.http.messages import IncomingFile, Request
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import with_lists
 from trax_sm.pages.visit import Visit
@@ -20,6 +20,7 @@ _BYTES_PER_ENCODED_BYTE = 3  # Percent-encoding makes three characters of one by
 class Post:
     boxes: JsonObject
     hidden: dict[str, str]
+    files: list[tuple[str, IncomingFile]]
 
     def get(self, name: str) -> str:
         """One of our own inputs, or a blank."""
@@ -31,7 +32,7 @@ async def read_post(visit: Visit) -> Post:
     if _is_cross_site(visit.request):
         raise Refusal("server-only", "Another site's page may not post here.")
     max_bytes = settings_of(visit.drafts).max_bytes * _BYTES_PER_ENCODED_BYTE
-    form = await visit.request.body.form(max_bytes)
+    form = await visit.request.body.form(max_bytes + visit.site.upload_room)
     if len(form.fields) > _MOST_INPUTS:
         raise Refusal("too-large", f"A form may have {_MOST_INPUTS} inputs.")
     typed, hidden = [], {}
@@ -41,7 +42,7 @@ async def read_post(visit: Visit) -> Post:
         elif name not in visit.request.csrf_fields:
             typed.append((name, text))
     visit.locale = visit.site.locales.get(hidden.get("language", ""), visit.locale)
-    return Post(nest_form(typed), hidden)
+    return Post(nest_form(typed), hidden, form.files)
 
 
 def under_todays_names(visit: Visit, post: Post, page: str) -> tuple[str, JsonObject]:

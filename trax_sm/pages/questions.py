@@ -5,20 +5,28 @@ never post again. A post that cannot be stored is answered with its own form, st
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import deepcopy
 
-from trax_sm.engine import Issue, Parsed, Progress, Rejected
+from trax_sm.engine import Issue, Progress, Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.conflicts import Seen, differences
+from trax_sm.pages.conflicts import Seen, differences, unseen_versions
 from trax_sm.pages.controls import Problem, form_control, place_issues
-from trax_sm.pages.filling import has_unfinished_changes, issues_of, parse, stored_boxes, tidied
+from trax_sm.pages.files import store_files
+from trax_sm.pages.filling import (
+    has_unfinished_changes,
+    is_same,
+    issues_of,
+    parse,
+    stored_boxes,
+    tidied,
+)
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.posts import Post, under_todays_names
 from trax_sm.pages.rows import change_rows
-from trax_sm.pages.visit import Visit, redirect
+from trax_sm.pages.visit import Visit, accepted, redirect
 from trax_sm.persistence import Draft
 
 _TRIES = 3
@@ -58,86 +66,110 @@ async def answer_question(visit: Visit, post: Post) -> Reply:
     page, boxes = under_todays_names(visit, post, visit.request.params["page"])
     if page not in visit.outline.sections:
         return dead_end(visit, Rejected("no-transition", ""), post)
-    boxes = tidied(visit, page, boxes)
-    answering = _Answering(visit, post, page, boxes, change_rows(visit, page, boxes, post))
+    answering = _Answering(visit, post, page, boxes)
     if obstacle := obstacle_to(visit, post):
         return answering.again(obstacle)
     try:
-        return await answering.apply_to(await visit.load())
+        return await answering.run()
     except Refusal as refusal:
         if refusal.rejected.code == "not-found":
             raise
         return answering.again(refused(visit, refusal.rejected))
 
 
-@dataclass(frozen=True, slots=True)
 class _Answering:
-    """One post of a page."""
+    """One post of a page. Its methods raise Refusal if it cannot be stored."""
 
-    visit: Visit
-    post: Post
-    page: str
-    boxes: JsonObject
-    focus: str | None  # The id of the input to go on at, after a row was added or removed.
+    def __init__(self, visit: Visit, post: Post, page: str, boxes: JsonObject) -> None:
+        self.visit = visit
+        self.post = post
+        self.page = page
+        self.posted = tidied(visit, page, boxes)
+        self.boxes = deepcopy(self.posted)  # These also get its files, and its change of rows.
 
-    async def apply_to(self, draft: Draft, tries: int = _TRIES) -> Reply:
+    async def run(self) -> Reply:
         """If another write lands first, the post is judged again against that."""
-        visit = self.visit
-        if not visit.is_open(draft):
-            code = "effect-in-progress" if draft.pending else "draft-committed"
-            return dead_end(visit, Rejected(code, ""), self.post)
-        parsed = parse(visit, self.page, self.boxes)
-        if clash := self._clash(draft, parsed):
-            return clash
-        result = await self._store(draft, parsed)
-        if isinstance(result, str):
-            return redirect(result)
-        if result.code == "conflict" and tries > 1:
-            return await self.apply_to(await visit.load(), tries - 1)
-        return self.again(refused(visit, result))
+        visit, page = self.visit, self.page
+        file_issues = await store_files(visit, page, self.boxes, self.post)
+        focus = None if file_issues else change_rows(visit, page, self.boxes, self.post)
+        for _ in range(_TRIES):
+            draft = await visit.load()
+            if not visit.is_open(draft):
+                code = "effect-in-progress" if draft.pending else "draft-committed"
+                return dead_end(visit, Rejected(code, ""), self.post)
+            try:
+                return self._clash(draft) or await self._store(draft, file_issues, focus)
+            except Refusal as refusal:
+                if refusal.rejected.code != "conflict":
+                    raise
+        raise Refusal("conflict", "This draft keeps changing.")
 
-    async def _store(self, draft: Draft, parsed: Parsed | Rejected) -> str | Rejected:
-        """Does what the pressed button asks, and gives the address to go on to."""
+    async def _store(self, draft: Draft, file_issues: list[Issue], focus: str | None) -> Reply:
+        """Does what the pressed button asks."""
         visit, page, action = self.visit, self.page, self.post.get("action")
         if action == "restore":
-            return await self._keep(draft, None) or self._url()
-        if page not in visit.progress(draft).pages:
-            then = visit.tasks_url(notice="off_path")
-        elif self.focus:
-            then = f"{self._url()}#{self.focus}"
-        elif action == "later":
-            then = visit.tasks_url(notice="saved")
-        else:
-            return await self._answer(draft, parsed)
-        return await self._keep(draft, self.boxes) or then
+            await self._keep(draft, None)
+            return redirect(self._url())
+        is_on_path = page in visit.progress(draft).pages
+        if is_on_path and not (file_issues or focus or action == "later"):
+            return await self._answer(draft)
+        kept = await self._keep(draft, self.boxes)
+        if not is_on_path:
+            return redirect(visit.tasks_url(notice="off_path"))
+        if file_issues:  # A refused file is gone, so its issue could not be found again.
+            seen = Seen.in_draft(kept, page)
+            return _draw(visit, page, self.boxes, seen, issues=file_issues, draft=kept)
+        return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
 
-    async def _answer(self, draft: Draft, parsed: Parsed | Rejected) -> str | Rejected:
-        result: Draft | Parsed | Rejected = parsed
-        if isinstance(parsed, Parsed):
-            result = await self.visit.handle().advance(self.page, parsed.input, token=draft.token)
-        if isinstance(result, Draft):
-            return _onward_url(self.visit, result, self.page)
-        if isinstance(result, Rejected) and not result.issues:
-            return result
-        return await self._keep(draft, self.boxes) or self._url(errors="1")
+    async def _answer(self, draft: Draft) -> Reply:
+        visit, page = self.visit, self.page
+        parsed = parse(visit, page, self.boxes)
+        if isinstance(parsed, Rejected):
+            return await self._refuse(draft, parsed)
+        result = await visit.handle().advance(page, parsed.input, token=draft.token)
+        if isinstance(result, Rejected):
+            return await self._refuse(draft, result)
+        return redirect(_onward_url(visit, result, page))
 
-    async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Rejected | None:
-        result = await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
-        return result if isinstance(result, Rejected) else None
+    async def _refuse(self, draft: Draft, refusal: Rejected) -> Reply:
+        visit, page = self.visit, self.page
+        if not refusal.issues:
+            raise Refusal(refusal.code, refusal.message)
+        kept = await self._keep(draft, self.boxes)
+        if issues_of(visit, kept, page, self.boxes):
+            return redirect(self._url(errors="1"))
+        # Only the store could tell, as of a file that has been deleted.
+        seen = Seen.in_draft(kept, page)
+        return _draw(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
 
-    def _clash(self, draft: Draft, parsed: Parsed | Rejected) -> Reply | None:
+    async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
+        return accepted(
+            await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
+        )
+
+    def _clash(self, draft: Draft) -> Reply | None:
         """Both versions, if this post would replace something that its page did not show."""
-        visit, page, stored = self.visit, self.page, Seen.in_draft(draft, self.page)
-        is_repeat = isinstance(parsed, Parsed) and parsed.input == draft.prefill(page)
-        if stored == Seen.in_post(self.post) or is_repeat:
-            return None
-        if self.post.get("action") == "restore" and page not in draft.forms:
-            return None
-        found = differences(visit.describe(page), stored_boxes(visit, draft, page), self.boxes)
+        visit, page = self.visit, self.page
+        # The script has stored the boxes as they were posted. A first press has, as they are now.
+        own = (self.posted, self.boxes)
+        found = [
+            difference
+            for theirs in unseen_versions(visit, draft, page, Seen.in_post(self.post))
+            if not any(is_same(visit, page, theirs, mine) for mine in own)
+            for difference in differences(visit.describe(page), theirs, self.boxes)
+        ]
         if not found:
             return None
-        obstacle = Obstacle(409, [Problem(visit.say("conflict.problem"))])
-        return _draw(visit, page, self.boxes, stored, obstacle, draft=draft, differences=found)
+        work = stored_boxes(visit, draft, page)
+        return _draw(
+            visit,
+            page,
+            self.boxes,
+            Seen.in_draft(draft, page),
+            Obstacle(409, [Problem(visit.say("conflict.problem"))]),
+            differences=found,
+            is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
+        )
 
     def again(self, obstacle: Obstacle) -> Reply:
         """Any text that no longer has a box, as after a deploy, is listed below the form."""
@@ -160,6 +192,7 @@ def _draw(
     obstacle: Obstacle | None = None,
     *,
     issues: Sequence[Issue] = (),
+    draft: Draft | None = None,
     **values: object,
 ) -> Reply:
     form = form_control(visit.describe(page), boxes, visit.locale)
@@ -172,7 +205,7 @@ def _draw(
         "seen": seen,
         "problems": problems,
         "back": visit.tasks_url(),
-        "draft": None,
+        "draft": draft,
         "differences": [],
         "can_restore": False,
     }

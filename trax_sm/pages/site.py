@@ -19,6 +19,7 @@ class Site:
     assets: dict[str, Asset]
     locales: dict[str, Locale]
     languages: dict[str, Language]
+    upload_room: int  # The bytes that a post may have for files.
     several: bool
     sign_in_url: str | None
     language_cookie: str

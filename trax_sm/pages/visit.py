@@ -1,18 +1,22 @@
 """One request to a site: its draft, its language, its links, and the replies that it can get."""
 
 from datetime import datetime
+from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.authoring.languages.sources import REFUSALS
 from trax_sm.engine import FieldDescription, Progress, Rejected
 from trax_sm.engine.results import Refusal
-from trax_sm.engine.wording.locales import filled, translated
+from trax_sm.engine.wording.locales import filled, translated, write_number
 from trax_sm.http.messages import Reply, Request
 from trax_sm.pages.languages import Language, choose_locale
 from trax_sm.pages.site import Site
 from trax_sm.persistence import AsyncDraftHandle, AsyncDrafts, Draft
+from trax_sm.persistence.files.examining import too_large
 from trax_sm.persistence.handles import settings_of
+
+T = TypeVar("T")
 
 ASSETS = "/-/assets"
 
@@ -49,10 +53,7 @@ class Visit:
 
     async def load(self) -> Draft:
         """Raises Refusal if there is no such draft, or if it cannot be read."""
-        draft = await self.handle().load()
-        if isinstance(draft, Rejected):
-            raise Refusal(draft.code, draft.message)
-        return draft
+        return accepted(await self.handle().load())
 
     def is_open(self, draft: Draft) -> bool:
         """Whether its pages can be answered now."""
@@ -72,6 +73,10 @@ class Visit:
 
     def translate(self, text: str) -> str:
         return translated(text, self.locale)
+
+    def megabytes(self, size: int) -> str:
+        """As the message for a file that is too large writes it."""
+        return write_number(too_large(size).params["limit"], self.locale)
 
     def explain(self, refusal: Rejected) -> str:
         """What a person is told. The message of most refusals is written for a programmer."""
@@ -127,6 +132,13 @@ class Visit:
             ("X-Content-Type-Options", "nosniff"),
         ]
         return Reply(status, headers, page.encode(errors="replace"))
+
+
+def accepted(result: T | Rejected) -> T:
+    """What a call on the drafts gave. Its refusal is raised."""
+    if isinstance(result, Rejected):
+        raise Refusal(result.code, result.message)
+    return result
 
 
 def redirect(url: str) -> Reply:

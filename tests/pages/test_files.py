@@ -1,0 +1,89 @@
+"""The upload control. tests/persistence/test_uploads.py tests the storage behind it."""
+
+from typing import Annotated
+
+import pytest
+from pydantic import BaseModel, Field
+
+from tests.pages.tab import Tab
+from trax_sm import Accept, MachineBuilder, State, Trigger, Upload
+
+PDF = b"%PDF-1.7\nA quote for a roof.\n"
+
+
+class Evidence(BaseModel):
+    builder: str = Field(title="Builder")
+    quote: Annotated[Upload, Accept("pdf", max_bytes=2000)] = Field(title="Quote")
+    photos: list[Upload] = Field([], title="Photo")
+
+
+class Claiming(State):
+    evidence: Evidence | None = None
+
+
+class Sent(Claiming): ...
+
+
+class Submit(Trigger): ...
+
+
+flow = MachineBuilder("claim", initial=Claiming(), committed=[Sent])
+flow.journey(Claiming).section("all", "Your claim").page("evidence", "Evidence")
+flow.on(Claiming, Submit).when_complete().to(Sent)
+claim = flow.build()
+
+
+@pytest.fixture
+def page(serve):
+    return Tab(serve(claim), "/apply/").press("Start now").follow("Continue")
+
+
+def test_a_file_outlasts_other_errors_and_only_its_owner_gets_it_back(page):
+    name = "<b>dyfynbris ŵ.pdf"
+    page.attach("Quote", name, PDF).press()
+    assert (page.was_redirected, page.problems) == (True, ["Builder: Enter an answer."])
+    link = page.html.select_one(".file a")
+    assert link.text == name
+    assert page.client.get(link["href"]).content == PDF
+    assert name in page.fill({"Builder": "Jones"}).press().texts(".typed")
+    page.client.cookies.set("user", "alex")
+    assert page.client.get(link["href"]).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "problem"),
+    [
+        ("big.pdf", PDF * 100, "Quote: Choose a file of at most 0.002 MB."),
+        ("quote.txt", b"Text", "Quote: Choose a file of one of these types: PDF."),
+    ],
+)
+def test_a_refused_file_leaves_the_typing_and_the_earlier_file(page, name, content, problem):
+    page.attach("Quote", "first.pdf", PDF).press()
+    page.fill({"Builder": "Jones"}).attach("Quote", name, content).press()
+    assert page.problems == [problem]
+    assert page.press().texts(".typed") == ["Jones", "first.pdf"]
+
+
+def test_files_are_added_and_removed(page):
+    page.attach("Quote", "quote.pdf", PDF).attach("Photo 1", "a.txt", b"a")
+    page.press("Add another: Photo", times=2).attach("Photo 2", "b.txt", b"b")
+    assert page.press("Remove Photo 1").texts(".file a") == ["quote.pdf", "b.txt"]
+    assert page.press("Remove quote.pdf").texts(".file a") == ["b.txt"]
+
+
+def test_a_double_save_with_a_file_goes_on(page):
+    page.fill({"Builder": "Jones"}).attach("Quote", "quote.pdf", PDF).press(times=2)
+    assert page.heading == "Check your answers"
+
+
+def test_a_reference_that_was_tampered_with_is_refused_at_its_field(page):
+    page.attach("Quote", "quote.pdf", PDF).press().fill({"Builder": "Jones"})
+    reference = page.html.find("input", {"type": "hidden", "name": "quote"})
+    reference["value"] = reference["value"].replace("quote.pdf", "other.pdf")
+    [problem] = page.press().html.select("#problems a")
+    assert problem["href"] == f"#{page.control('Quote')['id']}"
+
+
+def test_an_ended_sign_in_asks_for_the_file_again(page):
+    page.client.cookies.clear()
+    assert page.attach("Quote", "quote.pdf", PDF).press().problems[-1] == "Choose your files again."

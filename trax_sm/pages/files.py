@@ -1,0 +1,33 @@
+"""The files that a form posts, and the links that give them back."""
+
+import orjson
+
+from trax_sm.engine import Issue, Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.http.files import download
+from trax_sm.http.messages import Reply
+from trax_sm.ir.values import JsonObject
+from trax_sm.pages.controls import form_control
+from trax_sm.pages.posts import Post
+from trax_sm.pages.visit import Visit, accepted
+
+
+async def store_files(visit: Visit, trigger: str, boxes: JsonObject, post: Post) -> list[Issue]:
+    """Puts each posted file's reference in its box, and gives the issues of those refused."""
+    issues: list[Issue] = []
+    for name, incoming in post.files:
+        form = form_control(visit.describe(trigger), boxes, visit.locale)
+        if not ((control := form.find(name)) and control.field.kind == "upload"):
+            continue
+        result = await visit.handle().upload(trigger, name, incoming.name, incoming.file)
+        if not isinstance(result, Rejected):
+            form.put(name, orjson.dumps(result.reference).decode())
+        elif result.issues:
+            issues += result.issues
+        else:
+            raise Refusal(result.code, result.message)
+    return issues
+
+
+async def show_file(visit: Visit) -> Reply:
+    return accepted(await download(visit.handle(), visit.request.params["file"]))
