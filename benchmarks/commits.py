@@ -17,6 +17,7 @@ from statistics import median
 from typing import TypeVar
 
 from benchmarks.results import Figure, Result
+from benchmarks.sizes import scaled
 from examples.lending.effects import open_books
 from examples.lending.system import Application, Apply, Decide, Loan, Repayment, settled
 from tests.support.postgres import ThrowawayPostgres, fresh_database
@@ -28,8 +29,8 @@ from trax_sm.persistence.store import runner_of
 
 T = TypeVar("T")
 
-FEW = 10_000
-ROUNDS = 200
+FEW = scaled(10_000, 100)
+ROUNDS = scaled(200)
 MEMBERS = (0, 100, 1_000)
 MANY_MEMBERS = (10_000, 30_000)
 MOST_SLOWDOWN = 2

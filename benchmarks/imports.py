@@ -8,8 +8,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.results import Figure, Result, duration
+from benchmarks.sizes import scaled
 
-ROUNDS = 11
+ROUNDS = scaled(11)
 
 _OURS = "import trax_sm"
 # pydantic loads most of itself only when the first model is declared.

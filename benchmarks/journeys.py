@@ -13,10 +13,13 @@ from shutil import rmtree
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.large_form import PAGES, write_large_form
+from benchmarks import large_form
+from benchmarks.large_form import write_large_form
 from benchmarks.results import Figure, Growth, Result, duration
+from benchmarks.sizes import scaled
 
-ROUNDS = 3
+ROUNDS = scaled(3)
+PAGES = scaled(large_form.PAGES, 2)
 _MOST_SECONDS = {"build": 2, "export": 5, "check": 20}
 _MOST_BYTES = {"export's memory": 300e6, "golden": 2e6, ".g.ts": 150e3}
 
@@ -30,7 +33,7 @@ class _Cost:
 def long_forms() -> Iterator[Result]:
     with TemporaryDirectory() as name:
         folder = Path(name)
-        small, small_sizes = _costs(write_large_form(folder))
+        small, small_sizes = _costs(write_large_form(folder, PAGES))
         large, large_sizes = _costs(write_large_form(folder, 10 * PAGES))
     for operation, most in _MOST_SECONDS.items():
         before, after = small[operation], large[operation]

@@ -10,8 +10,11 @@ from benchmarks.results import Result
 MEASURES = {
     "step": "benchmarks.python:steps",
     "request": "benchmarks.python:requests",
+    "large-form": "benchmarks.python:large_form_requests",
     "ts-step": "benchmarks.typescript:steps",
     "ts-request": "benchmarks.typescript:requests",
+    "ts-large-form": "benchmarks.typescript:large_form_requests",
+    "first-use": "benchmarks.browser:first_use",
     "advance": "benchmarks.stored:advances",
     "effects": "benchmarks.stored:effects",
     "http": "benchmarks.serving:throughput",

@@ -1,97 +1,104 @@
 """The Python engine in memory, in CPU time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+import django
 import orjson
+from django.conf import settings
 
-from benchmarks.peers import with_statemachine, with_transitions
+from benchmarks.peers import with_formtools, with_pydantic, with_transitions
 from benchmarks.results import Lead, Overhead, Result
 from benchmarks.timing import Contender, race
-from benchmarks.workloads import CHECKOUT, WORKLOADS, Workload
+from benchmarks.workloads import (
+    CHECKOUT,
+    LOAN,
+    Workload,
+    large_form,
+    small_machines,
+    upstream_checkout,
+)
 from trax_sm import Machine
-
-THERE_AND_BACK = ("Review", "Cart")
 
 
 def steps() -> Iterator[Result]:
-    """Each run is a Next and a Back, so a step is half of it."""
-    pairs = race(_our_steps(), _transitions_steps(), _statemachine_steps())
-    ours, transitions, statemachine = (seconds / 2 for seconds in pairs)
-    yield Lead("Python step", ours, "transitions", transitions, target=7)
-    yield Lead("Python step", ours, "python-statemachine", statemachine, target=80)
+    """Each machine's step as it is accepted, and as its guard refuses it."""
+    for accepted in filter(None, [LOAN, CHECKOUT, upstream_checkout()]):
+        for workload, is_taken in (accepted, True), (_refused(accepted), False):
+            call = workload.state, workload.context, workload.trigger, workload.input
+            peer = Contender(with_transitions.stepping(*call), is_taken)
+            ours, theirs = race(_stepping(workload, is_taken), peer)
+            measure = f"Python step, {workload.name}, {'accepted' if is_taken else 'refused'}"
+            yield Lead(measure, ours, "transitions", theirs, target=1)
 
 
 def requests() -> Iterator[Result]:
-    for workload in WORKLOADS:
-        ours, peer, floor = race(*_requests(workload))
-        measure = f"Python request, {workload.name}"
-        yield Lead(measure, ours, "transitions + pydantic + rfc8785", peer, target=7)
-        most = 4 if workload is CHECKOUT else 2.5
-        yield Overhead(measure, ours, "orjson loads + dumps", floor, target=most)
+    for workload in small_machines():
+        ours, floor = race(_requesting(workload), _floor(workload))
+        yield Overhead(f"Python request, {workload.name}", ours, "orjson", floor, target=6)
 
 
-def request(machine: Machine, stored: bytes, trigger: str) -> str:
+def large_form_requests() -> Iterator[Result]:
+    form = large_form()
+    assert form.input
+    run = with_pydantic.requesting(form.stored.encode(), form.trigger, form.input)
+    written = run()
+    assert orjson.loads(written) == orjson.loads(form.advanced)
+    ours, floor, pydantic = race(_requesting(form), _floor(form), Contender(run, written))
+    yield Overhead("Python request, large form", ours, "orjson", floor, target=4)
+    yield Lead("Python request, large form", ours, "pydantic alone", pydantic, target=1)
+
+    settings.configure()
+    django.setup()
+    names = list(form.context)
+    following = names[names.index(form.trigger) + 1]
+    peer = Contender(with_formtools.stepping(form.context, form.trigger, form.input), following)
+    ours, theirs = race(_requesting_with_progress(form, following), peer)
+    yield Lead("Python request and progress, large form", ours, "django-formtools", theirs, 8)
+
+
+def request(machine: Machine, stored: bytes, trigger: str, input: object = None) -> str:
     loaded = machine.rehydrate(stored)
     assert loaded.ok
-    advanced = machine.advance(loaded.snapshot, trigger)
+    advanced = machine.advance(loaded.snapshot, trigger, input)
     assert advanced.ok
     return machine.serialize(advanced.snapshot)
 
 
-def _requests(workload: Workload) -> tuple[Contender, Contender, Contender]:
-    """Each contender is one Python function, so that none pays for a call more than another."""
+def _requesting(workload: Workload) -> Contender:
     # Bytes, because a str remembers its UTF-8, and only the first run would pay for it.
-    stored, advanced = workload.wire("Cart").encode(), workload.wire("Review")
-    machine, peer = workload.machine, with_transitions.FLOWS[workload.machine.id]
-    return (
-        Contender(partial(request, machine, stored, "Next"), advanced),
-        Contender(partial(peer.request, stored, "Next"), advanced),
-        Contender(lambda: orjson.dumps(orjson.loads(stored)), stored),
-    )
+    call = workload.machine, workload.stored.encode(), workload.trigger, workload.input
+    return Contender(partial(request, *call), workload.advanced)
 
 
-def _our_steps() -> Contender:
-    advance = CHECKOUT.machine.advance
-    loaded = CHECKOUT.machine.rehydrate(CHECKOUT.wire("Cart"))
+def _requesting_with_progress(form: Workload, following: str) -> Contender:
+    machine, stored = form.machine, form.stored.encode()
+
+    def run() -> tuple[str, str | None]:
+        loaded = machine.rehydrate(stored)
+        assert loaded.ok
+        advanced = machine.advance(loaded.snapshot, form.trigger, form.input)
+        assert advanced.ok
+        progress = machine.progress(advanced.snapshot)
+        return machine.serialize(advanced.snapshot), progress.after(form.trigger)
+
+    return Contender(run, (form.advanced, following))
+
+
+def _floor(workload: Workload) -> Contender:
+    stored = workload.stored.encode()
+    return Contender(lambda: orjson.dumps(orjson.loads(stored)), stored)
+
+
+def _refused(workload: Workload) -> Workload:
+    if workload is LOAN:
+        return replace(workload, input={"amount_cents": workload.context["limit_cents"] + 1})
+    return replace(workload, context=workload.context | {"items": []})
+
+
+def _stepping(workload: Workload, is_taken: bool) -> Contender:
+    advance, trigger, input = workload.machine.advance, workload.trigger, workload.input
+    loaded = workload.machine.rehydrate(workload.stored)
     assert loaded.ok
-    cart = loaded.snapshot
-
-    def run() -> tuple[str, str]:
-        nonlocal cart
-        there = advance(cart, "Next")
-        assert there.ok
-        back = advance(there.snapshot, "Back")
-        assert back.ok
-        cart = back.snapshot
-        return there.snapshot.state, cart.state
-
-    return Contender(run, THERE_AND_BACK)
-
-
-def _transitions_steps() -> Contender:
-    events = with_transitions.FLOWS["checkout"].events
-    go_next, go_back = events["Next"].trigger, events["Back"].trigger
-    cart = with_transitions.CheckoutCart(**CHECKOUT.context)
-    session = with_transitions.Session("Cart", cart)
-
-    def run() -> tuple[str, str]:
-        go_next(session, cart)
-        there = session.state
-        go_back(session)
-        return there, session.state
-
-    return Contender(run, THERE_AND_BACK)
-
-
-def _statemachine_steps() -> Contender:
-    machine = with_statemachine.Checkout(CHECKOUT.context["items"])
-    go_next, go_back = machine.next, machine.back
-
-    def run() -> tuple[str, str]:
-        go_next()
-        there = machine.model.state
-        go_back()
-        return there, machine.model.state
-
-    return Contender(run, ("review", "cart"))
+    return Contender(lambda: advance(loaded.snapshot, trigger, input).ok, is_taken)

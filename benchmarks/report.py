@@ -19,7 +19,7 @@ CHART = ROOT / "docs/images/performance.svg"
 
 _OPENING = "<!-- Written by `python -m benchmarks --write`, down to the next comment. -->"
 _CLOSING = "<!-- End of the results. -->"
-_PACKAGES = "transitions", "python-statemachine", "pydantic", "rfc8785", "orjson", "dbos", "psycopg"
+_PACKAGES = "django", "django-formtools", "transitions", "pydantic", "orjson", "dbos", "psycopg"
 
 
 def write(results: Sequence[Result]) -> None:
@@ -41,16 +41,20 @@ def _row(cells: Iterable[str]) -> str:
 
 
 def _machine() -> str:
-    xstate = json.loads((ROOT / "node_modules/xstate/package.json").read_text("utf-8"))
     software = [
         f"{platform.python_implementation()} {platform.python_version()}",
         f"Node {_version_of('node')}",
         f"Postgres {_version_of(find_binaries() / 'postgres')}",
-        f"xstate {xstate['version']}",
+        *(f"{package} {_npm_version(package)}" for package in ("survey-core", "xstate")),
         *(f"{package} {version(package)}" for package in _PACKAGES),
     ]
     hardware = f"{os.cpu_count()} cores of {_processor()}, under {platform.system()}"
     return f"Measured on {hardware}, with {', '.join(software)}."
+
+
+def _npm_version(package: str) -> str:
+    manifest = ROOT / "node_modules" / package / "package.json"
+    return str(json.loads(manifest.read_text("utf-8"))["version"])
 
 
 def _processor() -> str:

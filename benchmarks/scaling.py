@@ -13,6 +13,7 @@ from pydantic import create_model
 from benchmarks import workloads
 from benchmarks.python import request
 from benchmarks.results import Growth, Result
+from benchmarks.sizes import scaled
 from benchmarks.timing import Contender, race
 from machines.checkout.checkout import Back, Next
 from trax_sm import MachineBuilder, State, Trigger
@@ -60,10 +61,10 @@ def _chain(states: list[type[Counting]]) -> MachineBuilder:
 
 
 SHAPES: dict[str, tuple[Callable[[int], MachineBuilder], int]] = {
-    "lines in the context": (with_lines, 100),
-    "fields in the context": (with_fields, 30),
-    "states": (with_states, 30),
-    "edges": (with_edges, 30),
+    "lines in the context": (with_lines, scaled(100)),
+    "fields in the context": (with_fields, scaled(30, 2)),
+    "states": (with_states, scaled(30, 2)),
+    "edges": (with_edges, scaled(30, 2)),
 }
 
 

@@ -17,6 +17,7 @@ import orjson
 from fastapi import FastAPI
 
 from benchmarks.results import Figure, Result
+from benchmarks.sizes import scaled
 from benchmarks.workloads import CHECKOUT
 from machines.checkout.checkout import checkout
 from tests.support.postgres import ThrowawayPostgres
@@ -24,8 +25,8 @@ from trax_sm.http import drafts_router
 from trax_sm.persistence import AsyncDrafts, open_async_store
 
 CLIENTS = 16
-ROUNDS = 7
-TURN_SECONDS = 1.5
+ROUNDS = scaled(7)
+TURN_SECONDS = scaled(1.5, 0.05)
 PATIENCE_SECONDS = 60
 
 _DATABASE = "TRAX_BENCHMARK_DATABASE"

@@ -2,9 +2,11 @@
 
 import assert from "node:assert/strict";
 
-const ROUNDS = 41;
-const TURN_SECONDS = 0.02;
-const WARM_UP_ROUNDS = 60; // XState keeps getting faster for its first 200,000 steps or so.
+const IS_TINY = "TRAX_BENCHMARK_TINY" in process.env;
+const ROUNDS = IS_TINY ? 1 : 41;
+const TURN_SECONDS = IS_TINY ? 0.001 : 0.02;
+// XState keeps getting faster for its first 200,000 steps or so.
+const WARM_UP_ROUNDS = IS_TINY ? 0 : 60;
 
 /** The seconds that each contender, a `{ run, expected }`, takes for one run. */
 export function race(...contenders) {

@@ -6,6 +6,8 @@ from statistics import median, quantiles
 from time import perf_counter, process_time
 from typing import TypeAlias
 
+from benchmarks.sizes import scaled
+
 Clock: TypeAlias = Callable[[], float]
 
 ROUNDS = 41
@@ -31,10 +33,10 @@ def race(
     turn_seconds: float = TURN_SECONDS,
 ) -> list[float]:
     """The CPU seconds that each contender takes for one run. The collector stays on."""
-    runs = [_runs_that_fill(turn_seconds, contender) for contender in contenders]
+    runs = [_runs_that_fill(scaled(turn_seconds, 0.001), contender) for contender in contenders]
     order = list(range(len(contenders)))
     timed = []
-    for _ in range(rounds):
+    for _ in range(scaled(rounds)):
         seconds = {at: _turn(contenders[at], runs[at]) / runs[at] for at in order}
         timed.append([seconds[at] for at in sorted(order)])
         order.append(order.pop(0))
@@ -48,7 +50,7 @@ def undisturbed(*contenders: Contender) -> list[float]:
     the same to every contender, so on a busy machine medians would hide their differences.
     """
     timed: list[list[float]] = [[] for _ in contenders]
-    for _ in range(ROUNDS):
+    for _ in range(scaled(ROUNDS)):
         for contender, seconds in zip(contenders, timed, strict=True):
             seconds += [_turn(contender, 1, perf_counter) for _ in range(RUNS_A_TURN)]
     return [quantiles(seconds, n=20)[0] for seconds in timed]

@@ -70,10 +70,5 @@ def _slow_runtime():
     with TemporaryDirectory() as name:
         folder = Path(shutil.copytree(RUNTIME, name, dirs_exist_ok=True))
         (folder / "package.json").write_text(json.dumps({"type": "module"}))
-        validation = folder / "engine/validation.js"
-        before, opening, after = validation.read_text().partition(
-            "function accept(gate, value, run) {"
-        )
-        assert opening
-        validation.write_text(f"{before}{opening} throw null;{after}")
+        (folder / "engine/fastpath.js").write_text("export function acceptorOf() { throw null; }")
         yield folder

@@ -11,7 +11,7 @@ from tests.conformance.test_completeness import KEYWORDS
 from tests.fuzz.difference import Difference
 from tests.fuzz.engines import compare_engines, other_engines
 from tests.fuzz.machines import RandomMachine
-from trax_sm.engine import fastpath, operators, shortcuts, validation
+from trax_sm.engine import edges, fastpath, operators, validation
 from trax_sm.ir.expressions import OPERATORS
 
 SEED, MACHINES, CASES = 1, range(30), 120
@@ -54,10 +54,10 @@ def difference(others, numbers=MACHINES):
     [
         (operators.TEMPLATES, "dateOf", "{0}", "python"),
         (vars(fastpath), "_unless", lambda test: "pass", "python"),
-        (vars(shortcuts), "guards_of", lambda edge: [], "python"),
+        (vars(edges), "failures", lambda *_: (), "python"),
         (vars(validation), "wire_order", lambda keys: [], "python_in_full"),
     ],
-    ids=["an operator", "the fast path", "a shortcut", "full validation"],
+    ids=["an operator", "the fast path", "the guards", "full validation"],
 )
 def test_a_fault_planted_in_any_part_is_found(others, monkeypatch, table, key, fault, wrong):
     monkeypatch.setitem(table, key, fault)

@@ -6,12 +6,12 @@ from datetime import UTC, date, datetime, timedelta
 
 from trax_sm.engine.results import Refusal
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _DATE_TIME = re.compile(
     r"(\d{4}-\d\d-\d\d)[Tt]((?:[01]\d|2[0-3]):[0-5]\d):([0-5]\d|60)(?:\.(\d+))?"
     r"([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)",
     re.ASCII,
 )
+_read_date = date.fromisoformat
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _MICROSECONDS_A_DAY = timedelta(days=1) // _MICROSECOND
@@ -19,9 +19,10 @@ _MICROSECONDS_A_DAY = timedelta(days=1) // _MICROSECOND
 
 def is_date(text: str) -> bool:
     try:
-        return bool(_DATE.fullmatch(text) and date.fromisoformat(text))
+        _read_date(text)
     except ValueError:
         return False
+    return len(text) == 10 and text[7] == "-"  # Python also reads 20260131 and 2026-W05-6.
 
 
 def is_date_time(text: str) -> bool:

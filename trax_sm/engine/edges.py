@@ -21,6 +21,8 @@ class Edge:
     trigger: str
     target: str
     completes: Journey | None  # The journey that must be complete before any guard runs.
+    enters: Journey | None  # The journey that prunes the new context.
+    leaves: Journey | None  # The journey whose answers are set aside if the new context lacks them.
     guards: tuple[Guard, ...]
     late_guards: tuple[Guard, ...]  # Those of an effect edge that read the effect's result.
     reduce: Callable[[Json, Json, str | None], Json]
@@ -35,7 +37,7 @@ class Edge:
         """Why the edge cannot be taken. There are none if it can."""
         if self.completes and (unfinished := self.completes.unfinished(context, now)):
             return unfinished
-        return failures(self.guards, context, input, now)
+        return failures(self.guards, context, input, now) if self.guards else ()
 
 
 @dataclass(frozen=True, slots=True)

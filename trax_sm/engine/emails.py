@@ -37,7 +37,7 @@ _ROLES = re.compile(
 
 
 def is_email(text: str) -> bool:
-    return _is_ordinary(text) or (len(text) <= _LONGEST and bool(_RFC_5321.fullmatch(text)))
+    return (len(text) <= _LONGEST and bool(_RFC_5321.fullmatch(text))) or _is_ordinary(text)
 
 
 def normal_email(text: str) -> str | None:

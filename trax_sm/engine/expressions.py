@@ -46,10 +46,15 @@ class Compiler:
                 constant = self.source.constant
                 pairs = (f"{constant(key)}: {self.write(fields[key], scope)}" for key in fields)
                 return f"{{{', '.join(pairs)}}}"
+            case ["let", name, ["var", _] | str() | int() | float() as simple, body]:
+                # Such a value is already an identifier, so the body needs no function around it.
+                return self.write(body, {**scope, name: self.write(simple, scope)})
             case [operator, name, value, body] if operator in _BINDERS:
                 local = self.source.local()
                 inner = self.write(body, {**scope, name: local})
                 return _BINDERS[operator].format(local, self.write(value, scope), inner)
+            case ["eq" | "ne" as operator, operand, None]:
+                return f"({self.write(operand, scope)} is {'not ' * (operator == 'ne')}None)"
             case ["customGuard", name, *operands]:
                 return self._call(bind_handler("guard", name, self.custom_guards), operands, scope)
             case ["customReducer", name, *operands]:

@@ -1,7 +1,7 @@
-"""Straight-line Python that accepts the values that are plainly valid.
+"""Compiles a schema to straight-line Python that accepts valid values quickly.
 
-It is only ever a shortcut. It gives what `validation` would give, or it raises, and then
-`validation` decides. So it knows no paths or messages, and may give up on anything unusual.
+The generated function gives what `validation` would give, or it raises, and then `validation`
+decides. So it needs no paths or messages, and may give up on anything unusual.
 """
 
 from collections.abc import Callable
@@ -9,215 +9,295 @@ from typing import TypeAlias
 
 import orjson
 
+from trax_sm.engine.inputs import broken_rules, in_case, tidied
 from trax_sm.engine.keywords import constraints_of
-from trax_sm.engine.source import indent
-from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, Run
-from trax_sm.ir.schemas import Schema, fields_of, has_input_rules, resolve
-from trax_sm.ir.values import MAX_INTEGER, Json, Path, adopt, adopt_number, adopt_text
+from trax_sm.engine.source import indent, number_literal
+from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, has_formula
+from trax_sm.ir.schemas import Schema, fields_of, resolve, tags_of, types_of
+from trax_sm.ir.values import MAX_INTEGER, TYPE_NAMES, Json, adopt, adopt_number
 
 Accept: TypeAlias = Callable[[Json, str | None], Json]
 
 GIVE_UP = "raise ValueError"
-_SCALAR_TESTS = {
+_TYPE_TESTS = {
     "null": "{0} is None",
     "boolean": "type({0}) is bool",
     "integer": "type({0}) is int",
+    "number": "type({0}) is int or type({0}) is float",
     "string": "type({0}) is str",
+    "array": "type({0}) is list",
+    "object": "type({0}) is dict",
 }
-_INLINE_TESTS = {
+_LIMIT_TESTS = {
     "minimum": "{0} >= {1}",
     "exclusiveMinimum": "{0} > {1}",
     "maximum": "{0} <= {1}",
     "exclusiveMaximum": "{0} < {1}",
     "minLength": "len({0}) >= {1}",
     "maxLength": "len({0}) <= {1}",
+    # Words have spaces between them, so short text cannot hold too many.
+    "maxWords": "len({0}) <= 2 * {1} or len({0}.split()) <= {1}",
     "minItems": "len({0}) >= {1}",
     "maxItems": "len({0}) <= {1}",
 }
+_CONTAINERS = frozenset({"array", "object"})
+# A call costs about as much as checking two fields. The limit keeps the source from multiplying.
+_MOST_INLINED_FIELDS = 8
 
 
 class FastPath:
-    """Acceptors for one mode.
+    """Compiles the schemas of one definition, for one mode.
 
-    STORED takes a value just parsed from text with no NUL in it, and works in place.
-    FRESH and INPUT take any object at all, and give a copy.
+    In STORED mode a function takes a value just parsed from text with no NUL in it, and works in
+    place. In the others it takes any object at all, and gives a copy.
+
+    The methods give lines of source. A value at some depth is in the local `_value(depth)`, and
+    the lines leave the accepted value there.
     """
 
     def __init__(self, checks: Checks, mode: Mode) -> None:
-        self._checks = checks
+        self._definitions = checks.definitions
+        self._compiler = checks.compiler
+        self._constant = checks.compiler.source.constant
         self._mode = mode
         self._copies = mode is not Mode.STORED
-        self._constant = checks.compiler.source.constant
-        self._local = checks.compiler.source.local
+        # Nobody entered a default or a formula's value, so the rules for input do not apply to it.
+        self._made = FastPath(checks, Mode.MIGRATED) if mode is Mode.INPUT else self
+        # The schema is held so that its id is not given to another.
         self._compiled: dict[tuple[int, int], tuple[Schema, Accept]] = {}
 
     def compile(self, schema: Schema, depth: int = 0) -> Accept:
+        schema = resolve(schema, self._definitions)
         key = id(schema), depth
         if key not in self._compiled:
-            body = [*self.write(schema, "value", depth), "return value"]
-            function = self._checks.compiler.source.function(("value", "now"), body)
+            body = [*self.write(schema, depth), f"return {_value(depth)}"]
+            function = self._compiler.source.function((_value(depth), "now"), body)
             self._compiled[key] = schema, function
         return self._compiled[key][1]
 
-    def write(self, schema: Schema, name: str, depth: int = 0, is_new: bool = False) -> list[str]:
-        """Statements that leave the accepted value in the local `name`.
+    def write(self, schema: Schema, depth: int) -> list[str]:
+        if "input" in schema and self._mode is Mode.INPUT:
+            return self._entered(schema, depth)
+        if "anyOf" in schema:
+            return self._union(schema, depth)
+        match types_of(schema):
+            case ["array" | "object"] if depth == CONTEXT_ROOM:
+                return [GIVE_UP]
+            case ["array"]:
+                return self._array(schema, depth)
+            case ["object"]:
+                return self._object(schema, depth)
+            case [_]:
+                return self._scalar(schema, _value(depth)) + self._constraints(schema, depth)
+            case [] if not schema:
+                return [self._adopt(depth)]
+            case kinds:
+                branches = [{**schema, "type": kind} for kind in kinds or TYPE_NAMES]
+                return [self._adopt(depth), *self._union({"anyOf": branches}, depth)]
 
-        `is_new` says that it already is a plain dict that nothing else holds.
-        """
-        schema = resolve(schema, self._checks.definitions)
-        match schema:
-            case {"input": _} if self._mode is Mode.INPUT:
-                pass
-            case {"anyOf": [inner, nothing]} if _is_optional(schema, nothing):
-                return [f"if {name} is not None:", *indent(self._nested(inner, name, depth))]
-            case {"type": "null" | "boolean" | "integer" | "string" as kind}:
-                return self._scalar(kind, name) + self._constraints(schema, name)
-            case {"type": "number"}:
-                return self._number(name) + self._constraints(schema, name)
-            case {"type": "array", "items": item} if depth < CONTEXT_ROOM:
-                return self._array(schema, item, name, depth)
-            case {"type": "object"} if depth < CONTEXT_ROOM and is_record(schema):
-                return self._record(schema, name, depth, is_new)
-        return [f"{name} = {self._constant(self._in_full(schema, depth))}({name}, now)"]
+    def _nested(self, schema: Schema, depth: int) -> list[str]:
+        """As `write`, but a large container is a call to a function of its own."""
+        schema, value = resolve(schema, self._definitions), _value(depth)
+        inner = [*fields_of(schema).values(), schema.get("items"), _extra_of(schema)]
+        parts = [part for part in inner if part]
+        if len(parts) <= _MOST_INLINED_FIELDS and all(map(self._is_scalar, parts)):
+            return self.write(schema, depth)
+        return [f"{value} = {self._constant(self.compile(schema, depth))}({value}, now)"]
 
-    def _nested(self, schema: Schema, name: str, depth: int) -> list[str]:
-        """As `write`, but most containers are calls, which keeps each function small."""
-        schema = resolve(schema, self._checks.definitions)
-        is_flat_list = schema.get("items", {}).get("type") in tuple(_SCALAR_TESTS)
-        if schema.get("type") in ("array", "object") and not is_flat_list:
-            return [f"{name} = {self._constant(self.compile(schema, depth))}({name}, now)"]
-        return self.write(schema, name, depth)
+    def _child(self, schema: Schema, slot: str, depth: int) -> list[str]:
+        """Accepts a value that was read from `slot`, and stores it there if it may have changed."""
+        value, schema = _value(depth), resolve(schema, self._definitions)
+        if schema.get("type") == "number":
+            return self._number(value, f"{slot} = {value}") + self._constraints(schema, depth)
+        store = [f"{slot} = {value}"] if self._may_replace(schema) else []
+        return [*self._nested(schema, depth), *store]
 
-    def _scalar(self, kind: str, name: str) -> list[str]:
-        lines = [_unless(_SCALAR_TESTS[kind].format(name))]
+    def _adopt(self, depth: int) -> str:
+        return f"{_value(depth)} = {self._constant(adopt)}({_value(depth)}, {CONTEXT_ROOM - depth})"
+
+    def _scalar(self, schema: Schema, value: str) -> list[str]:
+        [kind] = types_of(schema)
+        if kind == "number":
+            return self._number(value, value)
         if kind == "integer":
-            lines.append(_unless(_is_safe(name)))
-        if kind == "string" and self._copies:
-            lines.append(f"if not {name}.isprintable(): {self._constant(adopt_text)}({name})")
+            return [_unless(_is_plain_int(value))]
+        lines = [_unless(_TYPE_TESTS[kind].format(value))]
+        # No choice and no format has a NUL or a lone surrogate.
+        if kind == "string" and self._copies and not schema.keys() & {"const", "enum", "format"}:
+            lines.append(_unless(f"'\\0' not in {value}"))
+            lines.append(f"{value}.isascii() or {value}.encode()")  # Raises for a lone surrogate.
         return lines
 
-    def _number(self, name: str, slot: str | None = None) -> list[str]:
-        """A float that is not yet normal is replaced, in its object's `slot` too."""
-        unusual = f"{name}.is_integer()"
+    def _number(self, value: str, targets: str) -> list[str]:
+        """A float that is not yet normal is replaced, in each of the `targets`."""
+        unusual = f"{value}.is_integer()"
         if self._copies:  # What was parsed is finite.
-            unusual += f" or not ({name} > -1e300 and {name} < 1e300)"
-        targets = f"{slot} = {name}" if slot else name
+            unusual += f" or not ({value} > -1e300 and {value} < 1e300)"
         return [
-            f"if type({name}) is float:",
-            f"    if {unusual}: {targets} = {self._constant(adopt_number)}({name})",
-            f"elif not (type({name}) is int and {_is_safe(name)}): {GIVE_UP}",
+            f"if type({value}) is float:",
+            f"    if {unusual}: {targets} = {self._constant(adopt_number)}({value})",
+            f"elif not ({_is_plain_int(value)}): {GIVE_UP}",
         ]
 
-    def _constraints(self, schema: Schema, name: str) -> list[str]:
-        kind = "number" if schema["type"] == "integer" else schema["type"]
+    def _constraints(self, schema: Schema, depth: int) -> list[str]:
+        [kind], value = types_of(schema), _value(depth)
         tests = []
-        for keyword, applies_to, holds in constraints_of(schema):
-            if applies_to not in (None, kind):
+        for constraint in constraints_of(schema):
+            keyword, operand = constraint.keyword, schema[constraint.keyword]
+            if constraint.applies_to not in (None, "number" if kind == "integer" else kind):
                 continue
-            if keyword in _INLINE_TESTS:
+            if keyword in ("minLength", "minItems") and operand == 1:
+                tests.append(value)
+            elif keyword in _LIMIT_TESTS:
                 # CPython compares a float fastest with another float.
-                bound = float(schema[keyword]) if schema["type"] == "number" else schema[keyword]
-                tests.append(_INLINE_TESTS[keyword].format(name, self._constant(bound)))
-            elif keyword == "enum" and kind == "string":
-                tests.append(f"{name} in {self._constant(frozenset(schema['enum']))}")
+                limit = float(operand) if kind == "number" else operand
+                tests.append(_LIMIT_TESTS[keyword].format(value, number_literal(limit)))
+            elif keyword in ("const", "enum") and kind == "string":
+                choices = frozenset([operand] if keyword == "const" else operand)
+                tests.append(f"{value} in {self._constant(choices)}")
             else:
-                tests.append(f"{self._constant(holds)}({name})")
+                tests.append(f"{self._constant(constraint.holds)}({value})")
         return [_unless(test) for test in tests]
 
-    def _array(self, schema: Schema, item: Schema, name: str, depth: int) -> list[str]:
-        element, position = self._local(), self._local()
-        item = resolve(item, self._checks.definitions)
-        are_records = item.get("type") == "object" and is_record(item) and depth + 1 < CONTEXT_ROOM
-        lines = [_unless(f"type({name}) is list"), *self._constraints(schema, name)]
-        if self._copies:
-            lines.append(f"{name} = [*{f'map(dict.copy, {name})' if are_records else name}]")
-        if are_records or not self._replaces(item):
-            each = self.write(item, element, depth + 1, is_new=self._copies)
-            return [*lines, f"for {element} in {name}:", *indent(each)]
-        each = [*self._nested(item, element, depth + 1), f"{name}[{position}] = {element}"]
-        return [*lines, f"for {position}, {element} in enumerate({name}):", *indent(each)]
+    def _entered(self, schema: Schema, depth: int) -> list[str]:
+        value, constant = _value(depth), self._constant
+        arguments = f"{constant(schema)}, {value}"
+        lines = [self._adopt(depth), f"{value} = {constant(tidied)}({arguments})"]
+        lines += self._made.write(schema, depth)
+        if schema["type"] == "string":
+            lines.append(_unless(f"not any({constant(broken_rules)}({arguments}, now))"))
+            lines.append(f"{value} = {constant(in_case)}({arguments})")
+        return lines
 
-    def _record(self, schema: Schema, name: str, depth: int, is_new: bool) -> list[str]:
-        fields = fields_of(schema)
+    def _union(self, schema: Schema, depth: int) -> list[str]:
+        value, tag = _value(depth), schema.get("discriminator")
+        branches = [resolve(branch, self._definitions) for branch in schema["anyOf"]]
+        if len(branches) == 2 and branches[1] == {"type": "null"} and tag is None:
+            return [f"if {value} is not None:", *indent(self._nested(branches[0], depth))]
+        lines: list[str] = []
+        for branch in branches:
+            test = " or ".join(_TYPE_TESTS[kind].format(value) for kind in types_of(branch))
+            if tag is not None and branch["type"] == "object":
+                tags = self._constant(tags_of(branch, tag))
+                test += f" and {value}[{self._constant(tag)}] in {tags}"
+            lines += [f"{'elif' if lines else 'if'} {test}:", *indent(self._nested(branch, depth))]
+        return [*lines, f"else: {GIVE_UP}"]
+
+    def _array(self, schema: Schema, depth: int) -> list[str]:
+        value, item, position = _value(depth), _value(depth + 1), f"position{depth}"
+        items = resolve(schema.get("items", {}), self._definitions)
+        lines = [_unless(_TYPE_TESTS["array"].format(value))]
+        if self._copies:
+            lines.append(f"{value} = {value}.copy()")
+        if self._may_replace(items):
+            lines.append(f"for {position}, {item} in enumerate({value}):")
+        else:
+            lines.append(f"for {item} in {value}:")
+        lines += indent(self._child(items, f"{value}[{position}]", depth + 1))
+        return lines + self._constraints(schema, depth)
+
+    def _object(self, schema: Schema, depth: int) -> list[str]:
+        value, fields, required = _value(depth), fields_of(schema), schema.get("required", ())
         lines = []
-        if self._copies and not is_new:
-            lines.append(f"{name} = dict.copy({name})")  # Raises for anything but a dict.
-        elif not fields:  # Otherwise reading a field raises for any other JSON value.
-            lines.append(_unless(f"type({name}) is dict"))
-        for key, field in sorted(fields.items(), key=lambda pair: "derived" in pair[1]):
-            lines += self._field(name, self._constant(as_parsed(key)), field, depth + 1)
-        lines.append(_unless(f"len({name}) == {len(fields)}"))
-        scope = {"self": name, "now": "now"}
-        tests = [rule["test"] for rule in schema.get("invariants", ())]
-        return lines + [_unless(self._checks.compiler.write(test, scope)) for test in tests]
-
-    def _field(self, owner: str, key: str, field: Schema, depth: int) -> list[str]:
-        value, slot = self._local(), f"{owner}[{key}]"
-        if field.get("type") == "number" and "derived" not in field:
-            return [
-                f"{value} = {slot}",
-                *self._number(value, slot),
-                *self._constraints(field, value),
-            ]
-        accept = self._nested(field, value, depth)
-        if "derived" not in field:
-            store = [f"{slot} = {value}"] if self._replaces(field) else []
-            return [f"{value} = {slot}", *accept, *store]
-        if self._mode is Mode.INPUT and has_input_rules(field, self._checks.definitions):
-            return [GIVE_UP]  # They are not for a formula's value.
-        formula = self._checks.compiler.write(field["derived"], {"self": owner})
         if self._copies:
-            # What is about to be replaced must still be a value, or an input is malformed.
-            check = f"{self._constant(adopt)}({slot}, {CONTEXT_ROOM - depth})"
-            replaced = f"if {key} in {owner}: {check}"
-            return [replaced, f"{value} = {formula}", *accept, f"{slot} = {value}"]
-        return [f"{value} = {slot}", *accept, _unless(f"{value} == {formula}"), f"{slot} = {value}"]
+            lines.append(f"{value} = dict.copy({value})")  # Raises for anything but a dict.
+        elif not required:  # Otherwise reading a field raises for any other JSON value.
+            lines.append(_unless(_TYPE_TESTS["object"].format(value)))
+        lines += self._constraints(schema, depth)
+        if self._mode is Mode.INPUT:
+            for name, other in schema.get("inputNames", {}).items():
+                key, other = self._constant(name), self._constant(other)
+                is_renamed = f"{key} not in {value} and {other} in {value}"
+                lines.append(f"if {is_renamed}: {value}[{key}] = {value}.pop({other})")
+        for name, field in sorted(fields.items(), key=lambda pair: has_formula(pair[1])):
+            lines += self._field(self._constant(as_parsed(name)), field, name in required, depth)
+        lines += self._other_keys(schema, depth)
+        scope = {"self": value, "now": "now"}
+        tests = [rule["test"] for rule in schema.get("invariants", ())]
+        return lines + [_unless(self._compiler.write(test, scope)) for test in tests]
 
-    def _replaces(self, schema: Schema) -> bool:
+    def _field(self, key: str, field: Schema, is_required: bool, depth: int) -> list[str]:
+        owner, value = _value(depth), _value(depth + 1)
+        slot = f"{owner}[{key}]"
+        if "derived" in field:
+            return self._derived(key, field, depth)
+        if has_formula(field):  # A formula that a committed state keeps. Its value must be there.
+            return [f"{value} = {slot}", *self._made._child(field, slot, depth + 1)]
+        given = [f"{value} = {slot}", *self._child(field, slot, depth + 1)]
+        if "default" in field and self._mode in (Mode.MIGRATED, Mode.INPUT):
+            accept = self._constant(self._made.compile(field, depth + 1))
+            default = f"{slot} = {accept}({self._constant(field['default'])}, now)"
+            return [f"if {key} in {owner}:", *indent(given), f"else: {default}"]
+        return given if is_required else [f"if {key} in {owner}:", *indent(given)]
+
+    def _derived(self, key: str, field: Schema, depth: int) -> list[str]:
+        owner, value = _value(depth), _value(depth + 1)
+        slot = f"{owner}[{key}]"
+        formula = self._compiler.write(field["derived"], {"self": owner})
+        if not self._copies:
+            accept = self._child(field, slot, depth + 1)
+            return [f"{value} = {slot}", *accept, _unless(f"{value} == {formula}")]
+        # What is about to be replaced must still be a value, or an input is malformed.
+        check_old = f"{self._constant(adopt)}({value}, {CONTEXT_ROOM - depth - 1})"
+        return [
+            f"{value} = {owner}.get({key})",
+            f"if {value} is not None and not ({_is_plain_int(value)}): {check_old}",
+            f"{value} = {formula}",
+            *self._made._nested(field, depth + 1),
+            f"{slot} = {value}",
+        ]
+
+    def _other_keys(self, schema: Schema, depth: int) -> list[str]:
+        owner, key, value = _value(depth), f"key{depth}", _value(depth + 1)
+        names, extra = frozenset(fields_of(schema)), _extra_of(schema)
+        if extra is None and len(names) == len(schema.get("required", ())):
+            return [_unless(f"len({owner}) == {len(names)}")]
+        if extra is None:
+            return [_unless(f"{self._constant(names)}.issuperset({owner})")]
+        each = [
+            f"if {key} in {self._constant(names)}: continue",
+            *self._scalar({"type": "string"}, key),
+            *self._child(extra, f"{owner}[{key}]", depth + 1),
+        ]
+        return [f"for {key}, {value} in {owner}.items():", *indent(each)]
+
+    def _branches(self, schema: Schema) -> list[Schema]:
+        schema = resolve(schema, self._definitions)
+        return [resolve(branch, self._definitions) for branch in schema.get("anyOf", [schema])]
+
+    def _is_scalar(self, schema: Schema) -> bool:
+        kinds = (types_of(branch) for branch in self._branches(schema))
+        return all(each and _CONTAINERS.isdisjoint(each) for each in kinds)
+
+    def _may_replace(self, schema: Schema) -> bool:
         """Whether the accepted value can be another object than the given one."""
-        schema = resolve(schema, self._checks.definitions)
-        is_tidied = self._mode is Mode.INPUT and "input" in schema
-        return is_tidied or schema.get("type") not in tuple(_SCALAR_TESTS)
+        kept = {"null", "boolean", "integer", "string", *(() if self._copies else _CONTAINERS)}
+        return any(
+            branch.get("type") not in tuple(kept)
+            or ("input" in branch and self._mode is Mode.INPUT)
+            for branch in self._branches(schema)
+        )
 
-    def _in_full(self, schema: Schema, depth: int) -> Accept:
-        check, mode = self._checks.compile(schema), self._mode
-        at: Path = (0,) * depth  # Only its length matters, to the limit on nesting.
 
-        def accept(value: Json, now: str | None) -> Json:
-            value = adopt(value, CONTEXT_ROOM - depth)
-            run = Run(mode, now)
-            tidy = check(value, at, run)
-            if run.issues:
-                raise ValueError
-            return value if tidy is None else tidy
-
-        return accept
+def _value(depth: int) -> str:
+    return f"value{depth}"
 
 
 def _unless(test: str) -> str:
     return f"if not ({test}): {GIVE_UP}"
 
 
-def _is_safe(name: str) -> str:
-    """CPython compares small ints fastest, and nearly all are small."""
-    small = 2**30 - 1
-    return f"({name} >= -{small} and {name} <= {small} or abs({name}) <= {MAX_INTEGER})"
+def _is_plain_int(value: str) -> str:
+    return f"type({value}) is int and {value}.bit_length() <= {MAX_INTEGER.bit_length()}"
+
+
+def _extra_of(schema: Schema) -> Schema | None:
+    """The schema of the keys that an object does not name, or None if it may have none."""
+    extra = schema.get("additionalProperties", {})
+    return None if extra is False else extra
 
 
 def as_parsed(key: str) -> object:
     """The very object that orjson caches for this key, which a dict then finds by identity."""
     [parsed] = orjson.loads(orjson.dumps({key: None}))
     return parsed
-
-
-def _is_optional(union: Schema, last_branch: Schema) -> bool:
-    return last_branch == {"type": "null"} and "discriminator" not in union
-
-
-def is_record(schema: Schema) -> bool:
-    """Whether an object has just its required fields, and no other constraint."""
-    return (
-        schema.get("additionalProperties") is False
-        and set(schema.get("required", ())) >= schema.get("properties", {}).keys()
-        and not any(constraints_of(schema))
-    )

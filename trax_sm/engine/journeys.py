@@ -1,104 +1,69 @@
 """A compiled journey: which pages are on the path, and which of them still need an answer."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.guards import Guard, compile_guard
 from trax_sm.engine.progress import PageProgress, Progress, SectionProgress, section_status
 from trax_sm.engine.results import Issue
+from trax_sm.engine.source import indent
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, validate
 from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.document import Document, PageIr, SectionIr
+from trax_sm.ir.expressions import free_variables
 from trax_sm.ir.journeys import page_schema
 from trax_sm.ir.values import Json, JsonObject, adopt
-
-_Condition: TypeAlias = Callable[[JsonObject], Any]
 
 _ANSWER_ROOM = CONTEXT_ROOM - 1
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    name: str
-    when: _Condition | None
     checks: tuple[Guard, ...]
     model: Check
-    # These two never change, so every call of `progress` shares them.
-    unanswered: PageProgress
-    answered: PageProgress
-
-    def progress(self, context: JsonObject, now: str | None) -> PageProgress:
-        answer = context[self.name]
-        if answer is None:
-            return self.unanswered
-        for check in self.checks:
-            if not _passes(check, context, answer, now):
-                return PageProgress(self.answered.title, "needs-attention", check.issue)
-        return self.answered
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    name: str
-    title: str
-    when: _Condition | None
-    pages: tuple[Page, ...]
-
-    def path(self, context: JsonObject) -> list[Page]:
-        if self.when and not self.when(context):
-            return []
-        return [page for page in self.pages if not page.when or page.when(context)]
 
 
 class Journey:
     def __init__(self, document: Document, state: str, checks: Checks) -> None:
-        compiler = checks.compiler
-
-        def compile_page(page: PageIr) -> Page:
-            return Page(
-                name=page["name"],
-                when=_condition(page, compiler),
-                checks=tuple(compile_guard(rule, compiler) for rule in page.get("checks", ())),
-                model=checks.compile(page_schema(document, state, page["name"])),
-                unanswered=PageProgress(page["title"], "unanswered"),
-                answered=PageProgress(page["title"], "answered"),
+        sections, compiler = document["journeys"][state], checks.compiler
+        written = {page["name"]: page for section in sections for page in section["pages"]}
+        self.pages = {
+            name: Page(
+                tuple(compile_guard(rule, compiler) for rule in page.get("checks", ())),
+                checks.compile(page_schema(document, state, name)),
             )
-
-        self.sections = [
-            Section(
-                section["name"],
-                section["title"],
-                _condition(section, compiler),
-                tuple(map(compile_page, section["pages"])),
-            )
-            for section in document["journeys"][state]
-        ]
-        self.pages = {page.name: page for section in self.sections for page in section.pages}
+            for name, page in written.items()
+        }
+        rules = (rule for page in written.values() for rule in page.get("checks", ()))
+        self.reads_clock = any("now" in free_variables(rule["test"]) for rule in rules)
         self._names = tuple(self.pages)
+        self._checked = {name: page.checks for name, page in self.pages.items() if page.checks}
+        self._sections = [
+            (section["name"], section["title"], [page["name"] for page in section["pages"]])
+            for section in sections
+        ]
+        self._pages_off_path = _compile_conditions(sections, compiler)
+        # These never change, so every call of `progress` shares them.
+        self._answered = {n: PageProgress(page["title"], "answered") for n, page in written.items()}
+        self._unanswered = {n: replace(p, status="unanswered") for n, p in self._answered.items()}
 
     def prune(
-        self, context: JsonObject, *, revalidate: bool = False
+        self, given: JsonObject, *, revalidate: bool = False
     ) -> tuple[JsonObject, JsonObject]:
         """The context with only the answers that are on the path, and those that were set aside.
 
-        It goes from first to last, so no condition sees an answer that has left the path. With
-        `revalidate` the answers come from an older version: each gains its model's defaults, or is
-        set aside if that model refuses it.
+        With `revalidate` the answers come from an older version: each gains its model's defaults,
+        or is set aside if that model refuses it.
         """
-        context, set_aside = {**context}, {}
-        for section in self.sections:
-            is_needed = not section.when or section.when(context)
-            for page in section.pages:
-                is_on_path = is_needed and (not page.when or page.when(context))
-                answer = context.get(page.name)
-                if answer is None or (is_on_path and not revalidate):
-                    continue
-                context[page.name] = revalidated(page.model, answer) if is_on_path else None
-                if context[page.name] is None:
-                    set_aside[page.name] = adopt(answer, _ANSWER_ROOM)
-        return context, set_aside
+        context, has_changed = {**given}, revalidate
+        for name, page in self.pages.items() if revalidate else ():
+            if given.get(name) is not None:
+                context[name] = revalidated(page.model, given[name])
+        for name in self._pages_off_path(context):
+            if context.get(name) is not None:
+                context[name], has_changed = None, True
+        return context, self.answers_lost(given, context) if has_changed else {}
 
     def answers_lost(self, before: JsonObject, after: JsonObject) -> JsonObject:
         """Copies of the answers that one context holds and a later one does not."""
@@ -109,13 +74,25 @@ class Journey:
         }
 
     def progress(self, context: JsonObject, now: str | None) -> Progress:
-        sections, pages = [], {}
-        for section in self.sections:
-            own = {page.name: page.progress(context, now) for page in section.path(context)}
-            status = section_status(list(own.values()))
-            sections.append(SectionProgress(section.name, section.title, status, list(own)))
-            pages.update(own)
-        first = next((name for name, page in pages.items() if page.status != "answered"), None)
+        pages = self._answered.copy()
+        for name in self._pages_off_path(context):
+            del pages[name]
+        unanswered = {name for name in pages if context[name] is None}
+        for name in unanswered:
+            pages[name] = self._unanswered[name]
+        to_do = unanswered.copy()
+        for name, checks in self._checked.items():
+            is_answered = name in pages and name not in unanswered
+            if is_answered and (issue := _first_failure(checks, context, context[name], now)):
+                pages[name] = PageProgress(pages[name].title, "needs-attention", issue)
+                to_do.add(name)
+
+        sections = []
+        for name, title, declared in self._sections:
+            path = [*filter(pages.get, declared)]
+            status = section_status(path, unanswered, to_do)
+            sections.append(SectionProgress(name, title, status, path))
+        first = next(filter(to_do.__contains__, pages), None)
         return Progress(first, first is None, sections, pages, self._names)
 
     def unfinished(self, context: JsonObject, now: str | None) -> tuple[Issue, ...]:
@@ -138,12 +115,41 @@ def revalidated(model: Check, answer: Json) -> Json:
         return None  # A new formula has no value for this answer. The rest of the draft must open.
 
 
-def _condition(owner: SectionIr | PageIr, compiler: Compiler) -> _Condition | None:
-    return compiler.compile(owner["when"], ("context",)) if "when" in owner else None
+def _compile_conditions(
+    sections: list[SectionIr], compiler: Compiler
+) -> Callable[[JsonObject], Iterator[str]]:
+    """Gives a generator of the names of the pages that are off the path, in declared order.
+
+    It tests a condition only when it gets there. So if the caller blanks each page as it is named,
+    no later condition sees an answer that has left the path.
+    """
+    constant = compiler.source.constant
+
+    def is_unneeded(owner: SectionIr | PageIr) -> str:
+        return f"not {compiler.write(owner['when'], {'context': 'context'})}"
+
+    body = ["yield from ()"]  # It is a generator even if there is no condition.
+    for section in sections:
+        pages = [
+            f"if {is_unneeded(page)}: yield {constant(page['name'])}"
+            for page in section["pages"]
+            if "when" in page
+        ]
+        if "when" in section:
+            names = constant([page["name"] for page in section["pages"]])
+            skipped = f"if {is_unneeded(section)}: yield from {names}"
+            pages = [skipped, "else:", *indent(pages or ["pass"])]
+        body += pages
+    return compiler.source.function(["context"], body)
 
 
-def _passes(check: Guard, context: JsonObject, answer: Json, now: str | None) -> bool:
-    try:
-        return bool(check.holds(context, answer, now))
-    except Exception:
-        return False  # An earlier answer has changed, and the check can no longer vouch for it.
+def _first_failure(
+    checks: tuple[Guard, ...], context: JsonObject, answer: Json, now: str | None
+) -> Issue | None:
+    for check in checks:
+        try:
+            if not check.holds(context, answer, now):
+                return check.issue
+        except Exception:
+            return check.issue  # An earlier answer has changed, and the check cannot vouch for it.
+    return None

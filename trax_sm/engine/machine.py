@@ -7,17 +7,14 @@ from datetime import datetime
 from pathlib import Path as FilePath
 from typing import Any, Self, cast
 
-import orjson
-
 from trax_sm.engine.dates import is_date_time
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.forms.methods import FormMethods
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.models import State, Trigger, trigger_call
-from trax_sm.engine.program import Program, may_hold_nul
+from trax_sm.engine.program import Program
 from trax_sm.engine.progress import Progress
 from trax_sm.engine.results import Refusal, Rehydrated, Rejected, Snapshot, Transitioned
-from trax_sm.engine.shortcuts import advance_shortcuts, rehydrate_shortcuts
 from trax_sm.engine.wire import canonical_json, write_context
 from trax_sm.ir.checks import check_document
 from trax_sm.ir.document import Document, Position
@@ -63,8 +60,6 @@ class Machine(FormMethods):
         self._written = written
         self._program = Program(document, compiler)
         super().__init__(self._program, locales)
-        self._advances = advance_shortcuts(self._program)
-        self._rehydrations = rehydrate_shortcuts(self._program)
         self._authored = authored
         self._initial = self._check_position(document["initial"], ("initial",))
         self._check_corpus(document)
@@ -156,11 +151,6 @@ class Machine(FormMethods):
                 return Rejected("malformed", "A typed trigger holds its own input. Pass no other.")
             trigger, input = trigger_call(trigger)
         try:
-            if type(snapshot) is Snapshot:
-                return self._advances[snapshot.state][trigger](snapshot, input, now)
-        except Exception:
-            pass  # Whatever was unusual, the full checks will name it.
-        try:
             return self._program.step(snapshot, trigger, input, now)[1]
         except Refusal as refusal:
             return refusal.rejected
@@ -195,12 +185,6 @@ class Machine(FormMethods):
 
     def rehydrate(self, text: str | bytes) -> Rehydrated | Rejected:
         """Reads a stored snapshot, migrating an older one. Never raises."""
-        try:
-            if not may_hold_nul(text):
-                stored = orjson.loads(text)
-                return self._rehydrations[stored["state"]](stored)
-        except Exception:
-            pass  # As in advance.
         try:
             return self._program.rehydrate(text)
         except Refusal as refusal:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 
 from trax_sm.engine import dates, numbers, text, zones
-from trax_sm.ir.values import Json, is_type, utf16, wire_order
+from trax_sm.ir.values import PYTHON_TYPES, Json, utf16, wire_order
 
 
 def _concat(*parts: Json) -> Json:
@@ -32,7 +32,7 @@ HELPERS: dict[str, Callable[..., object]] = {
     "upper": text.upper,
     "replace": text.replace,
     "join": text.join,
-    "is_type": is_type,
+    "python_types": PYTHON_TYPES.__getitem__,
     "concat": _concat,
     "utf16_length": lambda string: len(utf16(string)) // 2,
     "flatten": lambda lists: [item for items in lists for item in items],
@@ -81,7 +81,7 @@ TEMPLATES = {
     "entries": "entries({0})",
     "fromEntries": "dict({0})",
     "merge": "{{**{0}, **{1}}}",
-    "isType": "is_type({0}, {1})",
+    "isType": "(type({0}) in python_types({1}))",
     "startsWith": "{0}.startswith({1})",
     "endsWith": "{0}.endswith({1})",
     "strip": "{0}.strip()",

@@ -57,15 +57,15 @@ class Program:
         self.reserved = reserved_states(document)
 
         self._checks = Checks(document["$defs"], compiler)
-        self.fresh = FastPath(self._checks, Mode.FRESH)
+        self._fresh = FastPath(self._checks, Mode.FRESH)
         self._entered = FastPath(self._checks, Mode.INPUT)
-        self.stored = FastPath(self._checks, Mode.STORED)
+        stored = FastPath(self._checks, Mode.STORED)
         self.triggers = trigger_schemas(document)
         self.forms = forms_of(document)
         self.states = {name: self._gate_of(schema) for name, schema in document["states"].items()}
         self.stored_schemas = {name: stored_schema(document, name) for name in self.states}
         self._accept_stored = {
-            name: self.stored.compile(schema) for name, schema in self.stored_schemas.items()
+            name: stored.compile(schema) for name, schema in self.stored_schemas.items()
         }
         self.journeys = {
             state: Journey(document, state, self._checks) for state in journeys_of(document)
@@ -96,7 +96,7 @@ class Program:
         return next(filter(None, chain(requests, inputs)), None)
 
     def _gate_of(self, schema: Schema) -> Gate:
-        return Gate(self._checks.compile(schema), self.fresh.compile(schema))
+        return Gate(self._checks.compile(schema), self._fresh.compile(schema))
 
     def _input_gate_of(self, trigger: str, schema: Schema) -> Gate:
         """If the schema is that of the trigger's form, its issues name their fields."""
@@ -113,6 +113,7 @@ class Program:
             [compile_guard(rule, self.compiler, is_format_1) for rule in rules]
             for rules in guards_of(edge)
         )
+        ends_answers = edge.get("reset") or edge["to"] in self.committed
         return Edge(
             ir=edge,
             position=position,
@@ -121,6 +122,8 @@ class Program:
             trigger=edge["trigger"],
             target=edge["to"],
             completes=self.journeys[edge["from"]] if edge.get("whenComplete") else None,
+            enters=self.journeys.get(edge["to"]),
+            leaves=None if ends_answers or page else self.journeys.get(edge["from"]),
             guards=(*early, *late),
             late_guards=tuple(late),
             reduce=self.compiler.compile(edge["context"], EDGE_VARIABLES),
@@ -175,6 +178,15 @@ class Program:
 
     def route(self, snapshot: Snapshot, trigger: str) -> Route:
         try:
+            # Nearly every snapshot is one that this engine made, and passes this shorter test.
+            if (
+                type(snapshot) is Snapshot
+                and snapshot.machine is self.id
+                and snapshot.version is self.version
+                and type(snapshot.context) is dict
+                and type(snapshot.state) is str
+            ):
+                return self.routes[snapshot.state][trigger]
             return self.routes_from(snapshot)[trigger]
         except (KeyError, TypeError):
             raise Refusal("no-transition", "That is not possible at this step.") from None
@@ -189,6 +201,8 @@ class Program:
             accepted = route.input_gate.admit_input(input, clock)
             edge = route.choose(snapshot.context, accepted, clock)
             return edge, self._take(edge, snapshot.context, accepted, clock)
+        except Refusal:
+            raise
         except Exception as error:
             raise internal_error(error) from None
 
@@ -246,19 +260,20 @@ class Program:
     def _take(self, edge: Edge, context: Json, input: Json, clock: str | None) -> Transitioned:
         reduced = edge.reduce(context, input, clock)
         set_aside: JsonObject = {}
-        if entered := self.journeys.get(edge.target):
+        if edge.enters:
             # A submission may hold answers to questions that have changed since.
-            reduced, set_aside = entered.prune(reduced, revalidate=edge.source in self.committed)
+            revalidate = edge.source in self.committed
+            reduced, set_aside = edge.enters.prune(reduced, revalidate=revalidate)
         reduced = edge.target_gate.admit_context(reduced)
-        left = self.journeys.get(edge.source)
-        if left and not (edge.page or edge.resets or edge.target in self.committed):
-            set_aside = left.answers_lost(context, reduced) | set_aside
-        return Transitioned(self._snapshot(edge.target, reduced), set_aside)
+        if edge.leaves:
+            set_aside = edge.leaves.answers_lost(context, reduced) | set_aside
+        return Transitioned(Snapshot(self.id, self.version, edge.target, reduced), set_aside)
 
     def progress(self, snapshot: Snapshot, now: object) -> Progress:
         self.routes_from(snapshot)
-        clock = read_clock(now)
-        if journey := self.journeys.get(snapshot.state):
+        journey = self.journeys.get(snapshot.state)
+        clock = read_clock(now) if (journey and journey.reads_clock) or now is not None else None
+        if journey:
             return journey.progress(snapshot.context, clock)
         return Progress(next=None, complete=snapshot.state in self.committed)
 
@@ -273,10 +288,13 @@ class Program:
                 and stored["machine"] == self.id
                 and stored["version"] == self.version
                 and stored["version"] is not True
-                and not may_hold_nul(text)
+                and not _may_hold_nul(text)
             ):
                 state = stored["state"]
-                return self._on_path(state, self._accept_stored[state](stored["context"], None))
+                context = self._accept_stored[state](stored["context"], None)
+                if state in self.journeys:
+                    return self._on_path(state, context)
+                return Rehydrated(Snapshot(self.id, self.version, state, context), {})
         except Exception:
             pass  # Whatever was unusual, the full checks will name it.
         return self.restore(stored)
@@ -323,7 +341,7 @@ class Program:
         return Refusal("unknown-machine", f"The snapshot is not one of the machine {self.id}.")
 
 
-def may_hold_nul(text: str | bytes) -> bool:
+def _may_hold_nul(text: str | bytes) -> bool:
     """One character is found far faster than six."""
     if type(text) is bytes:
         return _BACKSLASH in text and b"\\u0000" in text

@@ -19,7 +19,7 @@ class PageProgress:
     issue: Issue | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class SectionProgress:
     """A section, with the names of its pages that are on the path."""
 
@@ -29,7 +29,7 @@ class SectionProgress:
     pages: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Progress:
     """Where a journey stands. `pages` holds each page on the path, by name and in order.
 
@@ -64,10 +64,10 @@ class Progress:
         return next((page for page in pages if page in self.pages), None)
 
 
-def section_status(pages: Sequence[PageProgress]) -> SectionStatus:
-    statuses = {page.status for page in pages}
-    if not statuses:
+def section_status(path: list[str], unanswered: set[str], to_do: set[str]) -> SectionStatus:
+    """`to_do` names the pages that are unanswered, and those that need attention."""
+    if not path:
         return "not-needed"
-    if statuses == {"unanswered"}:
-        return "not-started"
-    return "complete" if statuses == {"answered"} else "in-progress"
+    if to_do.isdisjoint(path):
+        return "complete"
+    return "not-started" if unanswered.issuperset(path) else "in-progress"

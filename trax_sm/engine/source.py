@@ -1,7 +1,7 @@
 """Python source generated for one machine.
 
-Nothing from an IR is ever written into this source. Every name, key and constant is bound to a
-numbered global, so the text holds only this package's templates and numbers.
+No text from an IR is ever written into this source. Every name, key and constant is bound to a
+numbered global, so the source holds only this package's templates and numbers.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -29,6 +29,10 @@ class Source:
         defined: dict[str, Callable[..., Any]] = {}  # Not the globals, which threads share.
         exec(compile(text, "<trax-sm>", "exec"), self._globals, defined)
         return defined["compiled"]
+
+
+def number_literal(number: float) -> str:
+    return repr(+number)  # The plus refuses text.
 
 
 def indent(lines: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ from trax_sm.engine.keywords import constraints_of, is_among
 from trax_sm.engine.results import Issue
 from trax_sm.engine.wording.messages import schema_issue
 from trax_sm.ir.committed import KEPT_FORMULA
-from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, types_of
+from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, tags_of, types_of
 from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject, Path, adopt, is_type, wire_order
 
 MAX_ISSUES = 100
@@ -179,7 +179,7 @@ class Checks:
     def _union(self, schema: Schema) -> Check:
         tag = schema.get("discriminator")
         branches = [
-            (types_of(branch), _tags_of(branch, tag), self.compile(branch))
+            (types_of(branch), tags_of(branch, tag), self.compile(branch))
             for branch in (resolve(written, self.definitions) for written in schema["anyOf"])
         ]
         all_types = list(dict.fromkeys(name for types, _, _ in branches for name in types))
@@ -246,11 +246,6 @@ def _check_invariants(
 
 def has_formula(field: Schema) -> bool:
     return "derived" in field or KEPT_FORMULA in field
-
-
-def _tags_of(branch: Schema, tag: str | None) -> list[Json]:
-    field = branch.get("properties", {}).get(tag, {})
-    return [field["const"]] if "const" in field else field.get("enum", [])
 
 
 def _room(path: Path) -> int:

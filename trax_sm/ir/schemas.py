@@ -31,6 +31,12 @@ def fields_of(schema: Schema) -> dict[str, Schema]:
     return {name: properties.get(name, {}) for name in names}
 
 
+def tags_of(branch: Schema, tag: str | None) -> list[Any]:
+    """The values of the field `tag` that choose this branch of a union."""
+    field = branch.get("properties", {}).get(tag, {})
+    return [field["const"]] if "const" in field else field.get("enum", [])
+
+
 def subschemas(schema: Schema) -> Iterator[tuple[Path, Schema]]:
     """The schemas written directly inside this one."""
     for name, field in schema.get("properties", {}).items():

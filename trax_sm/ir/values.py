@@ -5,7 +5,6 @@ every other number is a `float`. Values are made normal as they enter, and stay 
 """
 
 import math
-import re
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -15,8 +14,6 @@ Path: TypeAlias = tuple[str | int, ...]
 
 MAX_INTEGER = 2**53 - 1
 MAX_DEPTH = 64
-
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class NotJsonError(ValueError):
@@ -51,9 +48,13 @@ def adopt(value: object, room: int) -> Json:
 def adopt_text(text: object) -> str:
     if not isinstance(text, str):
         raise NotJsonError("a key is not a string")
-    if _UNSTORABLE.search(text):
-        raise NotJsonError("a string holds a NUL or a lone surrogate")
-    return str.__str__(text)  # Unlike str(), gives the text of a str-based enum member.
+    text = str.__str__(text)  # Unlike str(), gives the text of a str-based enum member.
+    try:
+        if 0 not in text.encode():
+            return text
+    except UnicodeEncodeError:
+        pass
+    raise NotJsonError("a string holds a NUL or a lone surrogate")
 
 
 def adopt_number(number: float) -> float:
@@ -68,10 +69,10 @@ def adopt_number(number: float) -> float:
 
 def is_type(value: Json, name: str) -> bool:
     """Whether a normal value has the JSON Schema type `name`."""
-    return type(value) in _PYTHON_TYPES[name]
+    return type(value) in PYTHON_TYPES[name]
 
 
-_PYTHON_TYPES: dict[str, tuple[type, ...]] = {
+PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "null": (type(None),),
     "boolean": (bool,),
     "integer": (int,),
@@ -80,7 +81,7 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "array": (list,),
     "object": (dict,),
 }
-TYPE_NAMES = tuple(_PYTHON_TYPES)
+TYPE_NAMES = tuple(PYTHON_TYPES)
 
 
 def utf16(text: str) -> bytes:

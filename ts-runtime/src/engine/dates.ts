@@ -6,6 +6,7 @@ import { fault, refuse } from "./results.js";
 export type Clock = () => string;
 
 const DATE = /^(?!0000)\d{4}-\d\d-\d\d$/;
+const DATE_IN_ANY_MONTH = /^(?!0000)\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
 const DATE_TIME =
   /^(.{10}T(?:[01]\d|2[0-3]):[0-5]\d):([0-5]\d|60)(?:\.(\d+))?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
 export const MILLISECONDS_A_DAY = 86_400_000;
@@ -16,6 +17,7 @@ export function dateOf(text: string): string {
 
 /** Date takes 31 February for a day in March, so the day has to survive being written back. */
 export function isDate(text: string): boolean {
+  if (DATE_IN_ANY_MONTH.test(text)) return true;
   return DATE.test(text) && new Date(text).getUTCDate() === +text.slice(8);
 }
 

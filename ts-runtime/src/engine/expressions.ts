@@ -79,8 +79,15 @@ export function compile(
   const [a, b, c] = compiled as [Evaluate, Evaluate, Evaluate];
   if (operator === "get") return (frame) => found(a(frame)[operands[1]]);
   if (operator === "if") return (frame) => (a(frame) ? b(frame) : c(frame));
-  if (operator === "and") return (frame) => compiled.every((operand) => operand(frame));
-  if (operator === "or") return (frame) => compiled.some((operand) => operand(frame));
+  if (operator === "and" || operator === "or") {
+    const decisive = operator === "or";
+    return (frame) => {
+      for (const operand of compiled) if (!operand(frame) !== decisive) return decisive;
+      return !decisive;
+    };
+  }
+  if (operator === "eq" && operands[1] === null) return (frame) => a(frame) === null;
+  if (operator === "ne" && operands[1] === null) return (frame) => a(frame) !== null;
 
   const apply = isCustom ? bindHandler(operator, name, callables) : own(OPERATORS, operator);
   if (!apply) throw new Error(`This release has no operator '${operator}'.`);

@@ -12,9 +12,10 @@ import {
 } from "../ir/values.js";
 import type { Clock } from "./dates.js";
 import { type Callables, compile, type Evaluate, SCHEMA_VARIABLES } from "./expressions.js";
+import { type Accept, acceptorOf } from "./fastpath.js";
 import { type Constraint, constraintsOf } from "./keywords.js";
 import { type Issue, refuse } from "./results.js";
-import { accept, CONTEXT_ROOM, INPUT, type Mode, type Run, validate } from "./validation.js";
+import { CONTEXT_ROOM, INPUT, type Mode, type Run, validate } from "./validation.js";
 
 export interface Field {
   name: string;
@@ -40,6 +41,8 @@ export interface Gate {
   derived: Field[];
   extra: Gate | false | undefined;
   invariants: (Rule & { holds: Evaluate })[];
+  /** The fast path of each mode that has been needed. */
+  acceptors: Accept[];
 }
 
 /** Gives `gateOf`, which compiles the schemas of one definition, each once. */
@@ -75,6 +78,7 @@ export function gates(definitions: Definitions, callables: Callables): (schema: 
         holds: compile(rule.test, SCHEMA_VARIABLES, callables),
         ...rule,
       })),
+      acceptors: [],
     };
     compiled.set(schema, gate);
     return gate;
@@ -93,27 +97,29 @@ function formulaOf(field: Schema): Expression {
 
 /** A valid context, or a refusal. It is a copy, except in STORED mode, whose caller owns it. */
 export function admitContext(gate: Gate, context: Value, mode: Mode): JsonObject {
-  return admit("invalid-context", gate, context, mode);
+  try {
+    return acceptorOf(gate, mode)(context, CONTEXT_ROOM);
+  } catch {
+    return admitInFull("invalid-context", gate, adopt(context, CONTEXT_ROOM), { mode, issues: [] });
+  }
 }
 
 /** Puts an issue of that value in the words of its field. */
 export type Reword = (issue: Issue, value: Value) => Issue;
 
-function admit(code: string, gate: Gate, value: Value, mode: Mode, now?: Clock, reword?: Reword) {
-  const run: Run = { mode, now, issues: [] };
+export function admitInput(gate: Gate, input: unknown, now: Clock, reword?: Reword): JsonObject {
   try {
-    return accept(gate, value, run);
+    return acceptorOf(gate, INPUT)(input ?? {}, CONTEXT_ROOM, now);
   } catch {
-    const accepted = validate(gate, adopt(value, CONTEXT_ROOM), CONTEXT_ROOM, run, []);
-    const issues = run.issues.map((issue) => reword?.(issue, value) ?? issue);
-    if (!issues[0]) return accepted;
-    refuse(code, issues[0].message, issues);
+    const given = adoptOrRefuse("input", input ?? {}, CONTEXT_ROOM);
+    return admitInFull("guard-failed", gate, given, { mode: INPUT, now, issues: [] }, reword);
   }
 }
 
-export function admitInput(gate: Gate, input: unknown, now: Clock, reword?: Reword): JsonObject {
-  const given = input == null ? {} : adoptOrRefuse("input", input, CONTEXT_ROOM);
-  return admit("guard-failed", gate, given, INPUT, now, reword);
+function admitInFull(code: string, gate: Gate, value: Value, run: Run, reword?: Reword) {
+  const accepted = validate(gate, value, CONTEXT_ROOM, run, []);
+  const issues = run.issues.map((issue) => reword?.(issue, value) ?? issue);
+  return issues[0] ? refuse(code, issues[0].message, issues) : accepted;
 }
 
 /** A copy of what a caller gave, whose getters and proxies may throw anything. */

@@ -4,12 +4,18 @@ import type { Document, PageIr, Schema, SectionIr } from "../ir/document.js";
 import { pageSchema } from "../ir/journeys.js";
 import { adopt, type JsonObject, own, put, type Value } from "../ir/values.js";
 import type { Clock } from "./dates.js";
-import { type Callables, compile, EDGE_VARIABLES, type Evaluate } from "./expressions.js";
+import {
+  type Callables,
+  compile,
+  EDGE_VARIABLES,
+  type Evaluate,
+  type Frame,
+} from "./expressions.js";
 import type { Gate } from "./gates.js";
 import { compileGuard, type Guard, issueOf } from "./guards.js";
 import { type PageProgress, type Progress, progressOf, sectionStatus } from "./progress.js";
 import type { Issue } from "./results.js";
-import { CONTEXT_ROOM, MIGRATED, validate } from "./validation.js";
+import { CONTEXT_ROOM, MIGRATED, type Run, validate } from "./validation.js";
 import { newIssue } from "./wording/messages.js";
 
 const ANSWER_ROOM = CONTEXT_ROOM - 1;
@@ -17,7 +23,7 @@ const ANSWER_ROOM = CONTEXT_ROOM - 1;
 interface Page {
   name: string;
   title: string;
-  when: Evaluate;
+  when: Evaluate | undefined;
   checks: Guard[];
   model: Gate;
 }
@@ -25,7 +31,7 @@ interface Page {
 interface Section {
   name: string;
   title: string;
-  when: Evaluate;
+  when: Evaluate | undefined;
   pages: Page[];
 }
 
@@ -41,10 +47,10 @@ export function compileJourney(
   gateOf: (schema: Schema) => Gate,
   callables: Callables,
 ): Journey {
-  const common = ({ name, title, when = true }: SectionIr | PageIr) => ({
+  const common = ({ name, title, when }: SectionIr | PageIr) => ({
     name,
     title,
-    when: compile(when, EDGE_VARIABLES, callables),
+    when: when === undefined ? when : compile(when, EDGE_VARIABLES, callables),
   });
   const compilePage = (page: PageIr) => ({
     checks: (page.checks ?? []).map((rule) => compileGuard(rule, callables)),
@@ -70,20 +76,27 @@ export function prune(
   given: JsonObject,
   revalidate?: boolean,
 ): [context: JsonObject, setAside: JsonObject] {
-  const context = { ...given };
+  let context = given;
   const setAside = {};
+  const frame: Frame = [context];
   for (const section of journey.sections) {
-    const isNeeded = section.when([context]);
-    for (const { name, when, model } of section.pages) {
-      const isOnPath = isNeeded && when([context]);
-      const answer = own(context, name) ?? null;
-      if (answer === null || (isOnPath && !revalidate)) continue;
-      const kept = isOnPath ? revalidated(model, answer) : null;
-      put(context, name, kept);
-      if (kept === null) put(setAside, name, adopt(answer, ANSWER_ROOM));
+    const isNeeded = holds(section, frame);
+    for (const page of section.pages) {
+      const isOnPath = isNeeded && holds(page, frame);
+      if (isOnPath && !revalidate) continue;
+      const answer = own(context, page.name) ?? null;
+      if (answer === null) continue;
+      const kept = isOnPath ? revalidated(page.model, answer) : null;
+      if (context === given) frame[0] = context = { ...given };
+      put(context, page.name, kept);
+      if (kept === null) put(setAside, page.name, adopt(answer, ANSWER_ROOM));
     }
   }
   return [context, setAside];
+}
+
+function holds({ when }: Section | Page, frame: Frame): boolean {
+  return !when || when(frame);
 }
 
 /** Copies of the answers that one context holds and a later one does not. */
@@ -95,15 +108,20 @@ export function answersLost(journey: Journey, before: JsonObject, after: JsonObj
 }
 
 export function progress(journey: Journey, context: JsonObject, now: Clock): Progress {
-  const pages = new Map<string, PageProgress>();
-  const sections = journey.sections.map(({ name, title, when, pages: declared }) => {
-    const path = when([context]) ? declared.filter((page) => page.when([context])) : [];
-    for (const page of path) pages.set(page.name, pageProgress(page, context, now));
-    const names = path.map((page) => page.name);
-    const status = sectionStatus(names.map((page) => pages.get(page) as PageProgress));
-    return { name, title, status, pages: names };
+  const frame: Frame = [context];
+  const pages: Record<string, PageProgress> = Object.create(null);
+  const path: string[] = [];
+  const sections = journey.sections.map((section) => {
+    const asked = holds(section, frame) ? section.pages.filter((page) => holds(page, frame)) : [];
+    const each = asked.map((page) => {
+      path.push(page.name);
+      pages[page.name] = pageProgress(page, context, now);
+      return pages[page.name] as PageProgress;
+    });
+    const { name, title } = section;
+    return { name, title, status: sectionStatus(each), pages: asked.map((page) => page.name) };
   });
-  return progressOf(sections, pages, journey.names);
+  return progressOf(sections, pages, path, journey.names);
 }
 
 /** One issue for each page on the path that is unanswered or needs attention. */
@@ -119,10 +137,12 @@ export function unfinished(journey: Journey, context: JsonObject, now: Clock): I
 /** A copy of an older answer with the model's defaults filled in, or null if it is refused. */
 export function revalidated(model: Gate, answer: Value): Value {
   const copy = adopt(answer, ANSWER_ROOM);
+  const run: Run = { mode: MIGRATED, issues: [] };
   try {
-    return validate(model, copy, ANSWER_ROOM, { mode: MIGRATED, issues: [] });
+    const accepted = validate(model, copy, ANSWER_ROOM, run, []);
+    return run.issues.length ? null : accepted;
   } catch {
-    return null; // With no path to report at, the validator throws at the first issue.
+    return null; // A new formula has no value for this answer. The rest of the draft must open.
   }
 }
 

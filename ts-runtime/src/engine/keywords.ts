@@ -31,10 +31,18 @@ type Make = (operand: Value, schema: Schema) => (value: Value) => boolean;
 const atLeast: Make = (least) => (value) => len(value) >= least;
 const atMost: Make = (most) => (value) => len(value) <= most;
 
+// A character is one or two of the units that `length` counts, so few texts have to be counted.
+const minLength: Make = (least) => (text) => text.length >= 2 * least - 1 || len(text) >= least;
+const maxLength: Make = (most) => (text) => text.length <= most || len(text) <= most;
+
+/** Words have spaces between them, so short text cannot hold too many. */
+const maxWords: Make = (most) => (text) =>
+  text.length <= 2 * most || split(text, null, -1).length <= most;
+
 /** Text that is too long is not matched at all. */
-const pattern: Make = (source, { maxLength }) => {
-  const matches = matcher(source);
-  return (text) => len(text) > maxLength || matches(text);
+const pattern: Make = (source, schema) => {
+  const [matches, fits] = [matcher(source), maxLength(schema.maxLength ?? Infinity, schema)];
+  return (text) => !fits(text) || matches(text);
 };
 
 /** Text that is not of the format passes, since `format` reports it. */
@@ -57,9 +65,9 @@ const KEYWORDS: Record<string, [appliesTo: string, make: Make]> = {
   maximum: ["number", (n) => (value) => value <= n],
   exclusiveMaximum: ["number", (n) => (value) => value < n],
   multipleOf: ["number", (n) => (value) => value % n === 0],
-  minLength: ["string", atLeast],
-  maxLength: ["string", atMost],
-  maxWords: ["string", (most) => (text) => split(text, null, -1).length <= most],
+  minLength: ["string", minLength],
+  maxLength: ["string", maxLength],
+  maxWords: ["string", maxWords],
   pattern: ["string", pattern],
   format: ["string", (name: Format) => FORMATS[name]],
   earliest: ["string", timeBound((value, limit) => value >= limit)],

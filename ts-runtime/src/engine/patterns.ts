@@ -3,14 +3,14 @@
  *
  * This is Thompson's construction: each state is visited at most once at each position of the text.
  * A lookaround is worked out for all positions in one pass of its own, which for a lookahead goes
- * backwards. The host's own matcher only ever sees one character, or a pattern that has no loop.
+ * backwards. The host's own matcher only ever sees one character, or a pattern with few ways to match.
  */
 
 /** An atom or a bracket, and its quantifier. Laziness cannot change whether a text matches. */
 const TOKEN =
   /(\(\?(?:<[=!]|<.*?>|.)|\[(?:\\.|[^\]\\])*\]|\\u[dD][89abAB]..\\u....|\\(?:[pPu]\{.*?\}|u....|x..|c.|.)|.)(?:([*+?]|\{.*?\})\??)?/gsu;
 const COUNTS: Record<string, string> = { "?": "{0,1}", "*": "{0,}", "+": "{1,}" };
-const MOST_CHOICES = 6;
+const MOST_WAYS = 32;
 
 /** One text being matched, with the positions at which each lookaround's pattern is found. */
 interface Subject {
@@ -33,13 +33,29 @@ type Piece = (then: State, backwards?: boolean) => State;
 const MATCHED: State = { makeNext: () => [] };
 
 export function matcher(pattern: string): (text: string) => boolean {
-  if (!/[*+,]|\)\{/.test(pattern) && pattern.split(/[?|]/).length <= MOST_CHOICES) {
+  if (waysToMatch(pattern) <= MOST_WAYS) {
     // Left to search by itself, V8 also tries a match between the halves of a surrogate pair.
     const expression = new RegExp(`^[^]*?(?:${pattern})`, "u");
     return (text) => expression.test(text);
   }
   const start = parse(pattern.matchAll(TOKEN))[0](MATCHED);
   return (text) => ends(start, { characters: [...text], found: new Map() }).size > 0;
+}
+
+/** At most how many ways a backtracking matcher tries from one position. */
+function waysToMatch(pattern: string): number {
+  let ways = 1;
+  for (const [, atom, quantifier = "{1}"] of pattern.matchAll(TOKEN)) {
+    const [least, most] = countsOf(quantifier);
+    const repeatsGroup = atom === ")" && most > 1;
+    ways *= atom === "|" ? 2 : repeatsGroup ? Infinity : most - least + 1;
+  }
+  return ways;
+}
+
+function countsOf(quantifier: string): [least: number, most: number] {
+  const [least = "", most = least] = (COUNTS[quantifier] ?? quantifier).slice(1, -1).split(",");
+  return [+least, most ? +most : Infinity];
 }
 
 /** Reads up to the end of a group. Gives its branches as one piece, and the quantifier after it. */
@@ -96,15 +112,15 @@ function lookaround(opening: string, group: Piece): Piece {
 
 function repeated(piece: Piece, quantifier: string | undefined): Piece {
   if (!quantifier) return piece;
-  const [least = "", most = least] = (COUNTS[quantifier] ?? quantifier).slice(1, -1).split(",");
+  const [least, most] = countsOf(quantifier);
   return (then, backwards) => {
     function after(done: number): State {
-      if (most && done === +most) return then;
+      if (done === most) return then;
       const state: State = {
         makeNext: () =>
-          done < +least
+          done < least
             ? [piece(after(done + 1), backwards)]
-            : [piece(most ? after(done + 1) : state, backwards), then],
+            : [piece(most < Infinity ? after(done + 1) : state, backwards), then],
       };
       return state;
     }

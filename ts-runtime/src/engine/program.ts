@@ -159,7 +159,10 @@ export function compileProgram(document: Document, handlers: Handlers) {
     const clock = readClock(now);
     const journey = journeys.get(snapshot.state);
     if (journey) return journeyProgress(journey, snapshot.context, clock);
-    return { ...progressOf([], new Map(), []), complete: committed.includes(snapshot.state) };
+    return {
+      ...progressOf([], Object.create(null), [], []),
+      complete: committed.includes(snapshot.state),
+    };
   }
 
   function rehydrate(text: string | Uint8Array): Rehydrated {

@@ -34,15 +34,15 @@ export interface Progress<S extends Spec = LooseSpec> {
   after(page: PageOf<S>): PageOf<S> | null;
 }
 
-/** `pages` are those on the path, in order, and `declared` names every page. */
+/** `pages` has those on the path, and no prototype. `declared` names every page. */
 export function progressOf(
   sections: SectionProgress[],
-  pages: Map<string, PageProgress>,
+  pages: Record<string, PageProgress>,
+  path: string[],
   declared: string[],
 ): Progress {
-  const path = [...pages.keys()];
-  const next = path.find((name) => pages.get(name)?.status !== "answered") ?? null;
-  const firstOnPath = (names: string[]) => names.find((name) => pages.has(name)) ?? null;
+  const next = path.find((name) => pages[name]?.status !== "answered") ?? null;
+  const firstOnPath = (names: string[]) => names.find((name) => name in pages) ?? null;
 
   function position(page: string): number {
     if (!declared.includes(page)) throw new RangeError(`'${page}' is not a page of this journey.`);
@@ -53,7 +53,7 @@ export function progressOf(
     next,
     complete: next === null,
     sections,
-    pages: Object.setPrototypeOf(Object.fromEntries(pages), null),
+    pages,
     path,
     before: (page) => firstOnPath(declared.slice(0, position(page)).reverse()),
     after: (page) => firstOnPath(declared.slice(position(page) + 1)),

@@ -1,9 +1,4 @@
-/**
- * Checks a value against a schema, fills in what the mode allows, and lists every issue.
- *
- * With a path, it takes only what `adopt` gave. With none, it takes any value at all, and throws at
- * the first thing that is wrong.
- */
+/** Checks a value that `adopt` gave against a schema, fills in what the mode allows, and lists every issue. */
 
 import type { InputRules, Schema } from "../ir/document.js";
 import {
@@ -11,7 +6,6 @@ import {
   adopt,
   adoptScalar,
   has,
-  isPlain,
   type Json,
   MAX_DEPTH,
   OBJECT,
@@ -50,11 +44,9 @@ export interface Run {
   issues: Issue[];
 }
 
-type At = Path | undefined;
-
 /** Reports that a value fails the keyword `code` of that schema. */
-function report(run: Run, path: At, code: string, schema: Schema = {}): void {
-  add(run, schemaIssue(path ?? fault(), code, schema));
+function report(run: Run, path: Path, code: string, schema: Schema = {}): void {
+  add(run, schemaIssue(path, code, schema));
 }
 
 function add(run: Run, issue: Issue): void {
@@ -62,7 +54,7 @@ function add(run: Run, issue: Issue): void {
 }
 
 /** The valid value, unless `run` gains an issue. It is a copy, except in STORED mode. */
-export function validate(gate: Gate, value: Value, room: number, run: Run, path?: At): Value {
+export function validate(gate: Gate, value: Value, room: number, run: Run, path: Path): Value {
   try {
     return check(gate, value, room, run, path);
   } catch (error) {
@@ -70,16 +62,11 @@ export function validate(gate: Gate, value: Value, room: number, run: Run, path?
   }
 }
 
-/** The fast path: the same walk with no paths to build. It throws unless the value is plainly valid. */
-export function accept(gate: Gate, value: Value, run: Run): Value {
-  return validate(gate, value, CONTEXT_ROOM, run);
+function below(path: Path, step: Path | Path[number]): Path {
+  return path.concat(step);
 }
 
-function below(path: At, step: Path | Path[number]): At {
-  return path?.concat(step);
-}
-
-function check(union: Gate | undefined, value: Value, room: number, run: Run, path: At): Value {
+function check(union: Gate | undefined, value: Value, room: number, run: Run, path: Path): Value {
   if (!union) return adopt(value, room);
   const bit = typeBit(value);
   if (!(union.mask & bit)) return report(run, path, "type", { type: union.types });
@@ -87,7 +74,7 @@ function check(union: Gate | undefined, value: Value, room: number, run: Run, pa
   if (!gate) return reportTag(union, value, run, path);
   const rules = run.mode === INPUT && gate.schema.input;
   if (rules) return checkEntered(gate, rules, value, room, run, path);
-  if (gate.constraints.length) checkConstraints(gate, value, bit, run, path);
+  checkConstraints(gate, value, bit, run, path);
   if (bit < ARRAY) return adoptScalar(value, bit);
   if (!room) fault();
   if (bit === ARRAY) return checkArray(gate, value, room - 1, run, path);
@@ -100,7 +87,7 @@ function checkEntered(
   given: Value,
   room: number,
   run: Run,
-  path: At,
+  path: Path,
 ) {
   const value = tidied(gate.schema, rules, given);
   if (value === undefined) return report(run, path, "format", gate.schema);
@@ -115,17 +102,17 @@ function checkEntered(
 }
 
 /** Checks a value that the engine made: a default, a formula's value, or what it has tidied. */
-function checkMade(gate: Gate, value: Value, room: number, run: Run, path: At): Value {
+function checkMade(gate: Gate, value: Value, room: number, run: Run, path: Path): Value {
   return check(gate, value, room, run.mode === INPUT ? { ...run, mode: MIGRATED } : run, path);
 }
 
-function checkConstraints(gate: Gate, value: Value, bit: number, run: Run, path: At) {
+function checkConstraints(gate: Gate, value: Value, bit: number, run: Run, path: Path) {
   for (const { keyword, mask, holds } of gate.constraints) {
     if (mask & bit && !holds(value)) report(run, path, keyword, gate.schema);
   }
 }
 
-function checkArray(gate: Gate, value: Value, room: number, run: Run, path: At) {
+function checkArray(gate: Gate, value: Value, room: number, run: Run, path: Path) {
   const items: Value[] = [];
   for (const item of value) {
     items.push(check(gate.items, item, room, run, below(path, items.length)));
@@ -133,34 +120,30 @@ function checkArray(gate: Gate, value: Value, room: number, run: Run, path: At) 
   return items;
 }
 
-function checkObject(gate: Gate, value: Value, room: number, run: Run, path: At) {
+function checkObject(gate: Gate, value: Value, room: number, run: Run, path: Path) {
   const { fields, given, derived, extra, invariants } = gate;
   const { mode, issues } = run;
   const before = issues.length;
-  if (!isPlain(value)) fault();
   const object = mode === STORED ? value : { ...value };
   if (mode === INPUT && gate.schema.inputNames) rename(object, gate.schema.inputNames);
-  let known = derived.length;
-  for (const field of given) if (checkField(field, object, room, run, path)) known++;
+  for (const field of given) checkField(field, object, room, run, path);
   const computable = issues.length === before;
   for (const field of derived) checkDerived(field, object, computable, room, run, path);
-  if (path || known < Object.keys(object).length) {
-    for (const name of wireOrder(object)) {
-      if (fields.has(name)) continue;
-      const at = below(path, name);
-      if (extra === false) report(run, at, "additionalProperties");
-      else put(object, adopt(name, room), check(extra, object[name], room, run, at));
-    }
+  for (const name of wireOrder(object)) {
+    if (fields.has(name)) continue;
+    const at = below(path, name);
+    if (extra === false) report(run, at, "additionalProperties");
+    else put(object, name, check(extra, object[name], room, run, at));
   }
   if (invariants.length) {
-    const invalid = issues.slice(before).map((issue) => issue.path[(path as Path).length]);
+    const invalid = issues.slice(before).map((issue) => issue.path[path.length]);
     if (!computable) invalid.push(...derived.map((field) => field.name));
     checkInvariants(gate, object, invalid, run, path);
   }
   return issues.length > before ? undefined : object;
 }
 
-function rename(object: Value, otherNames: Record<string, string>): void {
+export function rename(object: Value, otherNames: Record<string, string>): void {
   for (const [name, other] of Object.entries(otherNames)) {
     if (own(object, name) !== undefined || own(object, other) === undefined) continue;
     put(object, name, object[other]);
@@ -169,7 +152,7 @@ function rename(object: Value, otherNames: Record<string, string>): void {
 }
 
 /** `invalid` names the keys that have an issue or no value. No rule that reads one is tried. */
-function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, path: At) {
+function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, path: Path) {
   for (const { holds, reads, at = [], message } of gate.invariants) {
     if (invalid.some((name) => reads?.includes(name) ?? true)) continue;
     try {
@@ -179,21 +162,22 @@ function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, 
       if (invalid.length) continue;
       throw error;
     }
-    add(run, ruleIssue(below(path, at) ?? fault(), "invariant", message));
+    add(run, ruleIssue(below(path, at), "invariant", message));
   }
 }
 
-/** Tells whether the field is there. */
-function checkField(field: Field, owner: Value, room: number, run: Run, path: At) {
+function checkField(field: Field, owner: Value, room: number, run: Run, path: Path) {
   const { name, gate, required } = field;
   const held = own(owner, name);
   const takesDefault = held === undefined && run.mode >= MIGRATED && field.default !== undefined;
   const item = takesDefault ? adopt(field.default, room) : held;
-  if (item === undefined) return required && report(run, below(path, name), "required");
+  if (item === undefined) {
+    if (required) report(run, below(path, name), "required");
+    return;
+  }
   const checkItem = takesDefault || field.formula ? checkMade : check;
   const accepted = checkItem(gate, item, room, run, below(path, name));
-  if (!Object.is(accepted, held)) put(owner, name, accepted);
-  return true;
+  put(owner, name, accepted);
 }
 
 function checkDerived(
@@ -202,7 +186,7 @@ function checkDerived(
   computable: boolean,
   room: number,
   run: Run,
-  path: At,
+  path: Path,
 ): void {
   const { name, gate, formula, isKept } = field;
   if (isKept && (run.mode < MIGRATED || own(owner, name) !== undefined)) {
@@ -214,7 +198,6 @@ function checkDerived(
   if (!computable || run.issues.length > before) return;
   const expected = adopt((formula as Evaluate)([owner]), room);
   if (run.mode !== STORED) {
-    adopt(own(owner, name) ?? null, room); // What is replaced must still be a value.
     put(owner, name, expected);
     checkField(field, owner, room, run, path);
     return;
@@ -227,7 +210,7 @@ function checkDerived(
 }
 
 /** The branch of a union for the value's type, and for an object's tag. */
-function branchFor(gate: Gate, value: Value): Gate | undefined {
+export function branchFor(gate: Gate, value: Value): Gate | undefined {
   const tag = gate.schema.discriminator;
   return gate.branches?.find((branch) =>
     tag !== undefined && typeBit(value) === OBJECT
@@ -236,7 +219,7 @@ function branchFor(gate: Gate, value: Value): Gate | undefined {
   );
 }
 
-function reportTag({ schema, branches }: Gate, value: Value, run: Run, path: At): void {
+function reportTag({ schema, branches }: Gate, value: Value, run: Run, path: Path): void {
   const tag = schema.discriminator as string;
   const tags = (branches as Gate[]).flatMap((branch) => tagsOf(branch, tag));
   if (has(value, tag)) report(run, below(path, tag), "enum", { enum: tags });

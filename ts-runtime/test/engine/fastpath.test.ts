@@ -1,14 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { acceptorOf } from "../../src/engine/fastpath.js";
 import { gates } from "../../src/engine/gates.js";
-import {
-  accept,
-  CONTEXT_ROOM,
-  FRESH,
-  type Mode,
-  STORED,
-  validate,
-} from "../../src/engine/validation.js";
+import { CONTEXT_ROOM, FRESH, type Mode, STORED, validate } from "../../src/engine/validation.js";
 import { adopt, type Value } from "../../src/ir/values.js";
 
 const read = (path: string) =>
@@ -46,7 +40,7 @@ test.each(["order", "loan"])("the fast path gives what validation gives, on %s",
     const gate = gateOf(ir.states[state]);
     for (const mode of [STORED, FRESH] as Mode[]) {
       const quickly = (value: Value) =>
-        attempt(() => accept(gate, structuredClone(value), { mode, issues: [] }));
+        attempt(() => acceptorOf(gate, mode)(structuredClone(value), CONTEXT_ROOM));
       expect(quickly(context)).toEqual(context);
       for (const variant of variants(context)) {
         const accepted = quickly(variant);

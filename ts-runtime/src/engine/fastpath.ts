@@ -1,0 +1,155 @@
+/**
+ * Compiles a schema to closures that accept valid values quickly.
+ *
+ * They give what `validation` would give, or they throw, and then `validation` decides. So they
+ * need no paths or messages, and may give up on anything unusual.
+ */
+
+import type { InputRules } from "../ir/document.js";
+import {
+  ARRAY,
+  adopt,
+  adoptScalar,
+  has,
+  isPlain,
+  OBJECT,
+  put,
+  typeBit,
+  type Value,
+} from "../ir/values.js";
+import type { Clock } from "./dates.js";
+import type { Evaluate } from "./expressions.js";
+import type { Field, Gate } from "./gates.js";
+import { brokenRules, inCase, tidied } from "./inputs.js";
+import type { Constraint } from "./keywords.js";
+import { equal } from "./operators.js";
+import { fault } from "./results.js";
+import { branchFor, INPUT, MIGRATED, type Mode, rename, STORED } from "./validation.js";
+
+/** Takes any value, and gives a copy. In STORED mode it takes parsed JSON, and works in place. */
+export type Accept = (value: Value, room: number, now?: Clock) => Value;
+
+/** It is compiled when first needed, so a long form starts without compiling its every page. */
+export function acceptorOf(gate: Gate | undefined, mode: Mode): Accept {
+  if (!gate) return adopt;
+  gate.acceptors[mode] ??= compileAcceptor(gate, mode);
+  return gate.acceptors[mode];
+}
+
+/** Nobody entered a default or a formula's value, so the rules for input do not apply to it. */
+function acceptorOfMade(gate: Gate, mode: Mode): Accept {
+  return acceptorOf(gate, mode === INPUT ? MIGRATED : mode);
+}
+
+function compileAcceptor(gate: Gate, mode: Mode): Accept {
+  if (gate.branches) return union(gate, gate.branches, mode);
+  if (mode === INPUT && gate.schema.input) return entered(gate, gate.schema.input);
+  const { mask, constraints } = gate;
+  if (mask === OBJECT && !constraints.length) return object(gate, mode);
+  const acceptArray = mask & ARRAY ? array(gate, mode) : fault;
+  const acceptObject = mask & OBJECT ? object(gate, mode) : fault;
+  return (value, room, now) => {
+    const bit = typeBit(value);
+    if (!(mask & bit)) fault();
+    for (let at = 0; at < constraints.length; at++) {
+      const constraint = constraints[at] as Constraint;
+      if (constraint.mask & bit && !constraint.holds(value)) fault();
+    }
+    if (bit < ARRAY) return adoptScalar(value, bit);
+    return (bit === ARRAY ? acceptArray : acceptObject)(value, room, now);
+  };
+}
+
+function union(gate: Gate, [first, second, third]: Gate[], mode: Mode): Accept {
+  const isOptional = second?.schema.type === "null" && !second.constraints.length && !third;
+  if (!isOptional || gate.schema.discriminator) {
+    return (value, room, now) =>
+      acceptorOf(branchFor(gate, value) ?? fault(), mode)(value, room, now);
+  }
+  let accept: Accept | undefined;
+  return (value, room, now) => {
+    if (value === null) return null;
+    accept ??= acceptorOf(first, mode);
+    return accept(value, room, now);
+  };
+}
+
+function entered(gate: Gate, rules: InputRules): Accept {
+  const { schema, mask } = gate;
+  const acceptTidy = acceptorOf(gate, MIGRATED);
+  return (given, room, now) => {
+    if (!(mask & typeBit(given))) fault();
+    const value = acceptTidy(tidied(schema, rules, adopt(given, room)), room, now);
+    if (typeof value !== "string") return value;
+    return brokenRules(rules, value, now).length ? fault() : inCase(rules, value);
+  };
+}
+
+function array(gate: Gate, mode: Mode): Accept {
+  const acceptItem = acceptorOf(gate.items, mode);
+  return (given, room, now) => {
+    if (!room) fault();
+    const items: Value[] = [];
+    for (const item of given) items.push(acceptItem(item, room - 1, now));
+    return items;
+  };
+}
+
+function object(gate: Gate, mode: Mode): Accept {
+  const { extra, invariants, schema } = gate;
+  const all = [...gate.fields.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const formulas = gate.derived.filter((field) => !field.isKept);
+  const fields = all.map((field) => ({
+    name: field.name,
+    isRequired: field.required || field.isKept,
+    accept: fieldAcceptor(field, mode),
+  }));
+  const byName = new Map(fields.map((field) => [field.name, field]));
+  const required = fields.filter((field) => field.isRequired).map(({ name }) => [name, undefined]);
+  const acceptExtra = extra === false ? fault : acceptorOf(extra, mode);
+  // A copy that may gain fields starts from this, so that its keys are in wire order for the writer.
+  const blank = (mode >= MIGRATED || formulas.length > 0) && Object.fromEntries(required);
+
+  return (value, outerRoom, now) => {
+    if (!outerRoom || !isPlain(value)) fault();
+    const room = outerRoom - 1;
+    const object = mode === STORED ? value : blank ? { ...blank, ...value } : { ...value };
+    if (mode === INPUT && schema.inputNames) rename(object, schema.inputNames);
+    let position = 0;
+    let found = 0;
+    for (const key in object) {
+      // Keys usually come in wire order, and guessing the next is faster than looking it up.
+      const guess = fields[position++];
+      const field = guess?.name === key ? guess : byName.get(key);
+      const held = object[key];
+      if (field) {
+        if (field.isRequired) found++;
+        const accepted = field.accept(held, room, now);
+        if (!Object.is(accepted, held)) put(object, key, accepted);
+      } else if (has(object, key)) put(object, adopt(key, room), acceptExtra(held, room, now));
+    }
+    if (found < required.length) fault();
+    for (const { name, gate, formula } of formulas) {
+      const expected = (formula as Evaluate)([object]);
+      if (mode !== STORED) put(object, name, acceptorOfMade(gate, mode)(expected, room, now));
+      else if (!equal(expected, object[name])) fault();
+    }
+    for (const { holds } of invariants) if (!holds([object, null, now])) fault();
+    return object;
+  };
+}
+
+/** It is given `undefined` for a required field that a blank holds and the value does not. */
+function fieldAcceptor({ gate, formula, isKept, default: fallback }: Field, mode: Mode): Accept {
+  if (formula) {
+    // What a formula is about to replace must still be a value.
+    const isReplaced = mode !== STORED && !isKept;
+    return isReplaced ? (old, room) => adopt(old ?? null, room) : acceptorOfMade(gate, mode);
+  }
+  const accept = acceptorOf(gate, mode);
+  if (mode < MIGRATED || fallback === undefined) return accept;
+  return (value, room, now) =>
+    value === undefined
+      ? acceptorOfMade(gate, mode)(fallback, room, now)
+      : accept(value, room, now);
+}
