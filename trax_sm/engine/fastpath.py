@@ -166,7 +166,9 @@ class FastPath:
         lines += self._made.write(schema, depth)
         if schema["type"] == "string":
             lines.append(_unless(f"not any({constant(broken_rules)}({arguments}, now))"))
+        if "case" in schema["input"]:  # The text may grow too long to store: ß becomes SS.
             lines.append(f"{value} = {constant(in_case)}({arguments})")
+            lines += self._constraints(schema, depth)
         return lines
 
     def _union(self, schema: Schema, depth: int) -> list[str]:

@@ -81,7 +81,9 @@ function entered(gate: Gate, rules: InputRules): Accept {
     if (!(mask & typeBit(given))) fault();
     const value = acceptTidy(tidied(schema, rules, adopt(given, room)), room, now);
     if (typeof value !== "string") return value;
-    return brokenRules(rules, value, now).length ? fault() : inCase(rules, value);
+    if (brokenRules(rules, value, now).length) fault();
+    // In another case the text may be too long to store: ß becomes SS.
+    return rules.case ? acceptTidy(inCase(rules, value), room, now) : value;
   };
 }
 
