@@ -13,7 +13,7 @@ _TYPED = [
     {"day": "29", "month": "f\u00e9vr.", "year": "2028"},
     {"day": "1", "month": "ma", "year": ""},
 ]
-_KEYS = "0123456789 ,.'-+e:/T£\u00a0\u0661\x1c"
+_KEYS = "0123456789 ,.'-+e:/T£\u00a0\u0661\u066b\u200e\x1ch"
 
 
 def mistyped(random, boxes):

@@ -14,7 +14,8 @@ from trax_sm.ir.wording import Locale
 
 DATE_PARTS = ("day", "month", "year")
 
-_DAY = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th|\.)?")
+# With an ending of English, French, Welsh or German. Any letter would let "1o" pass for 1.
+_DAY = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th|er|af|il|ydd|f?ed|eg|ain|\.)?")
 _SMALL = re.compile(r"[0-9]{1,2}")
 _YEAR = re.compile(r"(?!0000)[0-9]{4}")
 _WORD = re.compile(r"[^ ,./-]+")
@@ -85,7 +86,7 @@ def _folded(name: str) -> str:
 
 def read_time(typed: str) -> str:
     """On the 24-hour clock, unless it says am or pm. A bare hour could be either."""
-    found = _TIME.fullmatch(lower(plain_text(typed)))
+    found = _TIME.fullmatch(re.sub("h$", "h00", lower(plain_text(typed))))
     if not found or not (found[2] or found[5]):
         raise UnreadableError("format.time")
     hour, half = int(found[1]), found[5]

@@ -142,6 +142,17 @@ class Field:
         values = _values_of(self.schema) if self.kind in ("choice", "boolean") else []
         return [Option(value, self._label_of(value)) for value in values if value is not None]
 
+    @cached_property
+    def values(self) -> list[Json]:
+        return [option.value for option in self.options]
+
+    @cached_property
+    def _options_by_text(self) -> dict[str, list[Option]]:
+        by_text: dict[str, list[Option]] = {}
+        for option in self.options:
+            by_text.setdefault(as_text(option.value), []).append(option)
+        return by_text
+
     def _label_of(self, value: Json) -> str:
         plain = YES if value is True else NO if value is False else as_text(value)
         return self.words.get("labels", {}).get(as_text(value), plain)
@@ -154,7 +165,7 @@ class Field:
 
     def option_for(self, value: Json) -> Option | None:
         """The choice with this value, or else the one that a box would hold as this text."""
-        same = [each for each in self.options if as_text(each.value) == as_text(value)]
+        same = self._options_by_text.get(as_text(value), [])
         return next((each for each in same if each.value == value), same[0] if same else None)
 
     def at(self, path: Sequence[str | int], value: Json) -> "Field | None":

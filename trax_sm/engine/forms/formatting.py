@@ -7,7 +7,7 @@ from trax_sm.engine.dates import is_date, is_date_time
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.forms.typed import BRANCH_MARK
 from trax_sm.engine.wire import canonical_json
-from trax_sm.engine.wording.locales import as_text, write_amount, write_number
+from trax_sm.engine.wording.locales import as_text, without_zero_seconds, write_amount, write_number
 from trax_sm.engine.zones import instants_at, local_time
 from trax_sm.ir.values import Json, JsonObject, is_type
 from trax_sm.ir.wording import Locale
@@ -67,7 +67,7 @@ class Formatter:
             case "integer" | "number" if is_type(value, "number"):
                 return write_number(float(value), self.locale)
             case "time" if isinstance(value, str):
-                return _without_zero_seconds(value)
+                return without_zero_seconds(value)
             case "date-time" if isinstance(value, str):
                 return self._local(value)
         return as_text(value)
@@ -93,12 +93,8 @@ class Formatter:
             if len(instants_at(local, self.zone)) == 1:
                 after_seconds = date_time[19:]
                 fraction = after_seconds.removesuffix(after_seconds.lstrip(".0123456789"))[:7]
-                return local[:11] + _without_zero_seconds(local[11:] + fraction)
+                return local[:11] + without_zero_seconds(local[11:] + fraction)
         return date_time
-
-
-def _without_zero_seconds(time: str) -> str:
-    return time[:5] if time[5:] == ":00" else time
 
 
 def _is_object(value: Json) -> bool:

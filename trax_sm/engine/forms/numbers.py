@@ -15,9 +15,12 @@ _PLAIN = {
     **{zero + digit: str(digit) for zero in _ZEROS for digit in range(10)},
     **dict.fromkeys(map(ord, "\u00a0\u2009\u202f\u3000"), " "),
     **dict.fromkeys(map(ord, "\u2013\u2212"), "-"),
-    0x2019: "'",
+    **dict.fromkeys(map(ord, "\u2019\u066c"), "'"),
     0xFFE5: "¥",
 }
+# Marks of direction and the like, which come along when a number is copied.
+_INVISIBLE = re.compile("[\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_ARABIC_DECIMAL = "\u066b"
 _NUMBER = re.compile(r"([+-]?) *([0-9.,' ]*[0-9][.,]?)(?:[eE]([+-]?[0-9]{1,3}))?")
 # In threes, or as in India. One number has one kind of separator.
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([^0-9])(?:(?:[0-9]{3}\1)*|(?:[0-9]{2}\1)*)[0-9]{3}")
@@ -25,7 +28,7 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}([^0-9])(?:(?:[0-9]{3}\1)*|(?:[0-9]{2}\1)
 
 def plain_text(text: str) -> str:
     """With ASCII digits, signs and spaces in place of their other forms."""
-    return text.translate(_PLAIN).strip()
+    return _INVISIBLE.sub("", text).translate(_PLAIN).strip()
 
 
 def read_number(typed: str | float, locale: Locale) -> float:
@@ -81,7 +84,8 @@ def _parts(typed: str | float, locale: Locale, unreadable: Exception) -> tuple[s
         raise UnreadableError("type.size")
     if not isinstance(typed, str):
         typed, locale = as_text(typed), ENGLISH
-    found = _NUMBER.fullmatch(plain_text(typed)) if len(typed) <= _LONGEST else None
+    text = plain_text(typed).replace(_ARABIC_DECIMAL, locale["decimal"])
+    found = _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
     if not found:
         raise unreadable
     sign, digits, exponent = found.groups("")

@@ -6,7 +6,7 @@ from typing import Final
 from trax_sm.engine.forms.dates import read_date, read_date_time, read_time
 from trax_sm.engine.forms.fields import Field, Option
 from trax_sm.engine.forms.form import Form
-from trax_sm.engine.forms.numbers import read_integer, read_money, read_number
+from trax_sm.engine.forms.numbers import plain_text, read_integer, read_money, read_number
 from trax_sm.engine.forms.typed import (
     BRANCH_MARK,
     UnreadableError,
@@ -55,14 +55,16 @@ class _Reading:
     def __init__(self, locale: Locale, zone: str | None) -> None:
         self._locale = locale
         self._zone = zone
-        self._unreadable: dict[Path, Issue] = {}
+        self._unreadable: dict[Path, tuple[Field, str, JsonObject]] = {}
         self._row_numbers: dict[Path, int] = {}
 
     def placed(self, issue: Issue) -> Issue:
         path = issue.path
         in_form = (self._row_numbers.get(path[: at + 1], step) for at, step in enumerate(path))
-        reason = issue if issue.code == "invariant" else self._unreadable.get(path, issue)
-        return replace(reason, path=tuple(in_form))
+        if path in self._unreadable and issue.code != "invariant":
+            field, key, params = self._unreadable[path]
+            issue = field.worded(new_issue(path, key, **params), self._locale)
+        return replace(issue, path=tuple(in_form))
 
     def group(self, group: Field, typed: JsonObject, path: Path) -> JsonObject:
         values = (
@@ -77,8 +79,7 @@ class _Reading:
                 return self._unanswered(field, typed is _ABSENT, path)
             return self._answer(field, typed, path)
         except UnreadableError as error:
-            issue = new_issue(path, error.key, **error.params)
-            self._unreadable[path] = field.worded(issue, self._locale)
+            self._unreadable[path] = field, error.key, error.params
             return {} if field.kind in ("list", "choices") else []
 
     def _unanswered(self, field: Field, is_absent: bool, path: Path) -> Json:
@@ -126,6 +127,8 @@ class _Reading:
                 return read_number(typed, self._locale)
             case "money":
                 return read_money(typed, *field.money, self._locale)
+            case "phone":
+                return plain_text(as_text(typed))
             case "time":
                 return read_time(as_text(typed))
             case "date-time":
@@ -193,7 +196,8 @@ def _chosen(field: Field, typed: str | float) -> Json:
         if tick is None:
             raise UnreadableError("type.boolean")
         return tick
-    option = _option(field, typed) or next((o for o in field.options if o.value is tick), None)
-    if option is None:
-        raise UnreadableError("enum", choices=[each.value for each in field.options])
-    return option.value
+    if option := _option(field, typed):
+        return option.value
+    if tick is not None and (option := field.option_for(tick)) and option.value is tick:
+        return tick
+    raise UnreadableError("enum", choices=[*field.values])

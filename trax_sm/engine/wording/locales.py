@@ -84,3 +84,7 @@ def write_date(date: str, locale: Locale) -> str:
     year, month, day = (int(part) for part in date.split("-"))
     parts = {"day": str(day), "month": locale["months"][month - 1][0], "year": str(year)}
     return filled(locale["date"], parts)
+
+
+def without_zero_seconds(time: str) -> str:
+    return time[:5] if time[5:] == ":00" else time

@@ -10,6 +10,7 @@ from trax_sm.engine.wording.locales import (
     filled,
     translated,
     translated_label,
+    without_zero_seconds,
     write_date,
     write_money,
     write_number,
@@ -144,7 +145,7 @@ def _written(name: str, params: JsonObject, locale: Locale) -> str:
     if name != "limit":
         return as_text(value)
     if isinstance(value, str):
-        return write_date(value, locale) if is_date(value) else value
+        return write_date(value, locale) if is_date(value) else without_zero_seconds(value)
     if "currency" in params and type(value) is int:
         return write_money(value, params["currency"], params["decimals"], locale)
     return write_number(value, locale)

@@ -11,7 +11,8 @@ import { isBlank, oneValue, Unreadable } from "./typed.js";
 
 export const DATE_PARTS = ["day", "month", "year"] as const;
 
-const DAY = /^(\d\d?)(?:st|nd|rd|th|\.)?$/;
+// With an ending of English, French, Welsh or German. Any letter would let "1o" pass for 1.
+const DAY = /^(\d\d?)(?:st|nd|rd|th|er|af|il|ydd|f?ed|eg|ain|\.)?$/;
 const SMALL = /^\d\d?$/;
 const YEAR = /^(?!0000)\d{4}$/;
 const TIME = /^(\d\d?)(?:[:.h]([0-5]\d)(?::([0-5]\d)(\.\d{1,6})?)?)?(?: ?([ap])\.?m\.?)?$/;
@@ -83,7 +84,7 @@ function folded(name: string): string {
 
 /** On the 24-hour clock, unless it says am or pm. A bare hour could be either. */
 export function readTime(typed: string): string {
-  const found = TIME.exec(lower(plainText(typed))) ?? [];
+  const found = TIME.exec(lower(plainText(typed)).replace(/h$/, "h00")) ?? [];
   const [, digits, minute, second = "00", fraction = "", half] = found;
   const hour = Number(digits);
   const isReal = half ? hour >= 1 && hour <= 12 : minute && hour <= 23;

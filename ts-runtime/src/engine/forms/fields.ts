@@ -53,6 +53,7 @@ export class Field {
   fields: Field[];
   readonly item: Field | undefined;
   readonly options: Option[];
+  private readonly optionsByText = new Map<string, Option[]>();
 
   constructor(name: string, written: Schema, words: Words, definitions: Definitions) {
     const whole = resolve(written, definitions);
@@ -77,6 +78,10 @@ export class Field {
     this.options = isUnion
       ? branches.flatMap((branch) => this.optionsOfBranch(branch, definitions))
       : this.plainOptions();
+    for (const option of this.options) {
+      const text = asText(option.value);
+      this.optionsByText.set(text, [...(this.optionsByText.get(text) ?? []), option]);
+    }
   }
 
   private plainKind(): Kind {
@@ -140,7 +145,7 @@ export class Field {
 
   /** The choice with this value, or else the one that a box would hold as this text. */
   optionFor(value: Json = null): Option | undefined {
-    const same = this.options.filter((option) => asText(option.value) === asText(value));
+    const same = this.optionsByText.get(asText(value)) ?? [];
     return same.find((option) => option.value === value) ?? same[0];
   }
 

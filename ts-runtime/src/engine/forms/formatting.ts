@@ -12,7 +12,7 @@ import {
 import type { Locale } from "../../ir/wording.js";
 import { isDate, isDateTime } from "../dates.js";
 import { canonicalJson } from "../wire.js";
-import { asText, writeAmount, writeNumber } from "../wording/locales.js";
+import { asText, withoutZeroSeconds, writeAmount, writeNumber } from "../wording/locales.js";
 import { instantsAt, localTime } from "../zones.js";
 import type { Field } from "./fields.js";
 import { BRANCH_MARK, holdsBoxes, type Scalar } from "./typed.js";
@@ -106,8 +106,4 @@ function asLocal(dateTime: string, zone: string | undefined): string {
   } catch {
     return dateTime; // The zone's year is outside 1 to 9999.
   }
-}
-
-function withoutZeroSeconds(time: string): string {
-  return time.slice(5) === ":00" ? time.slice(0, 5) : time;
 }

@@ -7,13 +7,16 @@ import { type Scalar, Unreadable } from "./typed.js";
 
 const LONGEST = 400; // More characters than any double needs.
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6]; // Of Arabic, Persian, Devanagari and Bengali digits.
+// Marks of direction and the like, which come along when a number is copied.
+const INVISIBLE = /[\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
+const ARABIC_DECIMAL = /\u066b/g;
 const NUMBER = /^([+-]?) *([\d.,' ]*\d[.,]?)(?:[eE]([+-]?\d{1,3}))?$/;
 // In threes, or as in India. One number has one kind of separator.
 const GROUPED = /^[1-9]\d{0,2}(\D)(?:(?:\d{3}\1)*|(?:\d{2}\1)*)\d{3}$/;
 
 /** With ASCII digits, signs and spaces in place of their other forms. */
 export function plainText(text: string): string {
-  return strip(text.replace(/[^ -~]/g, plainCharacter));
+  return strip(text.replace(INVISIBLE, "").replace(/[^ -~]/g, plainCharacter));
 }
 
 function plainCharacter(character: string): string {
@@ -22,7 +25,9 @@ function plainCharacter(character: string): string {
   if (zero) return `${code - zero}`;
   if (code > 0xff00 && code < 0xff5f) return String.fromCharCode(code - 0xfee0); // Full-width.
   if ("\xa0\u2009\u202f\u3000".includes(character)) return " ";
-  return { "\u2013": "-", "\u2212": "-", "\u2019": "'", "\uffe5": "¥" }[character] ?? character;
+  if ("\u2013\u2212".includes(character)) return "-";
+  if ("\u2019\u066c".includes(character)) return "'";
+  return character === "\uffe5" ? "¥" : character;
 }
 
 export function readNumber(typed: Scalar, locale: Locale): number {
@@ -76,8 +81,8 @@ function scaled(typed: Scalar, decimals: number, locale: Locale, unreadable: Unr
 function partsOf(typed: Scalar, ofText: Locale, unreadable: Unreadable) {
   if (typeof typed === "number" && !Number.isFinite(typed)) throw new Unreadable("type.size");
   const locale = typeof typed === "string" ? ofText : ENGLISH;
-  const text = asText(typed);
-  const found = text.length <= LONGEST && NUMBER.exec(plainText(text));
+  const text = plainText(asText(typed)).replace(ARABIC_DECIMAL, locale.decimal);
+  const found = text.length <= LONGEST && NUMBER.exec(text);
   if (!found) throw unreadable;
   const [, sign = "", digits = "", exponent = ""] = found;
   let [whole = "", fraction = ""] = split(digits, locale.decimal, 1);

@@ -27,7 +27,7 @@ import { translateRefusal } from "../wording/translation.js";
 import { readDate, readDateTime, readTime } from "./dates.js";
 import type { Field, Option } from "./fields.js";
 import { type Form, worded } from "./form.js";
-import { readInteger, readMoney, readNumber } from "./numbers.js";
+import { plainText, readInteger, readMoney, readNumber } from "./numbers.js";
 import {
   BRANCH_MARK,
   holdsBoxes,
@@ -70,7 +70,7 @@ class Reading {
   private readonly locale: Locale;
   private readonly zone: string | undefined;
   // Both are by the path in the input, as JSON.
-  private readonly unreadable = new Map<string, Issue>();
+  private readonly unreadable = new Map<string, [Field, Unreadable]>();
   private readonly rowNumbers = new Map<string, number>();
 
   constructor(locale: Locale, zone: string | undefined) {
@@ -89,11 +89,12 @@ class Reading {
   }
 
   placed(issue: Issue): Issue {
-    const reason = issue.code === "invariant" ? issue : this.unreadable.get(asText(issue.path));
     const path = issue.path.map(
       (step, at) => this.rowNumbers.get(asText(issue.path.slice(0, at + 1))) ?? step,
     );
-    return { ...(reason ?? issue), path };
+    const [field, reason] = this.unreadable.get(asText(issue.path)) ?? [];
+    if (!field || !reason || issue.code === "invariant") return { ...issue, path };
+    return field.worded(newIssue(path, reason.key, reason.params), this.locale);
   }
 
   private group(group: Field, typed: Value, path: Path): JsonObject {
@@ -111,8 +112,7 @@ class Reading {
         : this.answer(field, typed, path);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      const issue = newIssue(path, error.key, error.params);
-      this.unreadable.set(asText(path), field.worded(issue, this.locale));
+      this.unreadable.set(asText(path), [field, error]);
       return field.holdsRows ? {} : [];
     }
   }
@@ -155,6 +155,8 @@ class Reading {
         return readInteger(typed, this.locale);
       case "number":
         return readNumber(typed, this.locale);
+      case "phone":
+        return plainText(asText(typed));
       case "time":
         return readTime(asText(typed));
       case "date-time":

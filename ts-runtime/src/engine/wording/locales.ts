@@ -76,3 +76,7 @@ export function writeDate(date: string, locale: Locale): string {
   const name = locale.months[month - 1]?.[0] as string;
   return filled(locale.date, { day: `${day}`, month: name, year: `${year}` });
 }
+
+export function withoutZeroSeconds(time: string): string {
+  return time.slice(5) === ":00" ? time.slice(0, 5) : time;
+}

@@ -12,6 +12,7 @@ import {
   filled,
   translated,
   translatedLabel,
+  withoutZeroSeconds,
   writeDate,
   writeMoney,
   writeNumber,
@@ -140,7 +141,8 @@ function written(name: string, params: Record<string, Value>, locale: Locale): s
     return shown.map((label) => translatedLabel(label, field, locale)).join(", ");
   }
   if (name !== "limit") return asText(value);
-  if (typeof value === "string") return isDate(value) ? writeDate(value, locale) : value;
+  if (typeof value === "string")
+    return isDate(value) ? writeDate(value, locale) : withoutZeroSeconds(value);
   return currency && Number.isInteger(value)
     ? writeMoney(value, currency, decimals, locale)
     : writeNumber(value, locale);
