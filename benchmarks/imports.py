@@ -19,14 +19,14 @@ _PYDANTIC = "import pydantic\nclass Model(pydantic.BaseModel): ..."
 
 def import_time() -> Iterator[Result]:
     with TemporaryDirectory() as cache:
-        _seconds(f"{_OURS}\n{_PYDANTIC}", cache)
-        rounds = [(_seconds(_OURS, cache), _seconds(_PYDANTIC, cache)) for _ in range(ROUNDS)]
+        cpu_seconds(f"{_OURS}\n{_PYDANTIC}", cache)
+        rounds = [(cpu_seconds(_OURS, cache), cpu_seconds(_PYDANTIC, cache)) for _ in range(ROUNDS)]
     ours, pydantic = map(median, zip(*rounds, strict=True))
     yield Figure("`import trax_sm`", duration(ours))
     yield Figure("pydantic and one model, which that includes", duration(pydantic))
 
 
-def _seconds(code: str, cache: str) -> float:
+def cpu_seconds(code: str, cache: str) -> float:
     clock = "from time import process_time"
     program = f"{clock}\nstarted = process_time()\n{code}\nprint(process_time() - started)"
     caching = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}

@@ -19,9 +19,11 @@ MEASURES = {
     "effects": "benchmarks.stored:effects",
     "http": "benchmarks.serving:throughput",
     "commits": "benchmarks.commits:throughput",
+    "queries": "benchmarks.queries:questions",
     "scaling": "benchmarks.scaling:growth",
     "journeys": "benchmarks.journeys:long_forms",
     "checks": "benchmarks.checks:proofs",
+    "start": "benchmarks.starts:start_up",
     "import": "benchmarks.imports:import_time",
 }
 

@@ -43,14 +43,14 @@ def race(
     return _medians(timed)
 
 
-def undisturbed(*contenders: Contender) -> list[float]:
+def undisturbed(*contenders: Contender, rounds: int = ROUNDS) -> list[float]:
     """The wall time of each contender's run, at the fifth percentile of single runs.
 
     A run that waits for a server also waits for whatever else the machine is doing. That adds much
     the same to every contender, so on a busy machine medians would hide their differences.
     """
     timed: list[list[float]] = [[] for _ in contenders]
-    for _ in range(scaled(ROUNDS)):
+    for _ in range(scaled(rounds)):
         for contender, seconds in zip(contenders, timed, strict=True):
             seconds += [_turn(contender, 1, perf_counter) for _ in range(RUNS_A_TURN)]
     return [quantiles(seconds, n=20)[0] for seconds in timed]

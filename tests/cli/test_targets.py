@@ -100,13 +100,13 @@ def test_a_mistake_is_named_without_a_traceback(trax, files, arguments, code, me
     assert message in result.text
 
 
-def test_a_commit_system_among_the_targets_is_passed_over(trax):
+def test_a_commit_system_among_the_targets_is_passed_over_where_only_a_machine_will_do(trax):
     write("flow.py", flow())
     write("rules.py", "from trax_sm.commits import *\nshop = SystemBuilder('shop', []).build()")
     write("pyproject.toml", "[tool.trax-sm]\ntargets = ['rules.py', 'flow.py']")
     assert (trax("export").code, trax("replay").code) == (0, 0)
     assert trax("diagram").out.startswith("stateDiagram-v2")
-    assert "rules.py defines no machine" in trax("export", "rules.py").text
+    assert "rules.py defines no machine" in trax("diagram", "rules.py").text
 
 
 def test_runs_as_a_module_and_prints_where_the_terminal_lacks_a_character(trax, monkeypatch):

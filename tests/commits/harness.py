@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from tests.persistence.harness import execute, in_processes
 from trax_sm.commits import System
 from trax_sm.commits.builder import lower
+from trax_sm.commits.model import Verdict
 from trax_sm.persistence.database.statements import Statement
 
 __all__ = [
@@ -33,7 +34,7 @@ class Clock:
 
 def unproved(builder):
     """A system that skips the proofs, for what the runtime does when they cannot help."""
-    return System(lower(builder), warnings=())
+    return System(lower(builder), Verdict(findings=()))
 
 
 def created(result, shape):

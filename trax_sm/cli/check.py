@@ -20,6 +20,7 @@ from trax_sm.cli.settings import read_settings
 from trax_sm.cli.targets import Targets, chosen_targets, load_ir_document, load_values
 from trax_sm.cli.wording import counted
 from trax_sm.commits import System
+from trax_sm.commits.system import proof_of
 from trax_sm.engine import Machine
 from trax_sm.ir.errors import DefinitionError
 
@@ -74,7 +75,7 @@ def _checked(target: str, root: Path, out: Path) -> Iterator[_Report]:
         raise errors.UsageError(f"{target} is no machine or system. Name what `build()` gives.")
     for each in definitions:
         if isinstance(each, System):
-            yield _Report(each.name, list(each.warnings))
+            yield _Report(each.name, list(proof_of(each)[1].findings))
         else:
             path = _committed_ir(each, (root / target).parent, out)
             committed = load_ir_document(path) if path else None

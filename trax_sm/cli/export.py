@@ -8,7 +8,8 @@ import typer
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.plans import RUNTIME_FOLDER, Plan, plan_machine, plan_runtime
 from trax_sm.cli.settings import read_settings
-from trax_sm.cli.targets import Targets, load_machines
+from trax_sm.cli.systems import plan_systems
+from trax_sm.cli.targets import Targets, load_definitions
 from trax_sm.cli.wording import counted
 from trax_sm.corpus.cases import count_cases
 from trax_sm.corpus.warnings import warnings_for
@@ -34,17 +35,17 @@ def export(
         typer.Option("--with-runtime", help="Write the runtime's sources beside the TypeScript."),
     ] = False,
 ) -> None:
-    """Write each machine's IR, goldens and TypeScript types."""
+    """Write each machine's IR, goldens and TypeScript types, and each system's IR and verdict."""
     settings = read_settings()
     # With --out, the files all go where the caller said, and none to the project's own ts-out.
     ts_out = ts_out or out or settings.ts_out or settings.out
     out = out or settings.out
     with_runtime = with_runtime or settings.with_runtime
 
-    machines = load_machines(targets)
+    machines, systems = load_definitions(targets)
     _refuse_shared_folders(machines)
     plans = [plan_machine(machine, out, ts_out, with_runtime) for machine in machines]
-    outputs = [output for plan in plans for output in plan.outputs]
+    outputs = [output for plan in plans for output in plan.outputs] + plan_systems(systems)
     runtime = plan_runtime(ts_out) if with_runtime else []
     outputs += runtime
     stale = [output for output in outputs if not output.is_current()]

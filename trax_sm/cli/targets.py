@@ -98,12 +98,30 @@ def chosen_targets(targets: Sequence[str] | None) -> tuple[list[str], Path]:
 
 def load_machines(targets: Sequence[str] | None) -> list[Machine]:
     """The machines of the chosen targets. Each comes once."""
+    loaded = _load_all(targets)
+    # pyproject.toml also lists commit systems, for `check` and `export`.
+    return _distinct_machines(_without_systems(loaded) or loaded)
+
+
+def load_definitions(targets: Sequence[str] | None) -> tuple[list[Machine], list[System]]:
+    """The machines and the commit systems of the chosen targets. Each comes once."""
+    loaded = _load_all(targets)
+    systems = (each for values in loaded.values() for each in values if isinstance(each, System))
+    return _distinct_machines(_without_systems(loaded)), list(dict.fromkeys(systems))
+
+
+def _load_all(targets: Sequence[str] | None) -> dict[str, list[object]]:
     targets, root = chosen_targets(targets)
+    return {target: load_values(target, root) for target in targets}
+
+
+def _without_systems(loaded: dict[str, list[object]]) -> dict[str, list[object]]:
+    return {target: values for target, values in loaded.items() if not _is_system(values)}
+
+
+def _distinct_machines(loaded: dict[str, list[object]]) -> list[Machine]:
     found: dict[str, tuple[str, Machine]] = {}
-    loaded = {target: load_values(target, root) for target in targets}
-    # pyproject.toml also lists commit systems, for `check`.
-    flows = {target: values for target, values in loaded.items() if not _is_system(values)}
-    for target, values in (flows or loaded).items():
+    for target, values in loaded.items():
         for machine in _machines_in(values, target):
             other_target, other = found.setdefault(machine.id, (target, machine))
             if other is not machine and other.ir != machine.ir:

@@ -12,10 +12,13 @@ _INDENT = "  "
 
 
 def ir_text(document: Document) -> str:
-    """Whatever fits on a line takes one line, so short expressions read as expressions."""
     fields: Json = document
-    ordered = {key: fields[key] for key in Document.__annotations__ if key in fields}
-    return _layout(ordered, (), 0, lambda _, width: width < _WIDTH) + "\n"
+    return document_text({key: fields[key] for key in Document.__annotations__ if key in fields})
+
+
+def document_text(document: Json) -> str:
+    """Whatever fits on a line takes one line, so short expressions read as expressions."""
+    return _layout(document, (), 0, lambda _, width: width < _WIDTH) + "\n"
 
 
 def locale_text(locale: Locale) -> str:

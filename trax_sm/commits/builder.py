@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import time, timedelta
 from typing import Any, TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
@@ -28,11 +28,11 @@ from trax_sm.commits.model import (
     SystemModel,
     expressions_of,
 )
-from trax_sm.commits.proofs import prove
 from trax_sm.commits.reads import plan
 from trax_sm.commits.shapes import Shape
 from trax_sm.commits.system import System
 from trax_sm.commits.timetables import Timetable, timetable_of
+from trax_sm.commits.verdicts import exported_verdict, proved
 from trax_sm.commits.vocabulary import Refinement, SystemTranslation, effect_shape
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import Expression, free_variables
@@ -181,14 +181,13 @@ class SystemBuilder:
     def build(self) -> System:
         """The proved system, or a DefinitionError that says where it is wrong and what to write.
 
-        It needs Z3, which `trax-sm[check]` installs.
+        It needs Z3, which `trax-sm[check]` installs, unless `trax-sm export` has written the
+        verdict on this very system.
         """
         model = lower(self)
-        verdict = prove(model)
-        if errors := verdict.errors:
-            first = errors[0]
-            raise DefinitionError(first.problem, first.remedy, first.subjects[0].location, errors)
-        return System(replace(model, nevers=model.nevers + verdict.nevers), verdict.findings)
+        if verdict := exported_verdict(model):
+            return System(model, verdict, is_proved_here=False)
+        return System(model, proved(model))
 
     def _note_bindings(self, *functions: object) -> None:
         """So that a name which changes before `build`, as a loop's does, can be refused."""

@@ -1,19 +1,20 @@
 """A built system, and opening it on a store."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeAlias
 
-from trax_sm.analysis.findings import Finding
 from trax_sm.commits.async_books import AsyncBooks
 from trax_sm.commits.books import Books
 from trax_sm.commits.document import document_of
 from trax_sm.commits.handlers import Handler
-from trax_sm.commits.model import SystemModel
+from trax_sm.commits.model import SystemModel, Verdict
 from trax_sm.commits.runtime.cascade import Runtime
 from trax_sm.commits.runtime.program import Program
+from trax_sm.commits.verdicts import proved
 from trax_sm.commits.vocabulary import effect_shape
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.results import Refusal
@@ -34,16 +35,19 @@ class System:
     `warnings` has the findings that did not stop the build.
     """
 
-    def __init__(self, model: SystemModel, warnings: Sequence[Finding]) -> None:
-        self._model = model
+    def __init__(
+        self, model: SystemModel, verdict: Verdict, *, is_proved_here: bool = True
+    ) -> None:
+        self._declared, self._proved_here = model, verdict if is_proved_here else None
+        self._model = replace(model, nevers=model.nevers + verdict.nevers)
         self.name = model.name
         self.version = model.version
-        self.warnings = tuple(warnings)
+        self.warnings = verdict.findings
 
     @property
     def ir(self) -> JsonObject:
         """The system as JSON: all that its proofs and its commits depend on."""
-        return document_of(self._model)
+        return document_of(self._declared)
 
     def open(
         self,
@@ -100,6 +104,11 @@ class System:
                 raise DefinitionError(problem, "Open them with `await system.open_async(...)`.")
             handlers[shape] = _taking_a_call(function, shape)
         return handlers
+
+
+def proof_of(system: System) -> tuple[SystemModel, Verdict]:
+    """What was declared, and a verdict that does not rest on an exported file."""
+    return system._declared, system._proved_here or proved(system._declared)
 
 
 def _taking_a_call(function: Callable[..., object], shape: str) -> Handler:
