@@ -83,6 +83,16 @@ MISTAKES = {
         "before stripping",
         "MaxWords last",
     ),
+    "two patterns that both apply": (
+        field("x: Annotated[EmailStr, Field(pattern='a'), Field(pattern='b')]"),
+        "has pattern twice",
+        "Keep one",
+    ),
+    "a pattern after a word limit and a change of case": (
+        settings("str_to_lower=True", "x: Annotated[str, MaxWords(5), Field(pattern='a')]  # here"),
+        "before matching",
+        "MaxWords last",
+    ),
     "operators in a class": (field("x: str = Field(pattern='[a-z&&b]')"), "&&", "each once"),
     "a time with a zone as a bound": (
         field("x: time = Field(ge=time(9, tzinfo=UTC))"),

@@ -37,6 +37,10 @@ class Person(BaseModel):
     first_name: str = Field(alias="firstName")
 
 
+class Written(BaseModel):
+    first_name: str = Field(serialization_alias="firstName")
+
+
 class Stripped(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1)
 
@@ -77,6 +81,17 @@ FIELDS = {
     "an accent is no separator": (text(pattern=r"^[^\W\d_]+\W\w$"), ["Zoë B"], ["ZoëB", "Z1 B"]),
     "a word boundary is not inside a name": (text(pattern=r"\bJos\b"), ["a Jos"], ["José"]),
     "a dot takes a carriage return": (text(pattern=r"^(.|\n)+$"), ["a\r\nb"], [""]),
+    "any punctuation may be escaped": (
+        text(pattern=r"^\d\-[a\-\']\ \\-$"),
+        ["1-' \\-"],
+        ["1-b \\-"],
+    ),
+    "the tightest limit holds beside a word limit": (
+        Annotated[str, Field(max_length=3), MaxWords(1), Field(max_length=5), MaxWords(2)],
+        ["abc"],
+        ["abcd", "a b"],
+    ),
+    "a field that has an alias only for writing": (Written, [{"first_name": "Ann"}], [{}]),
     "a compiled pattern has Python's meaning": (
         text(pattern=re.compile(r"^(?=.*\d)\w+$")),
         ["é1", "é1\n"],

@@ -82,6 +82,8 @@ class Shapes:
         match kind := self.random.choice(kinds):
             case "list" | "dict":
                 return self._collection(kind, self.any_shape(depth - 1, clock))
+            case "record" if self.random.random() < 0.1:
+                return self._upload()
             case "record":
                 return self._maybe_named(self.record(depth - 1, clock))
             case "optional":
@@ -122,6 +124,17 @@ class Shapes:
                 if (names := fields_read(rule["test"])) is not None and random.random() < 0.8:
                     rule["reads"] = names
         return shape
+
+    def _upload(self):
+        fields = {name: self._scalar("string") for name in ("id", "name", "type", "sha256")}
+        fields["size"] = self._scalar("integer")
+        schema = {
+            "type": "object",
+            "properties": {name: shape.schema for name, shape in fields.items()},
+            "required": list(fields),
+            "upload": {"maxBytes": 1000, "extensions": ["pdf"]},
+        }
+        return Shape("record", fields=fields, schema=schema)
 
     def _maybe_named(self, shape):
         if self.random.random() < 0.5:

@@ -37,13 +37,22 @@ def in_utc(value):
     return parse_date_time(value) if isinstance(value, str) and is_date_time(value) else value
 
 
+def has_untrimmed_default(value, is_default=False):
+    """No box gives such text back, since what is typed is trimmed."""
+    if isinstance(value, dict):
+        return any(has_untrimmed_default(v, is_default or k == "default") for k, v in value.items())
+    if isinstance(value, list):
+        return any(has_untrimmed_default(each, is_default) for each in value)
+    return is_default and isinstance(value, str) and value != value.strip()
+
+
 def compare(in_node, ir, trigger, answers, random):
     """Gives the number of readings that had each issue's code, were "ok", or were "reversed"."""
     machine = Machine.from_ir(ir, locales=LOCALES)
     calls, outcomes, counts = [], [], Counter()
 
     # A default, or text whose case was changed, need not pass the `input` rules if it is entered.
-    is_reversible = '"input": {' not in json.dumps(ir)
+    is_reversible = '"input": {' not in json.dumps(ir) and not has_untrimmed_default(ir)
 
     def call(method, given=None):
         calls.append({"method": method, "trigger": trigger, "given": given, **options})

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, time, timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 import annotated_types
 import pydantic
@@ -34,11 +34,14 @@ _REMEDIES = {
     "Accept": "Put it on the Upload itself, as in list[Annotated[Upload, Accept(...)]].",
 }
 _OF_PYDANTIC = (annotated_types.BaseMetadata, pydantic.Discriminator, UuidVersion)
+_TIGHTEST = {"min_length": max, "max_length": min, "MaxWords": min}
+
+Constraints: TypeAlias = list[tuple[str, Any]]  # By pydantic's names, and our own marks'.
 
 
-def constraints_in(metadata: Iterable[object]) -> dict[str, Any]:
-    """The settings, by pydantic's names, that a field's metadata makes. The last one counts."""
-    return {name: value for name, value in _settings(metadata) if value is not None}
+def constraints_in(metadata: Iterable[object]) -> Constraints:
+    """Those that a field's metadata makes, in order."""
+    return [(name, value) for name, value in _settings(metadata) if value is not None]
 
 
 def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
@@ -59,20 +62,21 @@ def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
         elif type(item) is Accept:
             yield "Accept", item
         elif item is not None and not isinstance(item, str | Wording):
+            name = getattr(item, "__name__", type(item).__name__)
             raise DefinitionError(
-                f"{type(item).__name__} runs only in Python, so the browser would not apply it.",
+                f"{name} runs only in Python, so the browser would not apply it.",
                 "Use Field's constraints, or an @invariant on the model.",
             )
 
 
 def constrained(
-    schema: Schema, type_: t.Type, constraints: Mapping[str, Any], config: Mapping[str, Any]
+    schema: Schema, type_: t.Type, constraints: Constraints, config: Mapping[str, Any]
 ) -> Schema:
     """The schema of the bare type, with the constraints' keywords. `config` is the model's."""
-    if callable(constraints.get("discriminator")):
+    if callable(dict(constraints).get("discriminator")):
         remedy = 'Give each model a Literal field, and write Field(discriminator="kind").'
         raise DefinitionError("a discriminator function runs only in Python.", remedy)
-    given = {**text_settings(config), **constraints} if type_ == t.STR else constraints
+    given = _of_text(schema, constraints, config) if type_ == t.STR else dict(constraints)
     # Each function below takes out those that it honours, and whatever is left is refused.
     left = {
         name: value
@@ -106,6 +110,32 @@ def text_settings(config: Mapping[str, Any]) -> dict[str, Any]:
     return {name.removeprefix("str_"): config[name] for name in settings}
 
 
+def _of_text(bare: Schema, constraints: Constraints, config: Mapping[str, Any]) -> dict[str, Any]:
+    """As in pydantic, a constraint replaces an earlier one of its name, until a validator comes.
+
+    From there on pydantic applies each by itself, and some orders have no schema.
+    """
+    given = text_settings(config)
+    validator = "EmailStr" if "format" in bare else None
+    later = set()
+    for name, value in constraints:
+        validator = validator or (name if name in ("Phone", "MaxWords") else None)
+        if validator and name in given and name in _TIGHTEST:
+            value = _TIGHTEST[name](value, given[name])
+        elif validator and name in given and value != given[name]:
+            problem = f"it has {name} twice, and beside {validator} pydantic would apply both."
+            raise DefinitionError(problem, "Keep one.")
+        later |= {name} if validator and value else set()
+        given[name] = value
+    if validator == "MaxWords" and "strip_whitespace" in later:
+        problem = "pydantic would check its length before stripping it."
+        raise DefinitionError(problem, "Put MaxWords last in Annotated.")
+    if "pattern" in later and (given.get("to_lower") or given.get("to_upper")):
+        problem = f"after {validator}, pydantic would change its case before matching the pattern."
+        raise DefinitionError(problem, "Put MaxWords last, or state the rule in an @invariant.")
+    return given
+
+
 def _limits(left: dict[str, Any], keywords: dict[str, str]) -> Schema:
     names = [name for name in left if name in keywords]
     return {keywords[name]: _number(name, left.pop(name)) for name in names}
@@ -125,7 +155,6 @@ def _number(name: str, value: Any) -> object:
 
 
 def _text(bare: Schema, left: dict[str, Any], regex_engine: str | None) -> Schema:
-    _check_order(["EmailStr", *left] if "format" in bare else list(left))
     schema = {key: value for key, value in bare.items() if key != "input"}
     schema |= _limits(left, _TEXT_LIMITS)
     rules = dict(bare.get("input", {}))
@@ -145,20 +174,6 @@ def _text(bare: Schema, left: dict[str, Any], regex_engine: str | None) -> Schem
         if entered != schema.get("pattern"):
             rules["pattern"] = entered
     return schema | ({"input": rules} if rules else {})
-
-
-def _check_order(names: list[str]) -> None:
-    """After a validator, pydantic applies each constraint by itself, and so in another order."""
-    validators = (name for name in names if name in ("EmailStr", "Phone", "MaxWords"))
-    if not (validator := next(validators, None)):
-        return
-    later = names[names.index(validator) :]
-    if validator == "MaxWords" and "strip_whitespace" in later:
-        problem = "pydantic would check its length before stripping it."
-        raise DefinitionError(problem, "Put MaxWords last in Annotated.")
-    if "pattern" in later and {"to_lower", "to_upper"} & set(names):
-        problem = f"after {validator}, pydantic would change its case before matching the pattern."
-        raise DefinitionError(problem, "Put MaxWords last, or state the rule in an @invariant.")
 
 
 def _span(left: dict[str, Any], kind: type) -> Schema:

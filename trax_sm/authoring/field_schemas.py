@@ -56,10 +56,12 @@ class _Writer:
         metadata += outer_metadata
         constraints = constraints_in(metadata)
         type_ = type_of(annotation)
+        last = dict(constraints)
         if is_union(annotation) and not _is_choice(type_):
-            return self._union(annotation, type_, metadata, constraints.get("discriminator"))
+            return self._union(annotation, type_, metadata, last.get("discriminator"))
         if type_ == t.Model(Upload):
-            bare = upload_schema(constraints.pop("Accept", Accept()))
+            bare = upload_schema(last.pop("Accept", Accept()))
+            constraints = list(last.items())
         else:
             bare = self._bare(annotation, type_)
         return constrained(bare, type_, constraints, self._config)

@@ -67,6 +67,14 @@ def given_fields(cls: type[BaseModel]) -> list[Field]:
     return [field for field in fields_of(cls).values() if not field.formula]
 
 
+def keywords_of(field: Field) -> list[str]:
+    """The names under which pydantic takes the field."""
+    if field.info.validation_alias is None:
+        return [field.name]
+    by_name = field.config.get("validate_by_name", field.config.get("populate_by_name"))
+    return [field.wire, field.name] if by_name else [field.wire]
+
+
 def has_identity(type_: t.Type) -> bool:
     """Whether its values are each a `terms.Record`."""
     return isinstance(type_, t.Model) and hasattr(type_.cls, "__identity__")

@@ -21,6 +21,8 @@ from trax_sm.ir.patterns import (
 )
 
 _AS_JAVASCRIPT = "Write it as JavaScript would: ^ and $ for the ends, and [A-Za-z] for either case."
+# pydantic lets a backslash stand before these, and browsers do not.
+_NEVER_ESCAPED = " !\"#%&',-:;=@_`~"
 _SET_OPERATOR = re.compile(r"&&|--|~~")
 
 
@@ -51,6 +53,8 @@ def patterns_for(written: str | re.Pattern[str], regex_engine: str | None) -> Pa
 
 @cache
 def _patterns(written: str, is_python: bool) -> Patterns:
+    if pattern_fault(written):
+        written = re.sub(r"\\(.)", _plain_escape, written)
     if fault := pattern_fault(written):
         raise DefinitionError(fault, _AS_JAVASCRIPT)
     branches, dialect = parse_pattern(written), _PYTHON if is_python else _RUST
@@ -62,6 +66,10 @@ def _patterns(written: str, is_python: bool) -> Patterns:
         return Patterns(written, written)
     entered = _write(branches, dialect)
     return Patterns(entered, f"{written}|{entered}")
+
+
+def _plain_escape(escape: re.Match[str]) -> str:
+    return rf"\x{ord(escape[1]):02x}" if escape[1] in _NEVER_ESCAPED else escape[0]
 
 
 def _has_set_operator(term: PatternTerm) -> bool:

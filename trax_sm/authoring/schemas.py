@@ -14,9 +14,9 @@ from trax_sm.authoring.fields import (
     blame_field,
     fields_of,
     invariants_of,
+    keywords_of,
 )
 from trax_sm.authoring.model_checks import check_model
-from trax_sm.authoring.settings import takes_names
 from trax_sm.authoring.source import blame, function_location, member_location
 from trax_sm.authoring.stopped_clock import refuse_stopped_clock
 from trax_sm.authoring.translation import Translation, default_of, translate_test, translate_value
@@ -143,7 +143,10 @@ def _has_bounds(schema: Schema) -> bool:
 
 
 def _other_names(cls: type[BaseModel], fields: list[Field]) -> dict[str, str]:
-    """By its alias, the name of each field that pydantic takes under either."""
+    """By its name on the wire, each field that pydantic takes under its Python name too."""
     taken = {field.wire for field in fields_of(cls).values()}
-    aliased = (f for f in fields if f.info.validation_alias and f.name not in taken)
-    return {f.wire: f.name for f in aliased if not f.formula and takes_names(cls.model_config)}
+    return {
+        field.wire: field.name
+        for field in fields
+        if field.name not in taken and not field.formula and field.name in keywords_of(field)
+    }

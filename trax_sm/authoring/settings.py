@@ -66,8 +66,3 @@ def check_field_settings(info: FieldInfo, wire: str) -> None:
             problem = "it is excluded, but a snapshot holds every field."
             raise DefinitionError(problem, "Remove exclude, or keep the value elsewhere.")
         raise DefinitionError(f"it sets {name}, which the browser would not apply.", _UNKNOWN)
-
-
-def takes_names(config: Mapping[str, Any]) -> bool:
-    """Whether a field that has an alias may be given by its name too."""
-    return bool(config.get("validate_by_name") or config.get("populate_by_name"))

@@ -9,9 +9,15 @@ from pydantic import BaseModel, ValidationError, create_model
 from trax_sm.authoring import clock
 from trax_sm.authoring import types as t
 from trax_sm.authoring.compatibility import assignable, misfit_remedy
-from trax_sm.authoring.fields import Field, blame_field, fields_of, given_fields, suggest
+from trax_sm.authoring.fields import (
+    Field,
+    blame_field,
+    fields_of,
+    given_fields,
+    keywords_of,
+    suggest,
+)
 from trax_sm.authoring.model_checks import check_model
-from trax_sm.authoring.settings import takes_names
 from trax_sm.authoring.source import blame
 from trax_sm.authoring.translation.constants import constant
 from trax_sm.authoring.translation.functions import inline
@@ -77,7 +83,7 @@ def construct(cls: type[BaseModel], node: ast.Call, scope: Scope) -> Term:
         raise scope.error(node, f"{show(node)} does not name its fields.", remedy)
     with blame(lambda: scope.locate(node)):
         check_model(cls)
-    by_keyword = {name: field for field in given_fields(cls) for name in _keywords(cls, field)}
+    by_keyword = {name: field for field in given_fields(cls) for name in keywords_of(field)}
     given = _assigned(cls, by_keyword, [(k.arg or "", k.value) for k in node.keywords], scope)
     fields = {}
     for field in given_fields(cls):
@@ -91,13 +97,6 @@ def construct(cls: type[BaseModel], node: ast.Call, scope: Scope) -> Term:
             raise scope.error(node, f"{show(node)} lacks {field.name}.", f"Add {field.name}=...")
         fields[field.wire] = literal(default.value)
     return Term(["object", fields], t.Model(cls))
-
-
-def _keywords(cls: type[BaseModel], field: Field) -> list[str]:
-    """The keywords under which pydantic's constructor takes the field."""
-    if field.info.validation_alias is None:
-        return [field.name]
-    return [field.wire, field.name] if takes_names(cls.model_config) else [field.wire]
 
 
 def copy_with(model: Term, node: ast.Call, scope: Scope) -> Term:

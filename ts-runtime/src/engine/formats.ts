@@ -38,8 +38,11 @@ function normalTime(text: string): string {
 }
 
 function normalUrl(text: string): string | undefined {
+  if ([...text].length > LONGEST_URL) return undefined;
   try {
-    return [...text].length <= LONGEST_URL ? new URL(text).href : undefined;
+    const { href, hostname } = new URL(text);
+    // The standard refuses a space in a host, but Chromium takes it.
+    return hostname.includes("%20") ? undefined : href;
   } catch {
     return undefined;
   }
