@@ -2,10 +2,12 @@
 
 import asyncio
 import sqlite3
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime
+from types import SimpleNamespace
 
 import psycopg
 import pytest
@@ -16,6 +18,7 @@ from pydantic import Field
 from tests.commits.harness import created, execute, in_processes, unproved
 from tests.support.waiting import wait_for
 from trax_sm import MachineBuilder, State, Trigger
+from trax_sm.cli.worker import worker
 from trax_sm.commits import Act, SystemBuilder, inverse, parts
 from trax_sm.persistence import AsyncDrafts, Declined, Drafts, open_async_store, open_store
 
@@ -198,11 +201,30 @@ def test_async_books_do_what_sync_books_do(url):
             assert await books.get(Booking, found.id) == found and page.next
             assert await books.count(Booking) == await books.sum(Show, lambda s: s.seats) == 2
             assert await books.exists(Guest)
+            sums = [books.sum(Show, lambda show: show.seats * n) for n in (1, 5)]  # noqa: B023
+            assert await asyncio.gather(*sums) == [2, 10]
             with pytest.raises(RuntimeError, match=r"asyncio\.to_thread"):
                 _ = found.show.seats
 
     asyncio.run(main())
     assert seen == [2, ("trax-sm", 2)]
+
+
+def test_the_worker_runs_async_books(url, monkeypatch):
+    calls, stores = [], []
+
+    async def make():
+        stores.append(await open_async_store(url))
+        return await theatre.open_async(stores[0], effects={Booking: calls.append})
+
+    with open_store(url) as store:
+        books = theatre.open(store)
+        books.commit(Booking(show=created(books.commit(Show(seats=1)), Show)))
+    monkeypatch.setitem(sys.modules, "theatre_app", SimpleNamespace(make=make))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    worker("theatre_app:make", once=True)
+    asyncio.run(stores[0].close())
+    assert len(calls) == 1
 
 
 def test_an_async_hook_commits_in_its_steps_transaction(url):

@@ -213,7 +213,7 @@ def test_an_effect_follows_its_shape_until_a_step_drops_it(store, old):
 
 @pytest.mark.parametrize("link", ["deferrable initially deferred", "on delete cascade"])
 def test_a_hosts_own_index_and_rows_outlast_a_migration(store, old, link):
-    execute(store, "create index by_note on bank_loan (note)")
+    execute(store, "create index by_amount on bank_loan (amount, note)")
     execute(store, f"create table memo (loan text references bank_loan (id) {link})")
     execute(store, "insert into memo select id from bank_loan")
     is_refused = store.dialect == "sqlite" and "cascade" in link
@@ -222,7 +222,16 @@ def test_a_hosts_own_index_and_rows_outlast_a_migration(store, old, link):
     ):
         unproved(in_cents()[0]).open(store)
     assert execute(store, "select count(*) from memo") == [(3,)]
-    execute(store, "drop index by_note")
+    execute(store, "drop index by_amount")
+
+
+def test_a_migration_does_not_break_a_hosts_view(store, old):
+    execute(store, "create view notes as select note from bank_loan")
+    builder, _, _ = second(without=["note"])
+    builder.migration(from_version=1).drop("Loan.note")
+    with pytest.raises(StoreError, match=r"view notes|other objects depend"):
+        unproved(builder).open(store)
+    assert execute(store, "select * from notes") == [("n",)] * 3
 
 
 @pytest.mark.parametrize(

@@ -129,6 +129,15 @@ def test_queued_work_and_watched_members_are_kept(store, open_keys):
     assert [farewell.member.name for farewell in books.find(Farewell)] == ["é 🎉"]
 
 
+def test_an_effect_that_was_over_loses_its_copy_of_an_act(store):
+    ours, theirs = "commits:club:Receipt:1", "commits:of-the-hosts-own"
+    for intent in (ours, theirs):
+        assert run_once(store, intent, lambda: "an address").ok
+    club.books_of(store, never_called)
+    kept = [run_once(store, intent, never_called).value for intent in (ours, theirs)]
+    assert kept == [None, "an address"]
+
+
 def test_the_ir_and_the_goldens_replay_with_the_same_hash(folder):
     stored = (folder / "joining/joining.ir.json").read_text(encoding="utf-8")
     assert f'"schemaHash": "{Machine.from_ir(stored).schema_hash}"' in stored

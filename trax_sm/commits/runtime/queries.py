@@ -106,7 +106,11 @@ class Queries:
         return count
 
     def sum(self, condition: Condition, function: object) -> Operation[Any]:
-        now, (value, type_) = self._now(), self._number(function, condition)
+        """The function is translated at the call, while its variables have the caller's values."""
+        return self._sum(condition, *self._number(function, condition))
+
+    def _sum(self, condition: Condition, value: Expression, type_: t.Type) -> Operation[Any]:
+        now = self._now()
         found = self._filter(condition, now)
         if type_ == t.INT and found.is_exact and (term := found.integer(value)):
             [(total,)] = yield self._select(f"coalesce(sum({term}), 0)", condition, found)

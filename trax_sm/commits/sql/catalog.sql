@@ -45,3 +45,7 @@ where tbl_name = :name and type in ('index', 'trigger') and sql is not null;
 select other.name
 from sqlite_master as other, pragma_foreign_key_list(other.name) as link
 where other.type = 'table' and lower(link."table") = :name and link.on_delete <> 'NO ACTION';
+
+-- name: views_that_name
+-- SQLite only. Postgres itself refuses to drop what a view reads.
+select name from sqlite_master where type = 'view' and instr(sql, :text);

@@ -32,22 +32,27 @@ def rewrite(
         yield from _fill(new.sql, list(old.columns.values()), filling, compute)
 
     final = {source: name for name, source in sources.items() if source}
-    arriving = {name: column.name for name, column in filling.items()}
+    # A value that is only worked out again keeps its column, and so the host's indexes on that.
+    reusable = old.columns.keys() - {*final, *old.targets, *new.targets}
+    refilled = {column.name: name for name, column in filling.items() if column.name in reusable}
+    arriving = {
+        name: column.name for name, column in filling.items() if column.name not in reusable
+    }
     retired = []
     for at, name in enumerate(old.columns):
-        if name not in final:
+        if name not in final and name not in refilled:
             retired.append(f"{_RETIRED}{at}")
             yield new.alter(f"rename {quoted(name)} to {retired[-1]}")
-        elif final[name] != name:
+        elif final.get(name, name) != name:
             arriving[f"_renamed_{at}"] = final[name]
             yield new.alter(f"rename {quoted(name)} to _renamed_{at}")
     for temporary, name in arriving.items():
         yield new.alter(f"rename {temporary} to {quoted(name)}")
 
     if dialect == "postgres":
-        yield from _finish_in_place(new, retired, computed)
+        yield from _finish_in_place(new, retired, refilled, computed)
     elif retired or computed:
-        yield from _make_anew(new)
+        yield from _make_anew(new, refilled)
     for name in new.targets:
         yield new.create_index([name])
 
@@ -85,8 +90,14 @@ def _fill(
         yield update(len(rows))(**given)
 
 
-def _finish_in_place(table: Layout, retired: list[str], computed: list[Column]) -> Operation[None]:
-    for name in retired:
+def _finish_in_place(
+    table: Layout, retired: list[str], refilled: Mapping[str, str], computed: list[Column]
+) -> Operation[None]:
+    for name, source in refilled.items():
+        alter, type_ = f"alter {quoted(name)}", table.columns[name].type
+        yield table.alter(f"{alter} drop default, {alter} drop not null")
+        yield table.alter(f"{alter} type {type_} using {source}")
+    for name in (*retired, *refilled.values()):
         yield table.alter(f"drop {name}")
     for column in computed:
         if not column.holds_null:
@@ -95,16 +106,23 @@ def _finish_in_place(table: Layout, retired: list[str], computed: list[Column]) 
         _ = yield query
 
 
-def _make_anew(table: Layout) -> Operation[None]:
+def _make_anew(table: Layout, refilled: Mapping[str, str]) -> Operation[None]:
     """SQLite cannot change a column's constraints, nor drop one that has a foreign key."""
     if dependants := (yield sql.deleted_with_table(name=table.name)):
         raise StoreError(
             f"{table.name} must be made anew, which would set off the ON DELETE action of "
             f"{dependants[0][0]}. Nothing was changed. Remove that action from its foreign key."
         )
+    if views := (yield sql.views_that_name(text=_RETIRED)):
+        raise StoreError(
+            f"The view {views[0][0]} reads a column of {table.name} that is dropped. "
+            "Nothing was changed. Drop that view first."
+        )
     attached = yield sql.attached_to_table(name=table.name)
-    columns = ", ".join(map(quoted, [ORDER, "id", *table.columns]))
-    yield Statement(f"create table trax_copy as select {columns} from {table.sql}")()
+    names = [ORDER, "id", *table.columns]
+    columns = ", ".join(map(quoted, names))
+    sources = ", ".join(f"{quoted(refilled.get(name, name))} as {quoted(name)}" for name in names)
+    yield Statement(f"create table trax_copy as select {sources} from {table.sql}")()
     yield Statement(f"drop table {table.sql}")()
     yield table.create()
     for name in table.targets:  # Without these, each row's foreign key would cost a scan.

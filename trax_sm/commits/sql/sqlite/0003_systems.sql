@@ -29,5 +29,10 @@ where queue like 'commits:%' and kind = 'effect' and code in ('declined', 'malfo
 
 update effect_claim
 set outcome = 'null'
-where key like 'once:commits:%' and settled_at is not null
+where settled_at is not null
+  and exists (
+      select 1
+      from (select 'once:commits:' || system || ':' || shape || ':' as prefix from trax_shape) as own
+      where substr(key, 1, length(prefix)) = prefix
+  )
   and not exists (select 1 from trax_job where id = substr(key, 6) and payload is not null);
