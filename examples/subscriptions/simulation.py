@@ -61,7 +61,7 @@ class Simulation:
             workers.kill_and_replace()
         while self._has_work():
             workers.require_alive()
-            time.sleep(0.02)
+            time.sleep(0.05)
         if not is_fatal:
             self._night_took = time.monotonic() - started
 

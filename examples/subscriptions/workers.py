@@ -12,7 +12,7 @@ from trax_sm.commits import System
 from trax_sm.persistence import open_store
 
 LEASE = timedelta(seconds=1)  # Short, so that a dead worker's jobs soon come back.
-INTERVAL = timedelta(milliseconds=20)
+INTERVAL = timedelta(milliseconds=50)
 
 _processes = multiprocessing.get_context("fork")
 
