@@ -21,7 +21,8 @@ def test_a_measure_runs_at_a_tiny_size(name):
     assert headings.count("|") == rule.count("|") == first_row.count("|") > 3
 
 
-@pytest.mark.parametrize("name", ["timers", "upgrade"])
-def test_a_long_run_works_on_a_few_drafts(name):
-    command = [sys.executable, "-m", f"benchmarks.{name}", "20"]
-    assert "20" in subprocess.check_output(command, cwd=ROOT, text=True)
+# With fewer than some thousands of rows, Postgres would not use the indexes that `upgrade` checks.
+@pytest.mark.parametrize(("name", "drafts"), [("timers", 20), ("upgrade", 5000)])
+def test_a_long_run_works_on_a_few_drafts(name, drafts):
+    command = [sys.executable, "-m", f"benchmarks.{name}", str(drafts)]
+    assert f"{drafts:,}" in subprocess.check_output(command, cwd=ROOT, text=True)
