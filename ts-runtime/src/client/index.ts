@@ -9,4 +9,5 @@ export {
   type DraftPage,
   type DraftRejected,
 } from "./http.js";
-export type { Controller, ControllerOptions, Flow, Status } from "./view.js";
+export { forgetUnsent } from "./outbox.js";
+export type { Clash, Controller, ControllerOptions, Flow, Problem, Status } from "./view.js";

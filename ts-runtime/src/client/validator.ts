@@ -19,10 +19,12 @@ export interface StandardSchema<Typed, Input = Typed> {
 export function validator(
   program: Program,
   trigger: string,
+  now: () => number,
   options?: LocaleOption,
 ): StandardSchema<Value> {
   const validate = (typed: unknown) => {
-    const result = formMethods(program).parseForm(trigger, typed, options);
+    const reading = { ...options, now: new Date(now()) };
+    const result = formMethods(program).parseForm(trigger, typed, reading);
     if (result.ok) return { value: result.input };
     return { issues: result.issues.length ? result.issues : [{ message: result.message }] };
   };

@@ -1,8 +1,10 @@
 /** What a controller shows, and what can be asked of it. */
 
 import type { LocaleOption } from "../engine/forms/methods.js";
+import type { Progress } from "../engine/progress.js";
 import type { Rejected, Snapshot, Transitioned } from "../engine/results.js";
 import type { Boxes, InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
+import type { Json } from "../ir/values.js";
 import type { ClientOptions, Forms, Sent } from "./http.js";
 import type { StandardSchema } from "./validator.js";
 
@@ -12,17 +14,44 @@ export type Status = "loading" | "saving" | "saved" | "pending" | "offline" | "u
 /** The last refusal, with the trigger that met it, if any did. */
 export interface Problem<S extends Spec = LooseSpec> extends Rejected {
   trigger?: TriggerOf<S> | undefined;
+  /** What had been shown as taken or typed, and was withdrawn. */
+  undone: Undone<S>[];
+}
+
+export interface Undone<S extends Spec = LooseSpec> {
+  trigger: TriggerOf<S>;
+  input: unknown;
+}
+
+/** A field of a form that was changed both here and elsewhere. `forms` shows `mine`. */
+export interface Clash<S extends Spec = LooseSpec> {
+  trigger: TriggerOf<S>;
+  path: string[];
+  mine: Json | undefined;
+  theirs: Json | undefined;
 }
 
 /** A flow at one moment. It is a snapshot too, so checking `state` narrows `context`. */
 export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
   status: Status;
+  /** Whether this is the draft. If not, it is the `snapshot` option, or the initial snapshot. */
+  loaded: boolean;
+  /** Where steps and typing wait for the server. In `memory`, they are lost with the tab. */
+  storage: "device" | "memory";
   /** The last refusal, until the next `send`. */
   problem: Problem<S> | undefined;
   /** The problem's first message for each field, by dotted path: `issues["address.postcode"]`. */
   issues: Record<string, string | undefined>;
   forms: Forms<S>;
-  /** Shows the step at once, unless it has an effect. Resolves to the server's verdict. */
+  /** Until one is chosen, the server keeps their value and this device keeps its own. */
+  clashes: Clash<S>[];
+  /** Where a journey stands, with the waiting steps taken. */
+  progress: Progress<S>;
+  /** The answers that have left a journey's path, by page. */
+  setAside: Forms<S>;
+  /** What a pending effect's handler gave for the page, or null. */
+  awaiting: unknown;
+  /** Shows the step at once, unless it has an effect or commits. Resolves to the server's verdict. */
   send<Trigger extends TriggerOf<S>>(
     trigger: Trigger,
     ...input: InputArguments<Sent<S, Trigger>>
@@ -32,8 +61,19 @@ export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
     trigger: Trigger,
     ...input: InputArguments<Sent<S, Trigger>>
   ): boolean;
-  /** Keeps half-typed input in `forms`, and on the server once the typing pauses. Null drops it. */
-  keepForm(trigger: TriggerOf<S>, form: object | null): void;
+  /**
+   * Keeps half-typed input in `forms`, and on the server once the typing pauses. Null drops it.
+   * `before` is what the boxes held before this edit, which tells what was changed here.
+   */
+  keepForm(trigger: TriggerOf<S>, form: object | null, before?: object): void;
+  /** Sends what is waiting, with no pause for more typing. */
+  saveNow(): void;
+  /** Settles a clash. */
+  choose(clash: Clash<S>, side: "mine" | "theirs"): void;
+  /** Deletes a draft that has not been committed, and starts a new one under the same id. */
+  discard(): Promise<Transitioned<S> | Rejected>;
+  /** Leaves this draft as it is, and creates one under a new id, for the app to move to. */
+  startAnother(): Promise<{ ok: true; id: string } | Rejected>;
   /** `parseForm` for a form library: it turns the boxes into what `send` takes. It runs no guard. */
   validator<Trigger extends TriggerOf<S>>(
     trigger: Trigger,
@@ -50,8 +90,10 @@ export type ControllerOptions<S extends Spec = LooseSpec> = {
       id: string;
       /** Saves the whole snapshot after each step, in place of sending its trigger. */
       autosave?: boolean | undefined;
+      /** With `memory`, nothing is written to the browser's storage. */
+      storage?: "device" | "memory" | undefined;
     })
-  | { url?: undefined; id?: undefined; autosave?: undefined }
+  | { url?: undefined; id?: undefined; autosave?: undefined; storage?: undefined }
 );
 
 /** One running flow, as a store that any framework can watch. */

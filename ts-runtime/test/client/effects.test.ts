@@ -1,7 +1,7 @@
 // @vitest-environment happy-dom
 
 import { expect, test } from "vitest";
-import { focus, inReview, loaded } from "../support/controller.js";
+import { click, focus, inReview, loaded } from "../support/controller.js";
 import { book, order, orderByCard, orderWith, pen } from "../support/machines.js";
 import { pass, withFakeTimers } from "../support/server.js";
 
@@ -24,13 +24,82 @@ test("a double click is one send", async () => {
   expect(server.routes).toEqual(["POST send"]);
 });
 
-test("a lost reply is asked for again with the same token", async () => {
+test("after a lost reply the draft is loaded, and the effect is not repeated", async () => {
   const { server, flow } = await inReview();
   server.repliesToLose = 1;
-  flow().send("Pay");
-  await pass(250);
-  expect(flow().state).toBe("Paid");
-  expect(server.charges).toHaveLength(1);
+  expect(await flow().send("Pay")).toMatchObject({ snapshot: { state: "Paid" } });
+  await pass(60_000);
+  expect(flow()).toMatchObject({ state: "Paid", status: "saved", problem: undefined });
+  expect(server.routes).toEqual(["POST send", "GET"]);
+});
+
+test("an effect that arrives after it was given up for lost is still shown", async () => {
+  const { server, flow } = await inReview();
+  server.refusals = ["unavailable"];
+  expect(await flow().send("Pay")).toMatchObject({ code: "transport-error" });
+  await pass(2000);
+  server.advance("Pay", { receipt: "late" });
+  await pass(2000);
+  expect(flow()).toMatchObject({ state: "Paid", problem: undefined });
+});
+
+test("an effect that never arrives is looked for only for a while", async () => {
+  const { server, flow } = await inReview();
+  server.refusals = ["unavailable"];
+  await flow().send("Pay");
+  for (let second = 0; second < 60; second++) await pass(1000);
+  expect(server.routes).toEqual(["POST send", ...Array(15).fill("GET")]);
+  expect(flow()).toMatchObject({ status: "saved", problem: { code: "transport-error" } });
+});
+
+test("an awaiting effect gives its data, and a later decline is reported", async () => {
+  const { server, flow } = await inReview();
+  server.effect = "awaiting";
+  await flow().send("Pay");
+  expect(flow()).toMatchObject({ status: "pending", awaiting: { url: "/confirm" } });
+  await pass();
+  server.settle("declined");
+  await pass(2000);
+  expect(flow()).toMatchObject({ awaiting: null, problem: { code: "declined", trigger: "Pay" } });
+});
+
+test("an effect does not wait for ever behind a slow step", async () => {
+  const { server, flow } = await loaded(order);
+  server.delays = [20_000];
+  flow().send("Add", book);
+  flow().send("Next");
+  const verdict = flow().send("Pay");
+  await pass(10_000);
+  expect(await verdict).toMatchObject({ code: "not-sent" });
+  await pass(10_000);
+  expect([flow().state, flow().status, server.attempts]).toEqual(["Review", "saved", []]);
+});
+
+test("an unmounted controller starts no effect", async () => {
+  const { server, flow, unsubscribe } = await loaded(order);
+  flow().send("Add", book);
+  flow().send("Next");
+  const queued = flow().send("Pay");
+  unsubscribe();
+  await pass();
+  const verdicts = [await queued, await flow().send("Pay")];
+  expect(verdicts).toMatchObject([{ code: "not-sent" }, { code: "not-sent" }]);
+  expect([server.draft.snapshot.state, server.attempts]).toEqual(["Review", []]);
+});
+
+test("a commit is not shown before it is stored, and offline it is refused", async () => {
+  const { server, flow } = await loaded(orderWith({}, { committed: ["Review", "Paid"] }));
+  await flow().send("Add", book);
+  server.down = true;
+  window.dispatchEvent(new Event("offline"));
+  expect(await flow().send("Next")).toMatchObject({ code: "not-sent" });
+  await pass();
+  server.down = false;
+  await pass(8000);
+  expect(server.draft.snapshot.state).toBe("Cart");
+  const verdict = flow().send("Next");
+  expect(flow()).toMatchObject({ state: "Cart", status: "pending" });
+  expect(await verdict).toMatchObject({ snapshot: { state: "Review" } });
 });
 
 test("a decline gives its reason, and the next try has the new token", async () => {
@@ -49,8 +118,8 @@ test("a send that is already running is waited out", async () => {
   const verdict = flow().send("Pay");
   await pass();
   expect(flow()).toMatchObject({ status: "pending", problem: undefined });
-  server.effect = { receipt: "r-1" };
-  await pass(250);
+  server.settle({ receipt: "r-1" });
+  await pass(2000);
   expect(await verdict).toMatchObject({ ok: true });
 });
 
@@ -99,7 +168,7 @@ test("nobody pays for a change that a form's reply brings in", async () => {
   addPenElsewhere(server);
   flow().keepForm("Add", {});
   await pass(400);
-  expect(await flow().send("Pay")).toMatchObject({ code: "conflict" });
+  expect(await click(() => flow().send("Pay"))).toMatchObject({ code: "conflict" });
   expect(server.charges).toEqual([]);
 });
 
@@ -111,8 +180,29 @@ test("nobody pays for a change that a repeated step's reply brings in", async ()
   flow().send("Next");
   await pass();
   addPenElsewhere(server);
-  expect(await flow().send("Pay")).toMatchObject({ code: "conflict" });
+  await pass(250);
+  expect(await click(() => flow().send("Pay"))).toMatchObject({ code: "conflict" });
   expect(server.charges).toEqual([]);
+});
+
+test("nobody pays for a change that comes while the handler waits for a card", async () => {
+  const { server, flow } = await inReview();
+  const pressed = await click(flow);
+  addPenElsewhere(server);
+  focus();
+  await pass();
+  await pass(2000);
+  expect(await pressed.send("Pay")).toMatchObject({ code: "conflict" });
+  expect(await click(() => pressed.send("Pay"))).toMatchObject({ ok: true });
+});
+
+test("a script pays for the flow that it has just read, whatever was clicked before", async () => {
+  const { server, flow } = await inReview();
+  await click(() => {});
+  addPenElsewhere(server);
+  focus();
+  await pass();
+  expect(await flow().send("Pay")).toMatchObject({ ok: true });
 });
 
 test("can makes only the checks that come before the effect", async () => {

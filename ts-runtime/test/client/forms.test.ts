@@ -1,8 +1,9 @@
 // @vitest-environment happy-dom
 
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { programOf } from "../../src/engine/program.js";
 import { focus, inReview, loaded } from "../support/controller.js";
-import { order, pen } from "../support/machines.js";
+import { order, orderWith, pen, permit } from "../support/machines.js";
 import { pass, withFakeTimers } from "../support/server.js";
 
 withFakeTimers();
@@ -31,6 +32,14 @@ test("a form is copied as JSON, so an empty number field is stored too", async (
   values.sku = "changed";
   await pass(400);
   expect(server.draft.forms).toEqual({ Add: { sku: "p", quantity: null } });
+});
+
+test("saveNow does not wait for the pause", async () => {
+  const { server, flow } = await loaded(order);
+  flow().keepForm("Add", pen);
+  flow().saveNow();
+  await pass();
+  expect([server.draft.forms, flow().status]).toEqual([{ Add: pen }, "saved"]);
 });
 
 test("null drops a form", async () => {
@@ -68,7 +77,7 @@ test("nor does it wait for a step that is to be retried", async () => {
   await pass();
   flow().keepForm("Remove", { sku: "p" });
   window.dispatchEvent(new Event("pagehide"));
-  expect(server.routes).toEqual(["POST advance", "PUT forms Remove", "POST advance"]);
+  expect(server.routes).toEqual(["POST advance", "POST advance", "PUT forms Remove"]);
 });
 
 test("the last listener's going stores the typing at once", async () => {
@@ -81,7 +90,7 @@ test("the last listener's going stores the typing at once", async () => {
 
 test("typing that the server refuses stays, unsaved, and is tried again on focus", async () => {
   const { server, flow } = await loaded(order);
-  server.refusals = ["unauthenticated"];
+  server.refusals = ["too-large"];
   flow().keepForm("Add", pen);
   await pass(400);
   await pass(60_000);
@@ -102,6 +111,84 @@ test.each([
   flow().keepForm("Add", typed);
   await pass();
   expect(flow().forms.Add).toEqual(kept);
+});
+
+test("steady typing is stored as it goes", async () => {
+  const { server, flow } = await loaded(order);
+  for (let keys = 1; keys <= 40; keys++) {
+    flow().keepForm("Add", { sku: "x".repeat(keys) });
+    await pass(250);
+    expect(keys - (server.draft.forms.Add?.sku.length ?? 0)).toBeLessThan(12);
+  }
+  expect(server.calls).toHaveLength(5);
+});
+
+describe("typing from elsewhere that has been heard of", () => {
+  async function heard() {
+    const setting = await loaded(order);
+    setting.flow().keepForm("Add", { sku: "", note: "" });
+    await pass(400);
+    setting.server.keepForm("Add", { sku: "", note: "their text" });
+    focus();
+    await pass();
+    return setting;
+  }
+
+  test.each([
+    ["boxes that missed it", { sku: "p", note: "" }, { sku: "p", note: "their text" }],
+    ["boxes that show it", { sku: "p", note: "their text" }, { sku: "p", note: "their text" }],
+    ["an edit of it", { sku: "", note: "their tex" }, { sku: "", note: "their tex" }],
+  ])("merges with %s", async (_, typed, stored) => {
+    const { server, flow } = await heard();
+    flow().keepForm("Add", typed);
+    await pass(400);
+    expect([server.draft.forms.Add, flow().forms.Add]).toEqual([stored, stored]);
+    expect(flow()).toMatchObject({ status: "saved", clashes: [] });
+  });
+
+  test.each([
+    ["mine", "m", "m"],
+    ["theirs", "m", "their text"],
+    ["mine", "", ""],
+  ] as const)("clashes in one field, until %s is chosen over %j", async (side, note, stored) => {
+    const { server, flow } = await heard();
+    flow().keepForm("Add", { sku: "", note });
+    await pass(400);
+    const clash = { trigger: "Add" as const, path: ["note"], mine: note, theirs: "their text" };
+    expect(flow()).toMatchObject({ status: "unsaved", clashes: [clash] });
+    expect([flow().problem?.code, server.draft.forms.Add.note]).toEqual(["conflict", "their text"]);
+    flow().choose(clash, side);
+    await pass();
+    expect(flow()).toMatchObject({ status: "saved", problem: undefined });
+    expect(server.draft.forms.Add.note).toBe(stored);
+  });
+
+  test("is erased by an app that says that its boxes held it", async () => {
+    const { server, flow } = await heard();
+    flow().keepForm("Add", { sku: "", note: "" }, flow().forms.Add);
+    await pass(400);
+    expect(server.draft.forms.Add.note).toBe("");
+  });
+});
+
+test("typing for a page that is answered elsewhere is dropped, and that is reported", async () => {
+  const { server, flow } = await loaded(permit);
+  flow().keepForm("organiser", { name: "Mine" });
+  server.advance("organiser", { name: "Theirs", kind: "company" });
+  await pass(400);
+  expect([flow().forms, server.draft.forms]).toEqual([{}, {}]);
+  expect(flow().problem?.undone).toEqual([{ trigger: "organiser", input: { name: "Mine" } }]);
+});
+
+test("a refused step's money comes back as a form holds it, in major units", async () => {
+  const amount = { type: "integer", money: { currency: "GBP", digits: 2 } };
+  const tip = { type: "object", properties: { amount }, required: ["amount"] };
+  const { triggers } = programOf(order).document;
+  const machine = orderWith({}, { triggers: { ...triggers, Back: tip } } as object);
+  const { server, flow } = await inReview(machine);
+  server.refusals = ["guard-failed"];
+  await flow().send("Back", { amount: 1250 } as never);
+  expect(machine.parseForm("Back", flow().forms.Back)).toMatchObject({ input: { amount: 1250 } });
 });
 
 test("a commit clears the typing, and no late form follows it", async () => {

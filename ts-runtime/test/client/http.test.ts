@@ -1,7 +1,7 @@
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { createClient } from "../../src/client/index.js";
 import { order, pen } from "../support/machines.js";
 
@@ -40,18 +40,18 @@ test("each method calls its route", async () => {
   await client.advance("a", { trigger: "Add", input: pen, requestId: "r1" });
   await client.send("a", { trigger: "Pay", token: "t1" });
   await client.save("a", { snapshot: order.initial() });
-  await client.keepForm("a", "Add", { sku: "pe" });
+  await client.keepForm("a", "Add", { sku: "pe" }, { revision: 3 });
   await client.keepForm("a", "Add", null);
   expect(seen.map(({ line, body }) => [line, body && JSON.parse(body)])).toEqual([
     ["GET /api/order", ""],
-    ["GET /api/order?after=a%26b&limit=2", ""],
+    ["GET /api/order?limit=2&after=a%26b", ""],
     ["PUT /api/order/a%2Fb%3F", ""],
     ["GET /api/order/%C3%A9", ""],
     ["DELETE /api/order/a?token=t1", ""],
     ["POST /api/order/a/advance", { trigger: "Add", input: pen, requestId: "r1" }],
     ["POST /api/order/a/send", { trigger: "Pay", token: "t1" }],
     ["PUT /api/order/a/snapshot", { snapshot: order.initial() }],
-    ["PUT /api/order/a/forms/Add", { sku: "pe" }],
+    ["PUT /api/order/a/forms/Add?revision=3", { sku: "pe" }],
     ["PUT /api/order/a/forms/Add", null],
   ]);
 });
@@ -107,11 +107,21 @@ test.each([
 });
 
 test("a request is given up after 30 seconds", async () => {
-  const clock = new AbortController();
-  const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValueOnce(clock.signal);
-  respond = () => clock.abort();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  respond = () => vi.advanceTimersByTime(30_000);
   expect(await createClient(order, { url }).load("a")).toMatchObject({ code: "transport-error" });
-  expect(timeout).toHaveBeenCalledWith(30_000);
+});
+
+test("a refused CSRF check is not taken for an ended sign-in", async () => {
+  respond = answer(403, "CSRF verification failed.");
+  expect(await createClient(order, { url }).start("a")).toMatchObject({ code: "forbidden" });
+});
+
+test.each([302, 303, 307])("a %i is an ended sign-in, and is not followed", async (status) => {
+  respond = (_, response) => response.writeHead(status, { Location: "/sign-in" }).end();
+  const reply = await createClient(order, { url }).keepForm("a", "Add", pen);
+  expect([reply.ok || reply.code, seen.length]).toEqual(["unauthenticated", 1]);
 });
 
 test("headers that throw are a transport error", async () => {

@@ -5,7 +5,7 @@ import { createController } from "../../src/client/index.js";
 import { programOf } from "../../src/engine/program.js";
 import type { EdgeIr } from "../../src/ir/document.js";
 import { focus, inReview, loaded, watch } from "../support/controller.js";
-import { book, order, orderWith, pen } from "../support/machines.js";
+import { book, order, orderWith, pen, permit } from "../support/machines.js";
 import { pass, serve, withFakeTimers } from "../support/server.js";
 
 withFakeTimers();
@@ -274,6 +274,65 @@ describe("autosave", () => {
     const { flow } = await inReview(orderWith({ Restart: { reset: false } }), true);
     await flow().send("Pay");
     expect(await flow().send("Restart")).toMatchObject({ snapshot: { state: "Cart" } });
+  });
+});
+
+describe("discarding", () => {
+  test.each([0, 1])("starts an empty draft, with %i replies lost", async (lost) => {
+    const { server, flow } = await loaded(order);
+    await flow().send("Add", pen);
+    flow().keepForm("Add", { sku: "bo" });
+    server.repliesToLose = lost;
+    expect(await flow().discard()).toMatchObject({ ok: true });
+    await pass();
+    await pass(2000);
+    expect(flow()).toMatchObject({ status: "saved", context: { lines: [] } });
+    expect([server.draft.snapshot, server.draft.forms]).toEqual([order.initial(), {}]);
+  });
+
+  test("deletes no change that was not seen", async () => {
+    const { server, flow } = await loaded(order);
+    server.advance("Add", book);
+    expect(await flow().discard()).toMatchObject({ code: "conflict" });
+    expect(flow().context.total_cents).toBe(1200);
+  });
+
+  test("is the way on from a draft that was discarded elsewhere", async () => {
+    const { server, flow } = await loaded(order);
+    server.draft = undefined;
+    await flow().discard();
+    await pass();
+    expect(server.draft.snapshot).toEqual(order.initial());
+  });
+});
+
+test("another draft is started under a new id, and this one is left alone", async () => {
+  const { server, options } = serve(order);
+  const fetch = vi.fn(server.fetch);
+  const { flow } = watch(createController(order, { ...options, fetch }));
+  await flow().send("Add", pen);
+  const started = await flow().startAnother();
+  expect(fetch.mock.lastCall?.[0]).toMatch(`/drafts/order/${started.ok && started.id}?ownerTag=`);
+  expect(flow().context.total_cents).toBe(150);
+});
+
+describe("a journey", () => {
+  const organiser = (kind: "charity" | "company") => ({ name: "A", kind });
+
+  test("shows its progress and its set-aside answers before the server has them", async () => {
+    const { server, flow } = await loaded(permit);
+    server.down = true;
+    flow().send("organiser", organiser("charity"));
+    expect(flow().progress.after("organiser")).toBe("charity");
+    flow().send("charity", { is_registered: true });
+    flow().send("organiser", organiser("company"));
+    expect(flow().setAside).toEqual({ charity: { is_registered: true } });
+    await pass();
+    server.down = false;
+    await pass(250);
+    await pass();
+    expect(flow()).toMatchObject({ status: "saved", problem: undefined });
+    expect(server.draft.setAside).toEqual(flow().setAside);
   });
 });
 

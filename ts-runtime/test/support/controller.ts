@@ -30,3 +30,12 @@ export async function inReview(machine: object = order, autosave = false) {
 }
 
 export const focus = () => window.dispatchEvent(new Event("focus"));
+
+/** A click of the mouse, whose handler is `handle`. With a count of 2 it is a double click's second. */
+export async function click<T>(handle: () => T, count = 1): Promise<T> {
+  window.dispatchEvent(new PointerEvent("pointerdown", { pointerType: "mouse" }));
+  window.dispatchEvent(new MouseEvent("click", { detail: count }));
+  const result = handle();
+  await pass();
+  return result;
+}

@@ -1,0 +1,54 @@
+/** What the server will say to a step, as far as the local engine can tell. */
+
+import { readClock } from "../../engine/dates.js";
+import { choose, type Edge, refuseServerOnly } from "../../engine/edges.js";
+import type { Gate } from "../../engine/gates.js";
+import type { Program } from "../../engine/program.js";
+import {
+  internalError,
+  type Rejected,
+  type SetAside,
+  type Snapshot,
+} from "../../engine/results.js";
+
+export interface Prediction {
+  ok: true;
+  edge: Edge;
+  /** Whether only the server can say where it leads. If so, `snapshot` is the one before. */
+  needsServer: boolean;
+  snapshot: Snapshot;
+  setAside: SetAside;
+}
+
+export function predict(
+  program: Program,
+  before: Snapshot,
+  trigger: string,
+  input: unknown,
+  time: number,
+): Prediction | Rejected {
+  try {
+    const route = program.route(before, trigger);
+    const open = route.filter((edge) => !edge.withheld);
+    if (!open.length) refuseServerOnly();
+    const now = new Date(time);
+    const undecided = { ok: true, needsServer: true, snapshot: before, setAside: {} } as const;
+
+    if (open.some((edge) => edge.effect)) {
+      const clock = readClock(now);
+      const edge = choose(open, [before.context, {}, clock], true);
+      if (edge.serverOnly) refuseServerOnly();
+      if (edge.effect) {
+        program.admit(trigger, edge.requestGate as Gate, input, clock);
+        return { ...undecided, edge };
+      }
+    }
+    const [edge, moved] = program.step(before, trigger, input, now, open);
+    if (edge.serverOnly) refuseServerOnly();
+    // The server may choose an earlier edge, by guards that are not known here, and then refuses.
+    const isInDoubt = route.slice(0, route.indexOf(edge)).some((earlier) => earlier.withheld);
+    return isInDoubt ? { ...undecided, edge } : { ...moved, edge, needsServer: false };
+  } catch (error) {
+    return internalError(error);
+  }
+}

@@ -1,0 +1,37 @@
+/** The refusals that the client makes by itself. */
+
+import { rejected } from "../../engine/results.js";
+
+export const CHANGED = rejected("conflict", "This has just changed. Check it, and try again.");
+export const CLASH = rejected("conflict", "The same field was changed somewhere else.");
+export const ANSWERED_ELSEWHERE = rejected(
+  "conflict",
+  "This was answered or reset somewhere else while you were typing.",
+);
+export const OUTDATED = rejected(
+  "schema-mismatch",
+  "This form was updated before your last steps were saved. Check them, and go on.",
+);
+
+export const BUSY = rejected(
+  "effect-in-progress",
+  "That was not done, because something else was being processed.",
+);
+export const NEEDS_EFFECT = rejected("effect-bound", "Only the server can take this step.");
+export const NEEDS_SERVER = rejected("server-only", "Only the server can take this step.");
+
+export const UNREACHABLE = rejected(
+  "not-sent",
+  "That was not sent, because the server cannot be reached. Try again.",
+);
+export const DOUBLE_CLICK = rejected("not-sent", "That was the second click of a double click.");
+export const UNMOUNTED = rejected("not-sent", "That was not sent, because the page was left.");
+
+export const OFFLINE = rejected("transport-error", "The server cannot be reached.");
+export const DISOWNED = rejected("transport-error", "This page no longer follows that step.");
+export const UNCONFIRMED = rejected(
+  "transport-error",
+  "There was no answer, so that may not have gone through.",
+);
+export const UNFINISHED = rejected("delivery-failed", "This is still being processed.");
+export const FELL_THROUGH = rejected("declined", "That did not go through.");

@@ -1,0 +1,111 @@
+/** One HTTP request to the router, and what to make of whatever answers it. */
+
+import { type Rejected, rejected } from "../engine/results.js";
+import { canonicalJson } from "../engine/wire.js";
+import type { Value } from "../ir/values.js";
+import { OFFLINE } from "./core/refusals.js";
+import { isHidden } from "./page.js";
+
+const TIMEOUT_MS = 30_000;
+// Browsers refuse a keepalive body over 64 KiB, and a character takes up to three bytes.
+const KEEPALIVE_LENGTH = 20_000;
+const WORTH_A_RETRY = [408, 429]; // A timeout and a rate limit.
+// A URL loses an empty segment, `.` and `..`, and so would reach another route or another draft.
+const UNUSABLE_SEGMENT = /^\.{0,2}$/;
+
+const MALFORMED = rejected("malformed", "The id or input cannot be stored.");
+const SIGNED_OUT = rejected("unauthenticated", "Sign in first.");
+const FORBIDDEN = rejected("forbidden", "The server refused this request. Reload to continue.");
+
+/** Where the server is, and how to call it. */
+export interface ClientOptions {
+  /** Where the router is mounted, such as `/api/drafts`. A redirect is not followed. */
+  url: string;
+  /** Stands in for the global `fetch`. */
+  fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
+  /** Added to each request. A function is asked every time, so it can renew a credential. */
+  headers?: HeadersInit | (() => HeadersInit | Promise<HeadersInit>) | undefined;
+  /** `include` sends cookies to a server on another origin. */
+  credentials?: RequestCredentials | undefined;
+  /** The tag of the person for whom to act. Under anyone else's sign-in, nothing is done. */
+  ownerTag?: string | undefined;
+}
+
+interface Content {
+  query?: object | undefined;
+  json?: unknown;
+  isForAnyRelease?: boolean;
+}
+
+/** Gives the reply's body with `ok`, or a refusal with `current`. It never rejects. */
+export type Call = (method: string, path: string[], content?: Content) => Promise<Value>;
+
+/** The options are asked for afresh on each call. `onTime` is given the server's time. */
+export function transport(
+  machine: { id: string; schemaHash: string | undefined },
+  currentOptions: () => ClientOptions,
+  onTime?: (milliseconds: number) => void,
+): Call {
+  return async (method, path, { query, json, isForAnyRelease } = {}) => {
+    const options = currentOptions();
+    let url: string;
+    let body: string | null;
+    try {
+      url = urlOf(options.url, [machine.id, ...path], { ...query, ownerTag: options.ownerTag });
+      body = json === undefined ? null : canonicalJson(json);
+    } catch {
+      return { ...MALFORMED, current: null };
+    }
+
+    const timeout = new AbortController(); // Safari 15 has no AbortSignal.timeout.
+    const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
+    try {
+      const given = options.headers;
+      const headers = new Headers(typeof given === "function" ? await given() : given);
+      headers.set("content-type", "application/json");
+      if (machine.schemaHash && !isForAnyRelease) headers.set("trax-schema", machine.schemaHash);
+      const response = await (options.fetch ?? fetch)(url, {
+        method,
+        headers,
+        body,
+        credentials: options.credentials ?? "same-origin",
+        // Following one would post the input to a sign-in page, or fail as if the network had.
+        redirect: "manual",
+        keepalive: isHidden() && (body?.length ?? 0) < KEEPALIVE_LENGTH,
+        signal: timeout.signal,
+      });
+      const time = Number(response.headers.get("trax-time"));
+      if (time) onTime?.(time);
+      const reply = routersReply(response, await response.json().catch(() => null));
+      return reply ?? { ...strangersRefusal(response, method), current: null };
+    } catch {
+      return { ...OFFLINE, current: null };
+    } finally {
+      clearTimeout(timer);
+    }
+  };
+}
+
+function urlOf(root: string, segments: string[], query: object): string {
+  if (segments.some((segment) => UNUSABLE_SEGMENT.test(segment ?? ""))) throw new RangeError();
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = given.length ? `?${new URLSearchParams(given)}` : "";
+  return root.replace(/\/?$/, "/") + segments.map(encodeURIComponent).join("/") + search;
+}
+
+function routersReply(response: Response, body: Value): Value {
+  if (response.ok && (body?.token ?? body?.drafts)) return { ...body, ok: true };
+  if (!(body?.code && body.issues)) return undefined;
+  const current = body.current && { ...body.current, ok: true };
+  return { ...rejected(body.code, body.detail, body.issues), current };
+}
+
+/** What a reply from a proxy, a wrong URL or the app's own checks means, by its status alone. */
+function strangersRefusal({ status, type, redirected }: Response, method: string): Rejected {
+  const isRedirect = type === "opaqueredirect" || redirected || (status >= 300 && status < 400);
+  if (isRedirect || status === 401) return SIGNED_OUT;
+  // A CSRF check refuses a write with 403, and never a GET.
+  if (status === 403) return method === "GET" ? SIGNED_OUT : FORBIDDEN;
+  if (status < 400 || status >= 500 || WORTH_A_RETRY.includes(status)) return OFFLINE;
+  return rejected(status === 413 ? "too-large" : "malformed", `The server answered ${status}.`);
+}
