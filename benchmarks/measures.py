@@ -18,6 +18,7 @@ MEASURES = {
     "advance": "benchmarks.stored:advances",
     "effects": "benchmarks.stored:effects",
     "http": "benchmarks.serving:throughput",
+    "pages": "benchmarks.pages:question_pages",
     "commits": "benchmarks.commits:throughput",
     "queries": "benchmarks.queries:questions",
     "scaling": "benchmarks.scaling:growth",

@@ -8,7 +8,7 @@ from django import forms
 from django.contrib.sessions.backends.base import SessionBase
 from django.core.validators import RegexValidator
 from django.http import HttpRequest, HttpResponse, QueryDict
-from formtools.wizard.views import SessionWizardView
+from formtools.wizard.views import NamedUrlSessionWizardView, SessionWizardView
 
 from benchmarks.large_form import Page, pages_of_form
 
@@ -18,6 +18,10 @@ _SESSION_KEY = "wizard_application"
 class Application(SessionWizardView):  # type: ignore[misc]
     def done(self, form_list: Iterable[forms.Form], **_: Any) -> HttpResponse:
         return HttpResponse()
+
+
+class Redirecting(NamedUrlSessionWizardView):  # type: ignore[misc]
+    """Each step has an address of its own, and a post is answered with a redirect."""
 
 
 def _at_most_500_words(text: str) -> None:
@@ -47,11 +51,15 @@ _FIELDS: dict[str, Callable[[], forms.Field]] = {
 }
 
 
-def wizard_view() -> Callable[[HttpRequest], Any]:
+def redirecting_view(url_name: str) -> Callable[[HttpRequest], Any]:
+    return wizard_view(Redirecting, url_name=url_name)
+
+
+def wizard_view(wizard: Any = Application, **options: str) -> Callable[[HttpRequest], Any]:
     pages = list(pages_of_form())
     steps = [(page.name, _form_class(page)) for page in pages]
     conditions = {page.name: _follows_a_yes(page.follows) for page in pages if page.follows}
-    view: Callable[[HttpRequest], Any] = Application.as_view(steps, condition_dict=conditions)
+    view: Callable[[HttpRequest], Any] = wizard.as_view(steps, condition_dict=conditions, **options)
     return view
 
 
