@@ -11,6 +11,7 @@ from urllib.parse import quote
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine import FieldDescription, Issue
 from trax_sm.engine.forms.typed import is_blank
+from trax_sm.engine.results import Refusal
 from trax_sm.engine.uploads import Upload
 from trax_sm.engine.wording.locales import translated
 from trax_sm.engine.wording.messages import FILE_MESSAGES, MESSAGES, in_locale
@@ -18,6 +19,9 @@ from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale
 from trax_sm.pages.boxes import branch_name, file_in, is_checkbox
 
+MOST_INPUTS = 1_000  # As many as Django and Starlette read.
+
+_ROOM_FOR_HIDDEN = 20
 _MOST_RADIOS = 12  # More choices than this go in a select.
 _FIELDSETS = {"date", "group", "list", "union"}
 # A browser empties one of these boxes if it is given text that does not fit.
@@ -173,15 +177,23 @@ class Problem:
     opens_tab: bool = False
 
 
+def too_many_inputs() -> Refusal:
+    return Refusal("too-large", f"A form may have {MOST_INPUTS} inputs.")
+
+
 def id_of(trigger: str, name: str) -> str:
     """One page may hold several forms, so the trigger is part of it."""
     return quote(f"{trigger}.{name}", safe="@")
 
 
 def form_control(form: FieldDescription, boxes: JsonObject, locale: Locale) -> Control:
-    """The whole form, as a group."""
+    """The whole form, as a group. Raises Refusal if it has too many rows to be posted."""
+    room = MOST_INPUTS - _ROOM_FOR_HIDDEN
 
     def control(field: FieldDescription, name: str, box: Json, label: str) -> Control:
+        nonlocal room
+        if (room := room - _most_posted_by(field, box)) < 0:
+            raise too_many_inputs()
         made = Control(field, name, id_of(form.name, name), label, box)
         prefix = f"{name}." if name else ""
         if field.kind in ("group", "date"):
@@ -202,6 +214,15 @@ def form_control(form: FieldDescription, boxes: JsonObject, locale: Locale) -> C
         return made
 
     return control(form, "", boxes, form.label)
+
+
+def _most_posted_by(field: FieldDescription, box: Json) -> int:
+    """Its own inputs, and not those of its parts. Rows, radios and files have a hidden one too."""
+    if field.kind in ("list", "choices"):
+        return len(box)
+    if field.kind in ("group", "date"):
+        return 0
+    return 2 if field.kind in ("boolean", "choice", "upload") else 1
 
 
 def _row_label(item: FieldDescription, at: int, locale: Locale) -> str:

@@ -17,7 +17,7 @@ from trax_sm.pages.obstacles import dead_end
 from trax_sm.pages.outline import Outline
 from trax_sm.pages.posts import Post, read_post
 from trax_sm.pages.questions import answer_question, show_question
-from trax_sm.pages.rendering import Asset, template_environment
+from trax_sm.pages.rendering import Asset, template_finder
 from trax_sm.pages.site import Site
 from trax_sm.pages.tasks import show_tasks
 from trax_sm.pages.visit import ASSETS, Visit, redirect
@@ -64,7 +64,7 @@ class Pages:
         self._site = Site(
             machine=machine,
             outline=Outline(machine),
-            templates=template_environment(templates),
+            find_template=template_finder(templates),
             assets={asset.name: asset for asset in shipped},
             locales={name: machine.locale(name) for name in machine.locales},
             languages={name: language_of(name) for name in machine.locales},

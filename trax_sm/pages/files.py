@@ -15,8 +15,10 @@ from trax_sm.pages.visit import Visit, accepted
 async def store_files(visit: Visit, trigger: str, boxes: JsonObject, post: Post) -> list[Issue]:
     """Puts each posted file's reference in its box, and gives the issues of those refused."""
     issues: list[Issue] = []
+    if not post.files:
+        return issues
+    form = form_control(visit.describe(trigger), boxes, visit.locale)
     for name, incoming in post.files:
-        form = form_control(visit.describe(trigger), boxes, visit.locale)
         if not ((control := form.find(name)) and control.field.kind == "upload"):
             continue
         result = await visit.handle().upload(trigger, name, incoming.name, incoming.file)

@@ -8,11 +8,11 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import IncomingFile, Request
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import with_lists
+from trax_sm.pages.controls import MOST_INPUTS, too_many_inputs
 from trax_sm.pages.visit import Visit
 from trax_sm.persistence.handles import settings_of
 
 _OURS = "_trax_"  # The names of our hidden inputs and buttons start with it.
-_MOST_INPUTS = 5_000
 _BYTES_PER_ENCODED_BYTE = 3  # Percent-encoding makes three characters of one byte.
 
 
@@ -33,8 +33,8 @@ async def read_post(visit: Visit) -> Post:
         raise Refusal("server-only", "Another site's page may not post here.")
     max_bytes = settings_of(visit.drafts).max_bytes * _BYTES_PER_ENCODED_BYTE
     form = await visit.request.body.form(max_bytes + visit.site.upload_room)
-    if len(form.fields) > _MOST_INPUTS:
-        raise Refusal("too-large", f"A form may have {_MOST_INPUTS} inputs.")
+    if len(form.fields) > MOST_INPUTS:
+        raise too_many_inputs()
     typed, hidden = [], {}
     for name, text in form.fields:
         if name.startswith(_OURS):

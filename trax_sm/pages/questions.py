@@ -143,6 +143,8 @@ class _Answering:
         return _draw(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
 
     async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
+        if boxes:  # Raises for boxes that could not be drawn again.
+            form_control(self.visit.describe(self.page), boxes, self.visit.locale)
         return accepted(
             await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
         )

@@ -1,13 +1,18 @@
 """The Jinja environment, and the static files that its pages link to."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import jinja2
 
 from trax_sm.http.messages import Reply
+
+# Gives the first of these templates that exists.
+TemplateFinder: TypeAlias = Callable[[tuple[str, ...]], jinja2.Template]
 
 _HERE = Path(__file__).parent
 _MEDIA_TYPES = {
@@ -18,7 +23,7 @@ _MEDIA_TYPES = {
 }
 
 
-def template_environment(folders: Iterable[str | PathLike[str]]) -> jinja2.Environment:
+def template_finder(folders: Iterable[str | PathLike[str]]) -> TemplateFinder:
     """A host's template hides ours of that name, which it can still extend as `trax-sm/name`."""
     paths = [Path(folder) for folder in folders]
     for path in paths:
@@ -26,7 +31,7 @@ def template_environment(folders: Iterable[str | PathLike[str]]) -> jinja2.Envir
             raise ValueError(f"There is no folder of templates at {path}.")
     ours = jinja2.FileSystemLoader(_HERE / "templates")
     theirs = jinja2.FileSystemLoader(paths, encoding="utf-8-sig")
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([theirs, ours, jinja2.PrefixLoader({"trax-sm": ours})]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -34,6 +39,7 @@ def template_environment(folders: Iterable[str | PathLike[str]]) -> jinja2.Envir
         lstrip_blocks=True,
         auto_reload=False,
     )
+    return cache(environment.select_template)  # Jinja would look for a missing file every time.
 
 
 class Asset:

@@ -2,20 +2,18 @@
 
 from dataclasses import dataclass
 
-import jinja2
-
 from trax_sm.engine import Machine
 from trax_sm.ir.wording import Locale
 from trax_sm.pages.languages import Language
 from trax_sm.pages.outline import Outline
-from trax_sm.pages.rendering import Asset
+from trax_sm.pages.rendering import Asset, TemplateFinder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Site:
     machine: Machine
     outline: Outline
-    templates: jinja2.Environment
+    find_template: TemplateFinder
     assets: dict[str, Asset]
     locales: dict[str, Locale]
     languages: dict[str, Language]

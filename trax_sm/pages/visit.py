@@ -122,7 +122,7 @@ class Visit:
             "problems": [],
             "unsaved": [],
         }
-        page = self.site.templates.select_template(templates).render(shared | values)
+        page = self.site.find_template(templates).render(shared | values)
         headers = [
             ("Content-Type", "text/html; charset=utf-8"),
             ("Content-Language", self.language.name),

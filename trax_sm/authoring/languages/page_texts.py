@@ -79,7 +79,7 @@ PAGE_TEXTS: dict[str, Template] = {
     "check.incomplete": "Finish every section before you submit.",
     "check.changed": "The answers changed while you had this page open. Check them again.",
     "check.unfinished": "Unfinished changes are not submitted. Save them first if you want them.",
-    "check.submit": "Submit",
+    "check.submit": "Submit",  # A button has its trigger's title, which is usually this.
     "done.title": "Your form has been submitted",
     "done.reference": "Your reference",
     "done.print": "Print this page",

@@ -43,6 +43,8 @@ export interface Locale {
 export interface WordingIr {
   /** By trigger. */
   forms: Record<string, Words>;
+  /** What people call the whole machine. */
+  title?: string;
   /** That of the source text, unless it is plain English. */
   locale?: Locale;
 }
