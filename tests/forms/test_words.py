@@ -23,7 +23,7 @@ from trax_sm import (
 )
 from trax_sm.authoring.languages.catalogues import our_catalogue, translations_in
 from trax_sm.authoring.languages.locales import make_locale
-from trax_sm.authoring.languages.sources import our_sources
+from trax_sm.authoring.languages.sources import our_sources, sources_of
 from trax_sm.authoring.wording import placeholders
 from trax_sm.engine.wording.messages import MESSAGES
 
@@ -57,6 +57,22 @@ def test_a_field_has_its_own_message_wherever_it_stands():
     postcode = Annotated[str, Field(pattern="^[A-Z]"), Messages(pattern="Enter a real postcode.")]
     for annotation, value in [(postcode, "?"), (postcode | None, "?"), (list[postcode], ["?"])]:
         assert issue_of(asking(annotation), value).message == "Enter a real postcode."
+
+
+def test_an_issue_of_a_context_has_the_words_of_its_state():
+    class Offer(Trigger):
+        cost: int
+
+    class Offered(State):
+        cost: Annotated[int, Money("GBP")] = Field(title="Cost", description="Ours", le=5_00)
+
+    flow = MachineBuilder("m", initial=Open())
+    flow.on(Open, Offer).to(Offered)
+    machine = flow.build()
+    refused = machine.advance(machine.initial(), "Offer", {"cost": 5_01})
+    assert (refused.code, refused.message) == ("invalid-context", "Cost: Enter at most £5.")
+    assert "Ours" not in json.dumps(machine.ir)
+    assert "Cost" in [source.key for source in sources_of(machine.ir)]
 
 
 def test_an_effect_has_the_words_of_its_request():

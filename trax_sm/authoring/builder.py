@@ -24,7 +24,7 @@ from trax_sm.authoring.samples import CorpusDeclaration
 from trax_sm.authoring.sharing import share_functions
 from trax_sm.authoring.source import blame, caller_location
 from trax_sm.authoring.stopped_clock import refuse_stopped_clock
-from trax_sm.authoring.wording import add_wording
+from trax_sm.authoring.wording import add_wording, add_wording_of_states
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.machine import Authored, Machine
 from trax_sm.engine.models import State, Trigger
@@ -119,6 +119,7 @@ class MachineBuilder:
             locales = self._languages.locales(document)
             models = self._form_models(catalog)
             add_wording(document, self._title, models, catalog.page_hints, locales[0])
+            add_wording_of_states(document, catalog.state_classes)
         readers = {name: partial(read_model, cls) for name, cls in catalog.state_classes.items()}
         requests = {
             at: partial(read_model, edge.effect[1])

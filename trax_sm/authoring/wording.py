@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -16,6 +16,7 @@ from trax_sm.engine.wording.locales import ENGLISH, PLACEHOLDER, as_text
 from trax_sm.engine.wording.messages import MESSAGES
 from trax_sm.ir.document import Document
 from trax_sm.ir.errors import DefinitionError
+from trax_sm.ir.journeys import pages_held
 from trax_sm.ir.wording import Locale, Template, WordingIr, Words
 
 
@@ -63,6 +64,28 @@ def add_wording(
         wording["locale"] = locale
     if any(wording.values()):
         document["wording"] = wording
+
+
+def add_wording_of_states(document: Document, states: Mapping[str, type[BaseModel]]) -> None:
+    """A page's answer is left out, since its issues come from its own form."""
+    for state, cls in states.items():
+        fields, pages = words_of_model(cls).get("fields", {}), pages_held(document, state)
+        own = {name: words for name, words in fields.items() if name not in pages}
+        if words := _shown_in_issues({"fields": own}):
+            document.setdefault("wording", {"forms": {}}).setdefault("states", {})[state] = words
+
+
+def _shown_in_issues(words: Words) -> Words:
+    """With no hint: a state's descriptions are for its authors, and the IR goes to browsers."""
+    shown: dict[str, Any] = {key: words.get(key) for key in ("title", "labels", "messages")}
+    shown["item"] = _shown_in_issues(words["item"]) if "item" in words else None
+    for key, table in (
+        ("fields", words.get("fields", {})),
+        ("branches", words.get("branches", {})),
+    ):
+        inside = ((name, _shown_in_issues(each)) for name, each in table.items())
+        shown[key] = {name: each for name, each in inside if each}
+    return cast(Words, {key: value for key, value in shown.items() if value})
 
 
 def words_of_model(cls: type[BaseModel]) -> Words:

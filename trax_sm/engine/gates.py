@@ -2,11 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from trax_sm.engine.fastpath import Accept
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Mode, validate
 from trax_sm.ir.values import Json, JsonObject, NotJsonError, adopt
+
+Reword: TypeAlias = Callable[[Issue, Json], Issue]  # Puts an issue of a value in its field's words.
+
+
+def _as_it_is(issue: Issue, _: Json) -> Issue:
+    return issue
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +22,7 @@ class Gate:
 
     check: Check
     accept: Accept
-    # Puts an issue of that input in the words of its field.
-    reword: Callable[[Issue, Json], Issue] = lambda issue, _: issue
+    reword: Reword = _as_it_is
 
     def admit_input(self, input: object, now: str | None) -> JsonObject:
         if input is None:
@@ -39,13 +45,16 @@ class Gate:
         try:
             accepted: JsonObject = self.accept(context, None)
         except Exception:
-            return admit_in_full(self.check, context, Mode.FRESH)
+            return admit_in_full(self.check, context, Mode.FRESH, self.reword)
         return accepted
 
 
-def admit_in_full(check: Check, context: Json, mode: Mode) -> JsonObject:
+def admit_in_full(
+    check: Check, context: Json, mode: Mode, reword: Reword = _as_it_is
+) -> JsonObject:
     accepted: JsonObject = adopt(context, CONTEXT_ROOM)
-    refuse_issues("invalid-context", validate(check, accepted, mode, None))
+    issues = validate(check, accepted, mode, None)
+    refuse_issues("invalid-context", [reword(issue, accepted) for issue in issues])
     return accepted
 
 

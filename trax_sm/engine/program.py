@@ -14,7 +14,7 @@ from trax_sm.engine.dates import read_clock
 from trax_sm.engine.edges import Edge, Route
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import FastPath
-from trax_sm.engine.forms.form import forms_of
+from trax_sm.engine.forms.form import form_of_state, forms_of
 from trax_sm.engine.gates import Gate, admit_in_full, adopt_or_refuse
 from trax_sm.engine.guards import compile_guard, failures, guard_failed
 from trax_sm.engine.journeys import Journey
@@ -62,7 +62,10 @@ class Program:
         stored = FastPath(self._checks, Mode.STORED)
         self.triggers = trigger_schemas(document)
         self.forms = forms_of(document)
-        self.states = {name: self._gate_of(schema) for name, schema in document["states"].items()}
+        self._state_forms = {name: form_of_state(document, name) for name in document["states"]}
+        self.states = {
+            name: self._gate_of(name, schema) for name, schema in document["states"].items()
+        }
         self.stored_schemas = {name: stored_schema(document, name) for name in self.states}
         self._accept_stored = {
             name: stored.compile(schema) for name, schema in self.stored_schemas.items()
@@ -87,7 +90,7 @@ class Program:
 
     def stored_gate(self, state: str) -> Gate:
         """Admits all that a stored snapshot may hold, which is more in a committed state."""
-        return self._gate_of(self.stored_schemas[state])
+        return self._gate_of(state, self.stored_schemas[state])
 
     def form_gate(self, trigger: str) -> Gate | None:
         """Admits what a person gives with the trigger. There is none if it is on no edge."""
@@ -95,14 +98,15 @@ class Program:
         inputs = (each[trigger].input_gate for each in self.routes.values() if trigger in each)
         return next(filter(None, chain(requests, inputs)), None)
 
-    def _gate_of(self, schema: Schema) -> Gate:
-        return Gate(self._checks.compile(schema), self._fresh.compile(schema))
+    def _gate_of(self, state: str, schema: Schema) -> Gate:
+        reword = self._state_forms[state].worded
+        return Gate(self._checks.compile(schema), self._fresh.compile(schema), reword)
 
     def _input_gate_of(self, trigger: str, schema: Schema) -> Gate:
         """If the schema is that of the trigger's form, its issues name their fields."""
         gate = Gate(self._checks.compile(schema), self._entered.compile(schema))
         form = self.forms[trigger]
-        return replace(gate, reword=form.worded) if form.root.written == schema else gate
+        return replace(gate, reword=form.worded_as_entered) if form.root.written == schema else gate
 
     def _compile_edge(self, position: int, edge: EdgeIr, page: str | None = None) -> Edge:
         effect = edge.get("effect")
@@ -127,7 +131,7 @@ class Program:
             guards=(*early, *late),
             late_guards=tuple(late),
             reduce=self.compiler.compile(edge["context"], EDGE_VARIABLES),
-            target_gate=self._gate_of(target_schema(self.document, edge)),
+            target_gate=self._gate_of(edge["to"], target_schema(self.document, edge)),
             resets=edge.get("reset", False),
             server_only=edge.get("serverOnly", False),
             effect=effect["name"] if effect else None,

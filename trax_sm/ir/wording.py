@@ -37,5 +37,6 @@ class Locale(TypedDict):
 
 class WordingIr(TypedDict):
     forms: dict[str, Words]  # By trigger.
+    states: NotRequired[dict[str, Words]]  # For the issues of a context.
     title: NotRequired[str]  # What people call the whole machine.
     locale: NotRequired[Locale]  # That of the source text, unless it is plain English.

@@ -12,7 +12,7 @@ from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import OFF_PATH_MESSAGE, journeys_of
 from trax_sm.ir.schemas import reachable
 from trax_sm.ir.sites import root_schema_sites
-from trax_sm.ir.wording import Template
+from trax_sm.ir.wording import Template, Words
 
 _RELOAD = "This page is out of date. Reload it."
 _TRY_AGAIN = "We could not reach the service. Try again."
@@ -82,6 +82,9 @@ def _sources(document: Document) -> Iterator[Source]:
                     yield Source(rule["message"], f"A check of {page['name']}")
     for name, form in forms.items():
         yield from _of_field(form.root, name)
+    if "wording" in document:
+        for state, words in document["wording"].get("states", {}).items():
+            yield from _of_words(words, state)
     for edge in document["edges"]:
         for rule in edge["guards"]:
             yield Source(rule["message"], f"A guard of {edge['trigger']}")
@@ -90,6 +93,19 @@ def _sources(document: Document) -> Iterator[Source]:
             for schema in reachable(site.value, document["$defs"]):
                 for rule in schema.get("invariants", ()):
                     yield Source(rule["message"], "An invariant")
+
+
+def _of_words(words: Words, place: str) -> Iterator[Source]:
+    """Only what its author wrote, since no label is made for a field that is in no form."""
+    yield Source(words.get("title", ""), f"Title of {place}")
+    for label in words.get("labels", {}).values():
+        yield Source(label, f"A choice of {place}")
+    for code, template in words.get("messages", {}).items():
+        yield Source(template, f"Message of {place} for {code}")
+    if "item" in words:
+        yield from _of_words(words["item"], place)
+    for name, inner in (*words.get("fields", {}).items(), *words.get("branches", {}).items()):
+        yield from _of_words(inner, f"{place}.{name}")
 
 
 def _of_field(field: Field, place: str) -> Iterator[Source]:

@@ -9,7 +9,7 @@ from trax_sm.engine.wording.messages import in_locale, new_issue
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas
 from trax_sm.ir.schemas import NO_FIELDS, Schema
-from trax_sm.ir.values import Json
+from trax_sm.ir.values import Json, Path
 from trax_sm.ir.wording import Locale, Words
 
 
@@ -19,15 +19,26 @@ class Form:
     locale: Locale  # That of the source text.
     zone: str | None
 
-    def worded(self, issue: Issue, input: Json) -> Issue:
-        """An issue of `input`, in the words of the field that it is at."""
-        field = self.root.at(issue.path, input) if issue.code != "invariant" else None
-        holder = self.root.at(issue.path[:-1], input)
-        if holder and holder.kind == "upload":  # A person can mend no part of a reference.
-            field, issue = holder, new_issue(issue.path[:-1], "reference.upload")
-        elif field and field.kind == "upload":
-            issue = new_issue(issue.path, "required.upload")
+    def worded(self, issue: Issue, value: Json) -> Issue:
+        """An issue of `value`, in the words of the field that it is at."""
+        field = self._field_of(issue, issue.path, value)
         return field.worded(issue, self.locale) if field else in_locale(issue, self.locale)
+
+    def worded_as_entered(self, issue: Issue, input: Json) -> Issue:
+        """As `worded`, but a file is one box: a person can mend no part of its reference."""
+        if _is_upload(self._field_of(issue, issue.path[:-1], input)):
+            issue = new_issue(issue.path[:-1], "reference.upload")
+        elif _is_upload(self._field_of(issue, issue.path, input)):
+            issue = new_issue(issue.path, "required.upload")
+        return self.worded(issue, input)
+
+    def _field_of(self, issue: Issue, path: Path, value: Json) -> Field | None:
+        """An invariant has its own words, and its path may lead to no value."""
+        return None if issue.code == "invariant" else self.root.at(path, value)
+
+
+def _is_upload(field: Field | None) -> bool:
+    return field is not None and field.kind == "upload"
 
 
 def source_locale(document: Document) -> Locale:
@@ -49,6 +60,13 @@ def forms_of(document: Document) -> dict[str, Form]:
         )
         for name, schema in _form_schemas(document).items()
     }
+
+
+def form_of_state(document: Document, state: str) -> Form:
+    """Nobody fills it in. It words the issues of a context."""
+    words = document["wording"].get("states", {}) if "wording" in document else {}
+    root = Field(state, document["states"][state], words.get(state, {}), document["$defs"])
+    return Form(root, source_locale(document), document.get("zone"))
 
 
 def _form_schemas(document: Document) -> dict[str, Schema]:

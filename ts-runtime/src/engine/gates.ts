@@ -96,11 +96,12 @@ function formulaOf(field: Schema): Expression {
 }
 
 /** A valid context, or a refusal. It is a copy, except in STORED mode, whose caller owns it. */
-export function admitContext(gate: Gate, context: Value, mode: Mode): JsonObject {
+export function admitContext(gate: Gate, context: Value, mode: Mode, reword?: Reword): JsonObject {
   try {
     return acceptorOf(gate, mode)(context, CONTEXT_ROOM);
   } catch {
-    return admitInFull("invalid-context", gate, adopt(context, CONTEXT_ROOM), { mode, issues: [] });
+    const given = adopt(context, CONTEXT_ROOM);
+    return admitInFull("invalid-context", gate, given, { mode, issues: [] }, reword);
   }
 }
 

@@ -18,8 +18,8 @@ import {
 import { type Clock, readClock } from "./dates.js";
 import { choose, type Edge, type Route } from "./edges.js";
 import { type Callables, compile, EDGE_VARIABLES, type Frame } from "./expressions.js";
-import { compileForm, type Form, worded } from "./forms/form.js";
-import { admitContext, admitInput, adoptOrRefuse, type Gate, gates } from "./gates.js";
+import { compileForm, type Form, formOfState, worded, wordedAsEntered } from "./forms/form.js";
+import { admitContext, admitInput, adoptOrRefuse, type Gate, gates, type Reword } from "./gates.js";
 import { compileGuard } from "./guards.js";
 import type { Handlers } from "./handlers.js";
 import {
@@ -66,6 +66,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     }
   }
   const forms = new Map<string, Form>();
+  const stateForms = new Map<string, Form>();
   const migrate = migrations(document, gateOf, callables, journeys);
   const edges = document.edges.map((edge) => compileEdge(edge));
   const routes = mapValues(document.states, () => new Map<string, Route>());
@@ -105,8 +106,16 @@ export function compileProgram(document: Document, handlers: Handlers) {
   function admit(trigger: string, gate: Gate, input: unknown, clock: Clock): JsonObject {
     return admitInput(gate, input, clock, (issue, given) => {
       const form = formOf(trigger);
-      return form?.gate === gate ? worded(form, issue, given) : issue;
+      return form?.gate === gate ? wordedAsEntered(form, issue, given) : issue;
     });
+  }
+
+  function rewordFor(state: string): Reword {
+    return (issue, context) => {
+      const form = stateForms.get(state) ?? formOfState(document, state, states.get(state) as Gate);
+      stateForms.set(state, form);
+      return worded(form, issue, context);
+    };
   }
 
   function routesFrom(snapshot: Snapshot): Map<string, Route> | undefined {
@@ -146,7 +155,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     let [context, setAside] = entered
       ? prune(entered, reduced, committed.includes(edge.from))
       : [reduced, {}];
-    context = admitContext(edge.targetGate, context, FRESH);
+    context = admitContext(edge.targetGate, context, FRESH, rewordFor(edge.to));
     const left = journeys.get(edge.from);
     if (left && !(edge.page || edge.reset || committed.includes(edge.to))) {
       setAside = { ...answersLost(left, before, context), ...setAside };

@@ -45,6 +45,8 @@ export interface WordingIr {
   forms: Record<string, Words>;
   /** What people call the whole machine. */
   title?: string;
+  /** For the issues of a context. */
+  states?: Record<string, Words>;
   /** That of the source text, unless it is plain English. */
   locale?: Locale;
 }

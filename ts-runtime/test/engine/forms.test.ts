@@ -2,7 +2,7 @@
 
 import { expect, test } from "vitest";
 import { createPermitMachine } from "../../../machines/permit/permit.g.js";
-import type { Json } from "../support/cases.js";
+import { edge, free, type Json, machineWith, record } from "../support/cases.js";
 import { asking, german } from "../support/forms.js";
 
 const text = { type: "string" };
@@ -67,6 +67,20 @@ test("an issue of advance names its field, and is translated after a trip as JSO
   const translated = machine.translate(JSON.parse(JSON.stringify(refused)), { locale: german });
   expect(translated.message).toBe("Kosten: Enter at most 1 character.");
   expect(machine.translate(translated)).toEqual(refused);
+});
+
+test("an issue of a context has the words of its state", () => {
+  const cost = { type: "integer", money: { currency: "GBP", digits: 2 }, maximum: 500 };
+  const machine = machineWith({
+    states: { Free: free, Offered: record({ cost }) },
+    triggers: { Go: free },
+    edges: [edge("Go", ["var", "input"], "Offered")],
+    wording: { forms: {}, states: { Offered: { fields: { cost: { title: "Cost" } } } } },
+  });
+  expect(machine.advance(machine.initial(), "Go", { cost: 501 })).toMatchObject({
+    code: "invalid-context",
+    message: "Cost: Enter at most £5.",
+  });
 });
 
 test("a refusal with no issues has the locale's message for its code", () => {

@@ -1,7 +1,7 @@
 /** The form of one trigger: its fields, and what reading it needs to know of the machine. */
 
 import type { Document } from "../../ir/document.js";
-import { own, type Value } from "../../ir/values.js";
+import { own, type Path, type Value } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
 import type { Gate } from "../gates.js";
 import type { Issue } from "../results.js";
@@ -35,15 +35,28 @@ export function compileForm(document: Document, trigger: string, gate: Gate): Fo
   return { root, gate, locale: sourceLocale(document), zone: document.zone };
 }
 
-/** An issue of `input`, in the words of the field that it is at. */
-export function worded({ root, locale }: Form, issue: Issue, input: Value): Issue {
-  const field = issue.code === "invariant" ? undefined : root.at(issue.path, input);
-  const holder = root.at(issue.path.slice(0, -1), input);
-  if (holder?.kind === "upload") {
-    // A person can mend no part of a reference.
-    return holder.worded(newIssue(issue.path.slice(0, -1), "reference.upload"), locale);
-  }
-  if (field?.kind === "upload")
-    return field.worded(newIssue(issue.path, "required.upload"), locale);
+/** Nobody fills it in. It words the issues of a context. */
+export function formOfState(document: Document, state: string, gate: Gate): Form {
+  const words = own(document.wording?.states ?? {}, state) ?? {};
+  const root = new Field(state, gate.schema, words, document.$defs);
+  return { root, gate, locale: sourceLocale(document), zone: document.zone };
+}
+
+/** An issue of `value`, in the words of the field that it is at. */
+export function worded({ root, locale }: Form, issue: Issue, value: Value): Issue {
+  const field = issue.code === "invariant" ? undefined : root.at(issue.path, value);
   return field ? field.worded(issue, locale) : inLocale(issue, locale);
+}
+
+/** As `worded`, but a file is one box: a person can mend no part of its reference. */
+export function wordedAsEntered(form: Form, issue: Issue, input: Value): Issue {
+  const isUpload = (path: Path) =>
+    issue.code !== "invariant" && form.root.at(path, input)?.kind === "upload";
+  const holder = issue.path.slice(0, -1);
+  if (isUpload(holder)) return worded(form, newIssue(holder, "reference.upload"), input);
+  return worded(
+    form,
+    isUpload(issue.path) ? newIssue(issue.path, "required.upload") : issue,
+    input,
+  );
 }

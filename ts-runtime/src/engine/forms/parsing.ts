@@ -26,7 +26,7 @@ import { newIssue } from "../wording/messages.js";
 import { translateRefusal } from "../wording/translation.js";
 import { readDate, readDateTime, readTime } from "./dates.js";
 import type { Field, Option } from "./fields.js";
-import { type Form, worded } from "./form.js";
+import { type Form, wordedAsEntered } from "./form.js";
 import { plainText, readInteger, readMoney, readNumber } from "./numbers.js";
 import {
   BRANCH_MARK,
@@ -53,7 +53,7 @@ export function parseForm(
   try {
     const clock = readClock(now);
     const input = reading.form(form.root, typed);
-    const word = (issue: Issue) => reading.placed(worded(form, issue, input));
+    const word = (issue: Issue) => reading.placed(wordedAsEntered(form, issue, input));
     return { ok: true, input: admitInput(form.gate, input, clock, word) };
   } catch (error) {
     return translateRefusal(internalError(error), locale);
