@@ -19,6 +19,7 @@ from trax_sm.engine import Machine
 from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint
 from trax_sm.http.routes import ROUTES
+from trax_sm.pages import Pages
 from trax_sm.persistence import Drafts
 from trax_sm.persistence.handles import in_place, settings_of
 
@@ -32,8 +33,6 @@ def api_urls() -> list[URLPattern]:
 
 def page_urls(machine: Machine, **options: Any) -> list[URLPattern]:
     """A journey's pages, for `include`. `options` are those of `Pages`."""
-    from trax_sm.pages import Pages  # It needs Jinja, which a site of JSON routes may lack.
-
     usual = {
         "sign_in_url": lazy(resolve_url, str)(settings.LOGIN_URL),  # The URLs are still loading.
         "language_cookie": settings.LANGUAGE_COOKIE_NAME,

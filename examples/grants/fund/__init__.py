@@ -1,0 +1,1 @@
+"""A fund that gives small grants to community groups."""
