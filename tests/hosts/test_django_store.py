@@ -1,11 +1,13 @@
 """Drafts on Django's connection share its transactions."""
 
+import sqlite3
 import threading
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Group, User
@@ -15,18 +17,20 @@ from django.test import TestCase as DjangoTestCase
 from tests.hosts.club import clubs, record, started, stored
 from tests.support import django_site
 from trax_sm.django import django_store
-from trax_sm.persistence import Declined, list_effects, open_store, run_once
+from trax_sm.persistence import Declined, erase_owner, list_effects, open_store, run_once
+from trax_sm.persistence.database import transactions
+from trax_sm.persistence.store import runner_of
 
 
 def in_thread(work):
-    def closing():
+    def and_close():
         try:
             return work()
         finally:
             connection.close()
 
     threads = ThreadPoolExecutor(1)
-    running = threads.submit(closing)
+    running = threads.submit(and_close)
     threads.shutdown(wait=False)
     return running
 
@@ -168,3 +172,25 @@ def test_a_database_that_cannot_be_reached_is_unavailable(url, tmp_path):
     with django_site.database(url.format(tmp_path)):
         draft = clubs().at("one", "club", "a")
         assert [draft.load().code, draft.send("Pay", token="t").code] == ["unavailable"] * 2
+
+
+def test_an_owner_is_erased_inside_the_sites_block(db):
+    draft = started(clubs())
+    draft.advance("Rename", {"name": "A secret society"})
+    with transaction.atomic():
+        assert erase_owner(django_store(), "one").drafts == 1
+    assert draft.load().code == "not-found"
+    if db.startswith("sqlite"):
+        assert b"secret society" not in Path(db.removeprefix("sqlite:///")).read_bytes()
+
+
+def test_a_transaction_takes_sqlites_write_lock_before_it_reads(tmp_path):
+    def write_from_elsewhere():
+        yield from ()
+        with closing(sqlite3.connect(tmp_path / "site.db", timeout=0)) as other:
+            other.execute("begin immediate")
+
+    with django_site.database(f"sqlite:///{tmp_path / 'site.db'}"):
+        with pytest.raises(sqlite3.OperationalError, match="locked"):
+            runner_of(django_store()).run(transactions.transaction(write_from_elsewhere))
+        assert connection.transaction_mode is None

@@ -1,10 +1,13 @@
+import asyncio
 import hashlib
 import io
 import json
 import os
 from urllib.parse import quote
 
+import httpx2
 import pytest
+from django.core.handlers.asgi import ASGIHandler
 
 from tests.http.shop import MAX_FILE
 from tests.http.test_routes import refusal
@@ -82,3 +85,13 @@ def test_half_of_a_file_is_not_taken_for_the_whole(django_client):
     path = "/drafts/claim/a/files?trigger=Attach&field=receipt"
     response = post_to_wsgi(path, headers, io.BytesIO(b"Half"))
     assert json.loads(response.content)["detail"] == "The body was cut short."
+
+
+@pytest.mark.filterwarnings("error:StreamingHttpResponse must consume")
+def test_django_under_asgi_streams_a_download(django_client):
+    async def download(id):
+        transport = httpx2.ASGITransport(ASGIHandler())
+        async with httpx2.AsyncClient(transport=transport, headers={"X-Owner": "one"}) as caller:
+            return await caller.get(f"http://testserver/drafts/claim/a/files/{id}")
+
+    assert asyncio.run(download(upload(django_client).json()["id"])).content == b"A receipt."

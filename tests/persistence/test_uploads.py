@@ -3,10 +3,13 @@
 import hashlib
 import io
 import json
+import sqlite3
 import stat
 import uuid
+from contextlib import closing
 from datetime import timedelta
 
+import psycopg
 import pytest
 from django.core.files.storage import FileSystemStorage
 
@@ -261,6 +264,21 @@ def test_a_file_that_the_host_may_have_recorded_stays_until_it_is_released(offic
     assert office.stored(after=DAY) == {reference["id"]}
     assert draft.release_file(reference["id"]).ok
     assert office.stored(after=DAY) == set()
+
+
+def test_a_release_is_rolled_back_with_the_hosts_transaction(office):
+    draft, reference = office.answered()
+    assert draft.keep_file(reference["id"]).ok and draft.discard().ok
+    path = office.host.url.removeprefix("sqlite:///")
+    connect = psycopg.connect if path == office.host.url else sqlite3.connect
+    with closing(connect(path)) as connection:
+        joined = office.drafts.using(connection).at("ada", "repair", "a")
+        with joined.open_file(reference["id"]).file as file:
+            assert file.read() == PDF
+        assert joined.release_file(reference["id"]).ok
+        assert attach(joined).code == "effect-bound"
+        connection.rollback()
+    assert office.stored(after=DAY) == {reference["id"]}
 
 
 def test_a_pending_draft_keeps_its_files_and_is_not_written(office):

@@ -10,10 +10,13 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from django.core.management import call_command
 
 from tests.promises import club
 from tests.promises.club import Card, Choose, Farewell, Member, Pay, Payment, Receipt
+from tests.support import django_site
 from trax_sm import Machine, MachineBuilder
+from trax_sm.django import django_store
 from trax_sm.persistence import Drafts, open_store, resolve_effect, run_once
 
 CHOSEN = {"months": 3, "notes": ["é 🎉"], "weight": 1e21, "fee_cents": 2100}
@@ -45,6 +48,13 @@ def open_keys(folder, url):
 def store(url):
     with open_store(url) as store:
         yield store
+
+
+def test_djangos_migrate_takes_over_the_tables(url):
+    with django_site.database(url):
+        call_command("migrate", "trax_sm", verbosity=0)
+        drafts = club.drafts_of(django_store(), never_called)
+        assert drafts.at("user-1", "joining", "open").load().snapshot.context == CHOSEN
 
 
 def never_called(*_):

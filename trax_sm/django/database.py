@@ -177,6 +177,9 @@ class DjangoRunner(Runner):
         blocks = self.database.wrapper.atomic_blocks
         return not blocks[-1]._from_testcase if blocks else not self.database.commits_at_once
 
+    def after_commit(self, function: Callable[[], object]) -> None:
+        self.database.wrapper.on_commit(function)
+
     def perform(self, step: object) -> object:
         if not self.database.commits_at_once:
             if isinstance(step, Pause):  # Waiting would only hold the site's locks for longer.

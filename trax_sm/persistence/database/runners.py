@@ -79,6 +79,10 @@ class Runner:
         """Whether what runs now is in a host's transaction, as it can be on a host's connection."""
         return False
 
+    def after_commit(self, function: Callable[[], object]) -> None:
+        """Call the function now, or when the host's transaction has been committed."""
+        function()
+
     def perform(self, step: object) -> object:
         match step:
             case Query():

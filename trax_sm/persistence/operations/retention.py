@@ -16,7 +16,7 @@ from trax_sm.persistence.files import rows as files
 from trax_sm.persistence.operations.common import BATCH_SIZE, require_names, run, sql
 from trax_sm.persistence.results import log
 from trax_sm.persistence.settings import seconds
-from trax_sm.persistence.store import Store
+from trax_sm.persistence.store import Store, runner_of
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ def erase_owner(
     """
     require_names(owner=owner or "", machine=machine, id=id)
     removed = run(store, erase(owner, machine, id))
-    run(store, scrub(store.dialect))
+    runner_of(store).after_commit(lambda: run(store, scrub(store.dialect)))
     return removed
 
 
