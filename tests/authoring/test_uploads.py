@@ -6,6 +6,7 @@ import pytest
 from pydantic import ValidationError, create_model
 
 from trax_sm import Accept, DefinitionError, MachineBuilder, State, Trigger, Upload
+from trax_sm.codegen.ts_types import TypeWriter
 from trax_sm.engine.forms.uploads import upload_box
 from trax_sm.engine.program import program_of
 
@@ -53,6 +54,11 @@ def test_a_machine_takes_the_references_that_pydantic_takes(change, is_taken):
     else:
         with pytest.raises(ValidationError):
             attach(**input)
+
+
+def test_typescript_takes_any_uploaded_file_for_a_field_with_types():
+    document = program_of(taking(Annotated[Upload, Accept("pdf")])[1]).document
+    assert "type: string;" in TypeWriter({}, []).input(document["triggers"]["Attach"])
 
 
 class Receipt(Upload): ...

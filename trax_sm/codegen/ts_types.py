@@ -24,6 +24,7 @@ _SCALARS = {
     "number": "number",
     "string": "string",
 }
+_UPLOAD = "{ id: string; name: string; size: number; type: string; sha256: string }"
 _INLINE_WIDTH = 60
 
 
@@ -100,6 +101,8 @@ class TypeWriter:
             return [self._reference(schema, is_input)]
         if "anyOf" in schema:
             return [m for branch in schema["anyOf"] for m in self._members(branch, is_input)]
+        if "upload" in schema:  # Its `type` stays a string, so that what `upload` gives fits.
+            return [_UPLOAD]
         if "const" in schema:
             return [literal(schema["const"])]
         if "enum" in schema:

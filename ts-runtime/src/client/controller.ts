@@ -2,7 +2,7 @@
 
 import type { Machine } from "../engine/machine.js";
 import { programOf } from "../engine/program.js";
-import type { Rejected, Transitioned } from "../engine/results.js";
+import { type Rejected, rejected, type Transitioned } from "../engine/results.js";
 import type { Spec } from "../engine/spec.js";
 import { ask } from "./asking.js";
 import { createClock } from "./clock.js";
@@ -14,8 +14,10 @@ import { type Client, type ClientOptions, clientOver } from "./http.js";
 import { createOutbox, eraseExpired } from "./outbox.js";
 import { isHidden, type PageEvent, watchPage, watchPresses } from "./page.js";
 import { announce, type News, watchTabs } from "./tabs.js";
-import { transport } from "./transport.js";
+import { transport, urlOf } from "./transport.js";
 import type { Controller, ControllerOptions, Flow } from "./view.js";
+
+const NO_SERVER = rejected("malformed", "A file needs a server. Give the flow a url.");
 
 /** A running flow. It does nothing until it has a listener, so it is safe to make during a render. */
 export function createController<S extends Spec>(
@@ -123,6 +125,10 @@ export function controllerOver(machine: Machine, latest: () => ControllerOptions
     dispatch,
     state: () => state,
     client,
+    files: {
+      upload: async (...place) => (state.isLocal ? NO_SERVER : client.upload(id, ...place)),
+      fileUrl: (upload) => urlOf(url, [machine.id, id, "files", upload.id], {}),
+    },
     now: clock.now,
     autosave: () => !!latest().autosave,
     verdictOf: (call) => new Promise((resolve) => verdicts.set(call, resolve)),

@@ -14,6 +14,7 @@ interface Workings {
   state(): State;
   verdictOf(call: string): Promise<Transitioned | Rejected>;
   client: Client;
+  files: Pick<Flow, "upload" | "fileUrl">;
   now(): number;
   autosave(): boolean;
 }
@@ -60,7 +61,7 @@ export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
   // These are the same in every flow, so they are safe among an effect's dependencies.
   const methods: Pick<
     Flow,
-    "send" | "discard" | "keepForm" | "saveNow" | "choose" | "startAnother"
+    "send" | "discard" | "keepForm" | "saveNow" | "choose" | "startAnother" | "upload" | "fileUrl"
   > = {
     send(trigger: string, input?: unknown) {
       const autosave = workings.autosave();
@@ -72,6 +73,7 @@ export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
     keepForm(trigger, form, before) {
       dispatch({ type: "type", id: newId(), trigger, form: copy(form), before: copy(before) });
     },
+    ...workings.files,
     saveNow: () => dispatch({ type: "hurry" }),
     choose: (clash, side) => dispatch({ type: "choose", clash, side }),
     async startAnother() {

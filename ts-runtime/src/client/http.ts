@@ -49,6 +49,21 @@ export interface DraftPage<S extends Spec = LooseSpec> {
   next: string | null;
 }
 
+/** A stored file's reference, which is the value of an `Upload` field. `size` is in bytes. */
+export interface Upload {
+  id: string;
+  name: string;
+  size: number;
+  type: string;
+  sha256: string;
+}
+
+/** A file that the server has taken. */
+export interface Uploaded {
+  ok: true;
+  upload: Upload;
+}
+
 export type Reply<S extends Spec = LooseSpec> = Draft<S> | DraftRejected<S>;
 
 /** An input as a field: forbidden, optional or required. */
@@ -94,6 +109,13 @@ export interface Client<S extends Spec = LooseSpec> {
     form: unknown,
     condition?: { revision: number },
   ): Promise<Reply<S>>;
+  /** Stores a file for a field of the trigger's input, such as `costs.0.receipt`. */
+  upload(
+    id: string,
+    trigger: TriggerOf<S>,
+    field: string,
+    file: File,
+  ): Promise<Uploaded | DraftRejected<S>>;
 }
 
 /** A client for the drafts of `machine`. With no answer from the router, the code is `transport-error`. */
@@ -116,5 +138,7 @@ export function clientOver<S extends Spec>(call: Call): Client<S> {
     // A form fits any release, so a tab from before a deploy can still store what was typed.
     keepForm: (id, trigger, form, query) =>
       call("PUT", [id, "forms", trigger], { json: form ?? null, query, isForAnyRelease: true }),
+    upload: (id, trigger, field, file) =>
+      call("POST", [id, "files"], { query: { trigger, field }, file }),
   };
 }

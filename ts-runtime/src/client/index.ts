@@ -8,6 +8,8 @@ export {
   type Draft,
   type DraftPage,
   type DraftRejected,
+  type Upload,
+  type Uploaded,
 } from "./http.js";
 export { forgetUnsent } from "./outbox.js";
 export type { Clash, Controller, ControllerOptions, Flow, Problem, Status } from "./view.js";

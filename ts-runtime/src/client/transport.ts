@@ -7,6 +7,7 @@ import { OFFLINE } from "./core/refusals.js";
 import { isHidden } from "./page.js";
 
 const TIMEOUT_MS = 30_000;
+const SLOWEST_BYTES_PER_MS = 5; // A file gets that much longer: as on a poor mobile connection.
 // Browsers refuse a keepalive body over 64 KiB, and a character takes up to three bytes.
 const KEEPALIVE_LENGTH = 20_000;
 const WORTH_A_RETRY = [408, 429]; // A timeout and a rate limit.
@@ -34,6 +35,7 @@ export interface ClientOptions {
 interface Content {
   query?: object | undefined;
   json?: unknown;
+  file?: File;
   isForAnyRelease?: boolean;
 }
 
@@ -46,32 +48,36 @@ export function transport(
   currentOptions: () => ClientOptions,
   onTime?: (milliseconds: number) => void,
 ): Call {
-  return async (method, path, { query, json, isForAnyRelease } = {}) => {
+  return async (method, path, { query, json, file, isForAnyRelease } = {}) => {
     const options = currentOptions();
     let url: string;
     let body: string | null;
+    let fileName: string | undefined;
     try {
       url = urlOf(options.url, [machine.id, ...path], { ...query, ownerTag: options.ownerTag });
       body = json === undefined ? null : canonicalJson(json);
+      fileName = file && encodeURIComponent(file.name);
     } catch {
       return { ...MALFORMED, current: null };
     }
 
     const timeout = new AbortController(); // Safari 15 has no AbortSignal.timeout.
-    const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
+    const patience = TIMEOUT_MS + (file?.size ?? 0) / SLOWEST_BYTES_PER_MS;
+    const timer = setTimeout(() => timeout.abort(), patience);
     try {
       const given = options.headers;
       const headers = new Headers(typeof given === "function" ? await given() : given);
-      headers.set("content-type", "application/json");
+      headers.set("content-type", file ? "application/octet-stream" : "application/json");
+      if (fileName) headers.set("trax-file-name", fileName);
       if (machine.schemaHash && !isForAnyRelease) headers.set("trax-schema", machine.schemaHash);
       const response = await (options.fetch ?? fetch)(url, {
         method,
         headers,
-        body,
+        body: file ?? body,
         credentials: options.credentials ?? "same-origin",
         // Following one would post the input to a sign-in page, or fail as if the network had.
         redirect: "manual",
-        keepalive: isHidden() && (body?.length ?? 0) < KEEPALIVE_LENGTH,
+        keepalive: !file && isHidden() && (body?.length ?? 0) < KEEPALIVE_LENGTH,
         signal: timeout.signal,
       });
       const time = Number(response.headers.get("trax-time"));
@@ -86,7 +92,7 @@ export function transport(
   };
 }
 
-function urlOf(root: string, segments: string[], query: object): string {
+export function urlOf(root: string, segments: string[], query: object): string {
   if (segments.some((segment) => UNUSABLE_SEGMENT.test(segment ?? ""))) throw new RangeError();
   const given = Object.entries(query).filter(([, value]) => value !== undefined);
   const search = given.length ? `?${new URLSearchParams(given)}` : "";
@@ -95,6 +101,7 @@ function urlOf(root: string, segments: string[], query: object): string {
 
 function routersReply(response: Response, body: Value): Value {
   if (response.ok && (body?.token ?? body?.drafts)) return { ...body, ok: true };
+  if (response.ok && body?.sha256) return { ok: true, upload: body };
   if (!(body?.code && body.issues)) return undefined;
   const current = body.current && { ...body.current, ok: true };
   return { ...rejected(body.code, body.detail, body.issues), current };

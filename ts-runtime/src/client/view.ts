@@ -5,7 +5,7 @@ import type { Progress } from "../engine/progress.js";
 import type { Rejected, Snapshot, Transitioned } from "../engine/results.js";
 import type { Boxes, InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
 import type { Json } from "../ir/values.js";
-import type { ClientOptions, Forms, Sent } from "./http.js";
+import type { ClientOptions, Forms, Sent, Upload, Uploaded } from "./http.js";
 import type { StandardSchema } from "./validator.js";
 
 /** How what is shown stands to what the server holds. */
@@ -74,6 +74,10 @@ export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
   discard(): Promise<Transitioned<S> | Rejected>;
   /** Leaves this draft as it is, and creates one under a new id, for the app to move to. */
   startAnother(): Promise<{ ok: true; id: string } | Rejected>;
+  /** Stores a file now or not at all. Give its `upload` to `send` or `keepForm`, as that field. */
+  upload(trigger: TriggerOf<S>, field: string, file: File): Promise<Uploaded | Rejected>;
+  /** Where the owner can download a file of this draft. */
+  fileUrl(upload: Pick<Upload, "id">): string;
   /** `parseForm` for a form library: it turns the boxes into what `send` takes. It runs no guard. */
   validator<Trigger extends TriggerOf<S>>(
     trigger: Trigger,

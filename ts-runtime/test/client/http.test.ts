@@ -2,7 +2,7 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { createClient } from "../../src/client/index.js";
+import { createClient, createController } from "../../src/client/index.js";
 import { order, pen } from "../support/machines.js";
 
 const draft = { snapshot: order.initial(), token: "t1", pending: false, forms: {} };
@@ -63,6 +63,32 @@ test("a request carries the schema hash, and headers that are asked for afresh",
   await client.load("a");
   expect(seen.map(({ headers }) => headers["x-user"])).toEqual(["1", "2"]);
   expect(seen[0]?.headers["trax-schema"]).toBe(order.schemaHash);
+});
+
+const upload = { id: "f-1", name: "Tŷ.txt", size: 5, type: "text/plain", sha256: "0" };
+const file = new File(["Hello"], upload.name, { type: "text/html" });
+
+test("a file goes as its bytes, with its name out of the URL", async () => {
+  respond = answer(200, upload);
+  const reply = await createClient(order, { url }).upload("a", "Add", "costs.0.receipt", file);
+  expect(reply).toEqual({ ok: true, upload });
+  expect(seen).toMatchObject([
+    {
+      line: "POST /api/order/a/files?trigger=Add&field=costs.0.receipt",
+      body: "Hello",
+      headers: { "content-type": "application/octet-stream", "trax-file-name": "T%C5%B7.txt" },
+    },
+  ]);
+});
+
+test("a flow uploads for its own draft and owner, and knows where the file then is", async () => {
+  respond = answer(200, upload);
+  const flow = createController(order, { url, id: "a/b", ownerTag: "me" }).current();
+  expect(await flow.upload("Add", "scan", file)).toEqual({ ok: true, upload });
+  expect(seen[0]?.line).toBe("POST /api/order/a%2Fb/files?trigger=Add&field=scan&ownerTag=me");
+  expect(flow.fileUrl(upload)).toBe(`${url}order/a%2Fb/files/f-1`);
+  const local = createController(order).current();
+  expect(await local.upload("Add", "scan", file)).toMatchObject({ code: "malformed" });
 });
 
 test("a draft and a page come back with ok", async () => {
