@@ -28,7 +28,9 @@ REFUSALS = {
     "effect-in-progress": "This is still being processed. Wait a moment.",
     "conflict": "This was changed somewhere else. Check it, and try again.",
     "draft-committed": "This has been submitted, and cannot be changed.",
-    **dict.fromkeys(("schema-mismatch", "version-mismatch", "owner-mismatch", "forbidden"), _RELOAD),
+    **dict.fromkeys(
+        ("schema-mismatch", "version-mismatch", "owner-mismatch", "forbidden"), _RELOAD
+    ),
     **dict.fromkeys(("unavailable", "delivery-failed", "transport-error", "not-sent"), _TRY_AGAIN),
     **dict.fromkeys(("malformed", "internal-error", "unknown-machine", "unknown-state"), _FAULT),
     **dict.fromkeys(("effect-bound", "server-only", "state-reserved"), _NOT_POSSIBLE),

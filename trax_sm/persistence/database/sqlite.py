@@ -155,7 +155,7 @@ class Sqlite:
             _create_private(self.path)
         try:
             connection = sqlite3.connect(
-                self.path, self._timeout, isolation_level=None, check_same_thread=False
+                self.path, timeout=self._timeout, isolation_level=None, check_same_thread=False
             )
         except sqlite3.Error as error:
             raise DatabaseError(f"{self.path}: {error}") from error
