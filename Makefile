@@ -45,7 +45,7 @@ test-python: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/python -m tests.branch_coverage
 
 # The translator reads source and bytecode positions, which differ between Pythons.
-test-pythons: $(UV)
+test-pythons: $(UV) $(RUNTIME)
 	for version in 3.11 3.12 3.13 3.14; do \
 		UV_PROJECT_ENVIRONMENT=.venv-$$version $(UV) run --quiet --frozen --all-extras \
 			--python $$version pytest -q tests/authoring tests/machines \

@@ -157,10 +157,11 @@ def test_a_digit_is_only_0_to_9(enter):
         ({"pattern": r"^(\w+\s?)+$"}, "a" * 2000 + "!", "pattern"),
         ({"pattern": r"^([a-z]+\.?)+@"}, "a" * 2000, "pattern"),
         ({"pattern": r"^\s*(\S+\s*){0,50}$"}, "word " * 51, "pattern"),
+        ({"pattern": r"^\b(\S+\s*){0,2000}$"}, "word " * 2001, "pattern"),
         ({"pattern": re.compile(r"^(?=(\w+\s?)+$)")}, "a" * 2000 + "!", "pattern"),
         ({"pattern": r"^(\w+\s?)+$", "max_length": 10}, "a" * 2000 + "!", "maxLength"),
     ],
-    ids=["words", "mailbox", "word limit", "lookahead", "too long"],
+    ids=["words", "mailbox", "word limit", "long word limit", "lookahead", "too long"],
 )
 def test_a_pattern_that_would_backtrack_for_ever_gets_its_answer(enter, limits, value, code):
     assert [issue.code for issue in enter(machine_for(text(**limits)), value).issues] == [code]

@@ -15,6 +15,7 @@ ATOMS = r"""a a b . 😀 é - \. \- \/ \d \D \w \W \s \S \n \0 \cJ \x61 \u0061 \
 ^ $ \b \B \1 \2 \k<n> { } ] \e""".split()  # noqa: SIM905
 GROUPS = ["(", "(", "(?:", "(?<n>", "(?=", "(?!", "(?<=", "(?<!", "(?i:"]
 REPEATS = [*[""] * 9, "*", "+", "?", "*?", "+?", "??", "{2}", "{0}", "{1,2}", "{2,}", "{,2}"]
+REPEATS += ["{0,2}", "{1,3}"]
 
 
 def pattern(random, depth=2):
@@ -38,7 +39,7 @@ def nested_loops(random):
         atoms = random.choices(["a", "😀", ".", r"\p{L}"], k=random.randint(0, 2))
         return "".join(atom + random.choice(["", "", *counts]) for atom in atoms)
 
-    counts = ["?", "*", "+", "{2}", "{1,2}"]
+    counts = ["?", "*", "+", "{2}", "{1,2}", "{0,2}", "{1,3}"]
     inner, outer = random.choices(counts, k=2)
     return f"^({part()}(a{part()}){inner}{part()}){outer}{part()}$"
 

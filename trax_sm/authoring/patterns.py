@@ -65,6 +65,8 @@ def _patterns(written: str, is_python: bool) -> Patterns:
     if all(_atom(term.atom, dialect) == term.atom for term in terms):
         return Patterns(written, written)
     entered = _write(branches, dialect)
+    if entered.endswith(_PYTHON.end):  # At the very end it needs no lookahead, which is slow.
+        entered = entered.removesuffix(_PYTHON.end) + r"\n?$"
     return Patterns(entered, f"{written}|{entered}")
 
 

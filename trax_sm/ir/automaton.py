@@ -1,8 +1,8 @@
 """Matches a pattern without backtracking, by following every way through it at once.
 
-This is Thompson's construction. Each state is visited at most once at each position of the text.
-A lookaround is worked out for all positions in one pass of its own, which for a lookahead goes
-backwards.
+This is Thompson's construction. Of the ways that reach one state inside a repeat such as {0,500},
+only that with the fewest rounds is kept. A lookaround is worked out for all positions in one pass
+of its own, which for a lookahead goes backwards.
 """
 
 import re
@@ -23,6 +23,7 @@ class _State:
 
     make_next: Callable[[], list["_State"]]
     term: PatternTerm | None = None
+    recount: Callable[[int], int | None] | None = None  # Gives None if no round is left.
 
     @cached_property
     def next(self) -> list["_State"]:
@@ -36,54 +37,75 @@ _MATCHED = _State(list)
 class Automaton:
     def __init__(self, branches: Branches, backwards: bool = False) -> None:
         self._backwards = backwards
-        self._start = self._either(branches, _MATCHED)
+        self._start = self._either(branches, _MATCHED, is_counted=False)
         self._lookarounds: dict[int, Automaton] = {}
 
     def matches(self, text: str) -> bool:
         return next(self._ends(text), None) is not None
 
-    def _either(self, branches: Branches, then: _State) -> _State:
+    def _either(self, branches: Branches, then: _State, is_counted: bool) -> _State:
+        """There is one count of rounds, so the repeats inside a counted one are unrolled."""
+
         def sequence(terms: list[PatternTerm]) -> _State:
             state = then
             for term in terms if self._backwards else reversed(terms):
-                state = self._repeated(term, 0, state)
+                state = self._repeated(term, 0, state, is_counted)
             return state
 
         return _State(lambda: [*map(sequence, branches)])
 
-    def _repeated(self, term: PatternTerm, done: int, then: _State) -> _State:
+    def _once(self, term: PatternTerm, then: _State, is_counted: bool) -> _State:
+        if term.branches and term.atom not in LOOKAROUNDS:
+            return self._either(term.branches, then, is_counted)
+        return _State(lambda: [then], term)
+
+    def _repeated(self, term: PatternTerm, done: int, then: _State, is_counted: bool) -> _State:
         least, most = term.counts
         if done == most:
             return then
+        if done == least and most is not None and most - least > 1 and not is_counted:
+            return self._counted(term, most - least, then)
 
         def make_next() -> list[_State]:
             loops = most is None and done >= least
-            after = state if loops else self._repeated(term, done + 1, then)
-            is_group = term.branches and term.atom not in LOOKAROUNDS
-            once = self._either(term.branches, after) if is_group else _State(lambda: [after], term)
+            after = state if loops else self._repeated(term, done + 1, then, is_counted)
+            once = self._once(term, after, is_counted)
             return [once, then] if done >= least else [once]
 
         state = _State(make_next)
         return state
 
+    def _counted(self, term: PatternTerm, most: int, then: _State) -> _State:
+        """A loop that may be gone round up to `most` times."""
+        loop: _State = _State(lambda: [again, leave])
+        again = _State(
+            lambda: [self._once(term, loop, is_counted=True)],
+            recount=lambda rounds: rounds + 1 if rounds < most else None,
+        )
+        leave = _State(lambda: [then], recount=lambda _: 0)
+        return loop
+
     def _ends(self, text: str) -> Iterator[int]:
         """Each position at which a match ends, wherever it began."""
         holds = self._assertions(text)
         positions = range(len(text) + 1)
-        waiting: list[_State] = []
+        waiting: list[tuple[_State, int]] = []
         for at in reversed(positions) if self._backwards else positions:
             character = text[at - 1 : at] if self._backwards else text[at : at + 1]
-            reached, waiting, seen = [self._start, *waiting], [], set()
-            while reached:
-                if (state := reached.pop()) in seen:
+            reached, waiting = [(self._start, 0), *waiting], []
+            fewest: dict[_State, int] = {}
+            for state, before in reached:  # It grows on the way.
+                if state in fewest and fewest[state] <= before:
                     continue
-                seen.add(state)
+                fewest[state] = before
+                if (rounds := state.recount(before) if state.recount else before) is None:
+                    continue
                 if state.term and state.term.atom not in ASSERTIONS:
                     if character and _takes(state.term.atom)(character):
-                        waiting += state.next
+                        waiting += [(each, rounds) for each in state.next]
                 elif not state.term or holds(state.term, at):
-                    reached += state.next
-            if _MATCHED in seen:
+                    reached += [(each, rounds) for each in state.next]
+            if _MATCHED in fewest:
                 yield at
 
     def _assertions(self, text: str) -> Callable[[PatternTerm, int], bool]:

@@ -1,7 +1,8 @@
 /**
  * Matches a pattern without backtracking, so that no text can freeze the page.
  *
- * This is Thompson's construction: each state is visited at most once at each position of the text.
+ * This is Thompson's construction, which follows every way through the pattern at once. Of the ways
+ * that reach one state inside a repeat such as {0,500}, only that with the fewest rounds is kept.
  * A lookaround is worked out for all positions in one pass of its own, which for a lookahead goes
  * backwards. The host's own matcher only ever sees one character, or a pattern with few ways to match.
  */
@@ -25,10 +26,18 @@ interface State {
   /** The character that it takes, if it takes one. */
   takes?: RegExp;
   holds?: (subject: Subject, at: number) => boolean;
+  /** Gives the new count of rounds, or nothing if no round is left. */
+  recount?: (rounds: number) => number | undefined;
+}
+
+/** Where a piece stands. There is one count of rounds, so repeats inside a counted one are unrolled. */
+interface Place {
+  backwards?: boolean;
+  isCounted?: boolean;
 }
 
 /** Gives the first state of a piece of a pattern, from the state that follows the piece. */
-type Piece = (then: State, backwards?: boolean) => State;
+type Piece = (then: State, place: Place) => State;
 
 const MATCHED: State = { makeNext: () => [] };
 
@@ -38,7 +47,7 @@ export function matcher(pattern: string): (text: string) => boolean {
     const expression = new RegExp(`^[^]*?(?:${pattern})`, "u");
     return (text) => expression.test(text);
   }
-  const start = parse(pattern.matchAll(TOKEN))[0](MATCHED);
+  const start = parse(pattern.matchAll(TOKEN))[0](MATCHED, {});
   return (text) => ends(start, { characters: [...text], found: new Map() }).size > 0;
 }
 
@@ -62,11 +71,11 @@ function countsOf(quantifier: string): [least: number, most: number] {
 function parse(tokens: Iterator<RegExpMatchArray>): [Piece, string | undefined] {
   let branch: Piece[] = [];
   const branches = [branch];
-  const either: Piece = (then, backwards) => ({
+  const either: Piece = (then, place) => ({
     makeNext: () =>
       branches.map((pieces) =>
-        pieces[backwards ? "reduce" : "reduceRight"](
-          (state: State, piece: Piece) => piece(state, backwards),
+        pieces[place.backwards ? "reduce" : "reduceRight"](
+          (state: State, piece: Piece) => piece(state, place),
           then,
         ),
       ),
@@ -101,7 +110,7 @@ function single(atom: string): Piece {
 
 function lookaround(opening: string, group: Piece): Piece {
   const backwards = !opening.includes("<");
-  const start = group(MATCHED, backwards);
+  const start = group(MATCHED, { backwards });
   function holds(subject: Subject, at: number): boolean {
     const found = subject.found.get(start) ?? ends(start, subject, backwards);
     subject.found.set(start, found);
@@ -113,14 +122,17 @@ function lookaround(opening: string, group: Piece): Piece {
 function repeated(piece: Piece, quantifier: string | undefined): Piece {
   if (!quantifier) return piece;
   const [least, most] = countsOf(quantifier);
-  return (then, backwards) => {
+  return (then, place) => {
     function after(done: number): State {
       if (done === most) return then;
+      if (done === least && most - least > 1 && most < Infinity && !place.isCounted) {
+        return counted(piece, most - least, then, place);
+      }
       const state: State = {
         makeNext: () =>
           done < least
-            ? [piece(after(done + 1), backwards)]
-            : [piece(most < Infinity ? after(done + 1) : state, backwards), then],
+            ? [piece(after(done + 1), place)]
+            : [piece(most < Infinity ? after(done + 1) : state, place), then],
       };
       return state;
     }
@@ -128,24 +140,44 @@ function repeated(piece: Piece, quantifier: string | undefined): Piece {
   };
 }
 
+/** A loop that may be gone round up to `most` times. */
+function counted(piece: Piece, most: number, then: State, place: Place): State {
+  const loop: State = { makeNext: () => [again, leave] };
+  const again: State = {
+    recount: (rounds) => (rounds < most ? rounds + 1 : undefined),
+    makeNext: () => [piece(loop, { ...place, isCounted: true })],
+  };
+  const leave: State = { recount: () => 0, makeNext: () => [then] };
+  return loop;
+}
+
 /** Each position at which a match ends, wherever it began. */
 function ends(start: State, subject: Subject, backwards?: boolean): Set<number> {
   const { characters } = subject;
   const positions = new Set<number>();
-  let waiting = new Set<State>();
+  let waiting = new Map<State, number>();
   for (let step = 0; step <= characters.length; step++) {
     const at = backwards ? characters.length - step : step;
     const character = characters[backwards ? at - 1 : at];
-    const reached = waiting.add(start);
-    waiting = new Set();
-    // Going through a set also visits what is added to it on the way.
-    for (const state of reached) {
-      const { takes, holds } = state;
+    const reached = waiting.set(start, 0);
+    waiting = new Map();
+    // Going through a map also visits what is added to it on the way.
+    for (const [state, before] of reached) {
+      const { takes, holds, recount } = state;
       if (takes ? !character || !takes.test(character) : holds && !holds(subject, at)) continue;
+      const rounds = recount ? recount(before) : before;
+      if (rounds === undefined) continue;
       state.next ??= state.makeNext();
-      for (const next of state.next) (takes ? waiting : reached).add(next);
+      for (const next of state.next) reach(takes ? waiting : reached, next, rounds);
     }
     if (reached.has(MATCHED)) positions.add(at);
   }
   return positions;
+}
+
+/** A state that is reached in fewer rounds than before moves to the end, to be visited again. */
+function reach(reached: Map<State, number>, state: State, rounds: number): void {
+  if (rounds >= (reached.get(state) ?? Infinity)) return;
+  reached.delete(state);
+  reached.set(state, rounds);
 }
