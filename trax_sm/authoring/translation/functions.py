@@ -7,21 +7,18 @@ from dataclasses import replace
 from types import FunctionType
 from typing import TypeAlias
 
-from trax_sm.authoring import types as t
 from trax_sm.authoring.source import function_node
 from trax_sm.authoring.source_files import LOCALS
 from trax_sm.authoring.stopped_clock import check_default
-from trax_sm.authoring.translation.comprehensions import unpacked
 from trax_sm.authoring.translation.conditions import branch
 from trax_sm.authoring.translation.matching import without_match
-from trax_sm.authoring.translation.scope import Condition, FunctionUse, Scope, show
+from trax_sm.authoring.translation.scope import Condition, FunctionUse, Scope
+from trax_sm.authoring.translation.statements import Rest, Walker, may_return, names_assigned
 from trax_sm.authoring.translation.terms import Static, Term, Value
-from trax_sm.authoring.translation.unsupported import BUILD_ANEW, refusal_of
 from trax_sm.engine.signatures import signature_of
 from trax_sm.ir.errors import DefinitionError
 
 Returns: TypeAlias = Callable[[Scope, ast.expr], Term]  # How a returned expression is translated.
-_Rest: TypeAlias = Callable[[Scope], Term]  # What comes after a block.
 
 
 class _Unassigned(Exception):
@@ -86,76 +83,38 @@ def inline(
         if isinstance(node, ast.Lambda):
             result = returns(scope, node.body)
         else:
-            result = _Block(returns).run(node.body, scope, fall_off)
+            result = walker.run(node.body, scope, fall_off)
         bound = {name: value for name in values if (value := scope.names[name])}
         scope.translation.uses.append(FunctionUse(function, bound, result.expression))
         return result
 
-    locals_ = dict.fromkeys([] if isinstance(node, ast.Lambda) else _assigned(node.body))
-    scope = Scope(caller.translation, (*caller.calls, function), locals_, caller.facts)
-    return _bind(list(values.items()), scope, run)
+    walker = _Function(returns)
+    return walker.bind(list(values.items()), scope_inside(function, node, caller), run)
 
 
-def _bind(values: Sequence[tuple[str, Value | None]], scope: Scope, rest: _Rest) -> Term:
-    if not values:
-        return rest(scope)
-    (name, value), later = values[0], values[1:]
-    if not isinstance(value, Term):
-        return _bind(later, scope.binding({name: value}), rest)
-    return scope.let(name, value, lambda bound: _bind(later, scope.binding({name: bound}), rest))
+def scope_inside(
+    function: FunctionType, node: ast.Lambda | ast.FunctionDef, caller: Scope
+) -> Scope:
+    """Where its first statement runs, before its parameters are bound."""
+    locals_ = dict.fromkeys([] if isinstance(node, ast.Lambda) else names_assigned(node.body))
+    return Scope(caller.translation, (*caller.calls, function), locals_, caller.facts)
 
 
-def _assigned(statements: Sequence[ast.stmt]) -> list[str]:
-    names: list[str] = []
-    for statement in statements:
-        match statement:
-            case ast.If(_, body, orelse):
-                names += _assigned([*body, *orelse])
-            case (
-                ast.Assign(targets) | ast.AnnAssign(target=targets) | ast.AugAssign(target=targets)
-            ):
-                for target in targets if isinstance(targets, list) else [targets]:
-                    names += [n.id for n in ast.walk(target) if isinstance(n, ast.Name)]
-    return list(dict.fromkeys(names))
+class _Function(Walker[Term]):
+    """Makes one expression of a function's statements."""
 
-
-class _Block:
     def __init__(self, returns: Returns) -> None:
         self._returns = returns
 
-    def run(self, statements: Sequence[ast.stmt], scope: Scope, after: _Rest) -> Term:
-        if not statements:
-            return after(scope)
-        statement = statements[0]
+    def returned(self, statement: ast.Return, scope: Scope) -> Term:
+        value = statement.value or ast.copy_location(ast.Constant(None), statement)
+        return self._returns(scope, value)
 
-        def rest(inner: Scope) -> Term:
-            return self.run(statements[1:], inner, after)
+    def let(self, name: str, term: Term, scope: Scope, use: Callable[[Term], Term]) -> Term:
+        return scope.let(name, term, use)
 
-        match statement:
-            case ast.Return(value):
-                return self._returns(
-                    scope, value or ast.copy_location(ast.Constant(None), statement)
-                )
-            case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
-                return rest(scope)
-            case ast.Assign([target], ast.expr() as value) | ast.AnnAssign(
-                target, _, ast.expr() as value
-            ):
-                return _assign(target, scope.value(value), value, scope, rest)
-            case ast.AugAssign(target, op, value):
-                result = scope.term(ast.copy_location(ast.BinOp(target, op, value), statement))
-                if isinstance(result.type, t.ListOf):
-                    problem = f"{show(statement)} changes a list in place."
-                    raise scope.error(statement, problem, BUILD_ANEW)
-                return _assign(target, result, value, scope, rest)
-            case ast.Expr(ast.Call(func) as call) if ast.unparse(func).endswith("assert_never"):
-                scope.value(call)  # Refuses it, and says which case is left.
-            case ast.If():
-                return self._if(statement, scope, rest)
-        raise scope.error(statement, *refusal_of(statement))
-
-    def _if(self, statement: ast.If, scope: Scope, rest: _Rest) -> Term:
-        def either(test: Condition, after: _Rest) -> Term:
+    def fork(self, statement: ast.If, test: Condition, scope: Scope, rest: Rest[Term]) -> Term:
+        def either(after: Rest[Term]) -> Term:
             return branch(
                 test,
                 scope,
@@ -163,12 +122,11 @@ class _Block:
                 lambda inner: self.run(statement.orelse, inner, after),
             )
 
-        test = scope.condition(statement.test)
-        names = _assigned([statement])
+        names = names_assigned([statement])
         if not names:
-            return either(test, rest)
-        if any(isinstance(node, ast.Return) for node in ast.walk(statement)):
-            return either(test, lambda inner: rest(replace(inner, forked=True)))
+            return either(rest)
+        if may_return(statement):
+            return either(lambda inner: rest(replace(inner, forked=True)))
 
         # Each name takes one of two values, or a run of ifs would double the rest each time.
         def merged(name: str) -> Term | None:
@@ -178,20 +136,11 @@ class _Block:
                 return inner.term(ast.copy_location(ast.Name(name), statement))
 
             try:
-                return either(test, final_value)
+                return either(final_value)
             except _Unassigned:
                 return None
 
         values = [(name, merged(name)) for name in names]
         if all(value is None for _, value in values):
-            return either(test, rest)
-        return _bind(values, scope, rest)
-
-
-def _assign(target: ast.expr, value: Value, node: ast.expr, scope: Scope, rest: _Rest) -> Term:
-    if isinstance(target, ast.Name):
-        return _bind([(target.id, value)], scope, rest)
-    whole = scope.as_term(value, node)
-    return scope.let(
-        "pair", whole, lambda bound: rest(scope.binding(unpacked(target, bound, scope)))
-    )
+            return either(rest)
+        return self.bind(values, scope, rest)

@@ -2,20 +2,17 @@
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
 from types import FunctionType, MappingProxyType
-from typing import TypeAlias
 
 from trax_sm.authoring import types as t
 from trax_sm.authoring.fields import blame_field, fields_of, has_identity, suggest
 from trax_sm.authoring.source import blame, function_location
 from trax_sm.authoring.translation import default_of
 from trax_sm.authoring.translation.arguments import arguments
-from trax_sm.authoring.translation.comprehensions import unpacked
-from trax_sm.authoring.translation.functions import bind_call
+from trax_sm.authoring.translation.functions import bind_call, scope_inside
 from trax_sm.authoring.translation.models import check_fits
-from trax_sm.authoring.translation.scope import Scope, show
+from trax_sm.authoring.translation.scope import Condition, Scope, show
+from trax_sm.authoring.translation.statements import Rest, Walker, may_return, names_assigned
 from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import (
     Static,
@@ -37,155 +34,117 @@ _STATEMENTS = "A body creates records, assigns their fields and deletes them, un
 _MOST_FORKS = 100
 
 
-@dataclass(frozen=True)
-class _Path:
-    """One way through a body: the names in scope, and the tests that led here."""
-
-    scope: Scope
-    tests: tuple[Expression, ...] = ()
-
-    @property
-    def guard(self) -> Expression:
-        return joined("and", list(self.tests)) if self.tests else True
-
-
-_Rest: TypeAlias = Callable[[_Path], None]
-
-
 def lower_body(
     function: object, subject: ShapeModel, translation: SystemTranslation
 ) -> tuple[Step, ...]:
     if not isinstance(function, FunctionType):
         raise DefinitionError(f"{function!r} is not a plain function.", "Decorate a def.")
     body = _Body(translation.shapes)
-    start = _Path(Scope(translation, (), {}, {}))
+    record = variable(SUBJECT, t.Model(subject.cls))
     with blame(lambda: function_location(function)):
-        body.call(function, [variable(SUBJECT, t.Model(subject.cls))], {}, start)
+        try:
+            body.call(function, [record], {}, Scope(translation, (), {}, {}))
+        except RecursionError:
+            remedy = "Move some of its statements to helper functions."
+            raise DefinitionError("This body is too long or too deeply nested.", remedy) from None
     return tuple(body.steps)
 
 
-class _Body:
+class _Body(Walker[None]):
+    """Adds to `steps` as it goes, each under the tests of the `if`s that it is inside."""
+
     def __init__(self, shapes: Mapping[str, ShapeModel]) -> None:
         self.shapes = shapes
         self.steps: list[Step] = []
+        self._tests: list[Expression] = []
         self._forks = 0
 
+    @property
+    def _guard(self) -> Expression:
+        return joined("and", [test for test in self._tests if test is not True] or [True])
+
     def call(
-        self, function: FunctionType, values: list[Value], named: Mapping[str, Value], path: _Path
+        self, function: FunctionType, values: list[Value], named: Mapping[str, Value], caller: Scope
     ) -> None:
-        """A name stands for its expression, which is sound since nothing changes until the end."""
-        caller = path.scope
         node, given = bind_call(function, values, named, caller)
-        names = dict.fromkeys(function.__code__.co_varnames) | given
-        scope = replace(caller, calls=(*caller.calls, function), names=names)
         if isinstance(node, ast.Lambda):
             body: Sequence[ast.stmt] = [ast.copy_location(ast.Expr(node.body), node)]
         else:
             body = node.body
-        self._block(body, replace(path, scope=scope), lambda _: None)
+        self.run(body, scope_inside(function, node, caller).binding(given), _nothing)
 
-    def _block(self, statements: Sequence[ast.stmt], path: _Path, after: _Rest) -> None:
-        for position, statement in enumerate(statements):
-            match statement:
-                case ast.Return(None | ast.Constant(None)):
-                    return
-                case ast.If() if _shapes_the_rest(statement):
-                    self._count_fork(statement, path)
-                    rest = partial(self._block, statements[position + 1 :], after=after)
-                    self._if(statement, path, rest)
-                    return
-                case ast.If():
-                    self._if(statement, path, lambda _: None)
-                case _:
-                    path = self._statement(statement, path)
-        after(path)
+    def returned(self, statement: ast.Return, scope: Scope) -> None:
+        if statement.value and ast.unparse(statement.value) != "None":
+            raise self.refusal(statement, scope)
 
-    def _count_fork(self, statement: ast.If, path: _Path) -> None:
-        self._forks += 1
+    def let(self, name: str, term: Term, scope: Scope, use: Callable[[Term], None]) -> None:
+        """A name stands for its expression, which is sound since nothing changes until the end."""
+        use(term)
+
+    def fork(self, statement: ast.If, test: Condition, scope: Scope, rest: Rest[None]) -> None:
+        """If what follows depends on the branch that is taken, each branch gets a copy of it."""
+        shapes_the_rest = may_return(statement) or bool(names_assigned([statement]))
+        self._forks += shapes_the_rest
         if self._forks > _MOST_FORKS:
             problem = f"There are over {_MOST_FORKS} ways through this body."
             remedy = "Each `if` that sets a name doubles them. Let a helper return the value."
-            raise path.scope.error(statement, problem, remedy)
-
-    def _if(self, statement: ast.If, path: _Path, after: _Rest) -> None:
-        test = path.scope.condition(statement.test)
+            raise scope.error(statement, problem, remedy)
         for holds, facts, block in (
             (test.expression, test.if_true, statement.body),
             (negated(test.expression), test.if_false, statement.orelse),
         ):
             if holds is not False:
-                tests = path.tests if holds is True else (*path.tests, holds)
-                self._block(block, _Path(path.scope.knowing(facts), tests), after)
+                self._tests.append(holds)
+                self.run(block, scope.knowing(facts), rest if shapes_the_rest else _nothing)
+                self._tests.pop()
+        if not shapes_the_rest:
+            rest(scope)
 
-    def _statement(self, statement: ast.stmt, path: _Path) -> _Path:
+    def value(self, node: ast.expr, scope: Scope) -> Value:
+        if isinstance(node, ast.Call) and _is_shape(callee := _callee(node, scope)):
+            return self._create(callee, node, scope)
+        return scope.value(node)
+
+    def assign_field(self, target: ast.Attribute, value: ast.expr, scope: Scope) -> None:
+        shape, record = self._record(target.value, scope)
+        stored, location = self._field_value(shape, target.attr, value, scope), scope.locate(target)
+        self.steps.append(Assign(self._guard, shape.name, record, target.attr, stored, location))
+
+    def perform(self, statement: ast.stmt, call: ast.Call, scope: Scope) -> None:
+        callee = _callee(call, scope)
+        if callee is delete:
+            shape, target = self._record(arguments(call, scope, "record")[0], scope)
+            self.steps.append(Delete(self._guard, shape.name, target, scope.locate(call)))
+        elif _is_shape(callee):
+            self._create(callee, call, scope)
+        elif isinstance(callee, FunctionType) and all(keyword.arg for keyword in call.keywords):
+            values = [self.value(argument, scope) for argument in call.args]
+            named = {each.arg or "": self.value(each.value, scope) for each in call.keywords}
+            with blame(lambda: scope.locate(call)):
+                self.call(callee, values, named, scope)
+        else:
+            remedy = f"{_STATEMENTS} To reach the outside world, create a record with an effect."
+            raise scope.error(call, f"{show(call)} changes no record.", remedy)
+
+    def refusal(self, statement: ast.stmt, scope: Scope) -> DefinitionError:
         match statement:
-            case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
-                return path
-            case ast.Expr(ast.Call() as call):
-                self._perform(call, path)
-                return path
-            case ast.Assign([target], ast.expr() as value) | ast.AnnAssign(
-                target, _, ast.expr() as value
-            ):
-                return self._assign(target, value, path)
-            case ast.AugAssign(target, op, value):
-                result = ast.copy_location(ast.BinOp(target, op, value), statement)
-                return self._assign(target, result, path)
             case ast.For() | ast.While():
                 problem, remedy = "A body has no loops.", "Write a rule that fires for each record."
             case ast.Return() | ast.Expr():
                 problem, remedy = f"Nothing uses the value of {show(statement)}.", _STATEMENTS
             case _:
                 problem, remedy = refusal_of(statement)[0], _STATEMENTS
-        raise path.scope.error(statement, problem, remedy)
+        return scope.error(statement, problem, remedy)
 
-    def _perform(self, call: ast.Call, path: _Path) -> None:
-        scope = path.scope
-        callee = _callee(call, scope)
-        if callee is delete:
-            shape, target = self._record(arguments(call, scope, "record")[0], scope)
-            self.steps.append(Delete(path.guard, shape.name, target, scope.locate(call)))
-        elif _is_shape(callee):
-            self._create(callee, call, path)
-        elif isinstance(callee, FunctionType) and all(keyword.arg for keyword in call.keywords):
-            values = [self._value(argument, path) for argument in call.args]
-            named = {
-                keyword.arg or "": self._value(keyword.value, path) for keyword in call.keywords
-            }
-            with blame(lambda: scope.locate(call)):
-                self.call(callee, values, named, path)
-        else:
-            remedy = f"{_STATEMENTS} To reach the outside world, create a record with an effect."
-            raise scope.error(call, f"{show(call)} changes no record.", remedy)
-
-    def _value(self, node: ast.expr, path: _Path) -> Value:
-        if isinstance(node, ast.Call) and _is_shape(callee := _callee(node, path.scope)):
-            return self._create(callee, node, path)
-        return path.scope.value(node)
-
-    def _assign(self, target: ast.expr, node: ast.expr, path: _Path) -> _Path:
-        scope = path.scope
-        if isinstance(target, ast.Attribute):
-            shape, record = self._record(target.value, scope)
-            value = self._field_value(shape, target.attr, node, path)
-            location = scope.locate(target)
-            self.steps.append(Assign(path.guard, shape.name, record, target.attr, value, location))
-            return path
-        given = self._value(node, path)
-        if isinstance(target, ast.Name):
-            return replace(path, scope=scope.binding({target.id: given}))
-        return replace(
-            path, scope=scope.binding(unpacked(target, scope.as_term(given, node), scope))
-        )
-
-    def _create(self, cls: object, call: ast.Call, path: _Path) -> Term:
-        scope = path.scope
+    def _create(self, cls: object, call: ast.Call, scope: Scope) -> Term:
         with blame(lambda: scope.locate(call)):
             shape = shape_of(cls, self.shapes)
         if call.args or not all(keyword.arg for keyword in call.keywords):
             remedy = f"Name each one, as in {shape.name}(field=value)."
             raise scope.error(call, f"{show(call)} does not name its fields.", remedy)
-        given = {k.arg: self._field_value(shape, k.arg or "", k.value, path) for k in call.keywords}
+        given = {
+            k.arg: self._field_value(shape, k.arg or "", k.value, scope) for k in call.keywords
+        }
         values = {}
         for name in shape.fields:
             with blame_field(shape.cls, name):
@@ -195,11 +154,12 @@ class _Body:
             values[name] = given.get(name, default and literal(default.value))
         new = f"$new{len(self.steps)}"
         frozen = MappingProxyType(values)
-        self.steps.append(Create(path.guard, shape.name, frozen, new, scope.locate(call)))
+        self.steps.append(Create(self._guard, shape.name, frozen, new, scope.locate(call)))
         return variable(new, t.Model(shape.cls))
 
-    def _field_value(self, shape: ShapeModel, name: str, node: ast.expr, path: _Path) -> Expression:
-        scope = path.scope
+    def _field_value(
+        self, shape: ShapeModel, name: str, node: ast.expr, scope: Scope
+    ) -> Expression:
         if name not in shape.fields:
             remedy = suggest(name, shape.fields)
             if other := shape.inverses.get(name):
@@ -207,7 +167,7 @@ class _Body:
                     f"It lists other records. Set the {other.field} of a {other.shape} instead."
                 )
             raise scope.error(node, f"{shape.name} stores no field {name}.", remedy)
-        term = scope.as_term(self._value(node, path), node)
+        term = scope.as_term(self.value(node, scope), node)
         check_fits(term, shape.fields[name].type, f"{shape.name}.{name}", node, scope)
         with blame(lambda: scope.locate(node), f"{shape.name}.{name}"):
             return stored_in(fields_of(shape.cls)[name], term, scope.translation)
@@ -222,12 +182,8 @@ class _Body:
         return self.shapes[str(term.type)], term.expression
 
 
-def _shapes_the_rest(statement: ast.If) -> bool:
-    """Whether what follows the `if` depends on the branch taken, so that each needs a copy."""
-    return any(
-        isinstance(node, ast.Return) or (isinstance(node, ast.Name) and type(node.ctx) is ast.Store)
-        for node in ast.walk(statement)
-    )
+def _nothing(_: Scope) -> None:
+    """What comes after a block that ends by itself."""
 
 
 def _callee(call: ast.Call, scope: Scope) -> object:
