@@ -37,10 +37,11 @@ def answer(question: Question, owner: str, world: World) -> Any:
 def _query(question: Question, owner: str, world: World) -> Operation[int | list[View]]:
     selection, want, most = question
     table = world.tables[selection.shape]
-    equal = {selection.reference: owner, **(selection.equal or {})}
+    reference, equal = selection.reference, dict(selection.equal or {})
     if want == "count":
-        [(count,)] = yield table.count_equal(equal)
+        [(count,)] = yield table.count_equal({reference: owner, **equal})
         return int(count)
-    query = table.select_in_order(equal, None if want == "all" else most, newest=want == "last")
+    limit = None if want == "all" else most
+    query = table.select_in_order(reference, owner, equal, limit, newest=want == "last")
     found = yield from world.select(selection.shape, query)
     return found[::-1] if want == "last" else found

@@ -49,7 +49,9 @@ class Table:
 
     def select_among(self, field: str, ids: list[str], most: int | None = None) -> Query:
         """The rows whose `field`, which is `id` or a reference, is one of these."""
-        return self._among(self._select, field, ids, "" if most is None else f" limit {most}")
+        # With a bare limit, Postgres may scan the table, in the hope of meeting that many soon.
+        end = "" if most is None else f" order by {quoted(field)} limit {most}"
+        return self._among(self._select, field, ids, end)
 
     def select_equal(self, fields: tuple[str, ...], values: tuple[Json, ...]) -> Query:
         return self._where_equal(self._select, dict(zip(fields, values, strict=True)))
@@ -57,14 +59,23 @@ class Table:
     def count_equal(self, equal: JsonObject) -> Query:
         return self._where_equal(f"select count(*) from {self.sql} where", equal)
 
-    def select_in_order(self, equal: JsonObject, most: int | None, *, newest: bool) -> Query:
-        # Postgres sees that an index is in order only if an absent field is sorted by too.
-        absent = (self.columns[n].indexed(quoted(n)) for n, value in equal.items() if value is None)
-        keys = (f"{key}{' desc' * newest}" for key in (*absent, ORDER))
-        limit = "" if most is None else f" limit {most}"
-        return self._where_equal(self._select, equal, f" order by {', '.join(keys)}{limit}")
+    def select_in_order(
+        self, reference: str, id: str, equal: JsonObject, most: int | None, *, newest: bool
+    ) -> Query:
+        """The oldest or the newest of the rows that refer to a record and have these values.
 
-    def _where_equal(self, start: str, equal: JsonObject, end: str = "") -> Query:
+        Postgres would walk the whole table in order, hoping to meet them soon. So the reference is
+        hidden in an array, and sorted by: only their own index then gives that order. An absent
+        field has to be sorted by too, since Postgres does not take it for a constant.
+        """
+        owner = "any(array[cast(:owner as text)])" if self.dialect == "postgres" else ":owner"
+        absent = (self.columns[n].indexed(quoted(n)) for n, value in equal.items() if value is None)
+        keys = (f"{key}{' desc' * newest}" for key in (quoted(reference), *absent, ORDER))
+        end = f" order by {', '.join(keys)}{'' if most is None else f' limit {most}'}"
+        start = f"{self._select} {quoted(reference)} = {owner} and"
+        return self._where_equal(start, equal, end, owner=id)
+
+    def _where_equal(self, start: str, equal: JsonObject, end: str = "", **given: str) -> Query:
         def write() -> str:
             tests = [
                 f"{column.indexed(quoted(column.name))} is null"
@@ -75,7 +86,7 @@ class Table:
             return f"{start} {' and '.join(tests) or 'true'}{end}"
 
         key = start, *((name, value is None) for name, value in equal.items()), end
-        return self._statement(key, write)(**self._bound(equal, equal.values()))
+        return self._statement(key, write)(**self._bound(equal, equal.values()), **given)
 
     def insert(self, rows: Sequence[JsonObject]) -> Iterator[Query]:
         most = max(1, MOST_PARAMETERS // len(self.columns))
