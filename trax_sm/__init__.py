@@ -2,8 +2,11 @@
 
 from trax_sm.authoring.builder import MachineBuilder
 from trax_sm.authoring.clock import add_months, now, today, years_between
+from trax_sm.authoring.edges import EdgeBuilder
 from trax_sm.authoring.field_types import MaxWords, Money, PhoneNumber
-from trax_sm.authoring.markers import custom_guard, custom_reducer, derived, invariant
+from trax_sm.authoring.journeys import JourneyBuilder, PageBuilder, SectionBuilder
+from trax_sm.authoring.markers import Custom, custom_guard, custom_reducer, derived, invariant
+from trax_sm.authoring.migrations import MigrationBuilder, MoveBuilder
 from trax_sm.authoring.uploads import Accept
 from trax_sm.authoring.wording import Box, Labels, Messages
 from trax_sm.engine import (
@@ -26,27 +29,37 @@ from trax_sm.engine import (
     nest_form,
 )
 from trax_sm.engine.uploads import Upload
-from trax_sm.ir.errors import DefinitionError
+from trax_sm.ir.errors import DefinitionError, Location
+from trax_sm.ir.wording import Locale
 
 __all__ = [
     "Accept",
     "Box",
     "Choice",
+    "Custom",
     "DefinitionError",
+    "EdgeBuilder",
     "FieldDescription",
     "Issue",
+    "JourneyBuilder",
     "Labels",
+    "Locale",
+    "Location",
     "Machine",
     "MachineBuilder",
     "MaxWords",
     "Messages",
+    "MigrationBuilder",
     "Money",
+    "MoveBuilder",
+    "PageBuilder",
     "PageProgress",
     "Parsed",
     "PhoneNumber",
     "Progress",
     "Rehydrated",
     "Rejected",
+    "SectionBuilder",
     "SectionProgress",
     "Snapshot",
     "State",

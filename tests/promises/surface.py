@@ -6,9 +6,6 @@ import inspect
 
 import typer.main
 
-from trax_sm.authoring.edges import EdgeBuilder
-from trax_sm.authoring.journeys import JourneyBuilder, PageBuilder, SectionBuilder
-from trax_sm.authoring.migrations import MigrationBuilder, MoveBuilder
 from trax_sm.cli import app
 from trax_sm.http import drafts_router
 
@@ -26,12 +23,6 @@ def exports():
         module = importlib.import_module(package)
         for name in sorted(module.__all__):
             yield f"{package}.{name}", getattr(module, name)
-    yield "MachineBuilder.on(...)", EdgeBuilder
-    yield "MachineBuilder.journey(...)", JourneyBuilder
-    yield "MachineBuilder.journey(...).section(...)", SectionBuilder
-    yield "MachineBuilder.journey(...).section(...).page(...)", PageBuilder
-    yield "MachineBuilder.migration(...)", MigrationBuilder
-    yield "MachineBuilder.migration(...).state(...)", MoveBuilder
 
 
 def members(cls):

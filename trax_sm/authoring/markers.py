@@ -28,6 +28,8 @@ class Wording:
 
 
 class _ReadOnly(Protocol[_Value_co]):
+    """How a type checker sees the `property` that `derived` gives."""
+
     def __get__(self, instance: object, owner: type | None = None, /) -> _Value_co: ...
 
 
@@ -79,6 +81,8 @@ def invariant(message: str, at: FieldPath | None = None) -> Callable[[_Test], _T
 
 @dataclass(frozen=True)
 class Custom(Generic[_Handler]):
+    """What `custom_guard` and `custom_reducer` give, to pass to an edge."""
+
     operator: str
     name: str
     handler: _Handler

@@ -1,5 +1,6 @@
 """Durable records that change only by commits, and the rules that react to them."""
 
+from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.commits.async_books import AsyncBooks
 from trax_sm.commits.books import Books
 from trax_sm.commits.builder import SystemBuilder
@@ -20,6 +21,7 @@ __all__ = [
     "AsyncFound",
     "Books",
     "Failure",
+    "Finding",
     "Firing",
     "Found",
     "RecordCall",
@@ -27,6 +29,7 @@ __all__ = [
     "Rejected",
     "Report",
     "Shape",
+    "Subject",
     "System",
     "SystemBuilder",
     "SystemMigration",

@@ -7,14 +7,17 @@ from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Attempt, Awaiting, Declined, EffectCall, Entry
 from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
 from trax_sm.persistence.operations.inspection import (
+    DraftCount,
+    StoredDraft,
+    UnsettledEffect,
     draft_history,
     draft_stats,
     list_effects,
     show_draft,
 )
-from trax_sm.persistence.operations.jobs import dismiss_job, list_jobs
+from trax_sm.persistence.operations.jobs import ListedJob, dismiss_job, list_jobs
 from trax_sm.persistence.operations.resolution import resolve_effect
-from trax_sm.persistence.operations.retention import erase_owner, purge_drafts
+from trax_sm.persistence.operations.retention import Removed, erase_owner, purge_drafts
 from trax_sm.persistence.operations.upgrade import UpgradeFailure, UpgradeReport, upgrade_drafts
 from trax_sm.persistence.results import (
     Draft,
@@ -46,6 +49,7 @@ __all__ = [
     "Awaiting",
     "Declined",
     "Draft",
+    "DraftCount",
     "DraftHandle",
     "DraftPage",
     "DraftRejected",
@@ -56,13 +60,17 @@ __all__ = [
     "History",
     "HistoryEntry",
     "LastStep",
+    "ListedJob",
     "ObjectStorage",
     "OpenedFile",
+    "Removed",
     "SearchPage",
     "Settlement",
     "Storage",
     "Store",
     "StoreError",
+    "StoredDraft",
+    "UnsettledEffect",
     "UpgradeFailure",
     "UpgradeReport",
     "Uploaded",
