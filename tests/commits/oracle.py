@@ -5,7 +5,6 @@ to be well formed.
 """
 
 from collections import Counter, defaultdict
-from copy import copy
 from itertools import count
 
 from trax_sm.commits import Shape
@@ -149,7 +148,7 @@ class Oracle:
         return "ok"
 
     def frozen_values(self, frozen, record):
-        return [copy(self.value(each, record)) for each in frozen.values.values()]
+        return [self.value(each, record) for each in frozen.values.values()]
 
     def is_answered(self, act, subjects):
         parts = [part for name in act.inverses for part in act[name]]

@@ -1,123 +1,31 @@
-"""What the proofs accept does what they promise. For a long run, set TRAX_SYSTEMS and use -s."""
-
-import os
-import random
-from collections import Counter
+"""Random systems do what the oracle does, and what the proofs accept does what they promise."""
 
 import pytest
 
-from tests.commits.harness import Clock
-from tests.commits.oracle import Oracle, Record, Unanswered
-from tests.commits.proofs.random_systems import builder_of, random_act, source_of
+from tests.commits.proofs import trials
+from tests.commits.proofs.random_systems import builder_of, source_of
 from trax_sm.commits import proofs
 from trax_sm.commits.builder import lower
-
-SYSTEMS = int(os.environ.get("TRAX_SYSTEMS", "20"))
-STEPS = 14
-MOST_FIRINGS = 250
-
-
-class BrokenPromise(Exception):
-    pass
+from trax_sm.commits.proofs.firings import cited_expressions
+from trax_sm.commits.reads import holdings, planner
+from trax_sm.commits.runtime import changes
+from trax_sm.ir.expressions import OPERATORS, walk
 
 
-class Auditor(Oracle):
-    """Tries each transaction in several orders of siblings, before it lets it happen."""
-
-    def __init__(self, model, chance):
-        super().__init__(model, Clock())
-        self.orders = [list.reverse, chance.shuffle, chance.shuffle]
-        self.deepest = self.widest = self.firings = self.transactions = 0
-
-    def step(self, act):
-        self.transactions = 0
-        return self.commit(act) if act else self.tick("daily")
-
-    def arrive(self, act):
-        try:
-            super().arrive(act)
-        except Unanswered:
-            raise BrokenPromise("unanswered") from None
-
-    def transaction(self, work):
-        self.transactions += 1
-        if self.transactions > MOST_FIRINGS:
-            raise BrokenPromise("endless")
-        results = [self.trial(work, order) for order in (self.as_declared, *self.orders)]
-        if any(outcome == "internal-error" for outcome, *_ in results):
-            raise BrokenPromise("dangling")
-        if any(result != results[0] for result in results):
-            raise BrokenPromise("order matters")
-        self.firings, self.arrange = 0, self.as_declared
-        return super().transaction(work)
-
-    def as_declared(self, firings):
-        self.widest = max(self.widest, len(firings))
-
-    def trial(self, work, order):
-        """The outcome, the records and the queued firings. It leaves nothing behind."""
-        undo, old, queued = self.ledger.savepoint(), set(self.ledger.records), []
-
-        def alone():
-            work()
-            queued.extend(self.ledger.queue)
-            self.ledger.queue = []
-
-        def describe(value):
-            if not isinstance(value, Record):
-                return value
-            return value.shape, value.id in old and value.id, *map(describe, value.values.values())
-
-        self.ledger.queue, self.firings, self.arrange = [], 0, order
-        outcome = super().transaction(alone)
-        records = Counter(map(describe, self.ledger.records.values()))
-        later = Counter((rule, describe(subject)) for rule, subject in queued if outcome == "ok")
-        undo()
-        return outcome, records, later
-
-    def fire(self, rule, subject, depth=1):
-        self.firings += 1
-        if self.firings > MOST_FIRINGS or depth > 25:
-            raise BrokenPromise("endless")
-        self.deepest = max(self.deepest, depth)
-        super().fire(rule, subject, depth)
-
-
-def audit(model, seed):
-    chance = random.Random(seed)
-    auditor = Auditor(model, chance)
-    for step in range(STEPS):
-        boxes = [box.id for box in auditor.ledger["Box"]]
-        auditor.step(random_act(chance, boxes) if step % 7 < 6 else None)
-    return auditor
-
-
-def is_accepted(model):
-    return not proofs.prove(model).errors
-
-
-def test_an_accepted_system_settles_answers_and_does_not_depend_on_the_order_of_siblings():
-    counts = Counter()
-    for seed in range(SYSTEMS):
-        if is_accepted(model := lower(builder_of(seed))):
-            try:
-                auditor = audit(model, seed)
-            except BrokenPromise as broken:
-                pytest.fail(f"Seed {seed} is accepted, but: {broken}.\n{source_of(seed)}")
-            counts.update(accepted=1, cascading=auditor.deepest > 1, branching=auditor.widest > 1)
-    print(f"Of {SYSTEMS} systems: {dict(counts)}")
-    assert counts["accepted"] >= SYSTEMS / 4
-    assert min(counts["cascading"], counts["branching"]) >= counts["accepted"] / 2
+@pytest.mark.parametrize("seed", range(16))
+def test_a_random_system_matches_the_oracle_and_is_refused_if_it_misbehaves(seed):
+    print(source_of(seed, disguised=True))
+    assert trials.trial(seed)["steps"]
 
 
 @pytest.mark.parametrize(
     ("check", "seed", "promise"),
     [
-        (proofs.coverage, 13, "unanswered"),
-        (proofs.one_writer, 17, "order matters"),
-        (proofs.order, 16, "order matters"),
-        (proofs.quiescence, 98, "endless"),
-        (proofs.deletion, 20, "dangling"),
+        (proofs.coverage, 475, "unanswered"),
+        (proofs.one_writer, 262, "order matters"),
+        (proofs.order, 975, "order matters"),
+        (proofs.quiescence, 31, "endless"),
+        (proofs.deletion, 242, "dangling"),
     ],
     ids=["coverage", "one-writer", "order", "quiescence", "deletion"],
 )
@@ -125,8 +33,43 @@ def test_without_a_check_a_system_is_accepted_that_breaks_its_promise(
     monkeypatch, check, seed, promise
 ):
     model = lower(builder_of(seed))
-    assert not is_accepted(model)
+    with pytest.raises(trials.BrokenPromise, match=promise):
+        trials.audit(model, seed)
+    assert trials.is_refused(model, [check])
     monkeypatch.setattr(proofs, "CHECKS", [each for each in proofs.CHECKS if each is not check])
-    assert is_accepted(model)
-    with pytest.raises(BrokenPromise, match=promise):
-        audit(model, seed)
+    assert not trials.is_refused(model, [])
+
+
+def forgetting_models(node, operands):
+    is_a_model = isinstance(node, list) and node[0] == "object"
+    return holdings.DATA if is_a_model else holdings.result_of(node, operands)
+
+
+def only_the_present_head(line, owners, writes, world):
+    return [view for owner in owners for view in changes.answer(line, owner, world)]
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "fault", "seed"),
+    [
+        (planner, "result_of", forgetting_models, 155),
+        (changes, "_near_the_end", only_the_present_head, 12),
+    ],
+)
+def test_a_fault_in_watching_shows_as_a_difference(monkeypatch, module, name, fault, seed):
+    models = [lower(builder_of(seed, disguised=each)) for each in (False, True)]
+    trials.compare(*models, seed)
+    monkeypatch.setattr(module, name, fault)
+    with pytest.raises(AssertionError, match="step"):
+        trials.compare(*models, seed)
+
+
+def test_the_systems_use_every_operator_that_a_rule_can():
+    used = {
+        node[0]
+        for seed in [*range(30), 42, 56, 82, 87, 211]
+        for expression, _ in cited_expressions(lower(builder_of(seed, disguised=True)))
+        for node in walk(expression)
+    }
+    # The first comes only from the upstream format, and the others only from a machine's edges.
+    assert OPERATORS - used == {"utf16Length", "customGuard", "customReducer"}

@@ -14,7 +14,7 @@ from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.model import Condition, Never, Rule
 from trax_sm.commits.proofs.cascades import Cascades
 from trax_sm.commits.proofs.firings import possible
-from trax_sm.commits.proofs.guards import lasting_guard
+from trax_sm.commits.proofs.guards import Guard, lasting_guard
 from trax_sm.commits.proofs.places import parts_in
 from trax_sm.commits.proofs.states import some_record
 
@@ -48,6 +48,8 @@ def decisions(cascades: Cascades) -> Iterator[Decision]:
 
 
 def _decision(rule: Rule, rules: list[Rule], cascades: Cascades) -> Decision | None:
+    if not Guard(rule.condition).is_closed_by(cascades.of(rule)):
+        return None  # Nor is any part of it, and that is far slower to find.
     guard = lasting_guard(rule, cascades)
     if not guard.is_closed_by(cascades.of(rule)):
         return None
