@@ -54,6 +54,7 @@ test-pythons: $(UV) $(RUNTIME)
 
 fuzz: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/python -m tests.fuzz
+	$(BIN)/python -m tests.commits.proofs.trials 0 5000
 
 chaos: $(PYTHON_READY)
 	$(BIN)/python -m tests.chaos

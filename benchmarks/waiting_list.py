@@ -59,9 +59,10 @@ def lined_up(store: Store, books: Books, size: int) -> Event:
     for _ in range(2):
         result = books.commit(Event(seats=0, bookings=[Booking() for _ in range(size)]))
         assert result.ok, result
+        event = Event.ref(result.created[0].id)
     if store.dialect == "postgres":
         runner_of(store).database.execute(Statement("vacuum analyze")())  # As autovacuum would.
-    return Event.ref(result.created[0].id)
+    return event
 
 
 def main() -> int:
@@ -79,7 +80,7 @@ def main() -> int:
         few, many = map(median, zip(*rounds, strict=True))
         ratios.append(many / few)
         print(f"{kind}: {few * 1000:.2f} ms, then {many * 1000:.2f} ms: {many / few:.2f}x")
-    return max(ratios) > MOST_SLOWDOWN
+    return any(ratio > MOST_SLOWDOWN for ratio in ratios)
 
 
 if __name__ == "__main__":

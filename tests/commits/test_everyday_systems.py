@@ -9,7 +9,7 @@ from tests.commits.harness import created
 from tests.commits.proofs.harness import accepted, refused
 from trax_sm import DefinitionError, add_months, now, today
 from trax_sm.commits import Act, Shape, SystemBuilder, every, inverse
-from trax_sm.persistence import open_store
+from trax_sm.persistence import StoreError, open_store
 
 START = datetime(2026, 1, 10, 12, tzinfo=UTC)
 DAY = START.date()
@@ -305,18 +305,30 @@ def test_rules_that_are_limited_to_acts_with_no_outcome_do_not_drift():
     assert (system.warnings, system._model.nevers) == ((), ())
 
 
-def test_such_rules_may_change_what_they_test(store):
-    system = bank(pay).build()
-    assert system.warnings == ()
-    assert [never.message for never in system._model.nevers] == [
+@pytest.fixture(scope="module")
+def debiting():
+    return bank(pay).build()
+
+
+def test_such_rules_may_change_what_they_test(store, debiting):
+    assert debiting.warnings == ()
+    assert [never.message for never in debiting._model.nevers] == [
         "Each Payout must have had its outcome from deny or pay."
     ]
-    books = system.open(store)
+    books = debiting.open(store)
     account = created(books.commit(Account(balance=100)), Account)
     acts = [kind(account=account, cents=70) for kind in (Payout, Payout, Deposit, Payout)]
     fired = [[firing.rule for firing in books.commit(act).trace] for act in acts]
     assert fired == [["pay"], ["deny"], ["deposit"], ["pay"]]
     assert books.get(Account, account.id).balance == 30
+
+
+def test_they_are_not_opened_on_acts_that_an_earlier_release_left_waiting(store, debiting):
+    earlier = SystemBuilder("bank", [Account, Payout, Paid, Denied]).build().open(store)
+    account = created(earlier.commit(Account(balance=100)), Account)
+    assert earlier.commit(Payout(account=account, cents=70)).ok
+    with pytest.raises(StoreError, match="Each Payout must have had its outcome"):
+        debiting.open(store)
 
 
 def test_but_not_if_some_acts_are_left_waiting():

@@ -25,7 +25,7 @@ def test_a_random_system_matches_the_oracle_and_is_refused_if_it_misbehaves(seed
         (proofs.one_writer, 262, "order matters"),
         (proofs.order, 975, "order matters"),
         (proofs.quiescence, 31, "endless"),
-        (proofs.deletion, 242, "dangling"),
+        (proofs.deletion, 753, "dangling"),
     ],
     ids=["coverage", "one-writer", "order", "quiescence", "deletion"],
 )
