@@ -6,7 +6,7 @@ PYTHON_READY := .venv/.ready
 NODE_READY := node_modules/.ready
 RUNTIME := ts-runtime/dist/index.js
 
-.PHONY: demo web export package test lint test-node test-python test-pythons fuzz chaos bench
+.PHONY: demo web export script package test lint test-node test-python test-pythons fuzz chaos bench
 
 demo: export $(RUNTIME)
 	$(BIN)/trax-sm replay
@@ -20,6 +20,9 @@ web: $(PYTHON_READY) $(NODE_READY)
 
 export: $(PYTHON_READY)
 	$(BIN)/trax-sm export
+
+script: $(NODE_READY)
+	node ts-runtime/scripts/bundle-pages.mjs
 
 package: $(UV) $(NODE_READY)
 	$(UV) build
@@ -38,6 +41,7 @@ lint: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/trax-sm check examples/lending/system.py
 
 test-node: $(RUNTIME)
+	node ts-runtime/scripts/bundle-pages.mjs --check
 	npm test
 
 test-python: $(PYTHON_READY) $(RUNTIME)

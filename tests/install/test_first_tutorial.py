@@ -35,8 +35,8 @@ def test_it_ends_in_a_submission_that_the_readers_code_sees(uv, built, tmp_path)
     with serving(*serve.removesuffix("--port 8000\n").split(), **there) as client:
         tab = apply_as_a_charity(client)
         assert "£3,000" in tab.texts(".typed")
-        for address in [each["href"] for each in tab.html.select("link")]:
-            client.get(address).raise_for_status()
+        for asset in tab.html.select("link, script[src]"):
+            client.get(asset.get("href") or asset["src"]).raise_for_status()
         tab.follow("Change Your organisation").choose("No").press()
         assert tab.problems == ["Ask for at most £1,000, or £5,000 for a charity."]
 

@@ -185,6 +185,12 @@ def test_a_deploy_moves_typing_to_its_new_names_or_shows_it(tab, serve, draft):
     assert dropped_page.press().texts(".typed") == ["Slates"]
 
 
+def test_what_an_old_tab_stores_after_a_deploy_is_shown(tab, draft):
+    draft.keep_form("organisation", {"name": "A", "old_question": "An old answer"})
+    page = tab("/pages/organisation")
+    assert (page.value("Name"), page.texts("dd")) == ("A", ["An old answer"])
+
+
 def test_a_check_page_from_before_a_deploy_submits_nothing(tab, complete):
     page = tab("/check").choose("These answers are true")
     page.html.find("input", {"name": "_trax_schema"})["value"] = "0" * 64

@@ -40,6 +40,15 @@ def test_the_language_is_the_browsers_until_one_is_chosen(serve, draft, tmp_path
     assert page.follow("Back").heading == "Check your answers"
 
 
+def test_the_script_gets_only_the_routes_that_keep_typing(client, draft):
+    routes = "/apply/-/drafts/fund"
+    assert client.put(f"{routes}/A1/forms/costs", json={"items": []}).is_success
+    assert client.put(f"{routes}/A1").json()["forms"] == {"costs": {"items": []}}
+    assert client.put(f"{routes}/new").status_code == 404
+    assert client.post(f"{routes}/A1/advance", json={"trigger": "guidance"}).status_code == 404
+    assert client.delete(f"{routes}/A1").status_code == 405
+
+
 def test_assets_are_cached_by_their_content(tab, client):
     address = tab().html.select_one("link[rel=stylesheet]")["href"]
     assert "immutable" in client.get(address).headers["cache-control"]

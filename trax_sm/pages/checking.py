@@ -14,6 +14,7 @@ from trax_sm.pages.obstacles import Obstacle, obstacle_to, refused
 from trax_sm.pages.outline import Step
 from trax_sm.pages.posts import Post
 from trax_sm.pages.rows import change_rows
+from trax_sm.pages.script import script_settings
 from trax_sm.pages.visit import Visit, accepted, redirect
 from trax_sm.persistence import Draft
 
@@ -59,6 +60,7 @@ def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Re
         sections=answers_on_path(visit, draft, progress) if progress else given,
         progress=progress,
         forms=forms,
+        script=script_settings(visit),
         problems=problems,
     )
 

@@ -18,6 +18,7 @@ from trax_sm.pages.outline import Outline
 from trax_sm.pages.posts import Post, read_post
 from trax_sm.pages.questions import answer_question, show_question
 from trax_sm.pages.rendering import Asset, template_finder
+from trax_sm.pages.script import machine_files, script_endpoints
 from trax_sm.pages.site import Site
 from trax_sm.pages.tasks import show_tasks
 from trax_sm.pages.visit import ASSETS, Visit, redirect
@@ -60,12 +61,12 @@ class Pages:
     ) -> None:
         if isinstance(templates, str | PathLike):
             raise TypeError(f"templates is a list of folders. Write templates=[{templates!r}].")
-        shipped = map(Asset.shipped, ("pages.css", "icon.svg"))
+        shipped = map(Asset.shipped, ("pages.css", "pages.js", "icon.svg"))
         self._site = Site(
             machine=machine,
             outline=Outline(machine),
             find_template=template_finder(templates),
-            assets={asset.name: asset for asset in shipped},
+            assets={asset.name: asset for asset in (*shipped, *machine_files(machine))},
             locales={name: machine.locale(name) for name in machine.locales},
             languages={name: language_of(name) for name in machine.locales},
             upload_room=upload_room(machine),
@@ -75,6 +76,7 @@ class Pages:
             content_security_policy=content_security_policy,
         )
         self.endpoints = [Endpoint("GET", ASSETS + "/{name}", "asset", self._asset)]
+        self.endpoints += script_endpoints(machine)
         self.endpoints.append(self._get("/{id}/files/{file}", "file", show_file))
         for path, name, show, act in _ADDRESSES:
             self.endpoints += [self._get(path, name, show), self._post(path, name, act)]

@@ -10,7 +10,7 @@ from copy import deepcopy
 from trax_sm.engine import Issue, Progress, Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
-from trax_sm.ir.values import JsonObject
+from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import texts_in
 from trax_sm.pages.conflicts import Seen, differences, unseen_versions
 from trax_sm.pages.controls import Problem, form_control, place_issues
@@ -26,6 +26,7 @@ from trax_sm.pages.filling import (
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.posts import Post, under_todays_names
 from trax_sm.pages.rows import change_rows
+from trax_sm.pages.script import script_settings
 from trax_sm.pages.visit import Visit, accepted, redirect
 from trax_sm.persistence import Draft
 
@@ -59,7 +60,15 @@ async def show_question(visit: Visit) -> Reply:
         back=_back_url(visit, progress, page),
         notice=notice,
         can_restore=can_restore,
+        unsaved=list(texts_in(_without_a_box(visit, draft.forms.get(page), page))),
     )
+
+
+def _without_a_box(visit: Visit, work: Json, page: str) -> JsonObject:
+    """What a tab from before a deploy has since stored, for questions that are gone."""
+    asked = {field.name for field in visit.describe(page).fields}
+    stored = work.items() if isinstance(work, dict) else ()
+    return {name: box for name, box in stored if name not in asked}
 
 
 async def answer_question(visit: Visit, post: Post) -> Reply:
@@ -208,6 +217,7 @@ def _draw(
         "problems": problems,
         "back": visit.tasks_url(),
         "draft": draft,
+        "script": script_settings(visit, form, draft),
         "differences": [],
         "can_restore": False,
     }

@@ -121,6 +121,7 @@ class Visit:
             "notice": self.say(f"notice.{notice}") if notice in _NOTICES else None,
             "problems": [],
             "unsaved": [],
+            "script": None,
         }
         page = self.site.find_template(templates).render(shared | values)
         headers = [

@@ -1,0 +1,43 @@
+/** Shows both versions of a field that two people have changed, until one is chosen. */
+
+import type { Clash, Flow } from "../src/client/index.js";
+import type { Value } from "../src/ir/values.js";
+import { byName, inputsNamed, isTickable } from "./boxes.js";
+import { fieldAt, inputsOf } from "./fields.js";
+
+export function showClashes(form: HTMLFormElement, clashes: Clash[], choose: Flow["choose"]): void {
+  const template = document.querySelector<HTMLTemplateElement>("template#clash");
+  for (const old of form.querySelectorAll(".clash")) old.remove();
+  for (const clash of clashes) {
+    const panel = template?.content.firstElementChild?.cloneNode(true) as HTMLElement;
+    const field = fieldAt(form, clash.path) ?? form;
+    for (const side of ["mine", "theirs"] as const) {
+      const version = panel.querySelector(`[data-side=${side}]`);
+      const text = inWords(form, clash.path.join("."), clash[side]);
+      if (text) version?.querySelector(".typed")?.replaceChildren(text);
+      version?.querySelector("button")?.addEventListener("click", () => {
+        choose(clash, side);
+        inputsOf(field)[0]?.focus();
+      });
+    }
+    field.append(panel);
+  }
+}
+
+function inWords(form: HTMLFormElement, name: string, box: Value): string {
+  const words = [...byName(form, box, name)].flatMap(([inner, texts]) =>
+    texts.map((text) => labelOf(form, inner, text) ?? text),
+  );
+  return words.join("\n");
+}
+
+/** What a person reads for a choice, or for a file. */
+function labelOf(form: HTMLFormElement, name: string, text: string): string | undefined {
+  if (fieldAt(form, [name])?.matches(".upload")) return JSON.parse(text).name;
+  const choices = inputsNamed(form, name).flatMap((input): { value: string; label?: string }[] => {
+    if (input instanceof HTMLSelectElement) return [...input.options];
+    const label = input.labels?.[0]?.textContent.trim() ?? "";
+    return isTickable(input) ? [{ value: input.value, label }] : [];
+  });
+  return choices.find(({ value }) => value === text)?.label;
+}

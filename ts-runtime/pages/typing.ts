@@ -1,0 +1,114 @@
+/** Keeps a page's typing through the client, and brings in what is typed elsewhere. */
+
+import { createController, type Flow } from "../src/client/index.js";
+import { equal } from "../src/engine/operators.js";
+import type { JsonObject, Value } from "../src/ir/values.js";
+import { writeChanges } from "./boxes.js";
+import { showClashes } from "./clashes.js";
+import { showCounts } from "./counts.js";
+import type { Question, Site } from "./site.js";
+
+const LONGEST_WAIT_MS = 3000;
+
+export interface Typing {
+  flow(): Flow;
+  /** Resolves once nothing is on its way to the server, or it has taken too long. */
+  settled(): Promise<void>;
+  /** The page is being posted, so from here on the server decides what its form holds. */
+  leave(): void;
+}
+
+export function keepTyping(
+  site: Site,
+  form: HTMLFormElement,
+  { page, boxes, kept, draft }: Question & { draft: object },
+  read: () => JsonObject,
+): Typing {
+  const controller = createController(site.machine, draft);
+  let held: Value = boxes; // What the inputs held when they were last read or written.
+  let shown: Value = kept ?? boxes; // The form that they were last made to agree with.
+  let clashes: Flow["clashes"] = [];
+  let lastProblem: Flow["problem"];
+  let phase: "following" | "outgrown" | "leaving" = "following";
+
+  function keep(): void {
+    const before = held;
+    held = read();
+    if (equal(before, held)) return;
+    shown = held;
+    controller.current().keepForm(page, held, before);
+  }
+
+  function follow(): void {
+    const flow = controller.current();
+    showStatus(site, flow, page);
+    if (!flow.loaded || phase === "leaving") return;
+    rescue(flow);
+    takeIn(flow.forms[page]);
+    const own = flow.clashes.filter(({ trigger }) => trigger === page);
+    if (!equal(own, clashes)) showClashes(form, own, flow.choose);
+    clashes = own;
+    // Only the server can draw other rows. Nothing is lost, since all that was typed is stored.
+    if (phase === "outgrown" && flow.status === "saved" && !hasFiles(form)) {
+      phase = "leaving";
+      location.reload();
+    }
+  }
+
+  function takeIn(latest: Value): void {
+    if (latest === undefined || equal(latest, shown)) return;
+    if (!writeChanges(form, shown, latest)) phase = "outgrown";
+    shown = latest;
+    held = read();
+    showCounts(site);
+  }
+
+  /** Someone's answer to this page has withdrawn typing that they never saw. It is kept again. */
+  function rescue({ problem, keepForm }: Flow): void {
+    if (problem === lastProblem) return;
+    lastProblem = problem;
+    if (problem?.undone.some(({ trigger }) => trigger === page)) keepForm(page, held, boxes);
+  }
+
+  function settled(): Promise<void> {
+    return new Promise((resolve) => {
+      const stop = controller.subscribe(check);
+      const timer = setTimeout(finish, LONGEST_WAIT_MS);
+      function finish(): void {
+        clearTimeout(timer);
+        stop();
+        resolve();
+      }
+      function check(): void {
+        if (!["loading", "saving"].includes(controller.current().status)) finish();
+      }
+      controller.current().saveNow();
+      check();
+    });
+  }
+
+  controller.subscribe(follow);
+  form.addEventListener("input", () => {
+    if (phase === "leaving") phase = "following"; // The post was stopped, or Back came here.
+    keep();
+  });
+  keep(); // Whatever was typed before this script arrived.
+  return {
+    flow: controller.current,
+    settled,
+    leave() {
+      phase = "leaving";
+    },
+  };
+}
+
+export function hasFiles(form: HTMLFormElement): boolean {
+  const inputs = form.querySelectorAll<HTMLInputElement>("[type=file]");
+  return [...inputs].some(({ files }) => files?.length);
+}
+
+function showStatus({ say }: Site, { status, forms }: Flow, page: string): void {
+  const key = status === "saved" || status === "saving" ? status : "unsaved";
+  const hasTyping = forms[page] !== undefined && status !== "loading";
+  document.getElementById("typing")?.replaceChildren(hasTyping ? say(`typing.${key}`) : "");
+}
