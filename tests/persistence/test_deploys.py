@@ -23,7 +23,7 @@ from tests.persistence.flows import (
     with_line,
 )
 from trax_sm import Machine, MachineBuilder, State, Trigger, derived, today
-from trax_sm.persistence import list_effects, resolve_effect, upgrade_drafts
+from trax_sm.persistence import list_effects, list_jobs, resolve_effect, upgrade_drafts
 
 
 def unanswered(host, machine=shop, *prices):
@@ -164,6 +164,56 @@ def test_a_claim_waits_if_a_release_would_give_its_handler_other_values(
     context = host.cart().load().snapshot.context
     assert (context["total_cents"], context["receipt"]) == (1000, "receipt-1")
     assert (host.gateway.amounts, host.jobs()) == ([1000], [])
+
+
+@pytest.mark.parametrize("writer", ["nobody", "keep_form", "upgrade"])
+@pytest.mark.parametrize("change", ["a new formula", "a new price", "a new currency"])
+def test_nobody_pays_a_total_that_they_were_not_shown(sync_host, change, writer):
+    host, newer = sync_host, UNSAFE[change]().build()
+    seen, cart = in_review(host.cart()), host.cart(newer)
+    repriced = cart.load()
+    if writer == "keep_form":
+        cart.keep_form("Pay", {})
+    elif writer == "upgrade":
+        assert upgrade_drafts(host.admin, [newer]).upgraded == 1
+    refused = cart.send("Pay", token=seen.token)
+    assert (refused.code, refused.current.token) == ("conflict", repriced.token)
+    assert host.gateway.calls == []
+    paid = cart.send("Pay", token=repriced.token)
+    assert cart.send("Pay", token=repriced.token) == paid
+    assert host.gateway.amounts == [repriced.snapshot.context["total_cents"]]
+
+
+def test_an_old_process_does_not_charge_its_price_for_a_new_processs_page(sync_host):
+    in_review(sync_host.cart())
+    repriced = sync_host.cart(bumped(Taxed).build()).load()
+    assert sync_host.cart().send("Pay", token=repriced.token).code == "conflict"
+
+
+def test_a_migration_that_changes_no_value_keeps_the_token(sync_host):
+    seen, flow = in_review(sync_host.cart()), release(Noted, 2)
+    flow.migration(from_version=1).state(Review).to(Noted)
+    assert sync_host.cart(flow.build()).send("Pay", token=seen.token).ok
+
+
+def test_a_queued_hook_sees_the_total_that_the_draft_entered_with(sync_host):
+    in_review(sync_host.cart(after_enter={Review: print}))
+    flow, letters = release(Taxed, 2), []
+    flow.migration(from_version=1)
+    drafts = sync_host.drafts(flow.build(), after_enter={Taxed: letters.append})
+    assert drafts.recover().hooks == 1
+    assert letters[0].state.total_cents == 1000
+    assert drafts.at("ada", "shop", "cart").load().snapshot.context["total_cents"] == 1200
+
+
+def test_a_queued_hook_never_becomes_that_of_another_state(sync_host):
+    in_review(sync_host.cart(after_enter={Review: print}))
+    flow, letters = release(version=2), []
+    flow.migration(from_version=1).state(Review).to(Cart)
+    hooks = {Cart: letters.append, Review: letters.append}
+    assert (sync_host.drafts(flow.build(), after_enter=hooks).recover().failed, letters) == (1, [])
+    assert "moves a Review to Cart" in list_jobs(sync_host.admin)[0].reason
+    assert sync_host.drafts(after_enter=hooks).recover().hooks == 1
 
 
 def test_a_renamed_state_and_new_fields_that_are_none_do_not_hold_up_a_retry(host):

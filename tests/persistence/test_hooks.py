@@ -90,6 +90,30 @@ def test_if_the_hook_fails_neither_lands(host, books, trouble, code):
     assert (cart.advance("Next", request_id="r").snapshot.state, books.count) == ("Review", 1)
 
 
+def test_a_hook_may_return_its_decline(host):
+    async def decline(entry):
+        return Declined("No.")
+
+    cart = host.cart(on_enter={Review: decline if host.is_async else lambda _: Declined("No.")})
+    before = cart.start()
+    assert (cart.advance("Next").message, cart.load()) == ("No.", before)
+
+
+def test_a_deferred_constraint_that_a_hook_breaks_is_no_outage(host, books):
+    host.sql("drop table sale")
+    host.sql("create table if not exists buyer (name text primary key)")
+    host.sql("create table sale (owner text references buyer deferrable initially deferred)")
+    cart = host.cart(on_enter={Review: books.record})
+    before = cart.start()
+    assert (cart.advance("Next").code, cart.load(), books.count) == ("internal-error", before, 0)
+
+
+def test_the_store_outlives_a_hook_that_closes_its_connection(sync_host):
+    cart = sync_host.cart(on_enter={Review: lambda entry: entry.connection.close()})
+    before = cart.start()
+    assert (cart.advance("Next").ok, cart.load()) == (False, before)
+
+
 def test_a_hook_that_hides_a_failed_statement_does_not_pass_for_a_success(postgres_url):
     def careless(entry):
         with suppress(psycopg.Error):

@@ -187,6 +187,53 @@ def test_forms_and_set_aside_answers_follow_a_rename_once(host, form, writer):
     assert host.sql("select version from snapshot_draft") == [(1 if writer == "nobody" else 2,)]
 
 
+@pytest.mark.parametrize(
+    ("typed", "moved"),
+    [
+        ({"rows": [{"old": "1", "gone": "2"}]}, {"rows": [{"new": "1"}]}),
+        ({"rows": {"0": {"old": "1", "gone": "2"}}}, {"rows": {"0": {"new": "1"}}}),
+        ({"rows.0.old": "1", "rows.0.gone": "2"}, {"rows.0.new": "1"}),
+        (
+            {"rows.0.old.day": "1", "rows.0.older": "2"},
+            {"rows.0.new.day": "1", "rows.0.older": "2"},
+        ),
+        ({"rows": [{"@card": {"old": "1"}}]}, {"rows": [{"@card": {"new": "1"}}]}),
+        ({"rows.0.@card.old": "1", "old": "2"}, {"rows.0.@card.new": "1", "old": "2"}),
+        ({"rows.0.old": "1", "rows.0.new": "2"}, {"rows.0.old": "1", "rows.0.new": "2"}),
+    ],
+)
+def test_a_form_of_any_shape_follows_a_rename_and_a_drop(sync_host, typed, moved):
+    class Row(BaseModel):
+        new: str
+
+    class Rows(BaseModel):
+        rows: list[Row] = []
+
+    class Listing(Applying, name="Applying"):
+        costs: Rows | None = None
+
+    class Listed(Listing, name="Submitted"): ...
+
+    flow = fund(2, Listing, Listed)
+    flow.migration(from_version=1).rename("costs.rows.old", "new").drop("costs.rows.gone")
+    sync_host.cart(FUND).start()
+    sync_host.cart(FUND).keep_form("costs", typed)
+    assert sync_host.cart(flow.build()).load().forms == {"costs": moved}
+
+
+def test_a_token_from_before_a_migration_answers_a_page_but_does_not_submit(host, form):
+    seen, form = form.load(), host.cart(renamed())
+    assert form.advance("Submit", token=seen.token).code == "conflict"
+    assert form.advance("organisation", CHARITY, token=seen.token).ok
+
+
+def test_a_page_may_be_answered_with_its_model(form):
+    before = form.load().snapshot
+    stored = form.advance("costs", Costs(pounds=7)).snapshot
+    assert stored == FUND.advance(before, "costs", Costs(pounds=7)).snapshot
+    assert stored.context["costs"] == inputs(form)[-1] == {"pounds": 7}
+
+
 def test_an_abandoned_page_is_blanked_under_the_name_that_it_had(host, form):
     form.advance("organisation", COMPANY)
     form = host.cart(renamed())

@@ -84,10 +84,10 @@ class _Database(ABC):
 
     def _perform(self, connection: Any, step: Query | Lend) -> object:
         if isinstance(step, Lend):
-            self._lend(connection, step)
+            outcome = self._lend(connection, step)
             # If the hook has hidden a failed write, Django would roll back and raise nothing.
             self.wrapper.validate_no_broken_transaction()
-            return None
+            return outcome
         if step.statement in (sql.commit, sql.rollback, sql.begin):  # The atomic block does these.
             return []
         if step.statement.source.postgres.startswith("begin"):
@@ -116,7 +116,7 @@ class _Database(ABC):
     def _execute(self, connection: Any, query: Query) -> Rows: ...
 
     @abstractmethod
-    def _lend(self, connection: Any, step: Lend) -> None: ...
+    def _lend(self, connection: Any, step: Lend) -> object: ...
 
     @abstractmethod
     def _failure(self, error: Any) -> DatabaseError: ...
@@ -139,8 +139,8 @@ class _Sqlite(_Database):
     def _execute(self, connection: Any, query: Query) -> Rows:
         return sqlite.execute(connection, query)
 
-    def _lend(self, connection: Any, step: Lend) -> None:
-        sqlite.perform(connection, call_blocking, step)
+    def _lend(self, connection: Any, step: Lend) -> object:
+        return sqlite.perform(connection, call_blocking, step)
 
     def _failure(self, error: Any) -> DatabaseError:
         return sqlite.failure(error)
@@ -160,8 +160,8 @@ class _Postgres(_Database):
     def _execute(self, connection: Any, query: Query) -> Rows:
         return self._driver.execute(connection, query)
 
-    def _lend(self, connection: Any, step: Lend) -> None:
-        self._driver.lend(connection, step)
+    def _lend(self, connection: Any, step: Lend) -> object:
+        return self._driver.lend(connection, step)
 
     def _failure(self, error: Any) -> DatabaseError:
         return self._driver.failure(error)

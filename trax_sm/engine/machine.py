@@ -11,7 +11,7 @@ from trax_sm.engine.dates import is_date_time
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.forms.methods import FormMethods
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
-from trax_sm.engine.models import State, Trigger, trigger_call
+from trax_sm.engine.models import State, Trigger, as_input, trigger_call
 from trax_sm.engine.program import Program
 from trax_sm.engine.progress import Progress
 from trax_sm.engine.results import Refusal, Rehydrated, Rejected, Snapshot, Transitioned
@@ -143,13 +143,15 @@ class Machine(FormMethods):
     ) -> Transitioned | Rejected:
         """Takes the first edge whose guards hold. Never raises, and changes nothing it is given.
 
-        Give a trigger's name and its JSON input, or a Trigger instance. `now` is an aware
-        datetime, by default the present.
+        Give a trigger's name and its input, as JSON or a model, or give a Trigger instance. `now`
+        is an aware datetime, by default the present.
         """
         if type(trigger) is not str and isinstance(trigger, Trigger):
             if input is not None:
                 return Rejected("malformed", "A typed trigger holds its own input. Pass no other.")
             trigger, input = trigger_call(trigger)
+        elif input is not None and type(input) is not dict:
+            input = as_input(input)
         try:
             return self._program.step(snapshot, trigger, input, now)[1]
         except Refusal as refusal:

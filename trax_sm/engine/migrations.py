@@ -8,7 +8,7 @@ from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.journeys import Journey, revalidated
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.validation import Checks, Mode, has_formula
-from trax_sm.ir.committed import stored_schema, submitted_schema, with_kept_formulas
+from trax_sm.ir.committed import submitted_schema, with_kept_formulas
 from trax_sm.ir.document import Document, MigrationIr, Move, current_state, state_after, steps_from
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
@@ -42,7 +42,9 @@ class Migrations:
         self._final_schema = cache(self._choose_final_schema)
         self._given_fields = cache(self._leave_out_pages_and_rules)
 
-    def migrate(self, version: int, state: str, context: JsonObject) -> Migrated:
+    def migrate(
+        self, version: int, state: str, context: JsonObject, keeps_formulas: bool = False
+    ) -> Migrated:
         """A valid context at the current version. The given one, which is older, may be changed."""
         document = self._document
         if not self._oldest <= version < document["version"]:
@@ -50,7 +52,7 @@ class Migrations:
             raise Refusal("version-mismatch", message)
         destination = current_state(document, version, state)
         journey = self._journeys.get(destination)
-        keeps_formulas = destination in document["committed"]
+        keeps_formulas |= destination in document["committed"]
 
         migrated = Migrated(state, context, {})
         for step in steps_from(document, version):
@@ -81,7 +83,8 @@ class Migrations:
     def migrate_answers(self, version: int, by_page: JsonObject) -> JsonObject:
         """Applies later renames and drops, in place, to answers that are kept beside a snapshot."""
         for step in steps_from(self._document, version):
-            _edit(step, by_page)
+            for edit in step.get("edits", ()):
+                _rename_box(by_page, edit["path"], edit["to"])
         return by_page
 
     def _move(
@@ -107,7 +110,8 @@ class Migrations:
         return with_kept_formulas(move["schema"], self._document["$defs"])
 
     def _choose_final_schema(self, state: str, keeps_formulas: bool) -> Schema:
-        return (stored_schema if keeps_formulas else submitted_schema)(self._document, state)
+        schema = submitted_schema(self._document, state)
+        return with_kept_formulas(schema, self._document["$defs"]) if keeps_formulas else schema
 
     def _leave_out_pages_and_rules(self, state: str) -> Schema:
         """A journey's state with its other fields alone. A page that is missing is unanswered."""
@@ -140,3 +144,31 @@ def _rename(value: Json, path: Sequence[str], to: str | None) -> None:
             del value[path[0]]
         elif to not in value:  # Nothing is ever overwritten.
             value[to] = value.pop(path[0])
+
+
+def _rename_box(form: Json, path: Sequence[str], to: str | None) -> None:
+    """`_rename`, for a form in any shape that `parse_form` reads.
+
+    A name may have dots, a row may go by its number, and a union's branch by its tag, as `@card`.
+    """
+    if isinstance(form, list):
+        for row in form:
+            _rename_box(row, path, to)
+    elif isinstance(form, dict):
+        for name in list(form):
+            parts = name.split(".")
+            questions = [at for at, part in enumerate(parts) if not _is_row_or_branch(part, path)]
+            if any(parts[at] != step for at, step in zip(questions, path, strict=False)):
+                continue
+            if len(questions) < len(path):
+                _rename_box(form[name], path[len(questions) :], to)
+            elif to is None:
+                del form[name]
+            else:
+                parts[questions[len(path) - 1]] = to
+                if (renamed := ".".join(parts)) not in form:
+                    form[renamed] = form.pop(name)
+
+
+def _is_row_or_branch(part: str, path: Sequence[str]) -> bool:
+    return (part.isdecimal() or part.startswith("@")) and part not in path

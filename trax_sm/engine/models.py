@@ -67,9 +67,14 @@ def to_json(value: object, room: int = MAX_DEPTH) -> Json:
     return value
 
 
-def trigger_call(trigger: Trigger) -> tuple[str, Json]:
+def trigger_call(trigger: Trigger) -> tuple[str, object]:
     """A typed trigger as the name and input that `advance` takes."""
+    return trigger.__trax_name__, as_input(trigger)
+
+
+def as_input(given: object) -> object:
+    """A model, such as a page's answer, as JSON. What is not JSON is refused in its turn."""
     try:
-        return trigger.__trax_name__, to_json(trigger)
+        return to_json(given) if isinstance(given, BaseModel) else given
     except NotJsonError:
-        return trigger.__trax_name__, trigger  # Not JSON either, and refused in its turn.
+        return given

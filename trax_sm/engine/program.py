@@ -303,8 +303,11 @@ class Program:
             pass  # Whatever was unusual, the full checks will name it.
         return self.restore(stored)
 
-    def restore(self, stored: object) -> Rehydrated:
-        """Rehydrates a snapshot that is already parsed."""
+    def restore(self, stored: object, *, keeps_formulas: bool = False) -> Rehydrated:
+        """Rehydrates a snapshot that is already parsed.
+
+        With `keeps_formulas`, a migration treats its derived fields as it does a committed one's.
+        """
         fields = adopt_or_refuse("snapshot", stored, MAX_DEPTH)
         if not (isinstance(fields, dict) and fields.keys() == _ENVELOPE and _is_envelope(**fields)):
             raise Refusal("malformed", "A snapshot has just machine, version, state and context.")
@@ -313,7 +316,7 @@ class Program:
         version, state, context = fields["version"], fields["state"], fields["context"]
         try:
             if version != self.version:
-                migrated = self._migrations.migrate(version, state, context)
+                migrated = self._migrations.migrate(version, state, context, keeps_formulas)
                 snapshot = self._snapshot(migrated.state, migrated.context)
                 return Rehydrated(snapshot, migrated.set_aside)
             if state not in self.states:

@@ -91,3 +91,12 @@ def utf16(text: str) -> bytes:
 
 def wire_order(keys: Iterable[str]) -> list[str]:
     return sorted(keys, key=utf16)
+
+
+def only_gains_none(old: Json, new: Json) -> bool:
+    """Whether two values are the same, at any depth, but for fields that are None or absent."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(only_gains_none(old.get(name), new.get(name)) for name in {*old, *new})
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(only_gains_none, old, new))
+    return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)

@@ -185,11 +185,10 @@ class Postgres(_Pool[_Link]):
     def close(self) -> None:
         self._close()
 
-    def _perform(self, link: _Link, step: Query | Lend) -> Rows | None:
+    def _perform(self, link: _Link, step: Query | Lend) -> object:
         if isinstance(step, Query):
             return self._fetch(link, step)
-        lend(link.connection, step)
-        return None
+        return lend(link.connection, step)
 
     def _fetch(self, link: _Link, query: Query) -> Rows:
         link.connection.time_limit = self._time_limit(query)
@@ -254,11 +253,10 @@ class AsyncPostgres(_Pool[_AsyncLink]):
     async def close(self) -> None:
         self._close()
 
-    async def _perform(self, link: _AsyncLink, step: Query | Lend) -> Rows | None:
+    async def _perform(self, link: _AsyncLink, step: Query | Lend) -> object:
         if isinstance(step, Query):
             return await self._fetch(link, step)
-        await lend_async(link.connection, step)
-        return None
+        return await lend_async(link.connection, step)
 
     async def _fetch(self, link: _AsyncLink, query: Query) -> Rows:
         link.connection.time_limit = self._time_limit(query)

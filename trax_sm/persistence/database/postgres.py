@@ -9,14 +9,26 @@ from typing import Any
 
 import psycopg
 from psycopg import AsyncConnection, AsyncRawCursor, Connection, RawCursor
-from psycopg.errors import DeadlockDetected, ReadOnlySqlTransaction, SerializationFailure
+from psycopg.errors import (
+    DeadlockDetected,
+    RaiseException,
+    ReadOnlySqlTransaction,
+    SerializationFailure,
+)
 from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from trax_sm.persistence.database.connections import NoAnswer
 from trax_sm.persistence.database.handlers import call_blocking, call_in_loop
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Contention, DatabaseError, Lend, ReadOnly, Rows
+from trax_sm.persistence.database.steps import (
+    Contention,
+    DatabaseError,
+    Lend,
+    ReadOnly,
+    Rows,
+    Violation,
+)
 
 
 class Disconnected(DatabaseError):
@@ -30,6 +42,8 @@ def failure(error: psycopg.Error, *, disconnected: bool = False) -> DatabaseErro
         return Contention(message)
     if isinstance(error, ReadOnlySqlTransaction):
         return ReadOnly(message)
+    if isinstance(error, psycopg.IntegrityError | RaiseException):
+        return Violation(message)
     if disconnected and not isinstance(error, NoAnswer):
         return Disconnected(message)
     return DatabaseError(message)
@@ -48,19 +62,19 @@ async def execute_async(connection: AsyncConnection[Any], query: Query) -> Rows:
     return await fetch_async(AsyncRawCursor(connection, row_factory=tuple_row), query)
 
 
-def lend(connection: Connection[Any], step: Lend) -> None:
+def lend(connection: Connection[Any], step: Lend) -> object:
     """psycopg's block forbids a commit, and fails if the function has hidden a database error."""
     try:
         with connection.transaction():
-            call_blocking(step.function, connection)
+            return call_blocking(step.function, connection)
     except psycopg.Error as error:
         raise (failure(error) if connection.closed else error) from None
 
 
-async def lend_async(connection: AsyncConnection[Any], step: Lend) -> None:
+async def lend_async(connection: AsyncConnection[Any], step: Lend) -> object:
     try:
         async with connection.transaction():
-            await call_in_loop(step.function, connection)
+            return await call_in_loop(step.function, connection)
     except psycopg.Error as error:
         raise (failure(error) if connection.closed else error) from None
 

@@ -23,6 +23,7 @@ from trax_sm.persistence.database.steps import (
     Operation,
     Rows,
     StoreError,
+    Violation,
 )
 
 T = TypeVar("T")
@@ -33,8 +34,11 @@ _creating = threading.Lock()
 
 
 def failure(error: sqlite3.Error) -> DatabaseError:
+    message = f"{type(error).__name__}: {error}"
+    if isinstance(error, sqlite3.IntegrityError):
+        return Violation(message)
     busy = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-    return (Contention if busy else DatabaseError)(f"{type(error).__name__}: {error}")
+    return (Contention if busy else DatabaseError)(message)
 
 
 def execute(connection: sqlite3.Connection, query: Query) -> Rows:
@@ -143,8 +147,10 @@ class Sqlite:
             try:
                 yield connection
             finally:
-                if connection.in_transaction:
-                    connection.rollback()
+                try:
+                    connection.rollback()  # It does nothing unless a transaction was left open.
+                except sqlite3.ProgrammingError:  # A hook has closed it.
+                    self._connection = None
         except sqlite3.Error as error:
             raise failure(error) from error
         finally:

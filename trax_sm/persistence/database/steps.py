@@ -38,7 +38,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Lend:
-    """Call `function(connection)` inside the open transaction, which it is not allowed to end."""
+    """Give `function(connection)`, inside the open transaction, which it is not allowed to end."""
 
     function: Callable[[Any], object]
 
@@ -65,6 +65,10 @@ class DatabaseError(StoreError):
 
 class Contention(DatabaseError):
     """The statement lost to another transaction. Nothing landed, and a new attempt may succeed."""
+
+
+class Violation(DatabaseError):
+    """A constraint or a trigger refused the writes. Nothing landed, and it would refuse again."""
 
 
 class ReadOnly(DatabaseError):

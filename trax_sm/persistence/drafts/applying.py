@@ -11,7 +11,7 @@ from trax_sm.persistence.database.statements import Query, chain
 from trax_sm.persistence.database.steps import DatabaseError, Operation
 from trax_sm.persistence.database.transactions import savepoint, transaction
 from trax_sm.persistence.drafts.changes import Change, OnEnter
-from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of
+from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of, with_deferred_constraints
 from trax_sm.persistence.drafts.naming import with_files
 from trax_sm.persistence.drafts.rows import sql
 from trax_sm.persistence.jobs.queue import add_jobs, cancel_jobs
@@ -26,8 +26,9 @@ def apply(change: Change, *, joined: bool = False) -> Operation[bool]:
     transaction is already open. Raises Refusal if a hook refuses.
     """
     if on_enter := change.on_enter:
+        both = _atomically(partial(_apply_and_call, change, on_enter), joined)
         try:
-            return (yield from _atomically(partial(_apply_and_call, change, on_enter), joined))
+            return (yield from with_deferred_constraints(both, on_enter.job.name))
         except (Refusal, DatabaseError):
             if on_enter.may_refuse:
                 raise

@@ -8,7 +8,7 @@ import orjson
 from trax_sm.engine import Snapshot, Transitioned, Trigger
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.gates import adopt_or_refuse
-from trax_sm.engine.models import trigger_call
+from trax_sm.engine.models import as_input, trigger_call
 from trax_sm.engine.program import Program, program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.validation import CONTEXT_ROOM
@@ -55,7 +55,9 @@ def advance(
     server-only edges.
     """
     surplus = isinstance(trigger, Trigger) and input is not None
-    name, given = trigger_call(trigger) if isinstance(trigger, Trigger) else (trigger, input)
+    name, given = (
+        trigger_call(trigger) if isinstance(trigger, Trigger) else (trigger, as_input(input))
+    )
     release = at.admit(json_size(given))
     if surplus:
         raise Refusal("malformed", "A typed trigger holds its own input. Pass no other.")

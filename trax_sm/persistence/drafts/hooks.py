@@ -2,22 +2,33 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import orjson
 
 from trax_sm.engine import Machine, State
 from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.database.steps import DatabaseError, Lend, Operation
+from trax_sm.persistence.database.steps import DatabaseError, Lend, Operation, Violation
 from trax_sm.persistence.handlers import Declined, Entry, Hook
 from trax_sm.persistence.jobs.queue import Job
 from trax_sm.persistence.results import Draft, log, refusal_with
 
+T = TypeVar("T")
+
 
 def entry_of(job: Job, machine: Machine) -> Entry[State]:
-    """The entry that a hook's job describes. Raises Refusal if the machine cannot read it."""
+    """The entry that a hook's job describes. Raises Refusal if the machine cannot read it.
+
+    The entry has happened, so a release that came since does not work out its total again.
+    """
     assert job.owner and job.payload
-    snapshot = program_of(machine).restore(orjson.loads(job.payload)["snapshot"]).snapshot
+    program, entered = program_of(machine), orjson.loads(job.payload)["snapshot"]
+    snapshot = program.restore(entered, keeps_formulas=True).snapshot
+    if snapshot.state != job.name and job.name in program.states:
+        # Unlike a rename, this would call the hook of a state that the draft never entered.
+        why = f"This release moves a {job.name} to {snapshot.state}."
+        raise Refusal("version-mismatch", f"It waits for the release that queued it. {why}")
     read = partial(machine.read, snapshot)
     return Entry(job.id, job.owner, job.subject, job.actor, snapshot, None, read)
 
@@ -25,7 +36,9 @@ def entry_of(job: Job, machine: Machine) -> Entry[State]:
 def call_on_enter(hook: Hook, entry: Entry[State], current: Draft | None = None) -> Operation[None]:
     """Call the hook in the open transaction. If it fails, raise Refusal to roll that back."""
     try:
-        yield Lend(lambda connection: hook(replace(entry, connection=connection)))
+        outcome = yield Lend(lambda connection: hook(replace(entry, connection=connection)))
+        if isinstance(outcome, Declined):  # An effect's handler may return it too.
+            raise outcome
     except Declined as declined:
         raise refusal_with(current, "declined", str(declined)) from None
     except DatabaseError:
@@ -33,4 +46,14 @@ def call_on_enter(hook: Hook, entry: Entry[State], current: Draft | None = None)
     except Exception as error:
         log.exception("The on_enter hook of %s failed.", entry.snapshot.state)
         message = f"The step could not be recorded: its hook raised {type(error).__name__}."
+        raise Refusal("internal-error", message) from None
+
+
+def with_deferred_constraints(transaction: Operation[T], state: str) -> Operation[T]:
+    """Run a hook's transaction. A constraint that refuses its commit is a failure of the hook."""
+    try:
+        return (yield from transaction)
+    except Violation as violation:
+        log.error("The on_enter hook of %s broke a constraint. %s", state, violation)
+        message = "The step could not be recorded: its hook broke a constraint."
         raise Refusal("internal-error", message) from None

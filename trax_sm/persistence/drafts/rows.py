@@ -8,12 +8,13 @@ import orjson
 from trax_sm.engine import Machine, Rehydrated, Snapshot
 from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
-from trax_sm.ir.values import Json, JsonObject
+from trax_sm.ir.values import Json, JsonObject, only_gains_none
 from trax_sm.persistence.database.statements import Statements
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.answers import Answers
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.timers import Timers
+from trax_sm.persistence.drafts.tokens import migrated_token
 from trax_sm.persistence.results import Draft, LastStep
 
 sql = Statements(
@@ -140,7 +141,11 @@ def open_row(row: Row, release: Release, now: datetime) -> Reading:
         return Reading(row, _content(row, machine.initial(), _answers(row)), release, now)
     rehydrated = _rehydrate(machine, row)
     answers = _answers(row).migrated(program_of(machine), row.version, rehydrated.set_aside)
-    return Reading(row, _content(row, rehydrated.snapshot, answers), release, now)
+    content = _content(row, rehydrated.snapshot, answers)
+    # A pending draft keeps the token of its claim, so that a repeated send finds that claim.
+    if not row.pending and _has_other_values(row, rehydrated):
+        content = content._replace(token=migrated_token(row.token, rehydrated.snapshot.context))
+    return Reading(row, content, release, now)
 
 
 def as_stored(row: Row, now: datetime) -> Reading:
@@ -167,6 +172,13 @@ def not_found() -> Refusal:
 def _rehydrate(machine: Machine, row: Row) -> Rehydrated:
     envelope = _text({"machine": machine.id, "version": row.version, "state": row.state})
     return program_of(machine).rehydrate(f'{envelope[:-1]},"context":{row.context}}}')
+
+
+def _has_other_values(row: Row, rehydrated: Rehydrated) -> bool:
+    snapshot = rehydrated.snapshot
+    if snapshot.version == row.version:
+        return bool(rehydrated.set_aside)
+    return not only_gains_none(orjson.loads(row.context), snapshot.context)
 
 
 def _answers(row: Row) -> Answers:

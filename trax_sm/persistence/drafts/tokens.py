@@ -2,11 +2,16 @@
 
 A draft's first token is random, and names its lineage. Each later one adds the revision that issued
 it and a random part. So an old token tells how much of the draft its holder has seen.
+
+A migration that changes a draft's values adds a digest of them, after a dot. So nobody submits or
+pays for values that they were not shown, and a load need not write to say so.
 """
 
 import re
 
-from trax_sm.persistence.names import random_name
+from trax_sm.engine import canonical_json
+from trax_sm.ir.values import JsonObject
+from trax_sm.persistence.names import digest_of, random_name
 
 _TOKEN = re.compile(r"(\w+)(?:-(\d{1,18})-\w+)?", re.ASCII)
 
@@ -16,18 +21,26 @@ def first_token() -> str:
 
 
 def lineage_of(token: str) -> str:
-    return token.partition("-")[0]
+    return _as_issued(token).partition("-")[0]
 
 
 def next_token(token: str, revision: int) -> str:
     return f"{lineage_of(token)}-{revision}-{random_name()}"
 
 
+def migrated_token(token: str, context: JsonObject) -> str:
+    return f"{_as_issued(token)}.{digest_of(canonical_json(context))[:16]}"
+
+
 def revision_seen(token: object, current: str) -> int | None:
-    """The revision that issued a token, or None if it is not an ancestor of the current one."""
-    given = _TOKEN.fullmatch(token) if isinstance(token, str) else None
-    latest = _TOKEN.fullmatch(current)
+    """The revision that issued a token, or None if the current one does not follow from it."""
+    given = _TOKEN.fullmatch(_as_issued(token)) if isinstance(token, str) else None
+    latest = _TOKEN.fullmatch(_as_issued(current))
     if not (given and latest and given[1] == latest[1]):
         return None
     revision = int(given[2] or 0)
-    return revision if revision < int(latest[2] or 0) else None
+    return revision if given[0] == latest[0] or revision < int(latest[2] or 0) else None
+
+
+def _as_issued(token: str) -> str:
+    return token.partition(".")[0]

@@ -16,7 +16,7 @@ from trax_sm.engine.machine import authored_of
 from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal, internal_error
 from trax_sm.ir.schemas import fields_of
-from trax_sm.ir.values import Json, JsonObject
+from trax_sm.ir.values import JsonObject, only_gains_none
 from trax_sm.persistence.effects.claimed import ClaimedStep
 from trax_sm.persistence.handlers import EffectCall
 
@@ -44,7 +44,7 @@ def _unchanged_snapshot(step: ClaimedStep, running: Machine) -> Snapshot:
         snapshot = program_of(running).rehydrate(orjson.dumps(step.snapshot)).snapshot
     except Refusal as refusal:
         raise _waiting(f"cannot read the claimed snapshot ({refusal.rejected.code})") from None
-    if not _only_gains_none(step.snapshot.context, snapshot.context):
+    if not only_gains_none(step.snapshot.context, snapshot.context):
         raise _waiting("would change the claimed values")
     return snapshot
 
@@ -68,18 +68,9 @@ def _edge_and_request(step: ClaimedStep, running: Machine, state: str) -> tuple[
             request = edge.request_gate.readmit_input(step.request, read_clock(step.now))
         except Exception:
             continue
-        if _only_gains_none(step.request, request):
+        if only_gains_none(step.request, request):
             return edge, request
     raise _waiting("would change the claimed request")
-
-
-def _only_gains_none(old: Json, new: Json) -> bool:
-    """Whether two values are the same, at any depth, but for fields that are None or absent."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return all(_only_gains_none(old.get(name), new.get(name)) for name in {*old, *new})
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_only_gains_none, old, new))
-    return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
 
 
 def _waiting(why: str) -> Refusal:

@@ -5,17 +5,13 @@ pending draft; settling a claim gives its draft a new token, so no intent is eve
 """
 
 import json
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from pydantic import BaseModel
-
 from trax_sm.engine import State
-from trax_sm.engine.models import to_json
+from trax_sm.engine.models import as_input
 from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
-from trax_sm.ir.values import NotJsonError
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import Address, check_named, json_size
 from trax_sm.persistence.drafts.applying import apply
@@ -67,9 +63,7 @@ def send(
     `request` goes to the handler alone, on an edge that declares one. `fresh` says that this is a
     new try and no repeat, so an earlier decline under this token is a `conflict`, not its answer.
     """
-    if isinstance(request, BaseModel):
-        with suppress(NotJsonError):  # The engine refuses it in its turn.
-            request = to_json(request)
+    request = as_input(request)
     release, settings = at.admit(json_size(request)), at.settings
     check_named(trigger)
     intent = (at.owner, at.machine, at.id, trigger, token)
@@ -81,7 +75,7 @@ def send(
             return (yield from resume(at, release, row.pending))
         if (reading := (yield from catch_up(settings, release, row))) is None:
             return None
-        is_stale = reading.row.exists and token != reading.row.token
+        is_stale = reading.row.exists and token != reading.content.token
         claim = (yield from read_claim(key, older_key=format_1_key)) if is_stale else None
         if claim and not (fresh and claim.status == "declined"):
             return (yield from _report(at, claim.key))

@@ -59,7 +59,7 @@ def upgrade_drafts(
 ) -> UpgradeReport:
     """Migrate the drafts of older versions and start new timers, one committed batch at a time.
 
-    Live writes win, and tokens and idle times stay as they are. Run it again to resume.
+    Live writes win, and a caller sees no change of token or idle time. Run it again to resume.
     `on_progress` gets the report after each batch, and `on_failure` each draft that cannot be read.
     """
     if batch_size < 1:
