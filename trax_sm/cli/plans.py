@@ -24,6 +24,7 @@ from trax_sm.corpus.history import (
     snapshots_of,
 )
 from trax_sm.corpus.losses import find_losses
+from trax_sm.corpus.repricing import find_repricings
 from trax_sm.corpus.walk import Walk, walk
 from trax_sm.engine import Machine
 from trax_sm.engine.program import program_of
@@ -63,7 +64,7 @@ def plan_machine(machine: Machine, out: Path, ts_out: Path, with_runtime: bool) 
     ir = Output(folder / f"{machine.id}.ir.json", ir_text(cast(Document, machine.ir)))
     migrations, refusals = _plan_history(machine, folder, ir)
     # These name the line to add, so they are more use than the snapshots that they also strand.
-    refusals = _lost_answers(machine, folder, ir) or refusals
+    refusals = _losses(machine, folder, ir) or refusals
     runtime = f"../{RUNTIME_FOLDER}/index.js" if with_runtime else RUNTIME_PACKAGE
     outputs = [
         # In this order, an export that is cut short has dropped no snapshot yet to be pinned.
@@ -133,20 +134,27 @@ def _plan_history(machine: Machine, folder: Path, ir: Output) -> tuple[Migration
     return pin_migrations(machine, pinned, retired), refusals
 
 
-def _lost_answers(machine: Machine, folder: Path, ir: Output) -> list[str]:
+def _losses(machine: Machine, folder: Path, ir: Output) -> list[str]:
     """Without its goldens, a machine counts as never released, and may change freely."""
     corpus_path = folder / DIFFERENTIAL_FILE
     if not (corpus_path.exists() and ir.path.exists()) or ir.is_current():
         return []
-    if "tours" not in read_golden(corpus_path, Differential):
-        return []
-    old = load_ir_document(ir.path)
-    if not (losses := find_losses(old, program_of(machine).document)):
-        return []
-    lines = [f"{machine.id}: this change would lose stored answers."]
-    lines += [f"  {loss.problem}\n    {loss.remedy}" for loss in losses]
-    lines.append(f"If no draft was ever stored at version {old['version']}, delete {corpus_path}.")
-    return ["\n".join(lines)]
+    goldens = read_golden(corpus_path, Differential)
+    if "tours" not in goldens and goldens["version"] == machine.version:
+        return []  # There is nothing to compare, so even a damaged IR is simply replaced.
+    old, new = load_ir_document(ir.path), program_of(machine).document
+    harms = {
+        "lose stored answers": find_losses(old, new),
+        "rewrite an amount that may have been paid": find_repricings(old, new),
+    }
+    escape = f"If no draft was ever stored at version {old['version']}, delete {corpus_path}."
+    return [
+        f"{machine.id}: this change would {harm}.\n"
+        + "".join(f"  {loss.problem}\n    {loss.remedy}\n" for loss in losses)
+        + escape
+        for harm, losses in harms.items()
+        if losses
+    ]
 
 
 def _remedy(version: int, old_version: int, corpus_path: Path) -> str:

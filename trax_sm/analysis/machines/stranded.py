@@ -12,6 +12,7 @@ from trax_sm.analysis.machines.wording import reason, state_subject, subject, to
 from trax_sm.analysis.symbolic.schemas import Schemas
 from trax_sm.corpus.answers.values import Values
 from trax_sm.corpus.losses import find_losses
+from trax_sm.corpus.repricing import find_repricings
 from trax_sm.engine import Machine, Rejected, canonical_json
 from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.program import program_of
@@ -38,6 +39,7 @@ def check_stranded(machine: Machine, committed: Document | None) -> Iterator[Fin
     document, lost_versions = program_of(machine).document, set()
     lost_answers = list(_lost_answers(machine, committed)) if committed else []
     yield from lost_answers
+    yield from _repricings(machine, committed) if committed else ()
     for stored in _all_stored(document, committed):
         if stored.version in lost_versions or _is_unchanged(stored, document):
             continue
@@ -112,14 +114,24 @@ def _holds_pages(stored: _Stored) -> bool:
 
 
 def _lost_answers(machine: Machine, committed: Document) -> Iterator[Finding]:
+    for loss in find_losses(committed, program_of(machine).document):
+        about = _change_from(machine, committed)
+        yield Finding("lost-answer", "error", loss.problem, (about,), remedy=loss.remedy)
+
+
+def _repricings(machine: Machine, committed: Document) -> Iterator[Finding]:
+    for loss in find_repricings(committed, program_of(machine).document):
+        about = _change_from(machine, committed)
+        yield Finding("repriced", "error", loss.problem, (about,), remedy=loss.remedy)
+
+
+def _change_from(machine: Machine, committed: Document) -> Subject:
     document = program_of(machine).document
     steps = [step["from"] for step in document["migrations"]]
     path = (
         ("migrations", steps.index(committed["version"])) if committed["version"] in steps else ()
     )
-    about = subject(machine, f"the change from version {committed['version']}", path)
-    for loss in find_losses(committed, document):
-        yield Finding("lost-answer", "error", loss.problem, (about,), remedy=loss.remedy)
+    return subject(machine, f"the change from version {committed['version']}", path)
 
 
 def _check(machine: Machine, stored: _Stored, fate: Fate) -> Finding | None:

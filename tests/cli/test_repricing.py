@@ -1,0 +1,71 @@
+"""A new price must not rewrite, unasked, what a state after an effect holds."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel
+
+from trax_sm import MachineBuilder, State, Trigger, derived
+
+
+class Pay(Trigger): ...
+
+
+class Ship(Trigger): ...
+
+
+def shop(version, *, postage=100, price=500, is_committed=False, is_named=False):
+    class Line(BaseModel):
+        count: int = 1
+
+        @derived
+        def cents(self) -> int:
+            return self.count * price
+
+    class Review(State):
+        lines: list[Line] = []
+
+        @derived
+        def total(self) -> int:
+            return sum(line.cents for line in self.lines) + postage
+
+    class Paid(Review): ...
+
+    class Shipped(Review): ...
+
+    class PaidV1(State, name="Paid"):
+        lines: list[Line]
+        total: int
+
+    committed = [Shipped, Paid] if is_committed else [Shipped]
+    flow = MachineBuilder("shop", version=version, initial=Review(), committed=committed)
+    flow.on(Review, Pay).effect("charge").to(Paid)
+    flow.on(Paid, Ship).to(Shipped)
+    if version > 1:
+        step = flow.migration(from_version=1)
+        if is_named:
+            step.state(PaidV1).to(Paid)
+    return flow.build().ir
+
+
+@pytest.mark.parametrize(
+    ("change", "field"), [({"postage": 200}, "total"), ({"price": 600}, "lines.cents, total")]
+)
+def test_export_and_check_refuse_it(trax, export, change, field):
+    assert export(shop(1)).code == 0
+    refused = export(shop(2, **change))
+    assert refused.code == 1
+    assert f"Paid follows an effect, and its {field} would be worked out again" in refused.text
+    assert "Review follows" not in refused.text
+    assert json.loads(Path("machines/shop/shop.ir.json").read_text())["version"] == 1
+    findings = json.loads(trax("check", "source.ir.json", "--json").out)["findings"]
+    assert [each["check"] for each in findings if each["severity"] == "error"] == ["repriced"]
+
+
+@pytest.mark.parametrize(
+    "change", [{}, {"postage": 200, "is_committed": True}, {"postage": 200, "is_named": True}]
+)
+def test_an_unchanged_formula_or_either_remedy_exports(export, change):
+    assert export(shop(1)).code == 0
+    assert export(shop(2, **change)).code == 0
