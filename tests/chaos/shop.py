@@ -33,7 +33,7 @@ def trouble_of(order_id):
 class Shop:
     def __init__(self, url, ledger, journal, version, sabotage=None):
         if sabotage == "unchecked-retry":
-            calls._only_gains_none = lambda old, new: True
+            calls.only_gains_none = lambda old, new: True
         self.version, self.machine = version, machine_of(version)
         self.provider, self.journal, self._sabotage = Provider(ledger), journal, sabotage
         self.store = _open_when_up(url)

@@ -73,7 +73,7 @@ def break_a_deferred_key(entry):
         (write_twice, "internal-error"),
         (hide_a_failed_write, "internal-error"),
         (commit_half, "internal-error"),
-        (break_a_deferred_key, "unavailable"),
+        (break_a_deferred_key, "internal-error"),
     ],
 )
 def test_a_hook_that_fails_leaves_neither(db, hook, code):

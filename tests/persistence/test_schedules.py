@@ -80,7 +80,7 @@ def test_a_stalled_write_loses_to_a_new_draft_with_its_id_and_revision(sync_host
 
 
 def test_the_scheduler_notices_a_retry_with_changed_values(monkeypatch):
-    monkeypatch.setattr(calls, "_only_gains_none", lambda old, new: True)
+    monkeypatch.setattr(calls, "only_gains_none", lambda old, new: True)
     with Host("sqlite:///:memory:") as host, pytest.raises(Exception, match=r"two amounts|charged"):
         host.admin = host.store
         run_seeds(host, 500)
