@@ -1,6 +1,7 @@
 """What a host can set, and the states that come before and after a journey."""
 
 from dataclasses import replace
+from typing import Annotated
 
 import pytest
 from pydantic import BaseModel
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 from machines.turnstile.turnstile import turnstile
 from tests.pages.fund import fund, in_welsh_too
 from tests.pages.tab import Tab
-from trax_sm import DefinitionError, MachineBuilder, State, Trigger
+from trax_sm import DefinitionError, MachineBuilder, Money, State, Trigger, derived
 from trax_sm.http.messages import Request
 from trax_sm.pages import Pages
 from trax_sm.persistence import Awaiting, Declined
@@ -76,6 +77,10 @@ class Welcome(State): ...
 class Booking(State):
     seats: Seats | None = None
 
+    @derived
+    def price(self) -> Annotated[int, Money("GBP")]:
+        return self.seats.count * 1225 if self.seats else 0
+
 
 class Paid(Booking): ...
 
@@ -118,8 +123,17 @@ def test_a_step_with_an_effect_runs_it_once(paying):
     page, tried = paying
     assert page.fill({"Number": "x"}).press("Pay").problems == ["Number: Enter a whole number."]
     assert page.fill({"Number": "1"}).press("Pay", times=2).problems == ["That card was declined."]
-    assert page.fill({"Number": "3"}).press("Pay", times=2).texts(".answers dd") == ["2"]
+    assert page.fill({"Number": "3"}).press("Pay", times=2).texts(".answers dd") == ["2", "£24.50"]
     assert (page.heading, tried) == ("Your form has been submitted", [1, 3])
+
+
+def test_no_price_is_paid_that_was_not_shown(paying):
+    page, tried = paying
+    assert page.texts(".amounts dt, .amounts dd") == ["Price", "£24.50"]
+    Tab(page.client, page.response.url).follow("Change Seats").fill({"Count": "4"}).press()
+    page.fill({"Number": "3"}).press("Pay")
+    assert page.problems[0].startswith("The answers changed")
+    assert (page.texts(".amounts dd"), tried) == (["£49"], [])
 
 
 def test_an_effect_with_no_outcome_yet_is_not_shown_as_submitted(paying):

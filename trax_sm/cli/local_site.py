@@ -45,7 +45,7 @@ class LocalSite:
         self.database = options.database or f"sqlite:///{machine.id}.db"
         own_templates = [options.templates] if options.templates else []
         self._pages = Pages(machine, templates=own_templates)
-        self._effects = neighbours.get("effects", {})
+        self._effects = given if isinstance(given := neighbours.get("effects"), dict) else {}
         needed = {edge.effect for edge in program_of(machine).edges if edge.effect}
         if missing := sorted(needed.difference(self._effects)):
             raise UsageError(

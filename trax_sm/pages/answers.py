@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from trax_sm.engine import Progress, Summary
+from trax_sm.engine.wording.locales import write_money
 from trax_sm.pages.filling import has_unfinished_changes
 from trax_sm.pages.visit import Visit
 from trax_sm.persistence import Draft
@@ -38,6 +39,20 @@ def answers_given(visit: Visit, draft: Draft) -> dict[str, list[PageAnswers]]:
     context = draft.snapshot.context
     names = (name for name in visit.outline.sections if isinstance(context.get(name), dict))
     return _by_section(visit, [_answers(visit, draft, name) for name in names])
+
+
+def amounts_in(visit: Visit, draft: Draft) -> list[Summary]:
+    """The state's own sums of money, such as a fee, which nobody should pay without seeing."""
+    context = draft.snapshot.context
+    return [
+        Summary(
+            field.name,
+            visit.translate(field.label),
+            write_money(int(context[field.name]), *field.money, visit.locale),
+        )
+        for field in visit.outline.amounts[draft.snapshot.state]
+        if context.get(field.name) is not None
+    ]
 
 
 def _answers(visit: Visit, draft: Draft, page: str) -> PageAnswers:

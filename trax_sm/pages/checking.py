@@ -6,7 +6,7 @@ from typing import NamedTuple
 from trax_sm.engine import Issue, Rejected
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
-from trax_sm.pages.answers import answers_given, answers_on_path
+from trax_sm.pages.answers import amounts_in, answers_given, answers_on_path
 from trax_sm.pages.controls import Control, Problem, form_control, place_issues
 from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import boxes_of, issues_of, parse, tidied
@@ -40,8 +40,11 @@ def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Re
         return visit.render("pending.html", draft=draft)
     own_template = f"states/{state}.html"
     given = {} if visit.is_open(draft) else answers_given(visit, draft)
+    amounts = amounts_in(visit, draft)
     if state in visit.outline.submitted:
-        return visit.render(own_template, "confirmation.html", draft=draft, sections=given)
+        return visit.render(
+            own_template, "confirmation.html", draft=draft, sections=given, amounts=amounts
+        )
     progress = visit.progress(draft) if visit.is_open(draft) else None
     steps = visit.outline.steps[state] if progress is None or progress.complete else {}
     attempt = attempt or _kept_attempt(visit, draft)
@@ -58,6 +61,7 @@ def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Re
         status=status,
         draft=draft,
         sections=answers_on_path(visit, draft, progress) if progress else given,
+        amounts=amounts,
         progress=progress,
         forms=forms,
         script=script_settings(visit),

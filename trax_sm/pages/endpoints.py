@@ -9,6 +9,7 @@ from trax_sm.engine import Machine, Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint, Reply, Request
+from trax_sm.pages.answering import answer_question
 from trax_sm.pages.checking import show_check, take_step
 from trax_sm.pages.files import show_file
 from trax_sm.pages.home import show_home, start
@@ -16,7 +17,7 @@ from trax_sm.pages.languages import language_cookie, language_of
 from trax_sm.pages.obstacles import dead_end
 from trax_sm.pages.outline import Outline
 from trax_sm.pages.posts import Post, read_post
-from trax_sm.pages.questions import answer_question, show_question
+from trax_sm.pages.questions import show_question
 from trax_sm.pages.rendering import Asset, template_finder
 from trax_sm.pages.script import machine_files, script_endpoints
 from trax_sm.pages.site import Site

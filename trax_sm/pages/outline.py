@@ -8,6 +8,7 @@ from typing import NamedTuple
 from trax_sm.engine import FieldDescription, Machine
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.form import amounts_of
 from trax_sm.engine.program import program_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.journeys import journeys_of, pages_of
@@ -38,6 +39,7 @@ class Outline:
             for state in journeys_of(document)
             for section, page in pages_of(document, state)
         }
+        self.amounts = {state: amounts_of(document, state) for state in program.states}
         self.steps: dict[str, dict[str, Step]] = {state: {} for state in program.states}
         for edge in filter(self._has_button, program.edges):
             self.steps[edge.source].setdefault(edge.trigger, Step(edge.trigger, bool(edge.effect)))

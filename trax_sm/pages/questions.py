@@ -1,36 +1,23 @@
-"""A page of questions: showing it, and each of its buttons.
-
-A post that is stored is answered with a redirect, even if it has errors, so that Back and a reload
-never post again. A post that cannot be stored is answered with its own form, still filled in.
-"""
+"""Shows a page of questions."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 
-from trax_sm.engine import Issue, Progress, Rejected
-from trax_sm.engine.results import Refusal
+from trax_sm.engine import Issue
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.conflicts import Seen, differences, unseen_versions
-from trax_sm.pages.controls import Problem, form_control, place_issues
-from trax_sm.pages.files import store_files
+from trax_sm.pages.conflicts import Seen
+from trax_sm.pages.controls import form_control, place_issues
 from trax_sm.pages.filling import (
     has_unfinished_changes,
-    is_same,
     issues_of,
-    parse,
     stored_boxes,
-    tidied,
 )
-from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
-from trax_sm.pages.posts import Post, under_todays_names
-from trax_sm.pages.rows import change_rows
+from trax_sm.pages.navigation import back_url, returning_to
+from trax_sm.pages.obstacles import Obstacle
 from trax_sm.pages.script import script_settings
-from trax_sm.pages.visit import Visit, accepted, redirect
+from trax_sm.pages.visit import Visit, redirect
 from trax_sm.persistence import Draft
-
-_TRIES = 3
 
 
 async def show_question(visit: Visit) -> Reply:
@@ -50,14 +37,14 @@ async def show_question(visit: Visit) -> Reply:
         notice = visit.say("notice.unfinished")
     elif page in draft.set_aside and page not in draft.forms:
         notice = visit.say("notice.set_aside")
-    return _draw(
+    return draw_question(
         visit,
         page,
         boxes,
         Seen.in_draft(draft, page),
         issues=issues,
         draft=draft,
-        back=_back_url(visit, progress, page),
+        back=back_url(visit, progress, page),
         notice=notice,
         can_restore=can_restore,
         unsaved=list(texts_in(_without_a_box(visit, draft.forms.get(page), page))),
@@ -71,131 +58,7 @@ def _without_a_box(visit: Visit, work: Json, page: str) -> JsonObject:
     return {name: box for name, box in stored if name not in asked}
 
 
-async def answer_question(visit: Visit, post: Post) -> Reply:
-    page, boxes = under_todays_names(visit, post, visit.request.params["page"])
-    if page not in visit.outline.sections:
-        return dead_end(visit, Rejected("no-transition", ""), post)
-    answering = _Answering(visit, post, page, boxes)
-    if obstacle := obstacle_to(visit, post):
-        return answering.again(obstacle)
-    try:
-        return await answering.run()
-    except Refusal as refusal:
-        if refusal.rejected.code == "not-found":
-            raise
-        return answering.again(refused(visit, refusal.rejected))
-
-
-class _Answering:
-    """One post of a page. Its methods raise Refusal if it cannot be stored."""
-
-    def __init__(self, visit: Visit, post: Post, page: str, boxes: JsonObject) -> None:
-        self.visit = visit
-        self.post = post
-        self.page = page
-        self.posted = tidied(visit, page, boxes)
-        self.boxes = deepcopy(self.posted)  # These also get its files, and its change of rows.
-
-    async def run(self) -> Reply:
-        """If another write lands first, the post is judged again against that."""
-        visit, page = self.visit, self.page
-        file_issues = await store_files(visit, page, self.boxes, self.post)
-        focus = None if file_issues else change_rows(visit, page, self.boxes, self.post)
-        for _ in range(_TRIES):
-            draft = await visit.load()
-            if not visit.is_open(draft):
-                code = "effect-in-progress" if draft.pending else "draft-committed"
-                return dead_end(visit, Rejected(code, ""), self.post)
-            try:
-                return self._clash(draft) or await self._store(draft, file_issues, focus)
-            except Refusal as refusal:
-                if refusal.rejected.code != "conflict":
-                    raise
-        raise Refusal("conflict", "This draft keeps changing.")
-
-    async def _store(self, draft: Draft, file_issues: list[Issue], focus: str | None) -> Reply:
-        """Does what the pressed button asks."""
-        visit, page, action = self.visit, self.page, self.post.get("action")
-        if action == "restore":
-            await self._keep(draft, None)
-            return redirect(self._url())
-        is_on_path = page in visit.progress(draft).pages
-        if is_on_path and not (file_issues or focus or action == "later"):
-            return await self._answer(draft)
-        kept = await self._keep(draft, self.boxes)
-        if not is_on_path:
-            return redirect(visit.tasks_url(notice="off_path"))
-        if file_issues:  # A refused file is gone, so its issue could not be found again.
-            seen = Seen.in_draft(kept, page)
-            return _draw(visit, page, self.boxes, seen, issues=file_issues, draft=kept)
-        return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
-
-    async def _answer(self, draft: Draft) -> Reply:
-        visit, page = self.visit, self.page
-        parsed = parse(visit, page, self.boxes)
-        if isinstance(parsed, Rejected):
-            return await self._refuse(draft, parsed)
-        result = await visit.handle().advance(page, parsed.input, token=draft.token)
-        if isinstance(result, Rejected):
-            return await self._refuse(draft, result)
-        return redirect(_onward_url(visit, result, page))
-
-    async def _refuse(self, draft: Draft, refusal: Rejected) -> Reply:
-        visit, page = self.visit, self.page
-        if not refusal.issues:
-            raise Refusal(refusal.code, refusal.message)
-        kept = await self._keep(draft, self.boxes)
-        if issues_of(visit, kept, page, self.boxes):
-            return redirect(self._url(errors="1"))
-        # Only the store could tell, as of a file that has been deleted.
-        seen = Seen.in_draft(kept, page)
-        return _draw(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
-
-    async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
-        if boxes:  # Raises for boxes that could not be drawn again.
-            form_control(self.visit.describe(self.page), boxes, self.visit.locale)
-        return accepted(
-            await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
-        )
-
-    def _clash(self, draft: Draft) -> Reply | None:
-        """Both versions, if this post would replace something that its page did not show."""
-        visit, page = self.visit, self.page
-        # The script has stored the boxes as they were posted. A first press has, as they are now.
-        own = (self.posted, self.boxes)
-        found = [
-            difference
-            for theirs in unseen_versions(visit, draft, page, Seen.in_post(self.post))
-            if not any(is_same(visit, page, theirs, mine) for mine in own)
-            for difference in differences(visit.describe(page), theirs, self.boxes)
-        ]
-        if not found:
-            return None
-        work = stored_boxes(visit, draft, page)
-        return _draw(
-            visit,
-            page,
-            self.boxes,
-            Seen.in_draft(draft, page),
-            Obstacle(409, [Problem(visit.say("conflict.problem"))]),
-            differences=found,
-            is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
-        )
-
-    def again(self, obstacle: Obstacle) -> Reply:
-        """Any text that no longer has a box, as after a deploy, is listed below the form."""
-        unsaved = []
-        if self.post.get("schema") != self.visit.machine.schema_hash:
-            in_boxes = {typed.text for typed in texts_in(self.boxes)}
-            unsaved = [each for each in texts_in(self.post.boxes) if each.text not in in_boxes]
-        seen = Seen.in_post(self.post)
-        return _draw(self.visit, self.page, self.boxes, seen, obstacle, unsaved=unsaved)
-
-    def _url(self, errors: str | None = None) -> str:
-        return self.visit.page_url(self.page, then=_then(self.visit), errors=errors)
-
-
-def _draw(
+def draw_question(
     visit: Visit,
     page: str,
     boxes: JsonObject,
@@ -212,7 +75,7 @@ def _draw(
         "page": page,
         "section": visit.translate(visit.outline.sections[page]),
         "form": form,
-        "action": visit.page_url(page, then=_then(visit)),
+        "action": visit.page_url(page, then=returning_to(visit)),
         "seen": seen,
         "problems": problems,
         "back": visit.tasks_url(),
@@ -222,31 +85,3 @@ def _draw(
         "can_restore": False,
     }
     return visit.render(f"pages/{page}.html", "question.html", status=status, **(usual | values))
-
-
-def _then(visit: Visit) -> str | None:
-    """A Change link has `then=check`, which is passed along until the person is back there."""
-    return "check" if visit.request.query.get("then") == "check" else None
-
-
-def _back_url(visit: Visit, progress: Progress, page: str) -> str:
-    if _then(visit):
-        return visit.check_url()
-    before = progress.before(page)
-    return visit.page_url(before) if before in _section_of(progress, page) else visit.tasks_url()
-
-
-def _onward_url(visit: Visit, draft: Draft, page: str) -> str:
-    """The end of a section leads to the task list, unless nothing is left to do there."""
-    if not visit.is_open(draft):
-        return visit.tasks_url()
-    progress = visit.progress(draft)
-    if _then(visit):
-        return visit.page_url(progress.next, then="check") if progress.next else visit.check_url()
-    if (after := progress.after(page)) in _section_of(progress, page):
-        return visit.page_url(after)
-    return visit.check_url() if progress.complete else visit.tasks_url()
-
-
-def _section_of(progress: Progress, page: str) -> list[str]:
-    return next((section.pages for section in progress.sections if page in section.pages), [])

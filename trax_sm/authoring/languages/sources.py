@@ -6,7 +6,7 @@ from typing import NamedTuple
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine.forms.descriptions import PART_LABELS
 from trax_sm.engine.forms.fields import Field
-from trax_sm.engine.forms.form import forms_of
+from trax_sm.engine.forms.form import amounts_of, forms_of
 from trax_sm.engine.wording.messages import FILE_MESSAGES, MESSAGES, NAMED, NO, YES
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import OFF_PATH_MESSAGE, journeys_of
@@ -87,6 +87,9 @@ def _sources(document: Document) -> Iterator[Source]:
     if "wording" in document:
         for state, words in document["wording"].get("states", {}).items():
             yield from _of_words(words, state)
+    for state in document["states"] if journeys_of(document) else ():
+        for amount in amounts_of(document, state):
+            yield Source(amount.label, f"Title of {state}.{amount.name}")
     for edge in document["edges"]:
         for rule in edge["guards"]:
             yield Source(rule["message"], f"A guard of {edge['trigger']}")

@@ -8,7 +8,7 @@ from trax_sm.engine.wording.locales import ENGLISH
 from trax_sm.engine.wording.messages import in_locale, new_issue
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas
-from trax_sm.ir.schemas import NO_FIELDS, Schema
+from trax_sm.ir.schemas import NO_FIELDS, Schema, fields_of
 from trax_sm.ir.values import Json, Path
 from trax_sm.ir.wording import Locale, Words
 
@@ -67,6 +67,17 @@ def form_of_state(document: Document, state: str) -> Form:
     words = document["wording"].get("states", {}) if "wording" in document else {}
     root = Field(state, document["states"][state], words.get(state, {}), document["$defs"])
     return Form(root, source_locale(document), document.get("zone"))
+
+
+def amounts_of(document: Document, state: str) -> list[Field]:
+    """A state's own fields that hold money, derived ones too. The pages show them as they stand."""
+    root = form_of_state(document, state).root
+    words = root.words.get("fields", {})
+    fields = (
+        Field(name, written, words.get(name, {}), document["$defs"])
+        for name, written in fields_of(root.schema).items()
+    )
+    return [field for field in fields if field.kind == "money"]
 
 
 def _form_schemas(document: Document) -> dict[str, Schema]:

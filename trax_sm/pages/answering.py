@@ -1,0 +1,156 @@
+"""What each button of a page of questions does.
+
+A post that is stored is answered with a redirect, even if it has errors, so that Back and a reload
+never post again. A post that cannot be stored is answered with its own form, still filled in.
+"""
+
+from copy import deepcopy
+
+from trax_sm.engine import Issue, Rejected
+from trax_sm.engine.results import Refusal
+from trax_sm.http.messages import Reply
+from trax_sm.ir.values import JsonObject
+from trax_sm.pages.boxes import texts_in
+from trax_sm.pages.conflicts import Seen, differences, unseen_versions
+from trax_sm.pages.controls import Problem, form_control
+from trax_sm.pages.files import store_files
+from trax_sm.pages.filling import (
+    is_same,
+    issues_of,
+    parse,
+    stored_boxes,
+    tidied,
+)
+from trax_sm.pages.navigation import onward_url, returning_to
+from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
+from trax_sm.pages.posts import Post, under_todays_names
+from trax_sm.pages.questions import draw_question
+from trax_sm.pages.rows import change_rows
+from trax_sm.pages.visit import Visit, accepted, redirect
+from trax_sm.persistence import Draft
+
+_TRIES = 3
+
+
+async def answer_question(visit: Visit, post: Post) -> Reply:
+    page, boxes = under_todays_names(visit, post, visit.request.params["page"])
+    if page not in visit.outline.sections:
+        return dead_end(visit, Rejected("no-transition", ""), post)
+    answering = _Answering(visit, post, page, boxes)
+    if obstacle := obstacle_to(visit, post):
+        return answering.again(obstacle)
+    try:
+        return await answering.run()
+    except Refusal as refusal:
+        if refusal.rejected.code == "not-found":
+            raise
+        return answering.again(refused(visit, refusal.rejected))
+
+
+class _Answering:
+    """One post of a page. Its methods raise Refusal if it cannot be stored."""
+
+    def __init__(self, visit: Visit, post: Post, page: str, boxes: JsonObject) -> None:
+        self.visit = visit
+        self.post = post
+        self.page = page
+        self.posted = tidied(visit, page, boxes)
+        self.boxes = deepcopy(self.posted)  # These also get its files, and its change of rows.
+
+    async def run(self) -> Reply:
+        """If another write lands first, the post is judged again against that."""
+        visit, page = self.visit, self.page
+        file_issues = await store_files(visit, page, self.boxes, self.post)
+        focus = None if file_issues else change_rows(visit, page, self.boxes, self.post)
+        for _ in range(_TRIES):
+            draft = await visit.load()
+            if not visit.is_open(draft):
+                code = "effect-in-progress" if draft.pending else "draft-committed"
+                return dead_end(visit, Rejected(code, ""), self.post)
+            try:
+                return self._clash(draft) or await self._store(draft, file_issues, focus)
+            except Refusal as refusal:
+                if refusal.rejected.code != "conflict":
+                    raise
+        raise Refusal("conflict", "This draft keeps changing.")
+
+    async def _store(self, draft: Draft, file_issues: list[Issue], focus: str | None) -> Reply:
+        """Does what the pressed button asks."""
+        visit, page, action = self.visit, self.page, self.post.get("action")
+        if action == "restore":
+            await self._keep(draft, None)
+            return redirect(self._url())
+        is_on_path = page in visit.progress(draft).pages
+        if is_on_path and not (file_issues or focus or action == "later"):
+            return await self._answer(draft)
+        kept = await self._keep(draft, self.boxes)
+        if not is_on_path:
+            return redirect(visit.tasks_url(notice="off_path"))
+        if file_issues:  # A refused file is gone, so its issue could not be found again.
+            seen = Seen.in_draft(kept, page)
+            return draw_question(visit, page, self.boxes, seen, issues=file_issues, draft=kept)
+        return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
+
+    async def _answer(self, draft: Draft) -> Reply:
+        visit, page = self.visit, self.page
+        parsed = parse(visit, page, self.boxes)
+        if isinstance(parsed, Rejected):
+            return await self._refuse(draft, parsed)
+        result = await visit.handle().advance(page, parsed.input, token=draft.token)
+        if isinstance(result, Rejected):
+            return await self._refuse(draft, result)
+        return redirect(onward_url(visit, result, page))
+
+    async def _refuse(self, draft: Draft, refusal: Rejected) -> Reply:
+        visit, page = self.visit, self.page
+        if not refusal.issues:
+            raise Refusal(refusal.code, refusal.message)
+        kept = await self._keep(draft, self.boxes)
+        if issues_of(visit, kept, page, self.boxes):
+            return redirect(self._url(errors="1"))
+        # Only the store could tell, as of a file that has been deleted.
+        seen = Seen.in_draft(kept, page)
+        return draw_question(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
+
+    async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
+        if boxes:  # Raises for boxes that could not be drawn again.
+            form_control(self.visit.describe(self.page), boxes, self.visit.locale)
+        return accepted(
+            await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
+        )
+
+    def _clash(self, draft: Draft) -> Reply | None:
+        """Both versions, if this post would replace something that its page did not show."""
+        visit, page = self.visit, self.page
+        # The script has stored the boxes as they were posted. A first press has, as they are now.
+        own = (self.posted, self.boxes)
+        found = [
+            difference
+            for theirs in unseen_versions(visit, draft, page, Seen.in_post(self.post))
+            if not any(is_same(visit, page, theirs, mine) for mine in own)
+            for difference in differences(visit.describe(page), theirs, self.boxes)
+        ]
+        if not found:
+            return None
+        work = stored_boxes(visit, draft, page)
+        return draw_question(
+            visit,
+            page,
+            self.boxes,
+            Seen.in_draft(draft, page),
+            Obstacle(409, [Problem(visit.say("conflict.problem"))]),
+            differences=found,
+            is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
+        )
+
+    def again(self, obstacle: Obstacle) -> Reply:
+        """Any text that no longer has a box, as after a deploy, is listed below the form."""
+        unsaved = []
+        if self.post.get("schema") != self.visit.machine.schema_hash:
+            in_boxes = {typed.text for typed in texts_in(self.boxes)}
+            unsaved = [each for each in texts_in(self.post.boxes) if each.text not in in_boxes]
+        seen = Seen.in_post(self.post)
+        return draw_question(self.visit, self.page, self.boxes, seen, obstacle, unsaved=unsaved)
+
+    def _url(self, errors: str | None = None) -> str:
+        return self.visit.page_url(self.page, then=returning_to(self.visit), errors=errors)

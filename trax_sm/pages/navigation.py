@@ -1,0 +1,33 @@
+"""Where Back and "Save and continue" lead."""
+
+from trax_sm.engine import Progress
+from trax_sm.pages.visit import Visit
+from trax_sm.persistence import Draft
+
+
+def returning_to(visit: Visit) -> str | None:
+    """A Change link has `then=check`, which is passed along until the person is back there."""
+    return "check" if visit.request.query.get("then") == "check" else None
+
+
+def back_url(visit: Visit, progress: Progress, page: str) -> str:
+    if returning_to(visit):
+        return visit.check_url()
+    before = progress.before(page)
+    return visit.page_url(before) if before in _section_of(progress, page) else visit.tasks_url()
+
+
+def onward_url(visit: Visit, draft: Draft, page: str) -> str:
+    """The end of a section leads to the task list, unless nothing is left to do there."""
+    if not visit.is_open(draft):
+        return visit.tasks_url()
+    progress = visit.progress(draft)
+    if returning_to(visit):
+        return visit.page_url(progress.next, then="check") if progress.next else visit.check_url()
+    if (after := progress.after(page)) in _section_of(progress, page):
+        return visit.page_url(after)
+    return visit.check_url() if progress.complete else visit.tasks_url()
+
+
+def _section_of(progress: Progress, page: str) -> list[str]:
+    return next((section.pages for section in progress.sections if page in section.pages), [])
