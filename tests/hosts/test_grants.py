@@ -93,6 +93,7 @@ def log_in(request, chromium, site):  # noqa: F811
         type_password(page, user)
         return page
 
+    log_in.has_script = request.param
     yield log_in
     for context in contexts:
         context.close()
@@ -138,6 +139,8 @@ def test_two_colleagues_submit_one_application(site, log_in):
     follow(treasurer, "Your project")
     treasurer.get_by_label("Project name").fill("To newydd i'r Tŷ")
     treasurer.get_by_label("What will you do?").fill("Mend the <roof>.")
+    if log_in.has_script:  # Its writes pass Django's CSRF check too.
+        expect(treasurer.get_by_role("main")).to_contain_text("Your typing is saved.")
     press(treasurer)
     treasurer.get_by_label("How much do you need?").fill("£1,200.50")
 
