@@ -156,3 +156,7 @@ def test_an_unknown_trigger_or_locale_is_named():
         fair.describe("nowhere")
     with pytest.raises(ValueError, match="no locale 'cy', only en"):
         fair.describe("about", locale="cy")
+
+
+def test_half_of_a_character_is_replaced_and_the_rest_is_kept():
+    assert fair.parse_form("about", posted(name="Zo\ud83d")).input["name"] == "Zo\ufffd"

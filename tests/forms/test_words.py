@@ -172,3 +172,25 @@ def test_both_engines_have_the_same_messages():
     table = source[source.index("MESSAGES") : source.index("};")]
     entries = re.findall(r'^  "?([\w.-]+)"?:\s+(".*"|\[.*\]),$', table, re.MULTILINE)
     assert {key: json.loads(template) for key, template in entries} == MESSAGES
+
+
+def test_a_trigger_that_only_the_server_sends_has_only_its_written_words_translated():
+    class Score(Trigger):
+        risk: int = Field(title="Risk", description="Out of ten")
+        model_name: str
+
+    flow = MachineBuilder("m", initial=Open())
+    flow.on(Open, Score).server_only().to(Open)
+    assert [source.key for source in sources_of(flow.build().ir)] == ["Risk", "Out of ten"]
+
+
+def test_an_answer_may_be_a_model():
+    class Line(BaseModel):
+        cost: Annotated[int, Money("GBP")]
+
+    class Go(Trigger):
+        value: Line
+
+    machine, answer = asking(Line), Go(value=Line(cost=1250))
+    assert machine.format_form("Go", answer) == {"value": {"cost": "12.50"}}
+    assert machine.summarize("Go", answer)[0].parts[0].text == "£12.50"

@@ -15,6 +15,7 @@ from trax_sm.authoring.catalog import Catalog, check_class, check_name
 from trax_sm.authoring.clock import zone_name
 from trax_sm.authoring.edges import EdgeBuilder, EdgeDeclaration
 from trax_sm.authoring.form_changes import lower_form_changes
+from trax_sm.authoring.form_checks import check_forms
 from trax_sm.authoring.journeys import JourneyBuilder, JourneyDeclaration
 from trax_sm.authoring.kept_fields import keep_committed_fields
 from trax_sm.authoring.languages.declaration import Languages
@@ -131,11 +132,13 @@ class MachineBuilder:
             document = cast(Document, adopt_document(document))
             folder = self._languages.folder
             authored = Authored(readers, catalog.origins, requests, catalog.state_classes, folder)
-            return Machine(document, compiler, authored, locales)
+            machine = Machine(document, compiler, authored, locales)
         except IrError as error:
             problem = error.fault[0].upper() + error.fault[1:]
             location = _nearest(catalog.origins, error.path)
             raise DefinitionError(problem, error.remedy, location) from None
+        check_forms(document, models, compiler)
+        return machine
 
     def _lower(self, catalog: Catalog) -> Document:
         check_name(self._id, "a machine")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from trax_sm.engine import Choice, FieldDescription
-from trax_sm.engine.forms.typed import BRANCH_MARK, UnreadableError, is_blank, rows_of
+from trax_sm.engine.forms.typed import BRANCH_MARK, UnreadableError, dotted, is_blank, rows_of
 from trax_sm.engine.uploads import Upload
 from trax_sm.engine.wording.locales import as_text
 from trax_sm.ir.values import Json, JsonObject
@@ -91,10 +91,10 @@ def _chosen(field: FieldDescription, box: Json) -> str:
 
 
 def _inside(box: Json, name: str) -> Json:
-    """A field's own name may hold dots, at which a posted form was split too."""
+    """A field's own name may hold dots or brackets, at which a posted form was split too."""
     if isinstance(box, dict) and name in box:
         return box[name]
-    for part in name.split("."):
+    for part in dotted(name).split("."):
         box = box.get(part) if isinstance(box, dict) else None
     return box
 

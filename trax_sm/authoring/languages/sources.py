@@ -6,7 +6,7 @@ from typing import NamedTuple
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine.forms.descriptions import PART_LABELS
 from trax_sm.engine.forms.fields import Field
-from trax_sm.engine.forms.form import amounts_of, forms_of
+from trax_sm.engine.forms.form import amounts_of, forms_of, server_only_triggers
 from trax_sm.engine.wording.messages import FILE_MESSAGES, MESSAGES, NAMED, NO, YES
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import OFF_PATH_MESSAGE, journeys_of
@@ -82,8 +82,11 @@ def _sources(document: Document) -> Iterator[Source]:
                 yield from _of_field(forms.pop(page["name"]).root, page["name"])
                 for rule in page.get("checks", ()):
                     yield Source(rule["message"], f"A check of {page['name']}")
+    unseen = server_only_triggers(document)
     for name, form in forms.items():
-        yield from _of_field(form.root, name)
+        yield from (
+            _of_words(form.root.words, name) if name in unseen else _of_field(form.root, name)
+        )
     if "wording" in document:
         for state, words in document["wording"].get("states", {}).items():
             yield from _of_words(words, state)
@@ -101,8 +104,9 @@ def _sources(document: Document) -> Iterator[Source]:
 
 
 def _of_words(words: Words, place: str) -> Iterator[Source]:
-    """Only what its author wrote, since no label is made for a field that is in no form."""
+    """Only what its author wrote, since a client draws no form for these fields."""
     yield Source(words.get("title", ""), f"Title of {place}")
+    yield Source(words.get("hint", ""), f"Hint of {place}")
     for label in words.get("labels", {}).values():
         yield Source(label, f"A choice of {place}")
     for code, template in words.get("messages", {}).items():

@@ -28,7 +28,7 @@ _LOCAL = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[Tt ](.+)", re.DOTALL)
 
 def read_date(typed: Json, locale: Locale) -> str:
     """From three boxes, or from one."""
-    parts = _three_boxes(typed) if isinstance(typed, dict) else _one_box(one_value(typed))
+    parts = _three_boxes(typed) if isinstance(typed, dict) else _one_box(one_value(typed), locale)
     day, month, year = (lower(plain_text(part)) for part in parts)
     if not (day_digits := _DAY.fullmatch(day)):
         raise UnreadableError("format.day", part="day")
@@ -48,9 +48,10 @@ def _three_boxes(typed: JsonObject) -> list[str]:
     return [as_text(one_value(typed[part])) for part in DATE_PARTS]
 
 
-def _one_box(typed: Json) -> list[str]:
+def _one_box(typed: Json, locale: Locale) -> list[str]:
     """The day, month and year, in whichever order leaves no doubt."""
-    words = _WORD.findall(plain_text(as_text(typed)))
+    text = plain_text(as_text(typed))
+    words = _WORD.findall(text)
     if len(words) != len(DATE_PARTS):
         raise UnreadableError("format.date")
     first, second, third = words
@@ -61,9 +62,14 @@ def _one_box(typed: Json) -> list[str]:
     if _SMALL.fullmatch(first) and _SMALL.fullmatch(second) and int(first) <= 12:
         if int(second) > 12:
             return [second, first, third]
-        if int(first) != int(second):
+        if int(first) != int(second) and not _is_day_first(text, locale):
             raise UnreadableError("ambiguous.date")
     return [first, second, third]
+
+
+def _is_day_first(text: str, locale: Locale) -> bool:
+    """Where a date is written "4. März 2027", nobody reads "4.3.2027" as April."""
+    return text.count(".") == 2 and locale["date"].startswith("{day}.")
 
 
 def _month(typed: str, locale: Locale) -> int:

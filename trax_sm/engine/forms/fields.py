@@ -34,6 +34,7 @@ Kind: TypeAlias = Literal[
     "json",
 ]
 
+_MOST_CHOICES_NAMED = 10  # A message does not list every country.
 _AMOUNT_LIMITS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"}
 
 
@@ -193,6 +194,8 @@ class Field:
         template = issue.template
         if self.kind == "boolean" and code == "const" and self.is_required:
             template = MESSAGES["const.tick"]
+        elif code == "enum" and len(self.options) > _MOST_CHOICES_NAMED:
+            template = MESSAGES["required.choice"]
         elif self.options:
             template = MESSAGES.get(f"{code}.choice", template)
         if own := self.words.get("messages", {}).get(code):

@@ -1,6 +1,6 @@
 """The form of one trigger: its fields, and what reading it needs to know of the machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.results import Issue
@@ -22,6 +22,8 @@ class Form:
     def worded(self, issue: Issue, value: Json) -> Issue:
         """An issue of `value`, in the words of the field that it is at."""
         field = self._field_of(issue, issue.path, value)
+        if self.zone and field and field.kind == "date-time" and "limit" in issue.params:
+            issue = replace(issue, params={**issue.params, "zone": self.zone})
         return field.worded(issue, self.locale) if field else in_locale(issue, self.locale)
 
     def worded_as_entered(self, issue: Issue, input: Json) -> Issue:
@@ -60,6 +62,12 @@ def forms_of(document: Document) -> dict[str, Form]:
         )
         for name, schema in _form_schemas(document).items()
     }
+
+
+def server_only_triggers(document: Document) -> set[str]:
+    """Those that no client may send from any state."""
+    edges = document["edges"]
+    return {e["trigger"] for e in edges} - {e["trigger"] for e in edges if not e.get("serverOnly")}
 
 
 def form_of_state(document: Document, state: str) -> Form:

@@ -1,14 +1,18 @@
 """Fills a form's boxes from an answer, so that parsing them gives that answer back."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
-from trax_sm.engine.dates import is_date, is_date_time
+from trax_sm.engine.dates import is_date
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.forms.typed import BRANCH_MARK
 from trax_sm.engine.wire import canonical_json
-from trax_sm.engine.wording.locales import as_text, without_zero_seconds, write_amount, write_number
-from trax_sm.engine.zones import instants_at, local_time
+from trax_sm.engine.wording.locales import (
+    as_local,
+    as_text,
+    without_zero_seconds,
+    write_amount,
+    write_number,
+)
 from trax_sm.ir.values import Json, JsonObject, is_type
 from trax_sm.ir.wording import Locale
 
@@ -69,7 +73,7 @@ class Formatter:
             case "time" if isinstance(value, str):
                 return without_zero_seconds(value)
             case "date-time" if isinstance(value, str):
-                return self._local(value)
+                return as_local(value, self.zone)
         return as_text(value)
 
     def _union(self, union: Field, answer: JsonObject) -> JsonObject:
@@ -83,18 +87,6 @@ class Formatter:
             elif option is chosen:
                 boxes |= self.group(option.branch, answer)
         return boxes
-
-    def _local(self, date_time: str) -> str:
-        """As a datetime-local box holds it, unless only its offset tells which time it is."""
-        if self.zone is None or not is_date_time(date_time):
-            return date_time
-        with suppress(OverflowError):
-            local = local_time(date_time, self.zone)
-            if len(instants_at(local, self.zone)) == 1:
-                after_seconds = date_time[19:]
-                fraction = after_seconds.removesuffix(after_seconds.lstrip(".0123456789"))[:7]
-                return local[:11] + without_zero_seconds(local[11:] + fraction)
-        return date_time
 
 
 def _is_object(value: Json) -> bool:

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from copy import deepcopy
 from datetime import datetime
 
+from pydantic import BaseModel
+
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.forms.descriptions import FieldDescription, describe
 from trax_sm.engine.forms.form import Form, source_locale
 from trax_sm.engine.forms.formatting import Formatter
 from trax_sm.engine.forms.parsing import parse_form
 from trax_sm.engine.forms.summaries import Summary, summarize
+from trax_sm.engine.models import to_json
 from trax_sm.engine.program import Program
 from trax_sm.engine.results import Parsed, Refusal, Rejected, internal_error
 from trax_sm.engine.wording.translation import Worded, find_locale, translate
@@ -72,13 +75,14 @@ class FormMethods:
         """
         form = self._form(trigger)
         formatter = Formatter(self._locale(locale), form.zone, plain_html)
-        given = deepcopy(answer) if isinstance(answer, dict) else {}
+        given = to_json(answer) if isinstance(answer, dict | BaseModel) else {}
         return formatter.group(form.root, given) if form.root.kind == "group" else given
 
     def summarize(self, trigger: str, answer: Json, locale: str | None = None) -> list[Summary]:
         """Each question of an answer, with what was answered in words."""
         form = self._form(trigger)
-        return summarize(form.root, answer, Formatter(self._locale(locale), form.zone, False))
+        formatter = Formatter(self._locale(locale), form.zone, plain_html=False)
+        return summarize(form.root, to_json(answer), formatter)
 
     def translate(self, worded: Worded, locale: str | None = None) -> Worded:
         """A copy of a refusal, an issue, a `progress` or a piece of source text, in that locale."""

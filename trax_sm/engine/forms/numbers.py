@@ -20,6 +20,7 @@ _PLAIN = {
 }
 # Marks of direction and the like, which come along when a number is copied.
 _INVISIBLE = re.compile("[\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+_SIGNS = ("$", "£", "€")
 _ARABIC_DECIMAL = "\u066b"
 _NUMBER = re.compile(r"([+-]?) *([0-9.,' ]*[0-9][.,]?)(?:[eE]([+-]?[0-9]{1,3}))?")
 # In threes, or as in India. One number has one kind of separator.
@@ -46,17 +47,23 @@ def read_integer(typed: str | float, locale: Locale) -> int:
 def read_money(typed: str | float, currency: str, decimals: int, locale: Locale) -> int:
     """Major units as minor ones. Only the field's own currency may stand beside the amount."""
     if isinstance(typed, str):
-        marks = [currency, currency.lower(), *(symbol_of(currency, by) for by in (locale, ENGLISH))]
-        typed = _without_mark(plain_text(typed), [plain_text(mark) for mark in marks])
+        symbols = [plain_text(symbol_of(currency, by)) for by in (locale, ENGLISH)]
+        with_country = [currency[:2] + "$"] if "$" in symbols else []
+        marks = [currency, currency.lower(), *with_country, *symbols]
+        typed = _without_mark(plain_text(typed), marks, locale)
     return _scaled(typed, decimals, locale, UnreadableError("type.money", currency=currency))
 
 
-def _without_mark(text: str, marks: list[str]) -> str:
+def _without_mark(text: str, marks: list[str], locale: Locale) -> str:
     sign = text[:1] if text[:1] in "+-" else ""
     rest = text[len(sign) :]
     for mark in marks:
         if rest.startswith(mark):
-            return sign + rest[len(mark) :]
+            amount = rest[len(mark) :]
+            # In "Rs.500" the dot ends a short word, and the amount is not half a rupee.
+            if amount.startswith(".") and mark not in _SIGNS:
+                raise _ambiguous(locale)
+            return sign + amount
         if rest.endswith(mark):
             return sign + rest[: -len(mark)]
     return text

@@ -1,5 +1,6 @@
 """Reads what a form holds into a trigger's input, or into issues at its fields."""
 
+import re
 from dataclasses import replace
 from typing import Final
 
@@ -10,6 +11,7 @@ from trax_sm.engine.forms.numbers import plain_text, read_integer, read_money, r
 from trax_sm.engine.forms.typed import (
     BRANCH_MARK,
     UnreadableError,
+    dotted,
     is_blank,
     nest_form,
     one_value,
@@ -24,6 +26,10 @@ from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale
 
 _ABSENT: Final = object()
+# NUL comes along with text that is copied from a PDF. A browser shows it as U+FFFD too.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# These come along with a copied address. The two joiners are not here, since words may need them.
+_STRAY_MARKS = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _TICKS = {
     **dict.fromkeys(("true", "on", "yes", "1"), True),
     **dict.fromkeys(("false", "off", "no", "0"), False),
@@ -68,7 +74,7 @@ class _Reading:
 
     def group(self, group: Field, typed: JsonObject, path: Path) -> JsonObject:
         values = (
-            (field.name, self._field(field, _box(typed, field.name), (*path, field.name)))
+            (field.name, self._field(field, _box_of(group, field, typed), (*path, field.name)))
             for field in group.fields
         )
         return {name: value for name, value in values if value is not _ABSENT}
@@ -128,14 +134,17 @@ class _Reading:
             case "money":
                 return read_money(typed, *field.money, self._locale)
             case "phone":
-                return plain_text(as_text(typed))
+                return plain_text(_storable(typed))
             case "time":
                 return read_time(as_text(typed))
             case "date-time":
                 return read_date_time(as_text(typed), self._zone)
         if isinstance(typed, bool):
             raise UnreadableError("type.string")
-        return as_text(typed).strip().replace("\r\n", "\n").replace("\r", "\n")
+        text = _storable(typed)
+        if field.kind != "text":
+            text = _STRAY_MARKS.sub("", text)
+        return text.strip().replace("\r\n", "\n").replace("\r", "\n")
 
     def _list(self, item: Field, typed: Json, path: Path) -> list[Json]:
         items: list[Json] = []
@@ -158,11 +167,22 @@ class _Reading:
         return {union.tag: option.value} | self.group(option.branch, boxes, path)
 
 
+def _storable(typed: str | float) -> str:
+    return _UNSTORABLE.sub("\ufffd", as_text(typed))
+
+
+def _box_of(group: Field, field: Field, typed: JsonObject) -> Json:
+    """Under its name on the wire, or else under the other name that input may use."""
+    box = _box(typed, field.name)
+    other_name = group.schema.get("inputNames", {}).get(field.name)
+    return _box(typed, other_name) if box is _ABSENT and other_name else box
+
+
 def _box(typed: Json, name: str) -> Json:
-    """A field's own name may hold dots, at which a flat form was split too."""
+    """A field's own name may hold dots or brackets, at which a flat form was split too."""
     if name in typed:
         return typed[name]
-    for part in name.split("."):
+    for part in dotted(name).split("."):
         typed = typed.get(part, _ABSENT) if isinstance(typed, dict) else _ABSENT
     return typed
 

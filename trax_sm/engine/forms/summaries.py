@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from trax_sm.engine.dates import is_date
 from trax_sm.engine.forms.fields import Field
 from trax_sm.engine.forms.formatting import Formatter
 from trax_sm.engine.wording.locales import (
     as_text,
     translated,
     translated_label,
-    write_date,
+    write_moment,
     write_money,
 )
 from trax_sm.ir.values import Json, is_type
@@ -63,6 +62,4 @@ def _text(field: Field, value: Json, formatter: Formatter) -> str:
     if field.kind == "json" or isinstance(value, dict | list):
         return as_text(value)
     text = formatter.text(field, value) or as_text(value)
-    if field.kind in ("date", "date-time") and is_date(text[:10]):
-        return f"{write_date(text[:10], locale)} {text[11:]}".rstrip()
-    return text
+    return write_moment(text, locale) if field.kind in ("date", "date-time") else text

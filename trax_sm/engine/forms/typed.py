@@ -1,5 +1,6 @@
 """What a form holds, before it is read: nested boxes of text, numbers and ticks."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject
 
 BRANCH_MARK = "@"  # In `payment.@card.number`, it keeps one branch's boxes apart from another's.
+_BRACKETED = re.compile(r"\[(\w*)\]", re.ASCII)
 
 
 class UnreadableError(Exception):
@@ -33,7 +35,7 @@ def nest_form(typed: object) -> JsonObject:
     """
     root = _Group()
     for name, value in _pairs(typed):
-        *parents, last = name.split(".", MAX_DEPTH)
+        *parents, last = dotted(name).split(".", MAX_DEPTH)
         group = root
         for parent in parents:
             if not isinstance(group.get(parent), _Group):
@@ -43,6 +45,11 @@ def nest_form(typed: object) -> JsonObject:
         _add(group, last, value)
     plain: JsonObject = _plain(root)
     return plain
+
+
+def dotted(name: str) -> str:
+    """Some form libraries write `costs.0.amount` as `costs[0].amount`, and `tags` as `tags[]`."""
+    return _BRACKETED.sub(lambda found: found[1] and f".{found[1]}", name)
 
 
 def _pairs(typed: Any) -> Iterable[tuple[str, Any]]:

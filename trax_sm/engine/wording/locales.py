@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
+from trax_sm.engine.dates import is_date, is_date_time
 from trax_sm.engine.wire import canonical_json
+from trax_sm.engine.zones import instants_at, local_time
 from trax_sm.ir.values import Json
 from trax_sm.ir.wording import Locale, Template
 
@@ -80,10 +83,28 @@ def write_money(minor: int, currency: str, decimals: int, locale: Locale) -> str
     return f"-{text}" if minor < 0 else text
 
 
-def write_date(date: str, locale: Locale) -> str:
+def _write_date(date: str, locale: Locale) -> str:
     year, month, day = (int(part) for part in date.split("-"))
     parts = {"day": str(day), "month": locale["months"][month - 1][0], "year": str(year)}
     return filled(locale["date"], parts)
+
+
+def write_moment(text: str, locale: Locale) -> str:
+    """A date or a date-time, with its date in words. Any other text stays as it is."""
+    return f"{_write_date(text[:10], locale)} {text[11:]}".rstrip() if is_date(text[:10]) else text
+
+
+def as_local(date_time: str, zone: str | None) -> str:
+    """As a datetime-local box holds it, unless only its offset tells which time it is."""
+    if zone is None or not is_date_time(date_time):
+        return date_time
+    with suppress(OverflowError):
+        local = local_time(date_time, zone)
+        if len(instants_at(local, zone)) == 1:
+            after_seconds = date_time[19:]
+            fraction = after_seconds.removesuffix(after_seconds.lstrip(".0123456789"))[:7]
+            return local[:11] + without_zero_seconds(local[11:] + fraction)
+    return date_time
 
 
 def without_zero_seconds(time: str) -> str:

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from trax_sm.engine.dates import is_date
 from trax_sm.engine.results import Issue
 from trax_sm.engine.wording.locales import (
     ENGLISH,
+    as_local,
     as_text,
     filled,
     translated,
     translated_label,
     without_zero_seconds,
-    write_date,
+    write_moment,
     write_money,
     write_number,
 )
@@ -145,7 +145,7 @@ def _written(name: str, params: JsonObject, locale: Locale) -> str:
     if name != "limit":
         return as_text(value)
     if isinstance(value, str):
-        return write_date(value, locale) if is_date(value) else without_zero_seconds(value)
+        return write_moment(as_local(without_zero_seconds(value), params.get("zone")), locale)
     if "currency" in params and type(value) is int:
         return write_money(value, params["currency"], params["decimals"], locale)
     return write_number(value, locale)

@@ -20,7 +20,7 @@ const LOCAL = /^(\d{4}-\d\d-\d\d)[Tt ](.+)$/s;
 
 /** From three boxes, or from one. */
 export function readDate(typed: Value, locale: Locale): string {
-  const parts = isPlain(typed) ? threeBoxes(typed) : oneBox(asText(oneValue(typed)));
+  const parts = isPlain(typed) ? threeBoxes(typed) : oneBox(asText(oneValue(typed)), locale);
   const [day = "", month = "", year = ""] = parts.map((part) => lower(plainText(part)));
   const dayDigits = DAY.exec(day)?.[1];
   if (!dayDigits) throw notReal("day");
@@ -47,17 +47,23 @@ function threeBoxes(typed: Value): string[] {
 }
 
 /** The day, month and year, in whichever order leaves no doubt. */
-function oneBox(typed: string): string[] {
-  const words = plainText(typed).match(/[^ ,./-]+/g);
+function oneBox(typed: string, locale: Locale): string[] {
+  const text = plainText(typed);
+  const words = text.match(/[^ ,./-]+/g);
   if (words?.length !== DATE_PARTS.length) throw new Unreadable("format.date");
   const [first, second = "", third = ""] = words;
   if (YEAR.test(first)) return [third, second, first];
   if (!DAY.test(lower(first))) return [second, first, third];
   if (SMALL.test(first) && SMALL.test(second) && +first <= 12) {
     if (+second > 12) return [second, first, third];
-    if (+first !== +second) throw new Unreadable("ambiguous.date");
+    if (+first !== +second && !isDayFirst(text, locale)) throw new Unreadable("ambiguous.date");
   }
   return words;
+}
+
+/** Where a date is written "4. März 2027", nobody reads "4.3.2027" as April. */
+function isDayFirst(text: string, locale: Locale): boolean {
+  return text.split(".").length === 3 && locale.date.startsWith("{day}.");
 }
 
 /** A month's number, from that, its name or three letters or more of it. Otherwise 0. */

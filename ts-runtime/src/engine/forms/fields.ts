@@ -31,6 +31,7 @@ export type Kind =
   | "upload"
   | "json";
 
+const MOST_CHOICES_NAMED = 10; // A message does not list every country.
 const AMOUNT_LIMITS = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"];
 
 /** One choice. In a union, `branch` is the group of fields that it opens. */
@@ -172,6 +173,8 @@ export class Field {
     }
     if (kind === "boolean" && code === "const" && this.isRequired) {
       template = MESSAGES["const.tick"] ?? template;
+    } else if (code === "enum" && this.options.length > MOST_CHOICES_NAMED) {
+      template = MESSAGES["required.choice"] ?? template;
     } else if (this.options.length) {
       template = MESSAGES[`${code}.choice`] ?? template;
     }

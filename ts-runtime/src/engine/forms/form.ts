@@ -43,9 +43,11 @@ export function formOfState(document: Document, state: string, gate: Gate): Form
 }
 
 /** An issue of `value`, in the words of the field that it is at. */
-export function worded({ root, locale }: Form, issue: Issue, value: Value): Issue {
+export function worded({ root, locale, zone }: Form, issue: Issue, value: Value): Issue {
   const field = issue.code === "invariant" ? undefined : root.at(issue.path, value);
-  return field ? field.worded(issue, locale) : inLocale(issue, locale);
+  if (!field) return inLocale(issue, locale);
+  const needsZone = zone && field.kind === "date-time" && "limit" in issue.params;
+  return field.worded(needsZone ? { ...issue, params: { ...issue.params, zone } } : issue, locale);
 }
 
 /** As `worded`, but a file is one box: a person can mend no part of its reference. */

@@ -10,10 +10,15 @@ import {
   type Value,
 } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
-import { isDate, isDateTime } from "../dates.js";
+import { isDate } from "../dates.js";
 import { canonicalJson } from "../wire.js";
-import { asText, withoutZeroSeconds, writeAmount, writeNumber } from "../wording/locales.js";
-import { instantsAt, localTime } from "../zones.js";
+import {
+  asLocal,
+  asText,
+  withoutZeroSeconds,
+  writeAmount,
+  writeNumber,
+} from "../wording/locales.js";
 import type { Field } from "./fields.js";
 import { BRANCH_MARK, holdsBoxes, type Scalar } from "./typed.js";
 
@@ -93,17 +98,4 @@ function formatUnion(union: Field, answer: JsonObject, style: Style): JsonObject
     formatGroup(option.branch as Field, option === chosen ? answer : null, style),
   ]);
   return { ...tag, ...Object.fromEntries(branches) };
-}
-
-/** As a datetime-local box holds it, unless only its offset tells which time it is. */
-function asLocal(dateTime: string, zone: string | undefined): string {
-  if (!zone || !isDateTime(dateTime)) return dateTime;
-  try {
-    const local = localTime(dateTime, zone);
-    if (instantsAt(local, zone).length !== 1) return dateTime;
-    const fraction = /\.\d{1,6}/.exec(dateTime)?.[0] ?? "";
-    return local.slice(0, 11) + withoutZeroSeconds(local.slice(11) + fraction);
-  } catch {
-    return dateTime; // The zone's year is outside 1 to 9999.
-  }
 }

@@ -9,6 +9,7 @@ const LONGEST = 400; // More characters than any double needs.
 const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6]; // Of Arabic, Persian, Devanagari and Bengali digits.
 // Marks of direction and the like, which come along when a number is copied.
 const INVISIBLE = /[\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
+const SIGNS = ["$", "£", "€"];
 const ARABIC_DECIMAL = /\u066b/g;
 const NUMBER = /^([+-]?) *([\d.,' ]*\d[.,]?)(?:[eE]([+-]?\d{1,3}))?$/;
 // In threes, or as in India. One number has one kind of separator.
@@ -43,17 +44,23 @@ export function readInteger(typed: Scalar, locale: Locale): number {
 
 /** Major units as minor ones. Only the field's own currency may stand beside the amount. */
 export function readMoney(typed: Scalar, currency: string, decimals: number, locale: Locale) {
-  const symbols = [locale, ENGLISH].map((each) => symbolOf(currency, each));
-  const marks = [currency, currency.toLowerCase(), ...symbols].map(plainText);
-  const amount = typeof typed === "string" ? withoutMark(plainText(typed), marks) : typed;
+  const symbols = [locale, ENGLISH].map((each) => plainText(symbolOf(currency, each)));
+  const withCountry = symbols.includes("$") ? [`${currency.slice(0, 2)}$`] : [];
+  const marks = [currency, currency.toLowerCase(), ...withCountry, ...symbols];
+  const amount = typeof typed === "string" ? withoutMark(plainText(typed), marks, locale) : typed;
   return scaled(amount, decimals, locale, new Unreadable("type.money", { currency }));
 }
 
-function withoutMark(text: string, marks: string[]): string {
+function withoutMark(text: string, marks: string[], locale: Locale): string {
   const sign = /^[+-]/.exec(text)?.[0] ?? "";
   const rest = text.slice(sign.length);
   for (const mark of marks) {
-    if (rest.startsWith(mark)) return sign + rest.slice(mark.length);
+    if (rest.startsWith(mark)) {
+      const amount = rest.slice(mark.length);
+      // In "Rs.500" the dot ends a short word, and the amount is not half a rupee.
+      if (amount.startsWith(".") && !SIGNS.includes(mark)) throw ambiguous(locale);
+      return sign + amount;
+    }
     if (rest.endsWith(mark)) return sign + rest.slice(0, -mark.length);
   }
   return text;

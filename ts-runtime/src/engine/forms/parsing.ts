@@ -30,6 +30,7 @@ import { type Form, wordedAsEntered } from "./form.js";
 import { plainText, readInteger, readMoney, readNumber } from "./numbers.js";
 import {
   BRANCH_MARK,
+  dotted,
   holdsBoxes,
   isBlank,
   nestForm,
@@ -39,6 +40,10 @@ import {
   Unreadable,
 } from "./typed.js";
 
+// NUL comes along with text that is copied from a PDF. A browser shows it as U+FFFD too.
+const UNSTORABLE = /[\0\p{Surrogate}]/gu;
+// These come along with a copied address. The two joiners are not here, since words may need them.
+const STRAY_MARKS = /[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 const TICKED = /^(true|on|yes|1)$/i;
 const UNTICKED = /^(false|off|no|0)$/i;
 
@@ -100,7 +105,8 @@ class Reading {
   private group(group: Field, typed: Value, path: Path): JsonObject {
     const values = {};
     for (const field of group.fields) {
-      put(values, field.name, this.field(field, boxOf(typed, field.name), [...path, field.name]));
+      const box = boxOfField(group, field, typed);
+      put(values, field.name, this.field(field, box, [...path, field.name]));
     }
     return values;
   }
@@ -156,14 +162,18 @@ class Reading {
       case "number":
         return readNumber(typed, this.locale);
       case "phone":
-        return plainText(asText(typed));
+        return plainText(storable(typed));
       case "time":
         return readTime(asText(typed));
       case "date-time":
         return readDateTime(asText(typed), this.zone);
     }
     if (typeof typed === "boolean") throw new Unreadable("type.string");
-    return strip(asText(typed)).replace(/\r\n?/g, "\n");
+    const text = storable(typed);
+    return strip(field.kind === "text" ? text : text.replace(STRAY_MARKS, "")).replace(
+      /\r\n?/g,
+      "\n",
+    );
   }
 
   private list(item: Field, typed: Value, path: Path): Json[] {
@@ -198,11 +208,24 @@ function readUpload(typed: Value): JsonObject {
   return reference;
 }
 
-/** A field's own name may hold dots, at which a flat form was split too. */
+function storable(typed: Scalar): string {
+  return asText(typed).replace(UNSTORABLE, "\ufffd");
+}
+
+/** Under its name on the wire, or else under the other name that input may use. */
+function boxOfField(group: Field, field: Field, typed: Value): Value {
+  const box = boxOf(typed, field.name);
+  const otherName = own<string>(group.schema.inputNames ?? {}, field.name);
+  return box === undefined && otherName ? boxOf(typed, otherName) : box;
+}
+
+/** A field's own name may hold dots or brackets, at which a flat form was split too. */
 function boxOf(typed: Value, name: string): Value {
   const whole = own(typed, name);
   if (whole !== undefined) return whole;
-  return name.split(".").reduce((box, part) => (isPlain(box) ? own(box, part) : undefined), typed);
+  return dotted(name)
+    .split(".")
+    .reduce((box, part) => (isPlain(box) ? own(box, part) : undefined), typed);
 }
 
 function isUnanswered(field: Field, typed: Value): boolean {

@@ -1,8 +1,13 @@
 /** An answer in words, as a page for checking answers shows it. */
 
 import { isPlain, isType, own, type Value } from "../../ir/values.js";
-import { dateOf, isDate } from "../dates.js";
-import { asText, translated, translatedLabel, writeDate, writeMoney } from "../wording/locales.js";
+import {
+  asText,
+  translated,
+  translatedLabel,
+  writeMoment,
+  writeMoney,
+} from "../wording/locales.js";
 import type { Field } from "./fields.js";
 import { formatText, type Style } from "./formatting.js";
 import { holdsBoxes } from "./typed.js";
@@ -54,6 +59,5 @@ function textOf(field: Field, value: Value, style: Style): string {
   if (kind === "upload" && isPlain(value) && "name" in value) return asText(value.name);
   if (kind === "json" || holdsBoxes(value)) return asText(value);
   const text = formatText(field, value, style) || asText(value);
-  if ((kind !== "date" && kind !== "date-time") || !isDate(dateOf(text))) return text;
-  return `${writeDate(dateOf(text), locale)} ${text.slice(11)}`.trimEnd();
+  return kind === "date" || kind === "date-time" ? writeMoment(text, locale) : text;
 }

@@ -37,7 +37,7 @@ export function nestForm(typed: Value): Record<string, Value> {
 
   for (const [name, value] of pairsOf(typed)) {
     if (value === undefined) continue;
-    const parents = split(name, ".", MAX_DEPTH);
+    const parents = split(dotted(name), ".", MAX_DEPTH);
     const last = parents.pop() as string;
     let group: Value = root;
     for (const parent of parents) {
@@ -54,6 +54,11 @@ export function nestForm(typed: Value): Record<string, Value> {
     else start(group, last, [held, value]);
   }
   return root;
+}
+
+/** Some form libraries write `costs.0.amount` as `costs[0].amount`, and `tags` as `tags[]`. */
+export function dotted(name: string): string {
+  return name.replace(/\[(\w*)\]/g, (_, inside) => inside && `.${inside}`);
 }
 
 function pairsOf(typed: Value): [string, Value][] {

@@ -2,7 +2,9 @@
 
 import { has, type Json, own } from "../../ir/values.js";
 import type { Locale, Template } from "../../ir/wording.js";
+import { dateOf, isDate, isDateTime } from "../dates.js";
 import { canonicalJson } from "../wire.js";
+import { instantsAt, localTime } from "../zones.js";
 
 const CONTEXT_MARK = "\x04"; // As in gettext, it joins a context to the text that it qualifies.
 const MONTHS =
@@ -71,10 +73,29 @@ export function writeMoney(minor: number, currency: string, decimals: number, lo
   return minor < 0 ? `-${text}` : text;
 }
 
-export function writeDate(date: string, locale: Locale): string {
+function writeDate(date: string, locale: Locale): string {
   const [year, month = 1, day] = date.split("-").map(Number);
   const name = locale.months[month - 1]?.[0] as string;
   return filled(locale.date, { day: `${day}`, month: name, year: `${year}` });
+}
+
+/** A date or a date-time, with its date in words. Any other text stays as it is. */
+export function writeMoment(text: string, locale: Locale): string {
+  if (!isDate(dateOf(text))) return text;
+  return `${writeDate(dateOf(text), locale)} ${text.slice(11)}`.trimEnd();
+}
+
+/** As a datetime-local box holds it, unless only its offset tells which time it is. */
+export function asLocal(dateTime: string, zone: string | undefined): string {
+  if (!zone || !isDateTime(dateTime)) return dateTime;
+  try {
+    const local = localTime(dateTime, zone);
+    if (instantsAt(local, zone).length !== 1) return dateTime;
+    const fraction = /\.\d{1,6}/.exec(dateTime)?.[0] ?? "";
+    return local.slice(0, 11) + withoutZeroSeconds(local.slice(11) + fraction);
+  } catch {
+    return dateTime; // The zone's year is outside 1 to 9999.
+  }
 }
 
 export function withoutZeroSeconds(time: string): string {

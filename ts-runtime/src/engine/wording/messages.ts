@@ -4,16 +4,16 @@ import type { Schema } from "../../ir/document.js";
 import { typesOf } from "../../ir/schemas.js";
 import type { JsonObject, Path, Value } from "../../ir/values.js";
 import type { Locale, Template } from "../../ir/wording.js";
-import { isDate } from "../dates.js";
 import type { Issue } from "../results.js";
 import {
+  asLocal,
   asText,
   ENGLISH,
   filled,
   translated,
   translatedLabel,
   withoutZeroSeconds,
-  writeDate,
+  writeMoment,
   writeMoney,
   writeNumber,
 } from "./locales.js";
@@ -134,15 +134,16 @@ export function inLocale(issue: Issue, locale: Locale): Issue {
 }
 
 function written(name: string, params: Record<string, Value>, locale: Locale): string {
-  const { [name]: value, labels, field = "", currency, decimals } = params;
+  const { [name]: value, labels, field = "", currency, decimals, zone } = params;
   if (name === "field") return translated(value, locale);
   if (name === "choices") {
     const shown: string[] = labels ?? value.map(asText);
     return shown.map((label) => translatedLabel(label, field, locale)).join(", ");
   }
   if (name !== "limit") return asText(value);
-  if (typeof value === "string")
-    return isDate(value) ? writeDate(value, locale) : withoutZeroSeconds(value);
+  if (typeof value === "string") {
+    return writeMoment(asLocal(withoutZeroSeconds(value), zone), locale);
+  }
   return currency && Number.isInteger(value)
     ? writeMoney(value, currency, decimals, locale)
     : writeNumber(value, locale);
