@@ -48,12 +48,12 @@ def field_in_welsh():
 
 
 def test_what_is_missing_is_listed_with_its_place(started, trax):
-    assert "ask, cy: 7 texts, 7 not translated." in started.out
+    assert "ask, cy: 6 texts, 6 not translated." in started.out
     assert "Hint of Ask.why: 100% true" in started.out
     translate("Why?", "Pam?")
     before = WELSH.read_bytes()
     checked = trax("messages", "ask.py", "--check")
-    assert (checked.code, "6 not translated" in checked.out) == (1, True)
+    assert (checked.code, "5 not translated" in checked.out) == (1, True)
     assert WELSH.read_bytes() == before
     assert (field_in_welsh().label, field_in_welsh().hint) == ("Pam?", "100% true")
 

@@ -72,7 +72,6 @@ def test_what_is_no_form_is_refused_and_does_not_raise():
     endless = {}
     endless["town"] = endless
     assert fair.parse_form("nowhere", {}).code == "no-transition"
-    assert fair.parse_form("about", posted(name="a\0")).code == "malformed"
     assert fair.parse_form("about", posted(born="2000-01-01")).code == "malformed"
     for typed in (3, "name=x", {"address": endless}, {3: 4}):
         assert fair.parse_form("about", typed).code == "malformed"

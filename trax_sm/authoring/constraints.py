@@ -30,7 +30,8 @@ _MOMENTS: dict[t.Type, type] = {t.DATE: date, t.DATETIME: datetime, t.TIME: time
 _ALREADY_SO = {"strict", "allow_inf_nan", "fail_fast", "union_mode", "discriminator"}
 _SWITCHES = {"strip_whitespace", "to_lower", "to_upper", "coerce_numbers_to_str", "ascii_only"}
 _REMEDIES = {
-    "Money": MINOR_UNITS,
+    "Money": f"{MINOR_UNITS} Put it on a list's item, and give a choice of amounts Labels instead.",
+    "MaxWords": "Put it on the str itself, as in list[Annotated[str, MaxWords(50)]].",
     "Accept": "Put it on the Upload itself, as in list[Annotated[Upload, Accept(...)]].",
 }
 _OF_PYDANTIC = (annotated_types.BaseMetadata, pydantic.Discriminator, UuidVersion)
@@ -61,6 +62,8 @@ def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
             yield from ((name, getattr(item, name)) for name in names)
         elif type(item) is Accept:
             yield "Accept", item
+        elif item is Money:
+            raise DefinitionError("Money has no currency.", MINOR_UNITS)
         elif item is not None and not isinstance(item, str | Wording):
             name = getattr(item, "__name__", type(item).__name__)
             raise DefinitionError(

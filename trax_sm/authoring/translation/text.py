@@ -104,7 +104,7 @@ def _replacement_field(node: ast.FormattedValue, scope: Scope) -> Value:
     padding = _ZERO_PADDED.fullmatch(spec)
     is_int = t.widen(term.type) == t.INT and not _enum_members(term.type)
     if not (padding and is_int and node.conversion == _NO_CONVERSION):
-        problem = f"The format {spec!r} of a {t.widen(term.type)} does not translate."
+        problem = f"The format {spec!r} does not translate for this {t.widen(term.type)}."
         raise scope.error(node.value, problem, _FORMAT_IT_ELSEWHERE)
     return scope.let(
         "number", term, lambda number: _padded(number.expression, int(padding[1] or 0))
