@@ -31,7 +31,7 @@ _ALREADY_SO = {"strict", "allow_inf_nan", "fail_fast", "union_mode", "discrimina
 _SWITCHES = {"strip_whitespace", "to_lower", "to_upper", "coerce_numbers_to_str", "ascii_only"}
 _REMEDIES = {
     "Money": f"{MINOR_UNITS} Put it on a list's item, and give a choice of amounts Labels instead.",
-    "MaxWords": "Put it on the str itself, as in list[Annotated[str, MaxWords(50)]].",
+    "MaxWords": "Put it on each str, or state it in an @invariant on the model.",
     "Accept": "Put it on the Upload itself, as in list[Annotated[Upload, Accept(...)]].",
 }
 _OF_PYDANTIC = (annotated_types.BaseMetadata, pydantic.Discriminator, UuidVersion)
