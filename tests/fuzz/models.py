@@ -90,10 +90,18 @@ STRAYS = [None, "", "x", 7, 1.5, [], ["x"], {}, {"x": 1}]
 class RandomModel:
     def __init__(self, random):
         self.random = random
+        self._takes_money = True
         self.kind = self._model(depth=2)
 
     def _some(self, options, chance=0.3):
         return {name: value for name, value in options.items() if self.random.random() < chance}
+
+    def _without_money(self, make):
+        """build() refuses Money in a dict or a mix of types."""
+        before, self._takes_money = self._takes_money, False
+        kind = make()
+        self._takes_money = before
+        return kind
 
     def _among(self, annotation, values):
         return Kind(annotation, lambda: self.random.choice(values))
@@ -141,7 +149,8 @@ class RandomModel:
         )
 
     def _dict(self, depth):
-        item, limits = self._kind(depth - 1), self._some({"min_length": 1, "max_length": 1})
+        item = self._without_money(lambda: self._kind(depth - 1))
+        limits = self._some({"min_length": 1, "max_length": 1})
         return Kind(
             Annotated[dict[str, item.annotation], Field(**limits)],
             lambda: {key: item.value() for key in self._some({"b": 0, " A": 0}, 0.6)},
@@ -149,7 +158,7 @@ class RandomModel:
 
     def _union(self, depth):
         if self.random.random() < 0.5:
-            one, other = self._text(), self._number()
+            one, other = self._text(), self._without_money(self._number)
             annotation = one.annotation | other.annotation
         else:
             one, other = self._model(depth, kind="one"), self._model(depth, kind="other")
@@ -182,7 +191,7 @@ class RandomModel:
         limits = self._some({"ge": -1, "gt": -2, "le": 5, "lt": 6, "multiple_of": 2}, 0.2)
         if self.random.random() < 0.3:
             return self._among(Annotated[float, Field(**limits)], [-2, -1.5, -1, 0, 4, 5, 5.5, 6])
-        marks = self._some({Money("GBP"): None})
+        marks = self._some({Money("GBP"): None}, 0.3 if self._takes_money else 0)
         return self._among(Annotated[int, Field(**limits), *marks], range(-2, 7))
 
     def _moment(self):
