@@ -87,6 +87,10 @@ def questions(page):
     return [each for each in fields if each["type"] != "ClientSideFileUploadField"]
 
 
+def uploads(page):
+    return [q for q in page.get("components", []) if q["type"] == "ClientSideFileUploadField"]
+
+
 def plain(html):
     """A title or a hint as text."""
     return " ".join(unescape(re.sub(r"<.*?>", " ", html)).split())

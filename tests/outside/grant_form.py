@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from tests.outside.grant_definitions import plain, questions, wanted_value
+from tests.outside.grant_definitions import plain, questions, uploads, wanted_value
 
 _OPENING = """\
 from datetime import date
@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, EmailStr, Field, HttpUrl
 
 from trax_sm import Box, Labels, MachineBuilder, MaxWords, Money, PhoneNumber, State, Trigger
+from trax_sm import Accept, Upload
 
 
 class Address(BaseModel):
@@ -33,15 +34,17 @@ _TYPES = {
     "DatePartsField": "date",
     "EmailAddressField": "EmailStr",
     "UkAddressField": "Address",
+    "ClientSideFileUploadField": "Annotated[Upload, Accept(max_bytes=10_000_000)]",
 }
 
 
-def source_of(sections):
+def source_of(sections, with_uploads=False):
     lines, fields = [_OPENING], []
     for section in sections:
         for path, page in section.pages.items():
             fields.append(name := section.field(path))
-            lines += _model(f"Page_{name}", questions(page), section)
+            asked = questions(page) + (uploads(page) if with_uploads else [])
+            lines += _model(f"Page_{name}", asked, section)
     lines += [
         "class Applying(State):",
         *(f"    {n}: Page_{n} | None = None" for n in fields),
@@ -71,7 +74,8 @@ def _model(name, asked, section):
 
 
 def _is_optional(question):
-    return question.get("options", {}).get("required") is False
+    options = question.get("options", {})
+    return options.get("required") is False or options.get("minimumRequiredFiles") == 0
 
 
 def _choices(question, section):

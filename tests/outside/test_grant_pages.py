@@ -47,27 +47,42 @@ def ticks_as_sets(value):
     return set(value) if isinstance(value, list) and value and type(value[0]) is str else value
 
 
+def built(sections, path, **options):
+    path.write_text(source_of(sections, **options), encoding="utf-8")
+    return runpy.run_path(str(path))["grant"]
+
+
+def attach_files(tab):
+    """Gives the names of the questions that took one."""
+    inputs = tab.html.select("[type=file]")
+    for each in inputs:
+        tab.attach(words(tab.html.find("label", {"for": each["id"]})), "plan.txt", b"A plan.")
+    return [each["name"] for each in inputs]
+
+
 def test_every_page_is_answered_and_submitted(outside, tmp_path):
     sections, url = read_sections(outside / "forms/en"), f"sqlite:///{tmp_path / 'grant.db'}"
-    (tmp_path / "grant.py").write_text(source_of(sections), encoding="utf-8")
-    grant = runpy.run_path(str(tmp_path / "grant.py"))["grant"]
-    seen = set()
+    grant = built(sections, tmp_path / "grant.py", with_uploads=True)
+    without_uploads = built(sections, tmp_path / "without_uploads.py")
+    seen, uploaded = set(), set()
     with TestClient(host(url, grant, several=True), cookies={"user": "sam"}) as client:
         for nth, answers in enumerate(covering(sections)):
             tab = Tab(client, "/apply/").press("Start another" if nth else "Start now")
             route = [page for section in sections for page in section.route(answers)]
-            expected = grant.initial()
+            expected, files = without_uploads.initial(), []
             for page in route:
                 if not tab.html.select("#question"):
                     tab.follow("Continue")
                 assert tab.response.url.path.endswith(f"/pages/{page}"), tab.problems
-                type_in(tab, "", grant.format_form(page, answers[page], plain_html=True))
+                type_in(tab, "", without_uploads.format_form(page, answers[page], plain_html=True))
+                files += [(page, name) for name in attach_files(tab)]
                 tab.press(words(tab.html.select_one("button.primary")))
-                expected = grant.advance(expected, page, answers[page]).snapshot
-            assert tab.heading == "Check your answers"
+                expected = without_uploads.advance(expected, page, answers[page]).snapshot
             [reference] = tab.press("Submit").texts(".panel strong")
             with open_store(url) as store:
                 stored = Drafts(store, [grant]).at("sam", "grant", reference).load().snapshot
+            assert {stored.context[page].pop(name)["name"] for page, name in files} == {"plan.txt"}
             assert ticks_as_sets(stored.context) == ticks_as_sets(expected.context)
             seen.update(route)
-    assert len(seen) == 89
+            uploaded.update(files)
+    assert (len(seen), len(uploaded)) == (89, 5)

@@ -106,7 +106,7 @@ def build(**options):
         "charity", "Charity number", when=lambda a: a.organisation and a.organisation.is_charity
     )
     form.section("project", "The project").page("project", "What will you do?")
-    form.section("money", "Money").page("costs", "Costs").check(
+    form.section("money", "Money").page("costs", "Cost").check(
         is_within_limit, "That is over the limit.", at="items"
     )
     flow.on(Applying, Submit).when_complete().to(Submitted)

@@ -144,10 +144,10 @@ def test_change_returns_by_way_of_the_pages_that_it_opened(tab, complete):
     page.press().fill({"Charity number": "1234567"}).press()
     assert page.heading == "Check your answers"
 
-    page.follow("Change Costs").fill({"Pounds": "3000"}).press()
+    page.follow("Change Cost").fill({"Pounds": "3000"}).press()
     page.follow("Change Your organisation").choose("No").press()
-    assert (page.heading, page.problems) == ("Costs", ["That is over the limit."])
-    assert tab().texts(".left li") == ["Costs Needs attention"]
+    assert (page.heading, page.problems) == ("Cost", ["That is over the limit."])
+    assert tab().texts(".left li") == ["Cost Needs attention"]
     assert not tab("/check").html.select("button")
 
     page = tab("/pages/organisation").choose("Yes").press()

@@ -63,7 +63,7 @@ def test_the_keyboard_alone_completes_it_with_no_javascript(visit):
     expect(box(page, "Account number")).to_be_hidden()
     keys(page, "By transfer", "<Space>", "<Tab>", "12345678", "<Enter>", then="Village fund")
 
-    keys(page, "Continue", "<Enter>", then="Costs")
+    keys(page, "Continue", "<Enter>", then="Cost")
     keys(page, "What for", "Slates", "<Tab>", "90", "<Tab>", "<Enter>")
     expect(box(page, "What for").nth(1)).to_be_focused()
     keys(page, "What for", "Nails", "<Tab>", "9", "<Enter>", then="Check your answers")
