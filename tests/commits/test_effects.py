@@ -196,3 +196,17 @@ def test_a_transient_act_has_no_effect():
     builder.effect(Move)
     with pytest.raises(DefinitionError, match=r"test_effects\.py.*Move is transient"):
         unproved(builder)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "message"),
+    [(lambda act: [act, act], "one act"), (lambda act: (act,), "one act"), (type, "is a class")],
+)
+def test_acts_that_a_handler_returns_in_another_form_are_not_passed_over(store, outcome, message):
+    def send(call):
+        return outcome(Move(customer=call.record.customer, email="new@example.org"))
+
+    books = post().open(store, effects={Letter: send})
+    books.commit(Customer(email=EMAIL))
+    [failure] = books.failures()
+    assert (failure.code, message in failure.message) == ("malformed", True)

@@ -283,6 +283,12 @@ def test_a_record_keeps_its_id_when_it_is_pickled_copied_or_dumped(books):
     assert item.box.model_dump() == {"id": box.id, "label": "a"}
     dumped = item.model_dump(mode="json", include={"box", "day"})
     assert dumped == {"id": item.id, "box": box.id, "day": "2026-03-01"}
+    assert box.model_dump(exclude={"id"}) == {"label": "a"}
+
+
+def test_what_find_gives_is_neither_true_nor_false(books):
+    with pytest.raises(TypeError, match="exists"):
+        bool(books.find(Box))
 
 
 def test_an_id_that_names_no_record_of_the_shape_gives_none(books):

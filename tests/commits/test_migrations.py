@@ -159,6 +159,10 @@ def tighten(step):
         ({"amount": int}, tighten, r"Loan\.amount cannot hold what was computed for the record"),
         ({"amount": Annotated[float, Field(le=99)]}, tighten, "cannot hold"),
         ({"without": ["note"]}, tighten, r"Loan\.note is stored, but"),
+        ({"without": ["note"]}, tighten, r"changed\. Declare each .*\(from_version=1\)"),
+        ({}, lambda step: step.rename("Lone.note", "remark"), "but Lone is not declared"),
+        ({}, lambda step: step.drop("Lone.note"), "but Lone is not declared"),
+        ({}, lambda step: step.drop_effect("Lone"), "but Lone is not declared"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
@@ -189,6 +193,24 @@ def test_an_earlier_release_cannot_write_or_run_effects_after_a_migration(store,
     assert (old_worker.drain().ok, calls) == (False, [])
     with pytest.raises(StoreError, match="at version 2, and this is version 1"):
         unproved(bank(Branch, Loan, Payment)).open(store)
+
+
+def test_an_earlier_release_cannot_read_cents_as_pounds(store, old):
+    [payment, *_], unread = old.find(Payment), old.find(Loan)
+    unproved(in_cents()[0]).open(store)
+    for read in (
+        lambda: old.sum(Loan, lambda loan: loan.amount),
+        lambda: old.count(Loan, lambda loan: loan.amount > 100),
+        lambda: old.exists(Loan, lambda loan: loan.amount > 1000),
+        lambda: old.sum(Payment, lambda each: each.paid),
+        lambda: old.count(Loan, lambda loan: loan.amount / 2 > 100),
+        lambda: old.exists(Loan, lambda loan: loan.amount / 2 > 100),
+        lambda: old.get(Loan, payment.loan.id),
+        lambda: list(unread),
+        lambda: payment.loan.amount,
+    ):
+        with pytest.raises(StoreError, match="now at version 2"):
+            read()
 
 
 def test_a_migration_waits_for_the_effects_of_the_shapes_that_it_changes(store, old):

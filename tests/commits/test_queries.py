@@ -41,7 +41,8 @@ def test_the_lending_example_asks_for_nothing_twice(store, monkeypatch):
     loan = commit(decide, "begin select update insert commit")
     commit(Repayment(loan=loan, cents=1), "begin select select insert commit")
     queries.clear()
-    assert (list(books.find(Loan)), queries) == ([loan], ["select", "select"])
+    # The ids, their rows, and that no migration has come between.
+    assert (list(books.find(Loan)), queries) == ([loan], ["select", "select", "select"])
 
 
 def test_an_effect_that_returns_no_act_needs_no_transaction_to_end(store, monkeypatch):

@@ -87,6 +87,56 @@ def test_a_drain_ticks_when_it_is_time_and_catches_up(store, clock, times, caugh
     assert (counts(books), books.failures()) == ({caught_up}, [])
 
 
+class Invoice(Act):
+    paid: bool = False
+    tries: int = 0
+
+
+class Charge(Shape):
+    invoice: Invoice
+
+
+class Pay(Act, transient=True):
+    invoice: Invoice
+
+
+def collecting():
+    builder = SystemBuilder("collecting", [Invoice, Charge, Pay], zone=LONDON)
+    builder.schedule("daily", at=time(2))
+
+    @builder.when(Invoice, lambda invoice: not invoice.paid and invoice.tries < 3, on="daily")
+    def collect(invoice):
+        invoice.tries += 1
+        Charge(invoice=invoice)
+
+    @builder.when(Pay)
+    def pay(act):
+        act.invoice.paid = True
+
+    return unproved(builder)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ticks_that_catch_up_do_not_charge_again_what_is_being_paid(store, clock, workers):
+    charged, interval = [], timedelta(seconds=1)
+
+    def charge(call):
+        charged.append(call.key)
+        if workers == 2 and len(charged) == 1:  # The other comes by while this one is busy.
+            assert other.drain(again_in=interval).fired == {}
+        return Pay(invoice=call.record.invoice)
+
+    books, other = (collecting().open(store, clock, effects={Charge: charge}) for _ in range(2))
+    books.commit(Invoice())
+    clock.advance(days=3)
+    for _ in range(2):
+        assert books.drain(again_in=interval).ok
+        clock.advance(seconds=1)
+    assert (len(charged), books.count(Charge)) == (1, 1)
+    books.commit(Invoice())
+    assert books.drain().fired == {}  # No tick is still owed.
+
+
 def test_several_processes_tick_once(store, clock):
     books = opened(store, clock, meters=10)
     clock.advance(days=2)

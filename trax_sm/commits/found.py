@@ -16,6 +16,9 @@ class _Found(Generic[S]):
         self._finder = finder
         self._ready: deque[S] = deque()
 
+    def __bool__(self) -> bool:
+        raise TypeError("Nothing has been read yet. To ask if there are any, use books.exists().")
+
     @property
     def next(self) -> str | None:
         """What to pass as `after` for the next page, or None if this is the last."""

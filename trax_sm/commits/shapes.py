@@ -10,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     GetJsonSchemaHandler,
+    SerializationInfo,
     SerializerFunctionWrapHandler,
     field_serializer,
     model_serializer,
@@ -86,13 +87,13 @@ class Shape(BaseModel):
         return id_of(value) if isinstance(value, Shape) else dump(value)
 
     @model_serializer(mode="wrap")
-    def _dump(self, dump: SerializerFunctionWrapHandler) -> Any:
+    def _dump(self, dump: SerializerFunctionWrapHandler, asked: SerializationInfo) -> Any:
         if id_of(self) is None:
             return dump(self)
         for name, info in type(self).model_fields.items():
             if not relation_of(info):
                 getattr(self, name, None)  # Loads a record that a reference led to.
-        return {"id": self.id, **dump(self)}
+        return dump(self) if "id" in (asked.exclude or ()) else {"id": self.id, **dump(self)}
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

@@ -75,6 +75,10 @@ class EffectRunner:
         """A wrong result is recorded too: the effect did happen, so it must not be tried again."""
         if isinstance(result, Awaiting):
             return {"refused": "A record's effect cannot wait. Have the webhook commit an act."}
+        if isinstance(result, list | tuple) and any(isinstance(each, Shape) for each in result):
+            return {"refused": "A handler may return one act. Make the others its parts."}
+        if isinstance(result, type) and issubclass(result, Shape):
+            return {"refused": f"{result.__name__} is a class. Call it to make an act."}
         try:
             arrivals = (
                 intake.unpack(result, self._program.model) if isinstance(result, Shape) else []

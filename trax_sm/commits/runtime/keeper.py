@@ -63,6 +63,8 @@ class Keeper:
     ) -> Operation[Report]:
         self._refuse_if_joined("drain")
         report, should_stop = Report(), stop or (lambda: False)
+        began = self._runtime.seconds()
+        ticks: list[float] = []  # The time of the tick that ended this round, if one did.
 
         def check_in() -> Operation[None]:
             # After a migration, an earlier release's handler must not be given the new records.
@@ -73,22 +75,34 @@ class Keeper:
         def run(job: Job) -> Operation[None]:
             yield from check_in()
             if job.kind == "tick":
-                yield from self._tick_when_due(job, report, should_stop)
+                lease = self._terms.lease
+                tick = ScheduledTick(self._runtime, self._queue, report, job, lease, should_stop)
+                if isinstance(result := (yield from answered(tick.run_job())), Rejected):
+                    yield from self._queue.fail(job, result, report)
+                elif result is not None:
+                    ticks.append(result)
             else:
                 yield from self._queue.work([job], report, should_stop)
 
-        try:
-            yield from check_in()
-            yield from add_ticks(self._runtime, retime=False)
+        def run_until_a_tick(early: bool) -> Operation[bool]:
+            """Says whether to go round again, which puts a tick's work before the next tick."""
+            ticks.clear()
             yield from queue.drain(
                 self._queue_name,
                 run,
                 clock=self._runtime.seconds,
                 lease=self._terms.lease,
-                stop=should_stop,
+                stop=lambda: bool(ticks) or should_stop(),
                 early=early,
                 only_present=True,  # Rules may queue one another for ever.
             )
+            return any(owed <= began for owed in ticks)
+
+        try:
+            yield from check_in()
+            yield from add_ticks(self._runtime, retime=False)
+            while (yield from run_until_a_tick(early)):
+                early = False
         except Refusal as refusal:
             why = refusal.rejected
             note_failure(report, Failure("drain", None, why.code, why.message))
@@ -115,11 +129,6 @@ class Keeper:
         intake.check_values(arrivals, self._program, self._runtime.now())
         cascade, _ = yield from self._runtime.transact(partial(intake.commit, arrivals))
         return cascade
-
-    def _tick_when_due(self, job: Job, report: Report, stop: Callable[[], bool]) -> Operation[None]:
-        tick = ScheduledTick(self._runtime, self._queue, report, job, self._terms.lease, stop)
-        if isinstance(why := (yield from answered(tick.run_job())), Rejected):
-            yield from self._queue.fail(job, why, report)
 
     def _refuse_if_joined(self, call: str) -> None:
         if self._runtime.is_joined:

@@ -53,13 +53,13 @@ class Opening:
         catalog.check_names(stored)
         for query in [] if stored.releases else gate.create():
             _ = yield query
-        if stored.version != model.version:
+        if is_migrating := stored.version != model.version:
             migrator = Migrator(self._program, catalog, stored, self._runtime.now())
             yield from gate.lock()
             yield from migrator.run()
             yield from self._record(releases=[], nevers=[])
             stored = yield from read_stored(model)
-        for query in catalog.additions(stored):
+        for query in catalog.additions(stored, is_migrating=is_migrating):
             _ = yield query
         for name, never in self._nevers.items():
             if name not in stored.nevers:

@@ -16,12 +16,12 @@ from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.runtime.search import Candidates, Members
 from trax_sm.commits.runtime.world import World
 from trax_sm.commits.storage.filters import ROOT, Filter
+from trax_sm.commits.storage.gate import Gate
 from trax_sm.commits.storage.ordering import Ordering, Position
 from trax_sm.commits.vocabulary import SystemTranslation, shape_of
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.values import NotJsonError, adopt_text
-from trax_sm.persistence.database.statements import Query, Statement
 from trax_sm.persistence.database.steps import Operation
 
 
@@ -29,8 +29,9 @@ class Finder:
     """Gives the records of one `find`, a chunk at a time. `next` is set with the last of them."""
 
     def __init__(
-        self, members: Members, records: Records, ordering: Ordering, limit: int | None
+        self, members: Members, records: Records, gate: Gate, ordering: Ordering, limit: int | None
     ) -> None:
+        self._gate = gate
         self._members, self._records, self._ordering = members, records, ordering
         self._room = limit
         self._last: Position = ()
@@ -38,7 +39,7 @@ class Finder:
         self.next: str | None = None
 
     def next_chunk(self) -> Operation[list[Any]]:
-        found = yield from self._members.next_chunk()
+        found = yield from self._gate.checked(self._members.next_chunk())
         taken = found[: self._room]
         if taken:
             _, self._last = taken[-1]
@@ -53,7 +54,7 @@ class Finder:
 class Queries:
     def __init__(self, program: Program, records: Records, now: Callable[[], str]) -> None:
         self._program, self._records, self._now = program, records, now
-        self._model = program.model
+        self._model, self._gate = program.model, program.gate
 
     def condition(self, subject: object, test: object, location: Location) -> Condition:
         lowered = lower_condition(subject, test, location, self._translation())
@@ -67,7 +68,8 @@ class Queries:
             ids = [adopt_text(id)]
         except NotJsonError:
             return None
-        found = yield from World(self._program.tables, self._now()).existing(shape, ids)
+        world = World(self._program.tables, self._now())
+        found = yield from self._gate.checked(world.existing(shape, ids))
         return self._records.make(shape, found[0].row) if found else None
 
     def find(
@@ -86,23 +88,25 @@ class Queries:
         candidates = Candidates(
             program, condition, now, ordering=ordering, after=start, wanted=limit and limit + 1
         )
-        return Finder(Members(program, condition, now, candidates), self._records, ordering, limit)
+        members = Members(program, condition, now, candidates)
+        return Finder(members, self._records, self._gate, ordering, limit)
 
     def exists(self, condition: Condition) -> Operation[bool]:
         now = self._now()
         if (found := self._filter(condition, now)).is_exact:
-            return bool((yield self._select("1", condition, found, "limit 1")))
+            return bool((yield from self._select("1", condition, found, "limit 1")))
         first = Candidates(self._program, condition, now, wanted=1)
-        return bool((yield from Members(self._program, condition, now, first).next_chunk()))
+        members = Members(self._program, condition, now, first)
+        return bool((yield from self._gate.checked(members.next_chunk())))
 
     def count(self, condition: Condition) -> Operation[int]:
         now, count = self._now(), 0
         if (found := self._filter(condition, now)).is_exact:
-            [(count,)] = yield self._select("count(*)", condition, found)
-            return int(count)
+            return int((yield from self._select("count(*)", condition, found)))
         members = Members(self._program, condition, now)
         while chunk := (yield from members.next_chunk()):
             count += len(chunk)
+        yield from self._gate.require_current()
         return count
 
     def sum(self, condition: Condition, function: object) -> Operation[Any]:
@@ -113,7 +117,7 @@ class Queries:
         now = self._now()
         found = self._filter(condition, now)
         if type_ == t.INT and found.is_exact and (term := found.integer(value)):
-            [(total,)] = yield self._select(f"coalesce(sum({term}), 0)", condition, found)
+            total = yield from self._select(f"coalesce(sum({term}), 0)", condition, found)
             if isinstance(total, float):  # As SQLite gives a product that is past 64 bits.
                 raise OverflowError("A value in this sum is too large.")
             return int(total)
@@ -122,6 +126,7 @@ class Queries:
         members = Members(self._program, condition, now)
         while views := [view for view, _ in (yield from members.next_chunk())]:
             subtotals.append(add((yield from views[0].world.evaluate(formula, views))))
+        yield from self._gate.require_current()
         return add(subtotals)
 
     def _number(self, function: object, condition: Condition) -> tuple[Expression, t.Type]:
@@ -139,10 +144,12 @@ class Queries:
         tables = self._program.tables
         return Filter(condition.test, tables[condition.shape], tables, now)
 
-    def _select(self, what: str, condition: Condition, found: Filter, rest: str = "") -> Query:
+    def _select(
+        self, what: str, condition: Condition, found: Filter, rest: str = ""
+    ) -> Operation[Any]:
         table = self._program.tables[condition.shape].sql
         text = f"select {what} from {table} as {ROOT} where {found.sql} {rest}"
-        return Statement(text)(**found.parameters)
+        return self._gate.value(text, found.parameters)
 
     def _translation(self) -> SystemTranslation:
         return SystemTranslation(shapes=self._model.shapes, zone=self._model.zone, runs_once=True)

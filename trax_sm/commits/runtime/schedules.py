@@ -3,6 +3,9 @@
 The job holds the time that is owed, and how far its tick has got. Each firing moves that place on
 in its own transaction, and only while its worker still holds the job. So a tick that is cut short
 carries on in another process, and fires for no record twice.
+
+Ticks that catch up follow each other at once. So each waits for the work that the last one queued,
+or a rule would charge a card again before the first charge had marked its invoice paid.
 """
 
 import json
@@ -18,21 +21,26 @@ from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Statements
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.jobs.queue import Job, reschedule
+from trax_sm.persistence.jobs.queue import Job, last_position, reschedule
 
 sql = Statements("schedules.sql", "trax_sm.commits")
 
 _INTERRUPTED = "effect-in-progress"
+_PAUSE = 1.0  # Seconds until a tick that is waiting looks again.
 
 
 @dataclass
 class _Owed:
-    """The job's payload. `done` lists the rules that are through, and `rule` is at `place`."""
+    """The job's payload. `done` lists the rules that are through, and `rule` is at `place`.
+
+    The tick waits until each job up to the position `after_job` has been tried.
+    """
 
     time: float
     done: list[str] = field(default_factory=list)
     rule: str | None = None
     place: Place = field(default_factory=Place)
+    after_job: int | None = None
 
     @classmethod
     def read(cls, payload: str) -> "_Owed":
@@ -74,11 +82,17 @@ class ScheduledTick(Tick):
         self._job, self._lease, self._stop = job, lease, stop
         self._owed = _Owed.read(job.payload or "")
 
-    def run_job(self) -> Operation[None]:
-        """Raises Refusal or DatabaseError if the tick must be taken up again later."""
+    def run_job(self) -> Operation[float | None]:
+        """The time that was owed, or None if the job is handed back with more to do for it.
+
+        Raises Refusal or DatabaseError if the tick must be taken up again later.
+        """
         job, owed = self._job, self._owed
         if (timetable := self._program.model.timetables.get(job.name)) is None:
             raise Refusal("internal-error", f"These books have no times for {job.name!r}.")
+        if owed.after_job and (yield sql.untried_job(queue=job.queue, last=owed.after_job)):
+            yield from reschedule(job, self._runtime.seconds() + _PAUSE)
+            return None
         try:
             for rule in rules_on(job.name, self._program):
                 if (name := rule.rule.name) not in owed.done:
@@ -88,11 +102,15 @@ class ScheduledTick(Tick):
             if refusal.rejected.code != _INTERRUPTED:
                 raise
             yield from reschedule(job, owed.time)
-            return
-        following = _Owed(timetable.next_owed(owed.time, self._runtime.seconds()))
+            return None
+        now = self._runtime.seconds()
+        following = _Owed(timetable.next_owed(owed.time, now))
+        if following.time <= now:
+            following.after_job = yield from last_position()
         yield sql.finish_tick(
             id=job.id, fence=job.fence, payload=str(following), due_at=following.time
         )
+        return owed.time
 
     def reach(self, rule: CompiledRule, place: Place) -> Operation[None]:
         progress = _Owed(self._owed.time, self._owed.done, rule.rule.name, place)

@@ -15,6 +15,12 @@ set payload = :payload, due_at = :until
 where id = :id and fence = :fence
 returning 1;
 
+-- name: untried_job
+select 1 from trax_job
+where queue = :queue and kind <> 'tick' and code is null and due_at is not null
+  and position + 0 <= :last
+limit 1;
+
 -- name: finish_tick
 update trax_job
 set payload = :payload, due_at = :due_at, attempts = 0, fence = null, code = null, message = null

@@ -73,14 +73,17 @@ class Catalog:
             for name, table in self._tables.items()
         }
 
-    def additions(self, stored: Stored) -> list[Query]:
+    def additions(self, stored: Stored, *, is_migrating: bool = False) -> list[Query]:
         """Raises StoreError for any difference that is not an addition."""
         # Since a release last opened this version, the tables can only have been added to.
         is_known = self.release in stored.releases
         if not is_known and (problems := list(self._problems(stored))):
+            version = stored.version
             remedy = (
-                f"Give SystemBuilder version={stored.version + 1}, and declare each change in "
-                f"builder.migration(from_version={stored.version})."
+                f"Declare each change in builder.migration(from_version={version - 1})."
+                if is_migrating
+                else f"Give SystemBuilder version={version + 1}, and declare each change in "
+                f"builder.migration(from_version={version})."
             )
             raise refusal(self._model.name, problems, remedy)
         # Tables come first, since two may refer to each other.

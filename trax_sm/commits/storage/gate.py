@@ -9,12 +9,16 @@ SQLite has one writer at a time, and needs no gate.
 """
 
 import hashlib
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from trax_sm.commits.model import SystemModel
 from trax_sm.engine.results import Refusal
+from trax_sm.persistence import StoreError
 from trax_sm.persistence.database.statements import Dialect, Query, Statement, Statements
 from trax_sm.persistence.database.steps import Operation, Rows
+
+T = TypeVar("T")
 
 sql = Statements("books.sql", "trax_sm.commits")
 
@@ -68,13 +72,35 @@ class Gate:
     def look(self) -> Operation[Effects]:
         return self.admit((yield self._read()))
 
+    def checked(self, read: Operation[T]) -> Operation[T]:
+        result = yield from read
+        yield from self.require_current()
+        return result
+
+    def require_current(self) -> Operation[None]:
+        """Raises StoreError if a migration may have given what was just read another meaning.
+
+        Versions only rise, so one that is still this release's was so all through the read.
+        """
+        yield from self.value("select 1", {})
+
+    def value(self, select: str, parameters: Mapping[str, object]) -> Operation[Any]:
+        """What a select of one value gives, with `require_current` in the same query."""
+        text = f"select version, ({select}) from trax_system where name = '{self._model.name}'"
+        [(version, value)] = yield Statement(text)(**parameters)
+        if version != self._model.version:
+            raise StoreError(self._outdated(version))
+        return value
+
     def admit(self, rows: Rows) -> Effects:
         """Reads what `begin` gave. Raises Refusal if a later release has migrated the records."""
-        name, version = self._model.name, rows[0][0]
-        if version != self._model.version:
-            message = f"The records of {name} are now at version {version}. This release is older."
-            raise Refusal("unavailable", message)
+        if (version := rows[0][0]) != self._model.version:
+            raise Refusal("unavailable", self._outdated(version))
         return Effects(
             queued={shape for _, shape, _ in rows if shape},
             attended={shape for _, shape, is_attended in rows if is_attended},
         )
+
+    def _outdated(self, version: int) -> str:
+        name = self._model.name
+        return f"The records of {name} are now at version {version}. This release is older."

@@ -87,13 +87,19 @@ def follow_all(
         if lineage.name and name not in declared.get(lineage.name, {})
     ]
     # Another step may rename a shape that has no table yet, but the last one's names are final.
-    problems += [
-        f"{path} is computed, but is not declared."
-        for migration in migrations[-1:]
-        for path in migration.computed
-        if path.partition(".")[0] not in declared
-    ]
+    problems += [problem for last in migrations[-1:] for problem in _unknown_shapes(last, declared)]
     return lineages, problems
+
+
+def _unknown_shapes(last: Migration, declared: JsonObject) -> Iterator[str]:
+    """A line with a misspelt shape would otherwise do nothing, and could not be run again."""
+    for path in last.computed:
+        if path.partition(".")[0] not in declared:
+            yield f"{path} is computed, but is not declared."
+    for path in [*last.renamed, *sorted(last.dropped | last.dropped_effects)]:
+        shape = path.partition(".")[0]
+        if shape not in last.dropped and last.renamed.get(shape, shape) not in declared:
+            yield f"The step names {path}, but {last.renamed.get(shape, shape)} is not declared."
 
 
 def _fields_among(paths: Sequence[str], shape: str) -> list[str]:

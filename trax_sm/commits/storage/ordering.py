@@ -76,7 +76,7 @@ def _key(table: Table, name: object) -> tuple[Column, bool]:
     ordered = [each for each, column in table.columns.items() if column.kind != "json"]
     if not isinstance(name, str) or name.removeprefix("-") not in ordered:
         raise ValueError(
-            f"A {table.shape.name} cannot be ordered by {name!r}. "
+            f"{table.shape.name} cannot be ordered by {name!r}. "
             f"Name one of {', '.join(ordered)}, with a - before it to descend."
         )
     return table.columns[name.removeprefix("-")], name.startswith("-")

@@ -74,6 +74,12 @@ def wake(id: str, now: float) -> Operation[None]:
     yield sql.wake_job(id=id, now=now)
 
 
+def last_position() -> Operation[int]:
+    """That of the newest job, in any queue."""
+    [(last,)] = yield sql.last_position()
+    return int(last)
+
+
 def back_off(job: Job) -> float:
     """The seconds to wait after a failure: one, then twice as many each time, up to an hour."""
     return float(min(2 ** min(job.attempts - 1, 12), _LONGEST_BACK_OFF))
@@ -98,7 +104,7 @@ def drain(
     if early:
         yield sql.end_back_off(queue=queue, now=now)
     if only_present:
-        [(last,)] = yield sql.last_position()
+        last = yield from last_position()
     while not stop():
         held = {"until": max(now, clock()) + lease, "fence": random_name()}
         if not (taken := (yield sql.take_job(queue=queue, now=now, last=last, **held))):
