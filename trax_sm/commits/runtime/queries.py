@@ -47,7 +47,7 @@ class Finder:
             self._room -= len(taken)
         if len(found) > len(taken):  # Only a record past the limit shows that there is a next page.
             self.next = self._ordering.cursor(self._last)
-        self.is_done = not found or self.next is not None
+        self.is_done = self._members.is_spent or self.next is not None
         return [self._records.make(view.shape, view.row) for view, _ in taken]
 
 

@@ -62,6 +62,10 @@ class Candidates:
         # For the first few records, that walk may well be the quicker way.
         self._prefers_index = bool(not wanted and starts.intersection(found.index))
 
+    @property
+    def is_spent(self) -> bool:
+        return not (self._has_more or self._fetched)
+
     def next_chunk(self) -> Operation[list[Candidate]]:
         """Empty when there are no more."""
         if self._has_more and not self._fetched:
@@ -93,6 +97,10 @@ class Members:
         self._tables, self._now = program.tables, now
         self._candidates = among or Candidates(program, condition, now)
         self._test = Formula(condition.test, condition.shape, program.model)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._candidates.is_spent
 
     def next_chunk(self) -> Operation[list[tuple[View, Position]]]:
         """Empty when there are no more."""
