@@ -20,7 +20,7 @@ from tests.hosts.club import Founded, club, clubs, started, stored
 from tests.pages.fund import fund
 from tests.pages.tab import Tab
 from tests.support import django_site
-from trax_sm.django import api_urls, django_store
+from trax_sm.django import api_urls, django_store, page_urls
 from trax_sm.django.conf import site_drafts
 from trax_sm.django.views import urls_for
 from trax_sm.http.messages import Endpoint, Reply
@@ -200,3 +200,12 @@ def test_the_apps_urls_serve_each_journey_and_keep_typing_past_a_stale_token(db,
         assert (draft.load().forms, draft.load().snapshot.context["organisation"]) == ({}, None)
         assert tab.press().was_redirected
         assert draft.load().snapshot.context["organisation"]["name"] == "Tŷ Mawr"
+
+
+def test_djangos_client_follows_redirects_to_a_template_that_knows_the_user(db, tmp_path):
+    (tmp_path / "tasks.html").write_text("{{ visit.request.native.user.pk }} has {{ draft.id }}")
+    drafts = Drafts(django_store(), [fund], uploads=Uploads("memory://a"))
+    drafts.at("one", "fund", "a").start()
+    with django_site.serving(drafts, "apply", page_urls(fund, templates=[tmp_path])):
+        response = Client(headers={"X-Owner": "one"}).get("/apply/", follow=True)
+    assert (response.redirect_chain, response.text) == ([("/apply/a", 303)], "one has a")

@@ -31,6 +31,11 @@ def test_one_template_can_be_replaced_or_extended(serve, draft, tmp_path):
     assert page.response.text.startswith("<!doctype")
 
 
+def test_a_template_gets_the_hosts_own_request(serve, tmp_path):
+    (tmp_path / "start.html").write_text("{{ visit.request.native.app.title }}")
+    assert serve(templates=[tmp_path]).get("/apply/").text == "FastAPI"
+
+
 def test_the_language_is_the_browsers_until_one_is_chosen(serve, draft, tmp_path):
     client = serve(in_welsh_too(tmp_path))
     client.headers["Accept-Language"] = "fi, en;q=0.5, cy-GB;q=0.8"

@@ -11,6 +11,7 @@ from django.http import (
     HttpRequest,
     HttpResponse,
     HttpResponseBase,
+    HttpResponseRedirect,
     StreamingHttpResponse,
     UnreadablePostError,
 )
@@ -52,6 +53,7 @@ def request_from(
         headers=request.headers,
         cookies=request.COOKIES,
         body=_Body(request),
+        native=request,
         owner=owner_of(request),
         actor=actor_of(request),
         language=get_language(),
@@ -63,7 +65,10 @@ def request_from(
 
 def response_from(reply: Reply, request: HttpRequest) -> HttpResponseBase:
     response: HttpResponseBase
-    if isinstance(reply.body, bytes):
+    if location := dict(reply.headers).get("Location"):
+        # Django's test client, and much middleware, expect a redirect to have a `url`.
+        response = HttpResponseRedirect(location, status=reply.status)
+    elif isinstance(reply.body, bytes):
         response = HttpResponse(reply.body, status=reply.status)
     else:
         # Under ASGI, Django would read the whole of a plain iterator into memory.

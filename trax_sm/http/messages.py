@@ -48,6 +48,7 @@ class Request:
     headers: Mapping[str, str]  # Look them up in lower case.
     cookies: Mapping[str, str]
     body: Body
+    native: object  # The host's own request, for its templates. No view reads it.
     owner: str  # Blank when nobody is signed in.
     actor: str | None = None
     language: str | None = None

@@ -39,6 +39,7 @@ async def request_from(
             headers=request.headers,
             cookies=request.cookies,
             body=body,
+            native=request,
             owner="" if owner is None else owner,
             actor=actor,
         )
