@@ -64,6 +64,26 @@ def test_a_refused_file_leaves_the_typing_and_the_earlier_file(page, name, conte
     assert page.press().texts(".typed") == ["Jones", "first.pdf"]
 
 
+def test_a_refused_file_hides_no_other_error_from_someone_who_saves(page):
+    wrong_type = "Quote: Choose a file of one of these types: PDF."
+    page.attach("Quote", "quote.txt", b"Text").press("Add another: Photo")
+    assert page.problems == [wrong_type]
+    page.attach("Quote", "quote.txt", b"Text").press()
+    assert page.problems == ["Builder: Enter an answer.", wrong_type]
+
+
+def test_each_file_can_be_opened_from_the_answers_before_and_after_submitting(page):
+    def linked():
+        return [page.client.get(link["href"]).content for link in page.html.select("a.typed")]
+
+    page.fill({"Builder": "Jones"}).attach("Quote", "quote.pdf", PDF)
+    page.attach("Photo 1", "same.txt", b"a").press("Add another: Photo")
+    page.attach("Photo 2", "same.txt", b"b").press()
+    assert (page.heading, linked()) == ("Check your answers", [PDF, b"a", b"b"])
+    page.press("Submit")
+    assert linked() == [PDF, b"a", b"b"]
+
+
 def test_files_are_added_and_removed(page):
     page.attach("Quote", "quote.pdf", PDF).attach("Photo 1", "a.txt", b"a")
     page.press("Add another: Photo", times=2).attach("Photo 2", "b.txt", b"b")

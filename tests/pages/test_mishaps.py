@@ -185,6 +185,43 @@ def test_a_deploy_moves_typing_to_its_new_names_or_shows_it(tab, serve, draft):
     assert dropped_page.press().texts(".typed") == ["Slates"]
 
 
+def one_page(model, version=1):
+    class Open(State):
+        group: model | None = None
+
+    flow = MachineBuilder("fund", version=version, initial=Open())
+    flow.journey(Open).section("all", "All").page("group", "Your group")
+    if version > 1:
+        flow.migration(from_version=1).absent("group.town")
+    return flow.build()
+
+
+class GroupWithTown(Group):
+    town: str
+
+
+@pytest.fixture
+def answered(serve):
+    """The address of a draft whose one page is answered."""
+    page = Tab(serve(one_page(Group)), "/apply/").press("Start now")
+    address = page.response.url.path
+    page.follow("Continue").fill({"Legal name": "Tŷ Mawr"}).choose("No").press()
+    return address
+
+
+def test_a_page_that_gained_a_question_does_not_look_lost(serve, answered):
+    tasks = Tab(serve(one_page(GroupWithTown, version=2)), answered)
+    assert tasks.texts(".status") == ["In progress", "Needs attention"]
+    assert tasks.follow("Your group").value("Legal name") == "Tŷ Mawr"
+
+
+def test_a_draft_that_no_longer_fits_says_so_and_the_log_says_why(serve, answered, caplog):
+    client = serve(one_page(GroupWithTown))
+    assert "This form cannot be opened at the moment." in client.get(answered).text
+    assert "Cannot be opened" in client.get("/apply/").text
+    assert ["group.town" in message for message in caplog.messages] == [True, True]
+
+
 def test_what_an_old_tab_stores_after_a_deploy_is_shown(tab, draft):
     draft.keep_form("organisation", {"name": "A", "old_question": "An old answer"})
     page = tab("/pages/organisation")

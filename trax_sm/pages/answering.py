@@ -87,9 +87,17 @@ class _Answering:
         if not is_on_path:
             return redirect(visit.tasks_url(notice="off_path"))
         if file_issues:  # A refused file is gone, so its issue could not be found again.
-            seen = Seen.in_draft(kept, page)
-            return draw_question(visit, page, self.boxes, seen, issues=file_issues, draft=kept)
+            issues, seen = self._with_other_issues(kept, file_issues), Seen.in_draft(kept, page)
+            return draw_question(visit, page, self.boxes, seen, issues=issues, draft=kept)
         return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
+
+    def _with_other_issues(self, draft: Draft, file_issues: list[Issue]) -> list[Issue]:
+        """Someone who meant to save the page is told of all that is wrong with it at once."""
+        if any(map(self.post.get, ("action", "add", "remove"))):
+            return file_issues
+        at_files = {issue.path for issue in file_issues}
+        others = issues_of(self.visit, draft, self.page, self.boxes)
+        return [*(issue for issue in others if issue.path not in at_files), *file_issues]
 
     async def _answer(self, draft: Draft) -> Reply:
         visit, page = self.visit, self.page

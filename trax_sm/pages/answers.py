@@ -4,9 +4,20 @@ from typing import NamedTuple
 
 from trax_sm.engine import Progress, Summary
 from trax_sm.engine.wording.locales import write_money
-from trax_sm.pages.filling import has_unfinished_changes
+from trax_sm.pages.filling import status_of
 from trax_sm.pages.visit import Visit
 from trax_sm.persistence import Draft
+from trax_sm.persistence.files.references import references_in
+
+
+class Answer(NamedTuple):
+    """A `Summary`, with the address of its file if it is an upload."""
+
+    name: str
+    label: str
+    text: str
+    parts: list["Answer"]
+    file_url: str | None
 
 
 class PageAnswers(NamedTuple):
@@ -14,7 +25,7 @@ class PageAnswers(NamedTuple):
 
     name: str
     title: str
-    answers: list[Summary]
+    answers: list[Answer]
     status: str | None = None
     change_url: str | None = None
 
@@ -23,8 +34,8 @@ def answers_on_path(visit: Visit, draft: Draft, progress: Progress) -> dict[str,
     """By the title of their section."""
     then = "check" if progress.complete else None
     pages = []
-    for name, page in progress.pages.items():
-        status = "unfinished" if has_unfinished_changes(visit, draft, name) else page.status
+    for name in progress.pages:
+        status = status_of(visit, draft, progress, name)
         pages.append(
             _answers(visit, draft, name)._replace(
                 status=None if status == "answered" else status,
@@ -56,8 +67,19 @@ def amounts_in(visit: Visit, draft: Draft) -> list[Summary]:
 
 
 def _answers(visit: Visit, draft: Draft, page: str) -> PageAnswers:
-    answers = visit.machine.summarize(page, draft.snapshot.context.get(page), visit.language.name)
+    given = draft.snapshot.context.get(page)
+    summaries = visit.machine.summarize(page, given, visit.language.name)
+    urls = {
+        tuple(map(str, path)): visit.url(visit.id, "files", reference["id"])
+        for path, reference in references_in(given)
+    }
+    answers = [_linked(each, (each.name,), urls) for each in summaries]
     return PageAnswers(page, visit.describe(page).label, answers)
+
+
+def _linked(summary: Summary, path: tuple[str, ...], urls: dict[tuple[str, ...], str]) -> Answer:
+    parts = [_linked(part, (*path, part.name), urls) for part in summary.parts]
+    return Answer(summary.name, summary.label, summary.text, parts, urls.get(path))
 
 
 def _by_section(visit: Visit, pages: list[PageAnswers]) -> dict[str, list[PageAnswers]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from trax_sm.engine import Issue, Parsed, Rejected
+from trax_sm.engine import Issue, Parsed, Progress, Rejected
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import in_words, tidy
 from trax_sm.pages.visit import Visit
@@ -31,6 +31,14 @@ def stored_boxes(visit: Visit, draft: Draft, page: str) -> JsonObject:
 def tidied(visit: Visit, trigger: str, boxes: Json) -> JsonObject:
     tidy_boxes: JsonObject = tidy(visit.describe(trigger), boxes)
     return tidy_boxes
+
+
+def status_of(visit: Visit, draft: Draft, progress: Progress, page: str) -> str:
+    """As a person is told it. To them, a page whose answer was set aside is not unanswered."""
+    if has_unfinished_changes(visit, draft, page):
+        return "unfinished"
+    status = progress.pages[page].status
+    return "needs-attention" if status == "unanswered" and page in draft.set_aside else status
 
 
 def has_unfinished_changes(visit: Visit, draft: Draft, page: str) -> bool:

@@ -47,9 +47,10 @@ async def start(visit: Visit, post: Post) -> Reply:
 async def _list(visit: Visit) -> DraftPage:
     owner, after = visit.request.owner, visit.request.query.get("after")
     page = accepted(await visit.drafts.list(owner, visit.machine.id, limit=_LISTED, after=after))
-    for refusal in page.unreadable.values():
+    for id, refusal in page.unreadable.items():
         if refusal.code == "version-mismatch":  # A newer release will open it. Start no other.
             raise Refusal(refusal.code, refusal.message)
+        visit.log_unreadable(id, refusal)
     return page
 
 

@@ -8,7 +8,7 @@ from trax_sm.http.replies import STATUS
 from trax_sm.pages.boxes import texts_in
 from trax_sm.pages.controls import Problem
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit, redirect
+from trax_sm.pages.visit import UNREADABLE, Visit, redirect
 
 
 class Obstacle(NamedTuple):
@@ -53,7 +53,7 @@ def dead_end(visit: Visit, refusal: Rejected, post: Post | None = None) -> Reply
     return visit.render(
         "error.html",
         status=500 if refusal.code == "internal-error" else STATUS[refusal.code],
-        message=visit.explain(refusal),
+        message=visit.say("unreadable") if refusal.code in UNREADABLE else visit.explain(refusal),
         unsaved=unsaved,
         onward=sign_in or (visit.tasks_url() if is_elsewhere else visit.url()),
     )

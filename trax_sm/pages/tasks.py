@@ -6,7 +6,7 @@ from trax_sm.engine import Progress
 from trax_sm.engine.progress import SectionProgress
 from trax_sm.http.messages import Reply
 from trax_sm.pages.checking import show_state
-from trax_sm.pages.filling import has_unfinished_changes
+from trax_sm.pages.filling import status_of
 from trax_sm.pages.visit import Visit
 from trax_sm.persistence import Draft
 
@@ -46,16 +46,15 @@ async def show_tasks(visit: Visit) -> Reply:
 def _task(visit: Visit, draft: Draft, progress: Progress, section: SectionProgress) -> Task:
     left = []
     for name in section.pages:
-        page = progress.pages[name]
-        status = "unfinished" if has_unfinished_changes(visit, draft, name) else page.status
-        if status != "answered":
-            left.append(ToDo(visit.translate(page.title), status, visit.page_url(name)))
-    is_being_typed = any(each.status == "unfinished" for each in left)
+        if (status := status_of(visit, draft, progress, name)) != "answered":
+            title = visit.translate(progress.pages[name].title)
+            left.append(ToDo(title, status, visit.page_url(name)))
+    has_work_left = any(each.status != "unanswered" for each in left)
     urls = [*(each.url for each in left), *map(visit.page_url, section.pages[:1])]
     return Task(
         section.name,
         visit.translate(section.title),
-        "in-progress" if is_being_typed else section.status,
+        "in-progress" if has_work_left else section.status,
         urls[0] if urls else None,
         left,
     )

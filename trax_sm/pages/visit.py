@@ -1,5 +1,6 @@
 """One request to a site: its draft, its language, its links, and the replies that it can get."""
 
+import logging
 from datetime import datetime
 from typing import TypeVar
 from urllib.parse import quote, urlencode
@@ -18,7 +19,10 @@ from trax_sm.persistence.handles import settings_of
 
 T = TypeVar("T")
 
+log = logging.getLogger("trax_sm.pages")
+
 ASSETS = "/-/assets"
+UNREADABLE = ("invalid-context", "unknown-state")  # Of a stored draft that no longer fits.
 
 _NOTICES = ("saved", "off_path")  # Those that an address may ask for.
 
@@ -53,7 +57,16 @@ class Visit:
 
     async def load(self) -> Draft:
         """Raises Refusal if there is no such draft, or if it cannot be read."""
-        return accepted(await self.handle().load())
+        loaded = await self.handle().load()
+        if isinstance(loaded, Rejected) and loaded.code in UNREADABLE:
+            self.log_unreadable(self.id, loaded)
+        return accepted(loaded)
+
+    def log_unreadable(self, id: str, why: Rejected) -> None:
+        """The person cannot mend it, so whoever runs the site must hear of it."""
+        faults = [f"{'.'.join(map(str, issue.path))}: {issue.message}" for issue in why.issues]
+        reason = " ".join(faults) or why.message
+        log.error("Draft %r of %s cannot be opened. %s", id, self.machine.id, reason)
 
     def is_open(self, draft: Draft) -> bool:
         """Whether its pages can be answered now."""

@@ -15,6 +15,7 @@ PAGE_TEXTS: dict[str, Template] = {
     "list.submitted": "Submitted",
     "list.closed": "Closed",
     "list.unreadable": "Cannot be opened",
+    "unreadable": "This form cannot be opened at the moment. Your saved answers have been kept.",
     "tasks.link": "All sections",
     "tasks.count": "Sections completed: {done} of {total}",
     "tasks.left": "Left to do",
