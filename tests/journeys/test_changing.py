@@ -15,6 +15,9 @@ RENAMED = {"    pence:": "    amount:"}
 RENAMED_PAGE = {"    costs: Costs": "    budget: Costs", 'page("costs"': 'page("budget"'}
 DROPPED = {"    name: str\n": ""}
 DROPPED_PAGE = {"    charity: Charity | None = None\n": "", 'about.page("charity"': "# "}
+NOTE_DERIVED = {
+    "note: str | None = None": "@derived\n    def note(self) -> str | None: return self.name"
+}
 NEW_PAGE = {"    costs: Costs": "    extra: Item | None = None\n    costs: Costs"}
 
 
@@ -202,6 +205,8 @@ def test_export_refuses_a_rename_with_no_line_even_if_the_new_name_has_a_default
             'step.rename("organisation.note", "name")',
             "of its own",
         ),
+        (NOTE_DERIVED, "", "organisation.note has no field of its own"),
+        ({"name: str\n": "name: str = Field(max_length=50)\n"}, None, "name takes less"),
         ({'"club", ': ""}, None, "Bump the version to 2"),
         ({"le=999": "le=998"}, None, "Bump the version to 2"),
         ({"    name: str\n": "    name: str\n    x: int = 0\n"}, None, "Bump the version to 2"),
@@ -230,7 +235,10 @@ def test_a_safe_change_is_exported_with_no_findings(change, changes, then, step)
 
 
 def test_check_finds_a_tighter_page_that_no_golden_shows(change):
-    found = change("check", {"    name: str\n": '    name: str = Field(pattern="^[a-z]")\n'})
+    def starting_with(letters):
+        return {"    name: str\n": f'    name: str = Field(pattern="^[{letters}]")\n'}
+
+    found = change("check", starting_with("a-y"), old=starting_with("a-z"))
     assert (found.code, "pattern at organisation.name" in found.text) == (1, True), found.text
 
 

@@ -7,31 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from trax_sm.corpus.answers.values import choices_of
+from trax_sm.corpus.narrowing import is_narrower
 from trax_sm.engine.keywords import is_among
 from trax_sm.ir.committed import with_allowances
 from trax_sm.ir.document import Document, Edit, path_after, state_after, steps_from
 from trax_sm.ir.journeys import journeys_of, pages_held
 from trax_sm.ir.schemas import Schema, fields_of, resolve, types_of
-from trax_sm.ir.values import Json
-
-_EVERY_VALUE: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
-_LOWER_LIMITS = (
-    "earliest",
-    "minimum",
-    "exclusiveMinimum",
-    "minLength",
-    "minItems",
-    "minProperties",
-)
-_UPPER_LIMITS = (
-    "latest",
-    "maxWords",
-    "maximum",
-    "exclusiveMaximum",
-    "maxLength",
-    "maxItems",
-    "maxProperties",
-)
 
 
 @dataclass(frozen=True)
@@ -93,7 +74,7 @@ class _Comparison:
             if after is None:
                 yield from self._retyped(path, before)
                 continue
-            if _is_narrower(after, before):
+            if is_narrower(after, before):
                 yield from self._narrowed(path, "takes less than it did")
             if "properties" in before or after.get("additionalProperties") is False:
                 yield from self._compare_fields(before, after, path)
@@ -106,7 +87,9 @@ class _Comparison:
         for name, field in fields_of(old).items():
             if (moved := self._today([*path, name])) is None:
                 continue
-            if moved[-1] not in fields or moved[-1] in taken:
+            successor = None if moved[-1] in taken else fields.get(moved[-1])
+            # A formula would overwrite what a person answered.
+            if successor is None or (path and "derived" in successor.keys() - field.keys()):
                 dotted = ".".join([*path, name])
                 problem = f"{dotted} has no field of its own now, so its answers would be lost."
                 yield self._loss(problem, f'step.rename("{dotted}", ...), or step.drop("{dotted}")')
@@ -114,7 +97,7 @@ class _Comparison:
             taken.add(moved[-1])
             if name in old.get("required", ()):
                 filled.add(moved[-1])
-            yield from self._compare(field, fields[moved[-1]], [*path, name])
+            yield from self._compare(field, successor, [*path, name])
         for name in (name for name in new.get("required", ()) if name not in filled):
             if self._is_same_version or not fields[name].keys() & {"default", "derived"}:
                 yield from self._unanswered([*(self._today(path) or ()), name])
@@ -188,15 +171,3 @@ def _takes_over(new: Schema, old: Schema, union: Schema) -> bool:
     if "money" in old and new.get("money", old["money"]) != old["money"]:
         return False  # The same number would be another amount.
     return new.get("format") in (None, "email", "phone", old.get("format"))
-
-
-def _is_narrower(new: Schema, old: Schema) -> bool:
-    """By its choices and its plain limits. Patterns and invariants are left to `check`."""
-    if "uniqueItems" in new and "uniqueItems" not in old:
-        return True
-    if choices := choices_of(new):
-        old_choices = choices_of(old) or _EVERY_VALUE.get(old["type"])
-        return not (old_choices and all(is_among(choice, choices) for choice in old_choices))
-    return any(key in old and new.get(key, old[key]) > old[key] for key in _LOWER_LIMITS) or any(
-        key in old and new.get(key, old[key]) < old[key] for key in _UPPER_LIMITS
-    )

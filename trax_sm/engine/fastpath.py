@@ -201,12 +201,16 @@ class FastPath:
     def _object(self, schema: Schema, depth: int) -> list[str]:
         value, fields, required = _value(depth), fields_of(schema), schema.get("required", ())
         lines = []
-        if self._copies:
-            lines.append(f"{value} = dict.copy({value})")  # Raises for anything but a dict.
-        elif not required:  # Otherwise reading a field raises for any other JSON value.
+        # In parsed JSON, reading a required field raises for anything but an object.
+        if self._copies or not required:
             lines.append(_unless(_TYPE_TESTS["object"].format(value)))
+        if self._copies:
+            lines.append(f"{value} = {value}.copy()")
         lines += self._constraints(schema, depth)
         if self._mode is Mode.INPUT:
+            # A StrEnum's member finds its field, but must not stay in the snapshot as a key.
+            is_text = _TYPE_TESTS["string"].format(f"key{depth}")
+            lines += [f"for key{depth} in {value}:", *indent([_unless(is_text)])]
             for name, other in schema.get("inputNames", {}).items():
                 key, other = self._constant(name), self._constant(other)
                 is_renamed = f"{key} not in {value} and {other} in {value}"

@@ -77,7 +77,7 @@ class Journey:
         pages = self._answered.copy()
         for name in self._pages_off_path(context):
             del pages[name]
-        unanswered = {name for name in pages if context[name] is None}
+        unanswered = {name for name in pages if context.get(name) is None}
         for name in unanswered:
             pages[name] = self._unanswered[name]
         to_do = unanswered.copy()

@@ -14,7 +14,14 @@ from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.models import State, Trigger, as_input, trigger_call
 from trax_sm.engine.program import Program
 from trax_sm.engine.progress import Progress
-from trax_sm.engine.results import Refusal, Rehydrated, Rejected, Snapshot, Transitioned
+from trax_sm.engine.results import (
+    Refusal,
+    Rehydrated,
+    Rejected,
+    Snapshot,
+    Transitioned,
+    internal_error,
+)
 from trax_sm.engine.wire import canonical_json, write_context
 from trax_sm.ir.checks import check_document
 from trax_sm.ir.document import Document, Position
@@ -182,8 +189,8 @@ class Machine(FormMethods):
         """
         try:
             return self._program.progress(snapshot, now)
-        except Refusal as refusal:
-            raise ValueError(refusal.rejected.message) from None
+        except Exception as error:
+            raise ValueError(internal_error(error).rejected.message) from None
 
     def rehydrate(self, text: str | bytes) -> Rehydrated | Rejected:
         """Reads a stored snapshot, migrating an older one. Never raises."""

@@ -1,5 +1,6 @@
 """Fills a form's boxes from an answer, so that parsing them gives that answer back."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 from trax_sm.engine.dates import is_date
@@ -39,7 +40,7 @@ class Formatter:
     def _field(self, field: Field, value: Json) -> Json:
         match field.kind:
             case "json":
-                return "" if value is None else value
+                return "" if value is None else deepcopy(value)  # It may be the IR's default.
             case "group":
                 return self.group(field, value)
             case "union":

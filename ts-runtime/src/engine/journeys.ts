@@ -151,7 +151,7 @@ function pageProgress(
   context: JsonObject,
   now: Clock,
 ): PageProgress {
-  const answer = context[name];
+  const answer = own(context, name) ?? null;
   if (answer === null) return { title, status: "unanswered", issue: null };
   const failed = checks.find((check) => !passes(check, context, answer, now));
   if (failed) return { title, status: "needs-attention", issue: issueOf(failed) };
