@@ -96,13 +96,24 @@ def test_the_fast_path_accepts_only_what_full_validation_gives(subject, random):
     for value in candidates(shape, random, 15):
         if (accepted := attempt(entered, value)) is not None:
             assert typed(accepted) == typed(in_full(check, value, Mode.INPUT))
+            assert containers(accepted).isdisjoint(
+                containers([value, checks.definitions, shape.schema])
+            )
         if (accepted := attempt(fresh, value)) is None:
             continue
         assert typed(accepted) == typed(in_full(check, value, Mode.FRESH))
         assert typed(accepted) == typed(in_full(check, value, Mode.MIGRATED))
+        assert containers(accepted).isdisjoint(containers(value))
         for kept in (accepted, damaged(random, accepted)):
             if is_value(kept) and (read := attempt(stored, json.loads(json.dumps(kept)))):
                 assert typed(read) == typed(in_full(check, kept, Mode.STORED))
+
+
+def containers(value):
+    """The identity of every list and dict in a value."""
+    if not isinstance(value, dict | list):
+        return set()
+    return {id(value)}.union(*map(containers, value.values() if isinstance(value, dict) else value))
 
 
 def typed(value):

@@ -1,11 +1,12 @@
 """Brings an older snapshot's state and context up to the current version."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.journeys import Journey, revalidated
+from trax_sm.engine.renames import rename, rename_box
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.validation import Checks, Mode, has_formula
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
@@ -84,7 +85,7 @@ class Migrations:
         """Applies later renames and drops, in place, to answers that are kept beside a snapshot."""
         for step in steps_from(self._document, version):
             for edit in step.get("edits", ()):
-                _rename_box(by_page, edit["path"], edit["to"])
+                rename_box(by_page, edit["path"], edit["to"])
         return by_page
 
     def _move(
@@ -130,45 +131,4 @@ def _edit(step: MigrationIr, value: JsonObject, state: str | None = None) -> Non
     """Makes the step's edits for a context of this state, or all of them if none is given."""
     for edit in step.get("edits", ()):
         if state is None or state in edit["states"]:
-            _rename(value, edit["path"], edit["to"])
-
-
-def _rename(value: Json, path: Sequence[str], to: str | None) -> None:
-    if isinstance(value, list):
-        for item in value:
-            _rename(item, path, to)
-    elif isinstance(value, dict) and path[0] in value:
-        if len(path) > 1:
-            _rename(value[path[0]], path[1:], to)
-        elif to is None:
-            del value[path[0]]
-        elif to not in value:  # Nothing is ever overwritten.
-            value[to] = value.pop(path[0])
-
-
-def _rename_box(form: Json, path: Sequence[str], to: str | None) -> None:
-    """`_rename`, for a form in any shape that `parse_form` reads.
-
-    A name may have dots, a row may go by its number, and a union's branch by its tag, as `@card`.
-    """
-    if isinstance(form, list):
-        for row in form:
-            _rename_box(row, path, to)
-    elif isinstance(form, dict):
-        for name in list(form):
-            parts = name.split(".")
-            questions = [at for at, part in enumerate(parts) if not _is_row_or_branch(part, path)]
-            if any(parts[at] != step for at, step in zip(questions, path, strict=False)):
-                continue
-            if len(questions) < len(path):
-                _rename_box(form[name], path[len(questions) :], to)
-            elif to is None:
-                del form[name]
-            else:
-                parts[questions[len(path) - 1]] = to
-                if (renamed := ".".join(parts)) not in form:
-                    form[renamed] = form.pop(name)
-
-
-def _is_row_or_branch(part: str, path: Sequence[str]) -> bool:
-    return (part.isdecimal() or part.startswith("@")) and part not in path
+            rename(value, edit["path"], edit["to"])

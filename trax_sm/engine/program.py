@@ -349,7 +349,7 @@ class Program:
 
 
 def _may_hold_nul(text: str | bytes) -> bool:
-    """One character is found far faster than six."""
+    """JSON escapes a NUL. Most text has no backslash, which is far faster to search for."""
     if type(text) is bytes:
         return _BACKSLASH in text and b"\\u0000" in text
     return not isinstance(text, str) or ("\\" in text and "\\u0000" in text)

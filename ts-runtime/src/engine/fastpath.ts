@@ -109,7 +109,8 @@ function object(gate: Gate, mode: Mode): Accept {
   const byName = new Map(fields.map((field) => [field.name, field]));
   const required = fields.filter((field) => field.isRequired).map(({ name }) => [name, undefined]);
   const acceptExtra = extra === false ? fault : acceptorOf(extra, mode);
-  // A copy that may gain fields starts from this, so that its keys are in wire order for the writer.
+  // Defaults and formulas add fields. A copy that starts with every required key, as undefined,
+  // keeps its keys sorted, so that `serialize` need not sort them.
   const blank = (mode >= MIGRATED || formulas.length > 0) && Object.fromEntries(required);
 
   return (value, outerRoom, now) => {
@@ -141,7 +142,7 @@ function object(gate: Gate, mode: Mode): Accept {
   };
 }
 
-/** It is given `undefined` for a required field that a blank holds and the value does not. */
+/** The acceptor of one field. A required field that the value lacks reaches it as `undefined`. */
 function fieldAcceptor({ gate, formula, isKept, default: fallback }: Field, mode: Mode): Accept {
   if (formula) {
     // What a formula is about to replace must still be a value.

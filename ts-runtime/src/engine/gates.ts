@@ -1,4 +1,4 @@
-/** Compiled schemas: the gates that inputs and contexts pass through. */
+/** Validators compiled from a schema, for inputs and contexts. Each is called a gate. */
 
 import type { Definitions, Expression, Rule, Schema } from "../ir/document.js";
 import { fieldsOf, resolve, typesOf } from "../ir/schemas.js";

@@ -2,7 +2,14 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { acceptorOf } from "../../src/engine/fastpath.js";
 import { gates } from "../../src/engine/gates.js";
-import { CONTEXT_ROOM, FRESH, type Mode, STORED, validate } from "../../src/engine/validation.js";
+import {
+  CONTEXT_ROOM,
+  FRESH,
+  INPUT,
+  type Mode,
+  STORED,
+  validate,
+} from "../../src/engine/validation.js";
 import { adopt, type Value } from "../../src/ir/values.js";
 
 const read = (path: string) =>
@@ -23,6 +30,12 @@ function* variants(value: Value): Generator<Value> {
   }
 }
 
+/** Every array and object in a value. */
+function containers(value: Value): Value[] {
+  const isContainer = value && typeof value === "object";
+  return isContainer ? [value, ...Object.values(value).flatMap(containers)] : [];
+}
+
 function attempt(run: () => Value) {
   try {
     return run();
@@ -38,9 +51,14 @@ test.each(["order", "loan"])("the fast path gives what validation gives, on %s",
   const contexts = new Map<string, Value>(givens.map((one: Value) => [one.state, one.context]));
   for (const [state, context] of contexts) {
     const gate = gateOf(ir.states[state]);
-    for (const mode of [STORED, FRESH] as Mode[]) {
-      const quickly = (value: Value) =>
-        attempt(() => acceptorOf(gate, mode)(structuredClone(value), CONTEXT_ROOM));
+    for (const mode of [STORED, FRESH, INPUT] as Mode[]) {
+      const quickly = (value: Value) => {
+        const given = structuredClone(value);
+        const accepted = attempt(() => acceptorOf(gate, mode)(given, CONTEXT_ROOM));
+        const shared = containers(accepted).filter((each) => containers(given).includes(each));
+        if (mode !== STORED) expect([given, shared]).toStrictEqual([value, []]);
+        return accepted;
+      };
       expect(quickly(context)).toEqual(context);
       for (const variant of variants(context)) {
         const accepted = quickly(variant);

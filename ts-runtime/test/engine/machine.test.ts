@@ -159,6 +159,12 @@ describe("progress", () => {
     expect(() => progress.after("Submit" as never)).toThrow("not a page");
   });
 
+  test("counts a page that the context lacks as unanswered", () => {
+    const snapshot: Json = permit.initial();
+    delete snapshot.context.before_you_start;
+    expect(permit.progress(snapshot).next).toBe("before_you_start");
+  });
+
   test("throws for a snapshot that advance would refuse", () => {
     expect(() => permit.progress({ ...permit.initial(), version: 2 })).toThrow("Rehydrate it");
   });
