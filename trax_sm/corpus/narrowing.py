@@ -24,10 +24,14 @@ def is_narrower(new: Schema, old: Schema) -> bool:
     return (
         bool(_RULES & (new.keys() - old.keys()))
         or len(new.get("invariants", ())) > len(old.get("invariants", ()))
-        or any(new.get(key, none) > old.get(key, none) for key, none in _LOWER_LIMITS.items())
-        or any(new.get(key, none) < old.get(key, none) for key, none in _UPPER_LIMITS.items())
+        or any(_limit(new, key) > _limit(old, key) for key in _LOWER_LIMITS)
+        or any(_limit(new, key) < _limit(old, key) for key in _UPPER_LIMITS)
         or (old["type"] in ("integer", "number") and _takes_fewer_numbers(new, old))
     )
+
+
+def _limit(schema: Schema, keyword: str) -> Json:
+    return schema.get(keyword, (_LOWER_LIMITS | _UPPER_LIMITS)[keyword])
 
 
 def _meets(value: Json, schema: Schema) -> bool:

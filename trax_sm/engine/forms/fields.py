@@ -175,7 +175,7 @@ class Field:
             return self
         step, *rest = path
         if isinstance(step, int):
-            return self.item.at(rest, value[step])
+            return self.item.at(rest, value[step]) if "array" in types_of(self.schema) else None
         if self.kind == "union":
             option = self.option_for(value[self.tag])
             return option.branch.at(path, value) if option and option.branch else None
