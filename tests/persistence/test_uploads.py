@@ -14,8 +14,8 @@ import pytest
 from django.core.files.storage import FileSystemStorage
 
 from tests.persistence.harness import outcome
-from tests.persistence.repair import PDF, PNG, Sent, attach, repair
-from trax_sm import DefinitionError
+from tests.persistence.repair import PDF, PNG, Claiming, Sent, attach, repair
+from trax_sm import DefinitionError, MachineBuilder
 from trax_sm.persistence import (
     Awaiting,
     Declined,
@@ -264,6 +264,30 @@ def test_a_file_that_the_host_may_have_recorded_stays_until_it_is_released(offic
     assert office.stored(after=DAY) == {reference["id"]}
     assert draft.release_file(reference["id"]).ok
     assert office.stored(after=DAY) == set()
+
+
+def test_a_file_in_an_effects_request_is_kept_for_the_hosts_record(office):
+    uploads, effects = Uploads(office.folder), {"post": lambda call: {}}
+    office.drafts = office.host.drafts(repair, effects=effects, uploads=uploads)
+    draft = office.start()
+    cover = draft.upload("Post", "cover", "cover.txt", io.BytesIO(b"Dear")).reference
+    assert draft.send("Post", {"cover": cover}, token=draft.load().token).ok
+    assert office.stored(after=DAY) == {cover["id"]}
+
+
+def test_a_file_is_still_its_drafts_after_a_migration_changes_the_token(office):
+    flow = MachineBuilder("repair", version=2, initial=Claiming())
+    section = flow.journey(Claiming).section("all", "Your claim")
+    section.page("about", "About")
+    section.page("quote", "Your quote")
+    flow.migration(from_version=1).drop("about")
+    old = office.start()
+    token, reference = old.load().token, attach(old).reference
+    office.drafts = office.host.drafts(flow.build(), uploads=Uploads(office.folder))
+    draft = office.drafts.at("ada", "repair", "a")
+    assert draft.load().token != token
+    later = attach(draft).reference
+    assert draft.advance("quote", {"scan": reference, "extras": [later]}).ok
 
 
 def test_a_release_is_rolled_back_with_the_hosts_transaction(office):

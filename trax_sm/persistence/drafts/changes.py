@@ -45,7 +45,7 @@ class Change(NamedTuple):
     With no `after`, the draft is deleted. `submitted` closes the history of pages: those that it
     identifies keep their inputs, and the others are blanked. `is_activity` resets the idle time.
     `lock` must find a row for anything to land, `claim` writes the effect's claim, and `files`
-    the rows of uploads.
+    the rows of uploads. `request` is the JSON that the claimed effect's handler will be given.
     """
 
     before: Reading
@@ -59,6 +59,7 @@ class Change(NamedTuple):
     lock: Query | None = None
     claim: Query | None = None
     files: Query | None = None
+    request: str = ""
 
     @property
     def result(self) -> Reading:

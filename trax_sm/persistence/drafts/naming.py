@@ -38,7 +38,7 @@ def with_files(change: Change) -> Change:
         due_at = change.before.now.timestamp() + GRACE if new else AT_ONCE
         job = tidying_job(old.owner, old.machine, old.id, due_at)
         change = change._replace(added=(*change.added, job))
-    if new and _reaches_host(change) and (ids := ids_in(new.context)):
+    if new and _reaches_host(change) and (ids := ids_in(new.context, change.request)):
         change = change._replace(files=sql.mark_files(files=listed(ids), is_kept=True))
     return change
 

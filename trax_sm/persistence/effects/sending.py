@@ -132,6 +132,7 @@ def _claim(reading: Reading, step: ClaimedStep, lease: Lease) -> Change:
             schema_hash=step.machine.schema_hash,
             actor=step.actor,
         ),
+        request=json.dumps(step.request),
     )
 
 
