@@ -13,7 +13,7 @@ from django.core.management import CommandError, call_command
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.test import Client, override_settings
+from django.test import Client, modify_settings, override_settings
 from django.urls import path
 
 from tests.hosts.club import Founded, club, clubs, started, stored
@@ -78,6 +78,24 @@ def test_a_page_is_told_of_a_failed_check_and_of_the_language():
         fresh = {"csrfmiddlewaretoken": old.headers["Fresh"]}
         again = client.post("/page", data=fresh, headers={"Accept-Language": "cy"})
     assert (old.text, again.text) == ("False en", "True cy")
+
+
+@override_settings(LOGIN_URL="/sign-in/")
+def test_a_site_that_requires_a_login_everywhere_keeps_typing_past_a_sign_out(db):
+    required = "django.contrib.auth.middleware.LoginRequiredMiddleware"
+    drafts = Drafts(django_store(), [fund])
+    with (
+        modify_settings(MIDDLEWARE={"append": required}),
+        django_site.serving(drafts, "fund", page_urls(fund)) as client,
+    ):
+        client.base_url = "http://testserver"
+        drafts.at("one", "fund", "a").start()
+        page = Tab(client, "/fund/a/pages/organisation")
+        page.html.select_one("input[type=text]")["value"] = "Tŷ Mawr"
+        del client.headers["X-Owner"]
+        assert page.press().response.status_code == 401
+        assert page.html.select_one("input[type=text]")["value"] == "Tŷ Mawr"
+        assert client.get("/fund/a").headers["Location"] == "/sign-in/?next=%2Ffund%2Fa"
 
 
 def test_drafts_on_another_connection_are_refused(monkeypatch):

@@ -11,9 +11,12 @@ from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import Group, User
+from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
 from django.test import TestCase as DjangoTestCase
 
+from tests.commits.harness import created
+from tests.commits.test_hosts import Booking, Show, theatre
 from tests.hosts.club import clubs, record, started, stored
 from tests.support import django_site
 from trax_sm.django import django_store
@@ -95,6 +98,27 @@ def test_a_hook_may_use_the_orms_own_transactions(db):
     draft = started(clubs(hook))
     assert draft.advance("Found").ok
     assert (stored(draft), committed) == (("Founded", ["Chess"]), [False])
+
+
+def test_a_hook_commits_an_act_with_its_step_or_not_at_all(database_url):
+    def book(entry):
+        result = books.using(entry.connection).commit(Booking(show=show))
+        if not result.ok:
+            raise Declined(result.message)
+        record(entry)
+
+    with django_site.database(database_url), open_store(database_url) as store:
+        call_command("migrate", verbosity=0)
+        books = theatre.open(store, effects={Booking: lambda call: None})
+        show = created(books.commit(Show(seats=1)), Show)
+        first, second = (started(clubs(book), id=id) for id in "ab")
+        with transaction.atomic():
+            assert first.advance("Found").ok
+            transaction.set_rollback(True)
+        assert (stored(first), books.count(Booking)) == (("Naming", []), 0)
+        assert first.advance("Found").ok
+        assert second.advance("Found").message == "It is sold out."
+        assert (stored(first), books.count(Booking)) == (("Founded", ["Chess"]), 1)
 
 
 def test_a_step_is_rolled_back_with_the_sites_block(db):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
 from django.db import connections
 from django.db.transaction import non_atomic_requests
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed
@@ -80,6 +81,7 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
 
     csrf = CsrfViewMiddleware(respond)
 
+    @login_not_required  # A middleware's redirect would lose the typing. Our views ask instead.
     @csrf_exempt  # From the site's middleware only: `respond` makes the same check.
     def view(request: HttpRequest, /, **params: str) -> HttpResponseBase:
         csrf.process_request(request)
