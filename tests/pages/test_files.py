@@ -1,5 +1,6 @@
 """The upload control. tests/persistence/test_uploads.py tests the storage behind it."""
 
+from pathlib import Path
 from typing import Annotated
 
 import pytest
@@ -89,6 +90,28 @@ def test_files_are_added_and_removed(page):
     page.press("Add another: Photo", times=2).attach("Photo 2", "b.txt", b"b")
     assert page.press("Remove Photo 1").texts(".file a") == ["quote.pdf", "b.txt"]
     assert page.press("Remove quote.pdf").texts(".file a") == ["b.txt"]
+
+
+def test_another_file_of_the_same_name_and_size_is_a_change(page):
+    page.fill({"Builder": "Jones"}).attach("Quote", "quote.pdf", PDF).press()
+    check = page.response.url
+    page.follow("Change Evidence").attach("Quote", "quote.pdf", PDF.replace(b"roof", b"door"))
+    page.press("Save and finish later").open(check)
+    assert page.texts(".status") == ["Has unfinished changes"]
+
+
+def test_a_refused_file_is_reported_beside_a_conflict(page):
+    Tab(page.client, page.response.url).fill({"Builder": "Evans"}).press()
+    page.fill({"Builder": "Jones"}).attach("Quote", "quote.txt", b"Text").press()
+    assert page.response.status_code == 409
+    assert page.problems[1:] == ["Quote: Choose a file of one of these types: PDF."]
+
+
+def test_a_file_that_could_not_be_stored_is_asked_for_again(page, url):
+    Path(url.removeprefix("sqlite:///") + "-uploads").write_text("In the folder's way.")
+    page.fill({"Builder": "Jones"}).attach("Photo 1", "a.txt", b"a").press()
+    assert page.texts(".upload .error")[1].endswith("Choose your files again.")
+    assert page.open(page.response.url).value("Builder") == "Jones"
 
 
 def test_a_double_save_with_a_file_goes_on(page):

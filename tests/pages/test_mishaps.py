@@ -228,6 +228,12 @@ def test_what_an_old_tab_stores_after_a_deploy_is_shown(tab, draft):
     assert (page.value("Name"), page.texts("dd")) == ("A", ["An old answer"])
 
 
+def test_a_step_that_a_deploy_took_away_says_so_and_shows_its_typing(client, complete):
+    old = {"_trax_schema": "0" * 64, "_trax_step": "Apply", "signed_by": "Sam Jones"}
+    reply = client.post("/apply/A1/check", data=old)
+    assert (reply.status_code, "Sam Jones" in reply.text) == (409, True)
+
+
 def test_a_check_page_from_before_a_deploy_submits_nothing(tab, complete):
     page = tab("/check").choose("These answers are true")
     page.html.find("input", {"name": "_trax_schema"})["value"] = "0" * 64

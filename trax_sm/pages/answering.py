@@ -56,48 +56,49 @@ class _Answering:
         self.page = page
         self.posted = tidied(visit, page, boxes)
         self.boxes = deepcopy(self.posted)  # These also get its files, and its change of rows.
+        self.file_issues: list[Issue] = []
 
     async def run(self) -> Reply:
         """If another write lands first, the post is judged again against that."""
         visit, page = self.visit, self.page
-        file_issues = await store_files(visit, page, self.boxes, self.post)
-        focus = None if file_issues else change_rows(visit, page, self.boxes, self.post)
+        self.file_issues = await store_files(visit, page, self.boxes, self.post)
+        focus = None if self.file_issues else change_rows(visit, page, self.boxes, self.post)
         for _ in range(_TRIES):
             draft = await visit.load()
             if not visit.is_open(draft):
                 code = "effect-in-progress" if draft.pending else "draft-committed"
                 return dead_end(visit, Rejected(code, ""), self.post)
             try:
-                return self._clash(draft) or await self._store(draft, file_issues, focus)
+                return self._clash(draft) or await self._store(draft, focus)
             except Refusal as refusal:
                 if refusal.rejected.code != "conflict":
                     raise
         raise Refusal("conflict", "This draft keeps changing.")
 
-    async def _store(self, draft: Draft, file_issues: list[Issue], focus: str | None) -> Reply:
+    async def _store(self, draft: Draft, focus: str | None) -> Reply:
         """Does what the pressed button asks."""
         visit, page, action = self.visit, self.page, self.post.get("action")
         if action == "restore":
             await self._keep(draft, None)
             return redirect(self._url())
         is_on_path = page in visit.progress(draft).pages
-        if is_on_path and not (file_issues or focus or action == "later"):
+        if is_on_path and not (self.file_issues or focus or action == "later"):
             return await self._answer(draft)
         kept = await self._keep(draft, self.boxes)
         if not is_on_path:
             return redirect(visit.tasks_url(notice="off_path"))
-        if file_issues:  # A refused file is gone, so its issue could not be found again.
-            issues, seen = self._with_other_issues(kept, file_issues), Seen.in_draft(kept, page)
+        if self.file_issues:  # A refused file is gone, so its issue could not be found again.
+            issues, seen = self._with_other_issues(kept), Seen.in_draft(kept, page)
             return draw_question(visit, page, self.boxes, seen, issues=issues, draft=kept)
         return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
 
-    def _with_other_issues(self, draft: Draft, file_issues: list[Issue]) -> list[Issue]:
+    def _with_other_issues(self, draft: Draft) -> list[Issue]:
         """Someone who meant to save the page is told of all that is wrong with it at once."""
         if any(map(self.post.get, ("action", "add", "remove"))):
-            return file_issues
-        at_files = {issue.path for issue in file_issues}
+            return self.file_issues
+        at_files = {issue.path for issue in self.file_issues}
         others = issues_of(self.visit, draft, self.page, self.boxes)
-        return [*(issue for issue in others if issue.path not in at_files), *file_issues]
+        return [*(issue for issue in others if issue.path not in at_files), *self.file_issues]
 
     async def _answer(self, draft: Draft) -> Reply:
         visit, page = self.visit, self.page
@@ -147,6 +148,7 @@ class _Answering:
             self.boxes,
             Seen.in_draft(draft, page),
             Obstacle(409, [Problem(visit.say("conflict.problem"))]),
+            issues=self.file_issues,
             differences=found,
             is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
         )
@@ -158,7 +160,10 @@ class _Answering:
             in_boxes = {typed.text for typed in texts_in(self.boxes)}
             unsaved = [each for each in texts_in(self.post.boxes) if each.text not in in_boxes]
         seen = Seen.in_post(self.post)
-        return draw_question(self.visit, self.page, self.boxes, seen, obstacle, unsaved=unsaved)
+        issues = self.file_issues
+        return draw_question(
+            self.visit, self.page, self.boxes, seen, obstacle, issues=issues, unsaved=unsaved
+        )
 
     def _url(self, errors: str | None = None) -> str:
         return self.visit.page_url(self.page, then=returning_to(self.visit), errors=errors)

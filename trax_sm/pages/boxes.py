@@ -135,8 +135,8 @@ def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[Ty
                 if not is_blank(row):
                     yield from in_words(field.item, row, f"{label} {number}")
         case "upload":
-            file = file_in(box)
-            yield Typed(label, f"{file.name} ({file.size} B)" if file else "")
+            file = file_in(box)  # A corrected file may have the old one's name and size.
+            yield Typed(label, f"{file.name} ({file.size} B, {file.sha256[:8]})" if file else "")
         case "date":
             yield Typed(label, " ".join(box.values()).strip())
         case "boolean" | "choice" | "choices":

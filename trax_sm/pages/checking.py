@@ -10,7 +10,7 @@ from trax_sm.pages.answers import amounts_in, answers_given, answers_on_path
 from trax_sm.pages.controls import Control, Problem, form_control, place_issues
 from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import boxes_of, issues_of, parse, tidied
-from trax_sm.pages.obstacles import Obstacle, obstacle_to, refused
+from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.outline import Step
 from trax_sm.pages.posts import Post
 from trax_sm.pages.rows import change_rows
@@ -81,6 +81,8 @@ async def take_step(visit: Visit, post: Post) -> Reply:
     """The posted token and schema hash make sure that it acts on just what the page showed."""
     draft = await visit.load()
     step = visit.outline.steps[draft.snapshot.state].get(post.get("step"))
+    if step is None and visit.is_open(draft) and post.get("schema") != visit.machine.schema_hash:
+        return dead_end(visit, Rejected("schema-mismatch", ""), post)  # A deploy took it away.
     if step is None or draft.pending:  # An earlier press has taken it.
         return redirect(visit.tasks_url())
     attempt = Attempt(step.trigger, tidied(visit, step.trigger, post.boxes))

@@ -10,6 +10,7 @@ from trax_sm.ir.values import JsonObject
 from trax_sm.pages.controls import form_control
 from trax_sm.pages.posts import Post
 from trax_sm.pages.visit import Visit, accepted
+from trax_sm.persistence.drafts.attaching import UploadBox
 
 
 async def store_files(visit: Visit, trigger: str, boxes: JsonObject, post: Post) -> list[Issue]:
@@ -26,6 +27,9 @@ async def store_files(visit: Visit, trigger: str, boxes: JsonObject, post: Post)
             form.put(name, orjson.dumps(result.reference).decode())
         elif result.issues:
             issues += result.issues
+        elif result.code == "unavailable":  # The typing may still be saved, but the file is gone.
+            message = f"{visit.explain(result)} {visit.say('upload.again')}"
+            issues.append(Issue(UploadBox.of(visit.machine, trigger, name).path, "guard", message))
         else:
             raise Refusal(result.code, result.message)
     return issues

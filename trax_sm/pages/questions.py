@@ -70,14 +70,14 @@ def draw_question(
     **values: object,
 ) -> Reply:
     form = form_control(visit.describe(page), boxes, visit.locale)
-    status, problems = obstacle or (200, place_issues(form, issues, visit.locale))
+    status, problems = obstacle or (200, [])
     usual = {
         "page": page,
         "section": visit.translate(visit.outline.sections[page]),
         "form": form,
         "action": visit.page_url(page, then=returning_to(visit)),
         "seen": seen,
-        "problems": problems,
+        "problems": problems + place_issues(form, issues, visit.locale),
         "back": visit.tasks_url(),
         "draft": draft,
         "script": script_settings(visit, form, draft),
