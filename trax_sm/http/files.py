@@ -40,15 +40,14 @@ async def receive(
         return await draft.upload(trigger, field, unquote(name), file)
 
 
-def upload_room(machine: Machine, trigger: str | None = None) -> int:
-    """The bytes to allow for files in a posted form: this trigger's, or whichever needs most.
+def upload_room(machine: Machine) -> int:
+    """The bytes to allow for files in whichever of the machine's forms needs most.
 
     It is generous, so that a file which is too large gets its message, and the typing is kept.
     """
-    forms = program_of(machine).forms
-    roots = [form.root for name, form in forms.items() if trigger in (None, name)]
-    largest = (sum(field.max_bytes for field in uploads_in(root)) for root in roots)
-    return max(largest, default=0) * _FILES_IN_A_POST
+    forms = program_of(machine).forms.values()
+    sizes = (sum(field.max_bytes for field in uploads_in(form.root)) for form in forms)
+    return max(sizes, default=0) * _FILES_IN_A_POST
 
 
 async def download(draft: AsyncDraftHandle, file: str) -> Reply | DraftRejected:
