@@ -34,7 +34,8 @@ export function controllerOver(machine: Machine, latest: () => ControllerOptions
   const name = newId();
   const draftKey = JSON.stringify([url, machine.id, id]);
   const clock = createClock();
-  const outbox = createOutbox(draftKey, name, url !== undefined && storage !== "memory");
+  const mayUseDevice = url !== undefined && storage !== "memory";
+  const outbox = createOutbox(draftKey, name, mayUseDevice, clock.now);
   const asOwner = () => ({ ...(latest() as Remote), url, ownerTag: state.ownerTag });
   const client: Client = clientOver(transport(machine, asOwner, clock.set));
   const verdicts = new Map<string, (verdict: Transitioned | Rejected) => void>();
@@ -76,6 +77,7 @@ export function controllerOver(machine: Machine, latest: () => ControllerOptions
     // Only a reply says who is signed in, and so whose leftover work may be shown and sent.
     if (reply.ok && (request.type === "start" || request.type === "load")) {
       const { ownerTag } = reply;
+      if (request.type === "start") eraseExpired(clock.now());
       await outbox.takeOver(ownerTag, (unsent) => dispatch({ type: "found", ownerTag, unsent }));
     }
     dispatch({ type: "reply", reply });
@@ -94,9 +96,11 @@ export function controllerOver(machine: Machine, latest: () => ControllerOptions
   function onPage(event: PageEvent): void {
     const wasClosing = isClosing;
     isClosing = event === "closing" || (wasClosing && event !== "returned");
-    dispatch({ type: event === "closing" ? "hidden" : event });
+    dispatch({ type: event });
+    if (event !== "closing") return;
+    dispatch({ type: "hidden" });
     // Another tab may take over what this one leaves.
-    if (event === "closing" && unsentOf(state)) run({ type: "announce" });
+    if (unsentOf(state)) run({ type: "announce" });
   }
 
   function onNews(news: News): void {
@@ -107,10 +111,7 @@ export function controllerOver(machine: Machine, latest: () => ControllerOptions
   function subscribe(listener: () => void): () => void {
     if (listeners.add(listener).size === 1) {
       stopWatching = [watchPresses((type) => dispatch({ type }))];
-      if (!state.isLocal) {
-        stopWatching.push(watchPage(onPage), watchTabs(onNews));
-        eraseExpired();
-      }
+      if (!state.isLocal) stopWatching.push(watchPage(onPage), watchTabs(onNews));
       dispatch({ type: "watched" });
       if (isHidden()) dispatch({ type: "hidden" });
     }

@@ -50,11 +50,10 @@ export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
   const { dispatch, now } = workings;
   const replacementsAt = new WeakMap<object, number>();
 
-  /** A method that was taken off its flow may be from any time, so it counts as the oldest. */
   function call(flow: object, eventOf: (call: Call) => Event) {
     const id = newId();
     const verdict = workings.verdictOf(id);
-    dispatch(eventOf({ id, replacements: replacementsAt.get(flow) ?? 0, now: now() }));
+    dispatch(eventOf({ id, replacements: replacementsAt.get(flow), now: now() }));
     return verdict;
   }
 

@@ -62,7 +62,12 @@ export function forgetUnsent(): void {
 }
 
 /** The outbox of the controller `name`, for the draft that `draftKey` stands for. */
-export function createOutbox(draftKey: string, name: string, mayUseDevice: boolean) {
+export function createOutbox(
+  draftKey: string,
+  name: string,
+  mayUseDevice: boolean,
+  now: () => number,
+) {
   const locks = globalThis.navigator?.locks; // A page that is not secure has none.
   const prefixOf = (ownerTag: string) => `${PREFIX}${draftKey}:${ownerTag}:`;
   let written: string | undefined;
@@ -78,7 +83,7 @@ export function createOutbox(draftKey: string, name: string, mayUseDevice: boole
       erase(key);
       return;
     }
-    const text = JSON.stringify({ ...unsent, writtenAt: Date.now() });
+    const text = JSON.stringify({ ...unsent, writtenAt: now() });
     isOnDevice = mayUseDevice && onDevice((storage) => storage.setItem(key, text));
     if (isOnDevice) memory.delete(key);
     else {
@@ -120,7 +125,7 @@ export function createOutbox(draftKey: string, name: string, mayUseDevice: boole
       const move = () => {
         const entry = read(key);
         erase(key);
-        if (entry && !hasExpired(entry)) take(entry);
+        if (entry && !hasExpired(entry, now())) take(entry);
       };
       if (!locks) move();
       else await locks.request(key, { ifAvailable: true }, (lock) => lock && move()).catch(move);
@@ -140,11 +145,15 @@ function probe(storage: Storage): void {
   storage.removeItem(PREFIX);
 }
 
-function hasExpired(entry: Entry | undefined): boolean {
-  return !(entry && Date.now() - entry.writtenAt < LIFETIME_MS);
+/**
+ * Both clocks must agree. The device's may have been put right since, and it is all that an entry
+ * from before the first reply had to go by.
+ */
+function hasExpired(entry: Entry | undefined, serverTime: number): boolean {
+  return !(entry && Math.min(serverTime, Date.now()) - entry.writtenAt < LIFETIME_MS);
 }
 
 /** Erases the expired entries of every draft and owner, since those may never return. */
-export function eraseExpired(): void {
-  for (const key of allKeys()) if (hasExpired(read(key))) erase(key);
+export function eraseExpired(serverTime: number): void {
+  for (const key of allKeys()) if (hasExpired(read(key), serverTime)) erase(key);
 }

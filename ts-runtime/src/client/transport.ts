@@ -66,7 +66,9 @@ export function transport(
     const timer = setTimeout(() => timeout.abort(), patience);
     try {
       const given = options.headers;
-      const headers = new Headers(typeof given === "function" ? await given() : given);
+      const headers = new Headers(
+        typeof given === "function" ? await Promise.race([given(), expiry(timeout.signal)]) : given,
+      );
       headers.set("content-type", file ? "application/octet-stream" : "application/json");
       if (fileName) headers.set("trax-file-name", fileName);
       if (machine.schemaHash && !isForAnyRelease) headers.set("trax-schema", machine.schemaHash);
@@ -90,6 +92,11 @@ export function transport(
       clearTimeout(timer);
     }
   };
+}
+
+/** Ends the wait for something that takes no signal, which would otherwise hold up every request. */
+function expiry(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => signal.addEventListener("abort", reject));
 }
 
 export function urlOf(root: string, segments: string[], query: object): string {

@@ -224,3 +224,63 @@ test("a request is checked and sent, and never kept as a form", async () => {
   expect(server.calls.at(-1)?.body.request).toEqual({ card: "4242" });
   expect([flow().forms, server.draft.forms]).toEqual([{}, {}]);
 });
+
+/** Lets a dearer order arrive, and then waits for this long. */
+async function raisePrice(server: Parameters<typeof addPenElsewhere>[0], milliseconds: number) {
+  addPenElsewhere(server);
+  focus();
+  await pass();
+  await pass(milliseconds);
+}
+
+test.each([1, 2])("two waiting handlers both refuse a change (click count %i)", async (count) => {
+  const { server, flow } = await inReview();
+  const handlers = [await click(flow), await click(flow, count)];
+  await raisePrice(server, 2000);
+  for (const pressed of handlers) await pressed.send("Pay");
+  expect([server.charges, flow().problem?.code]).toEqual([[], "conflict"]);
+  expect(await click(() => flow().send("Pay"))).toMatchObject({ ok: true });
+});
+
+test("a later click does not vouch for a handler that is still waiting", async () => {
+  const { server, flow } = await inReview();
+  const pressed = await click(flow);
+  await raisePrice(server, 2000);
+  await click(() => {});
+  expect(await pressed.send("Pay")).toMatchObject({ code: "conflict" });
+});
+
+test("a double click that began just after a change pays by neither click", async () => {
+  const { server, flow } = await inReview();
+  await raisePrice(server, 400);
+  const first = await click(flow);
+  await pass(200);
+  for (const pressed of [first, await click(flow, 2)]) await pressed.send("Pay");
+  expect(server.charges).toEqual([]);
+});
+
+test("a triple click on the step before does not pay through a handler that waits", async () => {
+  const { server, flow } = await loaded(order);
+  await flow().send("Add", book);
+  await click(() => flow().send("Next"));
+  for (const pressed of [await click(flow, 2), await click(flow, 3)]) await pressed.send("Pay");
+  expect(server.charges).toEqual([]);
+});
+
+test("a double click whose handlers wait is one attempt, even if it is declined", async () => {
+  const { server, flow } = await inReview();
+  server.effect = "declined";
+  for (const pressed of [await click(flow), await click(flow, 2)]) await pressed.send("Pay");
+  expect([server.attempts.length, flow().problem?.code]).toEqual([1, "declined"]);
+});
+
+test("a page that is left and brought back does not send the effect that was waiting", async () => {
+  const { server, flow } = await loaded(order);
+  server.delays = [1000];
+  flow().send("Add", book);
+  flow().send("Next");
+  const verdict = flow().send("Pay");
+  window.dispatchEvent(new Event("pagehide"));
+  await pass(1000);
+  expect([await verdict, server.attempts]).toMatchObject([{ code: "not-sent" }, []]);
+});

@@ -4,7 +4,7 @@
 
 import { expect, test, vi } from "vitest";
 import { createController, forgetUnsent } from "../../src/client/index.js";
-import { watch } from "../support/controller.js";
+import { focus, watch } from "../support/controller.js";
 import { book, order, orderWith, pen } from "../support/machines.js";
 import { Router } from "../support/router.js";
 import { pass, serve, withFakeTimers } from "../support/server.js";
@@ -14,8 +14,9 @@ withFakeTimers();
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** A tab that took two steps and typed while offline, and was then closed. */
-async function leftUnsent(more = {}) {
+async function leftUnsent(more = {}, serverTime = () => Date.now()) {
   const { server, options } = serve(order);
+  server.now = serverTime;
   const { flow, unsubscribe } = watch(createController(order, { ...options, ...more }));
   await pass();
   server.down = true;
@@ -86,4 +87,43 @@ test("asked to, it keeps nothing on the device, and a remount still finds the wo
   const { visit, storage } = await leftUnsent({ storage: "memory" });
   expect([storage, localStorage.length]).toEqual(["memory", 0]);
   expect((await visit()).context.total_cents).toBe(1350);
+});
+
+test("what someone else types in the owner's tab is not kept as the owner's", async () => {
+  const { server, options } = serve(order);
+  const { flow } = watch(createController(order, options));
+  await pass();
+  server.signedIn = new Router(order, "other");
+  focus();
+  await pass();
+  flow().keepForm("Add", pen);
+  expect([flow().problem?.code, localStorage.length]).toEqual(["owner-mismatch", 0]);
+  server.signedIn = server;
+  focus();
+  await pass(1000);
+  expect([flow().status, server.draft.forms]).toEqual(["saved", {}]);
+});
+
+test.each([
+  ["was a year slow, and has been put right", -365, 0],
+  ["has been put a year ahead", 0, 365],
+])("it is kept if the device's clock %s", async (_, before, after) => {
+  const time = Date.now();
+  const device = vi.spyOn(Date, "now").mockReturnValue(time + before * DAY_MS);
+  const { visit } = await leftUnsent({}, () => time);
+  device.mockReturnValue(time + after * DAY_MS);
+  expect((await visit()).context.total_cents).toBe(1350);
+});
+
+test("a credential that never comes holds the work up no longer than a lost reply", async () => {
+  const { options } = serve(order);
+  const headers = vi.fn(async () => ({}));
+  const { flow } = watch(createController(order, { ...options, headers }));
+  await pass();
+  headers.mockReturnValueOnce(new Promise(() => {}));
+  flow().send("Add", book);
+  await pass(30_000);
+  expect(flow().status).toBe("offline");
+  await pass(250);
+  expect(flow()).toMatchObject({ status: "saved", context: { total_cents: 1200 } });
 });

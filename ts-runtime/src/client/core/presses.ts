@@ -5,6 +5,7 @@ import { type Call, type State, startTimer, type Turn } from "./state.js";
 const GLANCE_MS = 500; // About what it takes to notice a change and hold back a click.
 
 export function press(turn: Turn): void {
+  const { isBlind = false, isWarned = false, silentClicks = 0 } = turn.press ?? {};
   turn.press = {
     phase: "held",
     isRepeat: false,
@@ -14,13 +15,25 @@ export function press(turn: Turn): void {
     token: turn.draft?.token,
     taken: undefined,
     takenBefore: turn.press?.taken,
+    isWarned: turn.warnedAt === turn.replacements,
+    silentClicks: 1,
+    before: { isBlind, isWarned, silentClicks },
   };
 }
 
 /** A browser says that a press is a double click's second only after that press has begun. */
 export function repeat(turn: Turn): void {
   const { press } = turn;
-  if (press && !press.isRepeat) turn.press = { ...press, isRepeat: true, taken: press.takenBefore };
+  if (!press || press.isRepeat) return;
+  const { isBlind, isWarned, silentClicks } = press.before;
+  turn.press = {
+    ...press,
+    isRepeat: true,
+    isBlind: isBlind || press.isBlind,
+    isWarned: isWarned && press.isWarned,
+    silentClicks: silentClicks + 1,
+    taken: press.takenBefore,
+  };
 }
 
 export function release(turn: Turn): void {
@@ -44,9 +57,9 @@ export function endGlance(turn: Turn): void {
 export function isStrayClick(state: State, trigger: string | undefined, isDecision: boolean) {
   const { press } = state;
   if (!press?.isRepeat) return false;
-  const { phase, taken, hasCalled } = press;
+  const { phase, taken, silentClicks } = press;
   // A handler may wait before it calls, as for a card's token.
-  if (phase === "over") return isDecision && !!taken && !hasCalled;
+  if (phase === "over") return isDecision && !!taken && silentClicks > 0;
   if (isDecision) return true;
   if (!taken) return false;
   return taken.from !== state.shown.snapshot.state || !taken.triggers.includes(trigger as string);
@@ -55,8 +68,11 @@ export function isStrayClick(state: State, trigger: string | undefined, isDecisi
 /** Whether a call comes from a press whose maker may not have seen what is now shown. */
 export function isBlind({ press, replacements }: State, call: Call): boolean {
   if (!press) return false;
-  // A handler that has waited still holds the flow from the time of its press.
-  return press.isBlind || (press.replacements < replacements && call.replacements < replacements);
+  if (call.replacements === undefined) return press.isBlind || press.replacements < replacements;
+  // A handler that has waited still holds the flow from the time of its press, which may not be
+  // the latest. An old flow is trusted only in a press that was made after a warning.
+  const isTrusted = press.isWarned && press.replacements === replacements;
+  return press.isBlind || (call.replacements < replacements && !isTrusted);
 }
 
 /** The token of the draft that the maker of a call had in view. */
@@ -66,13 +82,16 @@ export function tokenInView({ press, replacements, draft }: State): string | und
 }
 
 export function noteCall(turn: Turn): void {
-  turn.press &&= { ...turn.press, hasCalled: true };
+  const silentClicks = Math.max(0, (turn.press?.silentClicks ?? 0) - 1);
+  turn.press &&= { ...turn.press, hasCalled: true, silentClicks };
 }
 
-/** The person has been told of the change, so later calls are judged afresh. */
+/** The person has been told of the change. The other clicks of this series may now do nothing. */
 export function noteWarning(turn: Turn): void {
-  if (turn.press?.phase === "over") turn.press = undefined;
-  else turn.press &&= { ...turn.press, isBlind: false, replacements: turn.replacements };
+  const { press, replacements, shown } = turn;
+  const taken = press?.taken ?? { from: shown.snapshot.state, triggers: [] };
+  turn.warnedAt = replacements;
+  turn.press &&= { ...turn.press, isBlind: false, replacements, taken };
 }
 
 export function noteStep(turn: Turn, trigger: string): void {

@@ -34,6 +34,8 @@ const ON_EVENT: { [Type in Event["type"]]: Handler<Type> } = {
   watched: onWatched,
   unwatched: onUnwatched,
   hidden: onHidden,
+  // The browser may bring this page back, as it was, long after the press.
+  closing: (turn) => refuseQueued(turn, UNMOUNTED),
   returned: onReturned,
   disconnected: onDisconnected,
   "changed-elsewhere": markStale,

@@ -45,6 +45,8 @@ export interface State {
   /** How often what is shown has been replaced by anything but this tab's own steps. */
   replacements: number;
   isJustReplaced: boolean;
+  /** That count when a decision was last refused because of a replacement. */
+  warnedAt: number | undefined;
   press: Press | undefined;
 }
 
@@ -142,6 +144,12 @@ export interface Press {
   /** What the first click of its series did, and what the series before it did. */
   taken: Taken | undefined;
   takenBefore: Taken | undefined;
+  /** Whether the person had been told of the latest replacement when its series began. */
+  isWarned: boolean;
+  /** How many clicks of its series have led to no call. Their handlers may be waiting. */
+  silentClicks: number;
+  /** What it inherits from the press before, if it turns out to be a repeat. */
+  before: Pick<Press, "isBlind" | "isWarned" | "silentClicks">;
 }
 
 export interface Taken {
@@ -158,10 +166,11 @@ export interface Unsent {
 
 export type Timer = "pause" | "overdue" | "retry" | "poll" | "deadline" | "glance" | "reading";
 
-/** `replacements` is that of the flow on which the call was made. `now` is by the server's clock. */
 export interface Call {
   id: string;
-  replacements: number;
+  /** That of the flow on which the call was made. A method that was taken off its flow has none. */
+  replacements: number | undefined;
+  /** By the server's clock. */
   now: number;
 }
 
@@ -174,7 +183,7 @@ export type Event =
   | { type: "choose"; clash: Clash; side: "mine" | "theirs" }
   | { type: "reply"; reply: Reply }
   | { type: "found"; ownerTag: string; unsent: Unsent }
-  | { type: "hurry" }
+  | { type: "hurry" | "closing" }
   | { type: "timer"; timer: Timer }
   | { type: "watched" | "unwatched" | "hidden" | "returned" | "disconnected" | "changed-elsewhere" }
   | { type: "pressed" | "repeated" | "released" }
@@ -223,6 +232,7 @@ export function initialState(
     isHidden: false,
     replacements: 0,
     isJustReplaced: false,
+    warnedAt: undefined,
     press: undefined,
   };
 }

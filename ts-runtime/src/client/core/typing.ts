@@ -80,6 +80,7 @@ export function restoreTyping(
 }
 
 export function type(turn: Turn, event: Event & { type: "type" }): void {
+  if (turn.link.phase === "displaced") return; // It is someone else who is typing.
   const { id, trigger, form } = event;
   const shown = shownForm(turn, trigger).form;
   const before = form === null ? shown : (event.before ?? guessBefore(turn, trigger, shown, form));
