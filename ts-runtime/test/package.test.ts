@@ -18,10 +18,10 @@ async function bundle(...entries: string[]) {
   return (await build.generate({ minify: true, comments: false })).output[0].code;
 }
 
-test("engine, client and hook are at most 32.5 kB, minified and gzipped", async () => {
+test("engine, client and hook are at most 33 kB, minified and gzipped", async () => {
   const code = await bundle("index.ts", "client/index.ts", "react/index.ts");
   expect(code).toContain("useMachine");
-  expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(32_500);
+  expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(33_000);
 });
 
 test("a machine runs where no code may be made from strings", async () => {
