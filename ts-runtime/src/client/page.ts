@@ -4,9 +4,10 @@ import type { Value } from "../ir/values.js";
 
 const DOUBLE_TAP_MS = 350;
 const DOUBLE_TAP_PIXELS = 30;
+const CONTROLS = "button, a, input, [role=button]";
 
 export type PageEvent = "hidden" | "closing" | "returned" | "disconnected";
-export type PressEvent = "pressed" | "repeated" | "released";
+export type PressEvent = "pressed" | "repeated" | "retargeted" | "released";
 
 export function isHidden(): boolean {
   return !!globalThis.document?.hidden;
@@ -42,6 +43,16 @@ export function watchPresses(tell: (event: PressEvent) => void): () => void {
     releasing = setTimeout(() => tell("released"), milliseconds);
   }
 
+  let last: { control?: Element; label?: string | null } = {};
+  /** Its label counts too, since React may turn one button into another. */
+  function aimAt(target: EventTarget | null): void {
+    const control = target instanceof Element ? target.closest(CONTROLS) : null;
+    if (!control) return;
+    const label = control.textContent || control.getAttribute("value");
+    if (control !== last.control || label !== last.label) tell("retargeted");
+    last = { control, label };
+  }
+
   let hasBegun = false;
   const isActivating = ({ key }: KeyboardEvent) => key === "Enter" || key === " ";
   return listen(true, {
@@ -62,10 +73,11 @@ export function watchPresses(tell: (event: PressEvent) => void): () => void {
       if (hasBegun) begin(event.repeat);
     },
     keyup: (event: KeyboardEvent) => isActivating(event) && releaseAfter(0),
-    click({ detail, isTrusted }: MouseEvent) {
+    click({ detail, isTrusted, target }: MouseEvent) {
       if (!hasBegun && !isTrusted) return; // A script's.
       if (!hasBegun) begin(false); // A screen reader's click has no pointer and no key.
       if (detail > 1) tell("repeated");
+      aimAt(target);
       hasBegun = false;
       releaseAfter(0);
     },

@@ -284,3 +284,21 @@ test("a page that is left and brought back does not send the effect that was wai
   await pass(1000);
   expect([await verdict, server.attempts]).toMatchObject([{ code: "not-sent" }, []]);
 });
+
+test.each([
+  ["Pay", 1],
+  ["Check your order", 0],
+])("a double click that began on %s makes %i payments", async (label, payments) => {
+  const { server, flow } = await inReview();
+  const button = document.body.appendChild(document.createElement("button"));
+  button.textContent = label;
+  await click(() => button.replaceChildren("Pay"), 1, button);
+  await (await click(flow, 2, button)).send("Pay");
+  expect(server.charges).toHaveLength(payments);
+});
+
+test("the slower handler of a double click puts no problem on the receipt", async () => {
+  const { flow } = await inReview();
+  for (const pressed of [await click(flow), await click(flow, 2)]) await pressed.send("Pay");
+  expect(flow()).toMatchObject({ state: "Paid", problem: undefined });
+});

@@ -32,9 +32,9 @@ export async function inReview(machine: object = order, autosave = false) {
 export const focus = () => window.dispatchEvent(new Event("focus"));
 
 /** A click of the mouse, whose handler is `handle`. With a count of 2 it is a double click's second. */
-export async function click<T>(handle: () => T, count = 1): Promise<T> {
+export async function click<T>(handle: () => T, count = 1, on: EventTarget = window): Promise<T> {
   window.dispatchEvent(new PointerEvent("pointerdown", { pointerType: "mouse" }));
-  window.dispatchEvent(new MouseEvent("click", { detail: count }));
+  on.dispatchEvent(new MouseEvent("click", { detail: count, bubbles: true }));
   const result = handle();
   await pass();
   return result;

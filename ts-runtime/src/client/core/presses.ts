@@ -36,6 +36,11 @@ export function repeat(turn: Turn): void {
   };
 }
 
+/** The click is on another control than the last. If it is a repeat, nobody has read that one. */
+export function retarget(turn: Turn): void {
+  if (turn.press?.isRepeat) turn.press = { ...turn.press, isBlind: true };
+}
+
 export function release(turn: Turn): void {
   turn.press &&= { ...turn.press, phase: "over" };
 }
@@ -58,8 +63,11 @@ export function isStrayClick(state: State, trigger: string | undefined, isDecisi
   const { press } = state;
   if (!press?.isRepeat) return false;
   const { phase, taken, silentClicks } = press;
-  // A handler may wait before it calls, as for a card's token.
-  if (phase === "over") return isDecision && !!taken && silentClicks > 0;
+  if (phase === "over") {
+    // A handler may wait before it calls, as for a card's token. Any other call is a script's.
+    if (!taken || !silentClicks) return false;
+    if (!isDecision && !taken.triggers.includes(trigger as string)) return false;
+  }
   if (isDecision) return true;
   if (!taken) return false;
   return taken.from !== state.shown.snapshot.state || !taken.triggers.includes(trigger as string);

@@ -7,7 +7,7 @@
 
 import { discard, send } from "./calls.js";
 import { refuseQueued } from "./decisions.js";
-import { endGlance, press, release, repeat } from "./presses.js";
+import { endGlance, press, release, repeat, retarget } from "./presses.js";
 import { finishReading, startReading } from "./problems.js";
 import { BUSY, DISOWNED, OFFLINE, UNMOUNTED, UNREACHABLE } from "./refusals.js";
 import { onReply, proceed } from "./requests.js";
@@ -30,6 +30,7 @@ const ON_EVENT: { [Type in Event["type"]]: Handler<Type> } = {
   timer: (turn, { timer }) => ON_TIMER[timer](turn),
   pressed: press,
   repeated: repeat,
+  retargeted: retarget,
   released: release,
   watched: onWatched,
   unwatched: onUnwatched,

@@ -186,7 +186,7 @@ export type Event =
   | { type: "hurry" | "closing" }
   | { type: "timer"; timer: Timer }
   | { type: "watched" | "unwatched" | "hidden" | "returned" | "disconnected" | "changed-elsewhere" }
-  | { type: "pressed" | "repeated" | "released" }
+  | { type: "pressed" | "repeated" | "retargeted" | "released" }
   /** The unsent work was erased, or another controller has taken it over. */
   | { type: "disowned" };
 
