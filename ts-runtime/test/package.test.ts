@@ -24,6 +24,10 @@ test("engine, client and hook are at most 33 kB, minified and gzipped", async ()
   expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(33_000);
 });
 
+test("no pattern looks behind, which would stop the whole script in Safari 15.4", async () => {
+  expect(await bundle("index.ts", "client/index.ts", "react/index.ts")).not.toMatch(/\(\?<[=!]/);
+});
+
 test("a machine runs where no code may be made from strings", async () => {
   writeFileSync(join(project, "bundle.mjs"), await bundle("index.ts", "testing/index.ts"));
   const script = `

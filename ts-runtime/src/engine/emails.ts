@@ -18,10 +18,12 @@ const RFC_5321 = new RegExp(
 );
 
 const WORD = '[^\\p{C}\\p{Z}"(),.:;<>@[\\\\\\]]+';
-const DOMAIN_LABEL = "(?!(?!xn)[^.]{2}--)[\\p{L}\\p{Nd}][\\p{L}\\p{M}\\p{Nd}-]{0,62}(?<!-)";
+// None of these looks behind, which is a syntax error before Safari 16.4.
+const LETTERS = "\\p{L}\\p{M}\\p{Nd}";
+const DOMAIN_LABEL = `(?!(?!xn)[^.]{2}--)[\\p{L}\\p{Nd}]([${LETTERS}-]{0,61}[${LETTERS}])?`;
 const RESERVED = "\\.(arpa|invalid|local|localhost|onion|test)";
 const ORDINARY = new RegExp(
-  `^(?!\\p{M})${WORD}(\\.${WORD})*@${DOMAIN_LABEL}(\\.${DOMAIN_LABEL})+(?<!\\d|${RESERVED})$`,
+  `^(?!\\p{M})${WORD}(\\.${WORD})*@(?!.*(\\d|${RESERVED})$)${DOMAIN_LABEL}(\\.${DOMAIN_LABEL})+$`,
   "u",
 );
 const WITH_NAME = /^(?: *"[^"]+" *|[\p{L}\p{N}_ .!#$%&'*+/=?^`{|}~-]*)<(.+)> *$/su;

@@ -24,7 +24,7 @@ import {
   startTimer,
   type Turn,
 } from "./state.js";
-import { restoreTyping, shownForm } from "./typing.js";
+import { boxesOf, restoreTyping } from "./typing.js";
 
 const DEADLINE_MS = 10_000; // For the requests ahead of it. After that it is no longer "now".
 const LOOKS = 15;
@@ -58,7 +58,7 @@ function refuse(turn: Turn, refused: Asked & Pick<Decision, "ids">, refusal: Rej
   settle(turn, ids, refusal);
   // An effect's request may be a card's number, so it never becomes a form.
   if (kind === "step" && trigger) {
-    const { form } = shownForm(turn, trigger);
+    const form = boxesOf(turn, trigger);
     restoreTyping(turn, { id: ids[0], trigger, input, cleared: [], form });
   }
 }

@@ -1,5 +1,6 @@
 /** A press acts on what was on screen when it began. A call that no press caused always counts. */
 
+import type { Draft } from "../http.js";
 import { type Call, type State, startTimer, type Turn } from "./state.js";
 
 const GLANCE_MS = 500; // About what it takes to notice a change and hold back a click.
@@ -12,7 +13,7 @@ export function press(turn: Turn): void {
     isBlind: turn.isJustReplaced,
     hasCalled: false,
     replacements: turn.replacements,
-    token: turn.draft?.token,
+    draft: turn.draft,
     taken: undefined,
     takenBefore: turn.press?.taken,
     isWarned: turn.warnedAt === turn.replacements,
@@ -83,10 +84,13 @@ export function isBlind({ press, replacements }: State, call: Call): boolean {
   return press.isBlind || (call.replacements < replacements && !isTrusted);
 }
 
-/** The token of the draft that the maker of a call had in view. */
-export function tokenInView({ press, replacements, draft }: State): string | undefined {
-  const wasReplaced = press?.phase === "held" && press.replacements < replacements;
-  return (wasReplaced ? press.token : undefined) ?? draft?.token;
+export function wasReplacedMidPress({ press, replacements }: State): boolean {
+  return press?.phase === "held" && press.replacements < replacements;
+}
+
+/** The draft that the maker of a call had in view. */
+export function draftInView(state: State): Draft | undefined {
+  return (wasReplacedMidPress(state) ? state.press?.draft : undefined) ?? state.draft;
 }
 
 export function noteCall(turn: Turn): void {

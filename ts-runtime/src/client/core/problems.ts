@@ -9,8 +9,9 @@ const READING_MS = 2000;
 /** Reports the refusal of a call. A press that unread news has made pointless does not hide it. */
 export function report(turn: Turn, refusal: Rejected, trigger: string | undefined): void {
   if (turn.problemAge === "passed" && refusal.code === "no-transition") return;
-  turn.problem = problemOf(refusal, trigger, []);
-  turn.problemAge = "read";
+  if (turn.problemAge === "passed") clearProblem(turn);
+  const unread = turn.problemAge === "unread" ? (turn.problem?.undone ?? []) : [];
+  turn.problem = problemOf(refusal, trigger, unread);
 }
 
 /** Reports that something which was shown as taken or typed has been withdrawn. */

@@ -1,6 +1,7 @@
 /** What is shown: the server's last draft, with the waiting steps taken. */
 
 import { equal } from "../../engine/operators.js";
+import { own } from "../../ir/values.js";
 import type { Draft } from "../http.js";
 import { predict } from "./prediction.js";
 import { noteReplacement } from "./presses.js";
@@ -46,13 +47,22 @@ export function show(turn: Turn, origin: Origin, isSudden = true): void {
 
   const isSame = equal(shown.snapshot, turn.shown.snapshot);
   const snapshot = isSame ? turn.shown.snapshot : shown.snapshot;
+  // A receipt that this tab had asked for still puts other buttons under a finger that is down.
+  const isUnderPress =
+    turn.press?.phase === "held" &&
+    !turn.press.hasCalled &&
+    snapshot.state !== turn.shown.snapshot.state;
   turn.shown = { snapshot, setAside: shown.setAside as State["shown"]["setAside"] };
-  if (!isSame && origin === "elsewhere") noteReplacement(turn, isSudden);
+  if (isUnderPress || (!isSame && origin === "elsewhere")) noteReplacement(turn, isSudden);
 }
 
 /** A step that was taken on another draft has either landed already, or is going to be refused. */
-export function isShown({ draft }: State, step: Step): boolean {
-  return step.token === draft?.token || (step.kind === "page" && !!draft);
+export function isShown({ draft, steps }: State, step: Step): boolean {
+  if (step.token === draft?.token) return true;
+  if (step.kind !== "page" || !draft) return false;
+  const earlier = steps.slice(0, steps.indexOf(step)).filter(({ run }) => run === step.run);
+  if (earlier.some(({ kind, token }) => kind !== "page" && token !== draft.token)) return false;
+  return (own(draft.formsCleared, step.trigger) ?? 0) <= step.revision; // Nobody has answered since.
 }
 
 function withStep(state: State, shown: State["shown"], step: Step): State["shown"] {

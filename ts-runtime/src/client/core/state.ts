@@ -76,8 +76,9 @@ export interface Step {
   trigger: string;
   input: Value;
   takenAt: number;
-  /** The token of the draft that it was taken on. It has none until a draft has arrived. */
+  /** Those of the draft that it was taken on. It has no token until a draft has arrived. */
   token?: string | undefined;
+  revision: number;
   /** A page needs only its own answer to be unchanged. A reset clears every form. */
   kind: "page" | "reset" | "plain";
   /** With autosave, the whole snapshot that is sent in place of the trigger. */
@@ -138,9 +139,9 @@ export interface Press {
   isBlind: boolean;
   /** Whether it has led to a call of `send`. */
   hasCalled: boolean;
-  /** The count of replacements, and the draft's token, when it began. */
+  /** The count of replacements, and the draft, when it began. */
   replacements: number;
-  token: string | undefined;
+  draft: Draft | undefined;
   /** What the first click of its series did, and what the series before it did. */
   taken: Taken | undefined;
   takenBefore: Taken | undefined;

@@ -9,7 +9,7 @@ import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
 import { refuseQueued, verdictOn } from "./decisions.js";
 import type { Prediction } from "./prediction.js";
-import { tokenInView } from "./presses.js";
+import { draftInView, wasReplacedMidPress } from "./presses.js";
 import { reportUndone } from "./problems.js";
 import { BUSY, CHANGED, OUTDATED } from "./refusals.js";
 import { adopt, after, isShown, show } from "./showing.js";
@@ -22,7 +22,7 @@ import {
   type Typing,
   type Unsent,
 } from "./state.js";
-import { clears, restoreTyping, shownForm } from "./typing.js";
+import { boxesOf, clears, restoreTyping } from "./typing.js";
 
 export function takeStep(turn: Turn, call: Send, prediction: Prediction): void {
   const { id, trigger, now } = call;
@@ -31,7 +31,7 @@ export function takeStep(turn: Turn, call: Send, prediction: Prediction): void {
   const isFinal = edge.reset || (turn.isLocal && document.committed.includes(edge.to));
   const kind = edge.page ? "page" : isFinal ? "reset" : "plain";
   const isCleared = (typing: Typing) => clears({ kind, trigger }, typing.trigger);
-  const { form } = shownForm(turn, trigger);
+  const form = boxesOf(turn, trigger);
   const cleared = turn.typing.filter(isCleared);
   if (cleared.length) turn.typing = turn.typing.filter((typing) => !isCleared(typing));
   turn.boxes = new Map([...turn.boxes].filter(([name]) => !clears({ kind, trigger }, name)));
@@ -41,15 +41,16 @@ export function takeStep(turn: Turn, call: Send, prediction: Prediction): void {
     settle(turn, [id], { ok: true, snapshot, setAside });
     return;
   }
-  const last = turn.steps.at(-1);
+  const seen = draftInView(turn);
   const saves = call.autosave && !isFinal && isSavable(document, turn.shown.snapshot, snapshot);
   const step: Step = {
     id,
-    run: last && isShown(turn, last) ? last.run : id,
+    run: runInView(turn) ?? id,
     trigger,
     input: readJson([call.input])[0], // A copy, since a form library changes its values in place.
     takenAt: now,
-    token: tokenInView(turn),
+    token: seen?.token,
+    revision: seen?.revision ?? 0,
     kind,
     saves: saves ? snapshot : undefined,
     cleared,
@@ -58,6 +59,14 @@ export function takeStep(turn: Turn, call: Send, prediction: Prediction): void {
   turn.steps = [...turn.steps, step];
   needDraft(turn);
   if (isShown(turn, step)) turn.shown = after(turn.shown, step, prediction);
+}
+
+/** The run that a new step continues, which it may only if its maker has seen all of that run. */
+function runInView(turn: Turn): string | undefined {
+  if (wasReplacedMidPress(turn)) return undefined;
+  const run = turn.steps.filter((step) => isShown(turn, step)).at(-1)?.run;
+  const isUnseen = (step: Step) => step.run === run && step.kind !== "page" && !isShown(turn, step);
+  return turn.steps.some(isUnseen) ? undefined : run;
 }
 
 /** Where `autosave` names fields, a save changes neither the state nor any other field. */
@@ -75,7 +84,9 @@ function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Sn
 
 export function onStepReply(turn: Turn, step: Step, reply: Reply): void {
   if (!turn.steps.some(({ id }) => id === step.id)) {
-    turn.isStale = true; // It was disowned meanwhile.
+    // It was disowned meanwhile.
+    const current = reply.ok ? reply : reply.current;
+    if (current) adopt(turn, current, "elsewhere");
   } else if (reply.ok) {
     land(turn, step, reply);
   } else if (step.saves && reply.current && equal(step.saves, reply.current.snapshot)) {
@@ -95,7 +106,7 @@ export function onStepReply(turn: Turn, step: Step, reply: Reply): void {
  * repeat, after it. So a later step moves to its token only if it has seen all that matters to it.
  */
 function land(turn: Turn, step: Step, draft: Draft): void {
-  const { lastStep } = draft;
+  const { lastStep, token, revision } = draft;
   const isLatest = !!step.saves || lastStep?.requestId === step.id;
   const takenOn = step.saves ? step.token : lastStep?.token;
   const hasSeen = (later: Step) =>
@@ -106,7 +117,7 @@ function land(turn: Turn, step: Step, draft: Draft): void {
   const before = turn.draft;
   turn.steps = turn.steps
     .filter(({ id }) => id !== step.id)
-    .map((later) => (hasSeen(later) ? { ...later, token: draft.token } : later));
+    .map((later) => (hasSeen(later) ? { ...later, token, revision } : later));
   // Whatever is typed there now was typed after the step.
   turn.typing = turn.typing.map((typing) =>
     clears(step, typing.trigger) ? { ...typing, revision: draft.revision } : typing,
@@ -144,7 +155,11 @@ export function placeEarlySteps(turn: Turn, arrived: Draft, shownFirst: Snapshot
   const early = turn.steps.filter((step) => step.token === undefined);
   if (!early.length) return;
   if (early.length === turn.steps.length && equal(arrived.snapshot, shownFirst)) {
-    turn.steps = early.map((step) => ({ ...step, token: arrived.token }));
+    turn.steps = early.map((step) => ({
+      ...step,
+      token: arrived.token,
+      revision: arrived.revision,
+    }));
   } else {
     undo(turn, early, CHANGED);
   }

@@ -47,6 +47,10 @@ export function shownForm(state: State, trigger: string): { form: Value; clashes
   return { form, clashes };
 }
 
+export function boxesOf(state: State, trigger: string): Value {
+  return state.boxes.get(trigger) ?? undefined;
+}
+
 /** A step's input as a form. Most inputs can stand as they are, but not money in minor units. */
 function formOf(program: Program, trigger: string, input: Value): Value {
   const { parseForm, formatForm } = formMethods(program);
@@ -61,9 +65,12 @@ export function restoreTyping(
   step: Pick<Step, "id" | "trigger" | "input" | "cleared" | "form">,
 ): void {
   const { id, trigger, input, cleared } = step;
-  const restored = cleared.filter((typing) => !input || typing.trigger !== trigger);
+  // What another tab left over may never have been in the boxes that the input came from.
+  const wasInBoxes = (typing: Typing) =>
+    typing.trigger === trigger && (!typing.isLeftOver || equal(typing.form, step.form));
+  const earlier = input ? [...turn.typing, ...cleared].filter(wasInBoxes).at(-1) : undefined;
+  const restored = cleared.filter((typing) => typing !== earlier);
   if (input) {
-    const earlier = [...cleared, ...turn.typing].find((typing) => typing.trigger === trigger);
     const { base, sent } = earlier ?? { base: step.form, sent: [] };
     restored.push({ id, trigger, form: formOf(turn.program, trigger, input), base, sent });
   }
@@ -124,7 +131,8 @@ export function choose(turn: Turn, { trigger, path, mine, theirs }: Clash, side:
   );
   if (!clashing) return;
   const form = withField(clashing.form, path, chosen);
-  replace(turn, clashing.id, { form, base: withField(clashing.base, path, theirs) });
+  const sent = clashing.sent.map((each) => each && withField(each, path, chosen));
+  replace(turn, clashing.id, { form, sent, base: withField(clashing.base, path, theirs) });
   turn.boxes = new Map(turn.boxes).set(trigger, form);
 }
 
