@@ -59,6 +59,7 @@ test-pythons: $(UV) $(RUNTIME)
 fuzz: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/python -m tests.fuzz
 	$(BIN)/python -m tests.commits.proofs.trials 0 5000
+	$(BIN)/python -m tests.browser.model
 
 chaos: $(PYTHON_READY)
 	$(BIN)/python -m tests.chaos

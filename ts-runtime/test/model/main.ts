@@ -1,0 +1,37 @@
+// Plays seeded schedules, and gives what happened. run.mjs bundles it.
+
+import fc from "fast-check";
+import { machineFromIr } from "../../src/index.js";
+import { play, schedules } from "./schedule.js";
+
+export interface Settings {
+  ir: object;
+  schedules: number;
+  seed: number;
+  /** How many schedules' exchanges with the router to give back. */
+  transcripts?: number;
+  shrinks?: boolean;
+}
+
+export function run(settings: Settings) {
+  const machine = machineFromIr(settings.ir);
+  const transcripts: unknown[] = [];
+  const answers: Record<string, number> = {};
+  const property = fc.property(schedules, (moves) => {
+    const { transcript } = play(machine, moves);
+    if (transcripts.length < (settings.transcripts ?? 0)) transcripts.push(transcript);
+    for (const { asked, answer } of transcript.filter((entry) => entry.asked)) {
+      const kind = `${asked.path[0] ?? "load"} ${answer.code ?? "ok"}`;
+      answers[kind] = (answers[kind] ?? 0) + 1;
+    }
+  });
+  const { seed, shrinks = true } = settings;
+  const result = fc.check(property, { seed, numRuns: settings.schedules, endOnFailure: !shrinks });
+  return {
+    played: result.numRuns,
+    violation: result.failed ? String(result.errorInstance) : null,
+    moves: result.counterexample?.[0].map((move) => move.join(" ")) ?? [],
+    answers,
+    transcripts,
+  };
+}

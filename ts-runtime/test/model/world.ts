@@ -1,0 +1,213 @@
+// Tabs that run the real reducer, a model of the router, and a network that does its worst.
+// Nothing happens by itself: each delivery and each timer is a move in the schedule.
+
+import { ask } from "../../src/client/asking.js";
+import { createClock } from "../../src/client/clock.js";
+import { reduce } from "../../src/client/core/reducer.js";
+import { OFFLINE } from "../../src/client/core/refusals.js";
+import { standingOf, unsentOf } from "../../src/client/core/standing.js";
+import {
+  type Event,
+  initialState,
+  type Request,
+  type State,
+  type Timer,
+  type Unsent,
+} from "../../src/client/core/state.js";
+import { looksTheSame } from "../../src/client/flow.js";
+import { type Client, clientOver, type Reply } from "../../src/client/http.js";
+import { programOf } from "../../src/engine/program.js";
+import { rejected } from "../../src/engine/results.js";
+import type { Machine } from "../../src/index.js";
+import type { Value } from "../../src/ir/values.js";
+import { type Answer, type Asked, Router } from "../support/router.js";
+import { Promises } from "./promises.js";
+
+export const OWNERS = ["ada", "bo"] as const;
+export type Owner = (typeof OWNERS)[number];
+
+export interface Browser {
+  signedIn: Owner | undefined;
+  /** The outbox of each controller that has one, oldest first. */
+  storage: Map<Tab, { ownerTag: string; unsent: Unsent }>;
+}
+
+/** One controller's life. An `unmounted` one goes on sending, and a `closed` one is gone. */
+export interface Tab {
+  life: "mounted" | "unmounted" | "closed";
+  browser: Browser;
+  /** Who was signed in when its first draft was served. */
+  owner?: Owner;
+  state: State;
+  view: ReturnType<typeof standingOf>;
+  clock: ReturnType<typeof createClock>;
+  /** The server's time in its last reply. */
+  timeHeard: number;
+  timers: Set<Timer>;
+  isInOutbox: boolean;
+}
+
+/** A request on its way, and then its reply. With no `isAwaited`, its tab has given up on it. */
+export interface Message {
+  tab: Tab;
+  request: Request;
+  asked: Asked;
+  cookie: Owner | undefined;
+  isAwaited: boolean;
+  reply?: { body: Reply; time: number };
+}
+
+export class World {
+  /** The server's time. Every device's clock is three days behind it. */
+  time = Date.UTC(2030, 0, 1);
+  readonly routers: Record<Owner, Router>;
+  readonly browsers: [Browser, Browser] = [newBrowser(), newBrowser()];
+  readonly tabs: Tab[] = [];
+  readonly network: Message[] = [];
+  readonly promises = new Promises(this);
+  /** What the routers were asked, and what they answered. */
+  readonly transcript: Value[] = [];
+  readonly machine: Machine;
+
+  constructor(machine: Machine) {
+    this.machine = machine;
+    this.routers = { ada: new Router(machine, "ada"), bo: new Router(machine, "bo") };
+    for (const router of Object.values(this.routers)) {
+      router.now = () => this.time;
+      router.effect = {};
+    }
+  }
+
+  open(browser: Browser): Tab {
+    const state = initialState(programOf(this.machine), { isLocal: false });
+    const tab: Tab = {
+      life: "mounted",
+      browser,
+      state,
+      view: standingOf(state),
+      clock: createClock(),
+      timeHeard: 0,
+      timers: new Set(),
+      isInOutbox: false,
+    };
+    this.tabs.push(tab);
+    this.dispatch(tab, { type: "watched" });
+    return tab;
+  }
+
+  dispatch(tab: Tab, event: Event): void {
+    if (tab.life === "closed") return;
+    const { storage } = tab.browser;
+    if (tab.isInOutbox && !storage.has(tab)) {
+      tab.isInOutbox = false;
+      this.dispatch(tab, { type: "disowned" });
+    }
+    const before = tab.state;
+    const [state, commands] = reduce(before, event);
+    tab.state = state;
+    if (!looksTheSame(before, state)) tab.view = standingOf(state);
+
+    const { ownerTag } = state;
+    const unsent = ownerTag === undefined ? undefined : unsentOf(state);
+    tab.isInOutbox = !!unsent;
+    if (unsent && ownerTag) storage.set(tab, { ownerTag, unsent });
+    else storage.delete(tab);
+
+    this.promises.afterEvent(tab, event, commands);
+    for (const command of commands) {
+      if (command.type === "timer") tab.timers.add(command.timer);
+      else if (command.type === "request") this.#post(tab, command.request, true);
+      else if (command.type === "flush") this.#post(tab, command.request, false);
+      else if (command.type === "announce") {
+        for (const other of this.mounted(tab.browser)) {
+          if (other !== tab) this.dispatch(other, { type: "changed-elsewhere" });
+        }
+      }
+    }
+  }
+
+  mounted(browser?: Browser): Tab[] {
+    return this.tabs.filter(
+      (tab) => tab.life === "mounted" && (browser ?? tab.browser) === tab.browser,
+    );
+  }
+
+  ring(tab: Tab, timer: Timer): void {
+    if (tab.timers.delete(timer)) this.dispatch(tab, { type: "timer", timer });
+  }
+
+  #post(tab: Tab, request: Request, isAwaited: boolean): void {
+    const client: Client = clientOver((method, [, ...path], { query, json }: Value = {}): Value => {
+      const asked = { method, path, query: { ...query, ownerTag: tab.state.ownerTag }, body: json };
+      this.network.push({ tab, request, asked, cookie: tab.browser.signedIn, isAwaited });
+    });
+    ask(client, "draft", request);
+  }
+
+  /** The request reaches the server. */
+  serve(message: Message): void {
+    const { cookie, asked } = message;
+    let answer: Answer = { code: "unauthenticated" };
+    if (cookie) {
+      const router = this.routers[cookie];
+      const before = router.draft;
+      const { effect } = router;
+      answer = router.serve(asked);
+      this.transcript.push({ owner: cookie, time: this.time, effect, asked, answer });
+      this.promises.afterServing(message, cookie, before, router.draft, answer);
+    }
+    const { code, issues, draft } = answer;
+    const current = draft ? { ...draft, ok: true } : null;
+    const body = code ? { ...rejected(code, "From the server.", issues), current } : current;
+    message.reply = { body, time: this.time };
+  }
+
+  /** The reply reaches the tab, if that still waits for it. */
+  answer(message: Message): void {
+    const { tab, reply, request, isAwaited, cookie } = message;
+    this.drop(message);
+    if (!isAwaited || !reply || tab.life === "closed") return;
+    const { body, time } = reply;
+    tab.clock.set(time);
+    tab.timeHeard = time;
+    if (body.ok && cookie) tab.owner ??= cookie;
+    if (body.ok && (request.type === "start" || request.type === "load")) {
+      this.#takeOver(tab, body.ownerTag);
+    }
+    this.dispatch(tab, { type: "reply", reply: body });
+  }
+
+  /** The tab gives up on a request, which may be anywhere on its way. */
+  giveUp(message: Message): void {
+    if (!message.isAwaited) return;
+    message.isAwaited = false;
+    this.dispatch(message.tab, { type: "reply", reply: { ...OFFLINE, current: null } });
+  }
+
+  drop(message: Message): void {
+    this.network.splice(this.network.indexOf(message), 1);
+  }
+
+  #takeOver(tab: Tab, ownerTag: string): void {
+    const { storage } = tab.browser;
+    for (const [other, entry] of [...storage]) {
+      if (other === tab || other.life === "mounted" || entry.ownerTag !== ownerTag) continue;
+      storage.delete(other);
+      const unsent = JSON.parse(JSON.stringify(entry.unsent));
+      this.dispatch(tab, { type: "found", ownerTag, unsent });
+    }
+  }
+
+  settle(owner: Owner, outcome: object | "declined"): void {
+    const router = this.routers[owner];
+    if (!router.draft?.pending) return;
+    const before = router.draft;
+    router.settle(outcome);
+    this.transcript.push({ owner, time: this.time, outcome });
+    this.promises.afterOutcome(before, router.draft);
+  }
+}
+
+function newBrowser(): Browser {
+  return { signedIn: "ada", storage: new Map() };
+}
