@@ -86,6 +86,10 @@ class Lender:
         [loan] = commit("approve", decide).created
         old = f"cast({round * 7919 % self.loans} as bigint)"
         [(id,)] = self.run(f"select {self.id('l', old)}")
+        self.run(  # It was repaid in full, and would take no more.
+            "update lending_loan set principal_cents = principal_cents + 2, due = '2030-01-01'"
+            f" where id = '{id}'"
+        )
         commit("repay an old loan", Repayment(loan=Loan.ref(id), cents=1))
         commit("settle, with the letter", Repayment(loan=Loan.ref(loan.id), cents=1000))
         return seconds

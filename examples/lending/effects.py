@@ -1,13 +1,15 @@
-"""Where the lending system meets the loan machine, and the outside world."""
+"""Where the lending system meets the application form, and the outside world."""
 
+import json
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime
+from typing import Any
 
-from examples.lending.system import Application, Apply, Letter, Reminder, lending
-from machines.loan.loan import Submit, Summary
-from trax_sm.commits import Books, RecordCall
-from trax_sm.persistence import EffectCall, Store
+from examples.lending.system import Apply, Letter, Reminder, lending
+from machines.application.application import Submitted, application
+from trax_sm.commits import AsyncBooks, Books, RecordCall
+from trax_sm.persistence import Declined, Entry, Store
 
 log = logging.getLogger(__name__)
 
@@ -19,35 +21,43 @@ def log_mail(address: str, text: str, key: str) -> None:
     log.info("Mail %s: %s", key, text)
 
 
-def open_books(
-    store: Store, mail: Mailer = log_mail, clock: Callable[[], datetime] | None = None
-) -> Books:
+def letters(mail: Mailer = log_mail) -> dict[Any, Any]:
+    """The handler of each record that has an effect."""
+
     def send_letter(call: RecordCall[Letter]) -> None:
         mail(call.record.email, "Your loan is repaid in full.", call.key)
 
     def send_reminder(call: RecordCall[Reminder]) -> None:
         mail(call.record.email, "Your loan is overdue.", call.key)
 
-    return lending.open(store, clock, effects={Letter: send_letter, Reminder: send_reminder})
+    return {Letter: send_letter, Reminder: send_reminder}
 
 
-def submitter(books: Books) -> Callable[[EffectCall[Summary]], Submit]:
-    """The handler of the loan machine's "submit" effect."""
+def open_books(
+    store: Store, mail: Mailer = log_mail, clock: Callable[[], datetime] | None = None
+) -> Books:
+    return lending.open(store, clock, effects=letters(mail))
 
-    def submit(call: EffectCall[Summary]) -> Submit:
-        summary, key = call.state, call.key
-        result = books.commit(
-            Apply(
-                key=key,
-                applicant=call.owner,
-                name=summary.applicant.name,
-                email=summary.applicant.email,
-                amount_cents=summary.amount_cents,
-            )
+
+def recorder(books: AsyncBooks) -> Callable[[Entry[Submitted]], Awaitable[None]]:
+    """The `on_enter` hook of a submission. The step and its record land together, or neither."""
+
+    async def record(entry: Entry[Submitted]) -> None:
+        form = entry.state
+        apply = Apply(
+            key=key_of(entry.owner, entry.id),
+            applicant=entry.owner,
+            name=form.applicant.name,
+            email=form.applicant.email,
+            amount_cents=form.amount.cents,
+            answers=application.serialize(entry.snapshot),
         )
-        # A retry is refused as a repeat, and then finds the application of the earlier attempt.
-        for application in books.find(Application, lambda each: each.key == key):
-            return Submit(reference=application.id)
-        raise RuntimeError(f"The application was not recorded: {result}")  # So it is tried again.
+        if not (result := await books.using(entry.connection).commit(apply)).ok:
+            raise Declined(result.message)
 
-    return submit
+    return record
+
+
+def key_of(owner: str, draft_id: str) -> str:
+    """The key of the application that a draft becomes."""
+    return json.dumps([owner, draft_id])

@@ -1,4 +1,4 @@
-"""The routes behind the reviewer's page. Here anyone signed in is a reviewer."""
+"""The routes for reviewers, which here means anyone signed in, and for an applicant's decision."""
 
 from collections.abc import Callable, Coroutine
 from datetime import date
@@ -9,11 +9,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 
+from examples.lending.effects import key_of
 from examples.lending.system import MOST_CENTS, Application, Decide, Loan, Repayment
 from trax_sm.commits import Act, Books
 from trax_sm.persistence import StoreError
 
-MOST_LISTED = 100
+PAGE_SIZE = 20
 
 _STATUS = {"never": 409, "malformed": 422, "internal-error": 422, "unavailable": 503}
 
@@ -60,6 +61,7 @@ class ApplicationView(BaseModel):
     applicant: str
     name: str
     amount_cents: int
+    answers: str | None
     submitted: date
     status: str
     reviewer: str | None
@@ -69,6 +71,11 @@ class ApplicationView(BaseModel):
     def of(cls, application: Application) -> "ApplicationView":
         shown = {name: getattr(application, name) for name in cls.model_fields.keys() - {"loan"}}
         return cls(**shown, loan=next(map(LoanView.of, application.loans), None))
+
+
+class ApplicationPage(BaseModel):
+    applications: list[ApplicationView]
+    next: str | None
 
 
 def lending_router(books: Callable[[], Books], *, user: Callable[..., object]) -> APIRouter:
@@ -88,9 +95,21 @@ def lending_router(books: Callable[[], Books], *, user: Callable[..., object]) -
     )
 
     @router.get("/applications")
-    def list_applications() -> list[ApplicationView]:
-        latest = books().find(Application, newest_first=True, limit=MOST_LISTED)
-        return [ApplicationView.of(application) for application in latest]
+    def list_applications(after: str | None = None) -> ApplicationPage:
+        try:
+            found = books().find(Application, newest_first=True, limit=PAGE_SIZE, after=after)
+        except ValueError:
+            raise HTTPException(422, "There is no such page.") from None
+        applications = [ApplicationView.of(application) for application in found]
+        return ApplicationPage(applications=applications, next=found.next)
+
+    @router.get("/mine/{draft_id}")
+    def show_mine(draft_id: str, name: Annotated[str, Depends(reviewer)]) -> ApplicationView:
+        """The application that one of the caller's own drafts became."""
+        key = key_of(name, draft_id)
+        for application in books().find(Application, lambda each: each.key == key):
+            return ApplicationView.of(application)
+        raise HTTPException(404, "There is no such application.")
 
     @router.post("/applications/{id}/decision", status_code=204)
     def decide(

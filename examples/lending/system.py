@@ -19,6 +19,7 @@ class Application(Shape):
     name: str
     email: str
     amount_cents: int
+    answers: str | None = None  # All of the form, as the JSON of its snapshot.
     submitted: date
     status: Literal["waiting", "approved", "refused", "lapsed"] = "waiting"
     reviewer: str | None = None
@@ -59,11 +60,12 @@ class Reminder(Shape):
 
 
 class Apply(Act, transient=True):
-    key: str  # The same for each retry of one submission.
+    key: str  # Names the submission, so that it arrives only once.
     applicant: str
     name: str
     email: str
     amount_cents: int = Field(gt=0)
+    answers: str | None = None
 
 
 class Decide(Act, transient=True):
@@ -105,6 +107,7 @@ builder.never(
     Decide, lambda d: d.reviewer == d.application.applicant, "Nobody decides their own application."
 )
 builder.never(Decide, lambda d: not waiting(d.application), "This application is closed.")
+builder.never(Repayment, lambda r: r.loan.owed_cents < 0, "That is more than is owed.")
 
 
 @builder.when(Apply, lambda apply: not is_repeat(apply))
@@ -115,6 +118,7 @@ def receive(apply: Apply) -> None:
         name=apply.name,
         email=apply.email,
         amount_cents=apply.amount_cents,
+        answers=apply.answers,
         submitted=today(),
     )
 

@@ -1,24 +1,29 @@
 """The example's server: `uvicorn examples.web.server:app`, once `npm run build` has made dist/."""
 
+import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 
-from examples.lending.effects import open_books, submitter
+from examples.lending.effects import letters, open_books, recorder
 from examples.lending.routes import lending_router
+from examples.lending.system import lending
 from examples.web import stand_ins
-from machines.loan.loan import loan
+from machines.application.application import Submitted, application
 from machines.order.order import Pay, Review, order
+from trax_sm.commits import AsyncBooks
 from trax_sm.http import drafts_router
-from trax_sm.persistence import AsyncDrafts, EffectCall, open_async_store, open_store
+from trax_sm.persistence import AsyncDrafts, EffectCall, StoreError, open_async_store, open_store
 
 DATABASE_URL = os.environ.get("TRAX_DATABASE_URL", "sqlite:///example.db")
 PAGES = os.environ.get("EXAMPLE_PAGES", Path(__file__).parent / "dist")
+LEASE = timedelta(seconds=5)  # Short, so that a restart during a payment is soon made good.
+WORKER_PAUSE_SECONDS = 1
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 
@@ -27,18 +32,35 @@ async def charge(call: EffectCall[Review]) -> Pay:
     return Pay(receipt=receipt)
 
 
+async def work(drafts: AsyncDrafts, books: AsyncBooks, stopping: asyncio.Event) -> None:
+    """Finishes what a crash left half done, and sends letters. `trax-sm worker` does the same."""
+    while not stopping.is_set():
+        await drafts.recover()
+        with suppress(StoreError):  # The next round tries again.
+            await books.drain()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stopping.wait(), WORKER_PAUSE_SECONDS)
+
+
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-    # Books are synchronous. Their store closes last, since a running effect may still need it.
+    # The reviewer's routes follow references between records, so they run in threads.
     with open_store(DATABASE_URL) as blocking_store:
         async with await open_async_store(DATABASE_URL) as store:
-            app.state.books = books = open_books(blocking_store)
-            effects: dict[str, Any] = {"charge": charge, "submit": submitter(books)}
-            app.state.drafts = drafts = AsyncDrafts(store, [loan, order], effects)
-            # Finish whatever the last process left half done.
-            await drafts.recover()
-            books.drain()
+            app.state.books = open_books(blocking_store)
+            books = await lending.open_async(store, effects=letters())
+            app.state.drafts = drafts = AsyncDrafts(
+                store,
+                [application, order],
+                {"charge": charge},
+                on_enter={Submitted: recorder(books)},
+                lease=LEASE,
+            )
+            stopping = asyncio.Event()
+            worker = asyncio.create_task(work(drafts, books, stopping))
             yield
+            stopping.set()
+            await worker
 
 
 # FastAPI's own documentation pages load scripts from a CDN, which the policy forbids.

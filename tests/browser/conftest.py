@@ -36,8 +36,12 @@ def pages(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def site(postgres_server, pages):
-    with fresh_database(postgres_server) as url, running_example(url, pages) as address:
+def site(postgres_server, pages, tmp_path_factory):
+    ledger = tmp_path_factory.mktemp("ledger") / "ledger.db"
+    with (
+        fresh_database(postgres_server) as url,
+        running_example(url, pages, ledger) as (address, _),
+    ):
         yield address
 
 
@@ -72,7 +76,7 @@ def visit(chromium, site, user):
         if message.type == "error" and not message.text.startswith("Failed to load resource"):
             errors.append(message.text)
 
-    def visit(name, *, user=user, **options):
+    def visit(name, *, user=user, site=site, **options):
         contexts.append(context := chromium.new_context(locale="en-US", **options))
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()

@@ -15,22 +15,27 @@ ROOT = Path(__file__).parents[2]
 
 
 @contextmanager
-def running_example(database_url, pages):
-    """Gives its address, once it serves."""
+def running_example(database_url, pages, ledger, port=0):
+    """Gives its address, once it serves, and its process."""
     # The listener is closed here, so that a server which fails to start is a reset, not a wait.
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         command = f"uvicorn examples.web.server:app --fd {listener.fileno()} --no-access-log"
+        settings = {
+            "TRAX_DATABASE_URL": database_url,
+            "EXAMPLE_PAGES": str(pages),
+            "EXAMPLE_LEDGER": str(ledger),
+        }
         server = subprocess.Popen(
             [sys.executable, "-m", *command.split()],
             cwd=ROOT,
-            env={**os.environ, "TRAX_DATABASE_URL": database_url, "EXAMPLE_PAGES": str(pages)},
+            env=os.environ | settings,
             pass_fds=[listener.fileno()],
         )
     try:
         httpx2.get(address, **LOOPBACK).raise_for_status()
-        yield address
+        yield address, server
     finally:
         server.terminate()
         server.wait()

@@ -13,102 +13,103 @@ from tests.browser.using import (
     expect_step,
     field,
     fill,
+    fill_date,
+    link,
 )
 from tests.http.shop import wait_for
 
 
 def test_the_loan_is_completed_with_errors_on_the_way(visit, api):
     page = visit("loan")
-    fill(page, {"Email": "nobody"}, "Continue")
-    expect_issue(page, "Full name", "Enter an answer.")
-    expect_issue(page, "Email", "Enter an email address, such as name@example.com.")
+    fill_date(page, "31", "2", "1990")
+    fill(page, {"Full name": "  ", "Email": "nobody"}, "Continue")
+    expect_issue(page, "Full name", "Enter a name.")
+    expect_issue(page, "Email", "Enter an email address")
+    expect(page.get_by_text("That is not a real date.")).to_be_visible()
     expect(field(page, "Full name")).to_be_focused()
 
-    child = f"{date.today().year - 10}-01-01"
-    fill(page, {"Full name": "Applicant", "Email": "a@example.com", "Date of birth": child})
+    fill_date(page, "1", "5", str(date.today().year - 10))
     field(page, "I am married").check()
-    button(page, "Continue").click()
-    expect_issue(page, "Date of birth", "You must be 18 or older.")
-    field(page, "Date of birth").press_sequentially("06011990")
-    for key in ("Shift+Tab", "Shift+Tab", "Backspace", "5", "Enter"):  # Corrects the month alone.
-        page.keyboard.press(key)
+    fill(page, {"Full name": "Applicant", "Email": "a@example.com"}, "Continue")
+    expect(page.get_by_text("You must be 18 or older.")).to_be_visible()
+    fill(page, {"Year": "1990"})
+    page.keyboard.press("Enter")
 
-    expect(page.get_by_role("heading", name="Where do you live?")).to_be_focused()
+    expect(page.get_by_role("heading", name="Your address")).to_be_focused()
     fill(page, {"Street": "1 Main St", "City": "Town", "ZIP code": "123"}, "Continue")
-    expect_issue(page, "ZIP code", "Check the format. Like 12345 or 12345-6789.")
+    expect_issue(page, "ZIP code", "Enter a ZIP code, like 12345.")
     fill(page, {"ZIP code": "12345"}, "Continue")
-    fill(page, {"Their full name": "Spouse", "Their date of birth": "1991-02-03"}, "Continue")
+    fill(page, {"Their full name": "Spouse"})
+    fill_date(page, "3", "February", "1991")
+    button(page, "Continue").click()
 
-    for name in ("First", "Second"):
-        button(page, "Add: Dependants").click()
-        expect(field(page, "Their full name")).to_be_empty()
-        expect(button(page, "Continue")).to_be_hidden()
-        fill(page, {"Their full name": name, "Their date of birth": "2020-01-01"}, "Save")
-    button(page, "Change: Dependant 2").click()
-    expect(field(page, "Their full name")).to_have_value("Second")
-    expect(button(page, "Remove First")).to_be_disabled()
-    fill(page, {"Their full name": ""}, "Save")
-    expect_issue(page, "Their full name", "Enter an answer.")
-    fill(page, {"Their full name": "Changed"}, "Save")
-    button(page, "Remove First").click()
+    for number, name in enumerate(("First", "Second", "Third"), 1):
+        button(page, "Add a dependant").click()
+        row = page.get_by_role("group", name=f"Dependant {number}")
+        fill(row, {"Their full name": name})
+        fill_date(row, "1", "1", "2020")
+    button(page, "Remove dependant 1").dblclick()
     button(page, "Continue").click()
 
     field(page, "Occupation").select_option("Employed")
     fill(page, {"Yearly income, in dollars": "100000001"}, "Continue")
     expect_issue(page, "Employer", "Enter an answer.")
     expect_issue(page, "Yearly income, in dollars", "Enter at most $100,000,000.")
-    fill(page, {"Employer": "Employer", "Yearly income, in dollars": "50000"}, "Continue")
+    fill(page, {"Employer": "Employer", "Yearly income, in dollars": "$50,000"}, "Continue")
 
     fill(page, {"Amount, in dollars": "200000.01"}, "Continue")
-    too_much = "You can borrow at most 4 times your income. Your limit is $200,000."
-    expect_issue(page, "Amount, in dollars", too_much)
-    field(page, "Amount, in dollars").clear()
-    field(page, "Amount, in dollars").press_sequentially("1200.05")
-    page.keyboard.press("Enter")
+    expect_issue(page, "Amount, in dollars", "You can borrow at most 4 times your income.")
+    fill(page, {"Amount, in dollars": "1200.05"})
+    field(page, "Amount, in dollars").hover()
+    page.mouse.wheel(0, 200)
+    button(page, "Continue").click()
 
-    button(page, "Change: Address").click()
-    fill(page, {"City": ""}, "Save")
-    expect_issue(page, "City", "Enter an answer.")
-    button(page, "Cancel: Address").click()
-    button(page, "Change: Address").click()
-    expect(field(page, "City")).to_have_value("Town")
-    expect(field(page, "City")).to_have_attribute("aria-invalid", "false")
-    fill(page, {"City": "City"}, "Save")
-    expect(page.get_by_text("1 Main St, City 12345")).to_be_visible()
-    expect(button(page, "Change: Address")).to_be_focused()
+    link(page, "Change: Address").click()
+    fill(page, {"City": "City"}, "Continue")
     button(page, "Send application").click()
-
-    expect_step(page, "Application sent")
+    expect(page.get_by_text("It is waiting for a decision.")).to_be_visible()
     draft = api.get(LOAN).json()
-    context = draft["snapshot"]["context"]
-    del context["reference"]
     assert draft["forms"] == {}
-    assert context == {
+    assert draft["snapshot"]["context"] == {
         "applicant": {**APPLICANT, "married": True},
         "address": {**ADDRESS, "city": "City"},
         "spouse": {"name": "Spouse", "born": "1991-02-03"},
-        "dependants": [{"name": "Changed", "born": "2020-01-01"}],
-        "employment": {"status": "employed", "employer": "Employer", "income_cents": 5_000_000},
-        "amount_cents": 120_005,
-        "limit_cents": 20_000_000,
+        "dependants": {
+            "people": [{"name": name, "born": "2020-01-01"} for name in ("Second", "Third")]
+        },
+        "work": {"job": {"status": "employed", "employer": "Employer", "income_cents": 5_000_000}},
+        "amount": {"cents": 120_005},
     }
+
     button(page, "Start another").click()
-    expect(field(page, "Full name")).to_be_empty()
+    fill(page, {"Full name": "Someone else"})
+    expect_status(page, "Saved")
+    assert api.get(LOAN).json() == draft
 
 
-def test_half_a_step_typed_in_one_browser_is_finished_in_another(visit, api):
+def test_the_browsers_back_and_a_reload_keep_the_page_and_its_typing(visit, api):
     answer(api, steps=1)
-    laptop = visit("loan")
-    fill(laptop, {"Street": "1 Main St", "City": "To"})
-    expect_status(laptop, "Saved")
-    laptop.context.close()
+    page = visit("loan")
+    fill(page, {"Street": "1 Main St", "City": "Town", "ZIP code": "12345"}, "Continue")
+    expect_step(page, "Your dependants")
+    page.go_back()
+    fill(page, {"City": "Cit"})
+    page.reload()
+    expect(field(page, "City")).to_have_value("Cit")
+    expect(field(page, "Street")).to_have_value("1 Main St")
 
-    phone = visit("loan")
-    expect(field(phone, "Street")).to_have_value("1 Main St")
-    field(phone, "City").press("End")
-    phone.keyboard.type("wn")
-    fill(phone, {"ZIP code": "12345"}, "Continue")
-    expect_step(phone, "Does anyone depend on you?")
+
+def test_two_browsers_typing_on_one_page_merge_and_choose(visit, api):
+    answer(api, steps=1)
+    laptop, phone = visit("loan"), visit("loan")
+    expect_step(phone, "Your address")
+    fill(laptop, {"Street": "1 Main St", "City": "Town"})
+    expect_status(laptop, "Saved")
+    fill(phone, {"City": "City", "ZIP code": "12345"})
+    expect(phone.get_by_text("Somewhere else, this became “Town”.")).to_be_visible()
+    button(phone, "Use that").click()
+    button(phone, "Continue").click()
+    expect_step(phone, "Your dependants")
     expect_status(phone, "Saved")
     assert api.get(LOAN).json()["snapshot"]["context"]["address"] == ADDRESS
 
@@ -119,62 +120,52 @@ def test_typing_is_stored_when_the_page_is_left_before_it_pauses(visit, api):
     page.evaluate("window.setTimeout = () => 0; null")  # So the pause never ends.
     fill(page, {"Full name": "Jo"})
     page.goto("about:blank")
-    forms = wait_for(lambda: api.get(LOAN).json()["forms"])
-    assert forms["EnterApplicant"]["applicant"]["name"] == "Jo"
+    assert wait_for(lambda: api.get(LOAN).json()["forms"])["applicant"]["name"] == "Jo"
 
 
 def test_typing_into_an_application_that_was_sent_elsewhere_shows_it_as_sent(visit, api):
     answer(api, steps=5)
-    page = visit("loan")
+    page = visit("loan/first/address")
     expect_status(page, "Saved")
-    api.post(f"{LOAN}/send", json={"trigger": "Submit", "token": api.get(LOAN).json()["token"]})
-    button(page, "Change: Address").click()
+    api.post(f"{LOAN}/advance", json={"trigger": "Submit"})
+    fill(page, {"City": "Late"})
     expect_step(page, "Application sent")
     expect_status(page, "Saved")
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
-def test_a_step_taken_offline_is_saved_when_the_network_is_back(visit, api):
+def test_a_page_answered_after_the_sign_in_has_ended_is_stored_once_it_is_renewed(visit, api):
     answer(api, steps=1)
     page = visit("loan")
     expect_status(page, "Saved")
-    page.context.set_offline(True)
+    button(page, "Expire").click()
+    button(page, "Renew").wait_for()
     fill(page, {"Street": "1 Main St", "City": "Town", "ZIP code": "12345"}, "Continue")
-    expect_step(page, "Does anyone depend on you?")
-    expect_status(page, "Offline, will retry")
-    assert api.get(LOAN).json()["snapshot"]["state"] == "AddressStep"
-
-    page.context.set_offline(False)
+    expect(page.get_by_role("alert")).to_have_text("Sign in first.")
+    button(page, "Renew").click()
     expect_status(page, "Saved")
-    snapshot = api.get(LOAN).json()["snapshot"]
-    assert (snapshot["state"], snapshot["context"]["address"]) == ("DependantsStep", ADDRESS)
+    assert api.get(LOAN).json()["snapshot"]["context"]["address"] == ADDRESS
 
 
-def test_a_step_that_the_server_refuses_is_undone_and_the_typing_kept(visit):
-    page = visit("loan")
-    # By this browser's clock the applicant is of age, and by the server's not.
-    page.clock.set_fixed_time(f"{date.today().year + 20}-01-01")
-    child = f"{date.today().year - 10}-01-01"
-    fill(page, {"Full name": "Child", "Email": "a@example.com", "Date of birth": child})
-    with page.expect_response("**/advance") as reply:
-        button(page, "Continue").click()
-    assert reply.value.status == 422
-    expect_issue(page, "Date of birth", "You must be 18 or older.")
-    expect(field(page, "Full name")).to_have_value("Child")
-
-
-def test_a_branch_abandoned_through_back_is_not_submitted(visit, api):
+def test_an_abandoned_page_is_offered_again_and_never_submitted(visit, api):
     answer(api, steps=5)
     page = visit("loan")
-    button(page, "Change: About you").click()
-    field(page, "I am married").check()
-    button(page, "Save").click()
-    fill(page, {"Their full name": "Spouse", "Their date of birth": "1991-02-03"}, "Continue")
-    for _ in range(3):
-        button(page, "Back").click()
-    field(page, "I am married").uncheck()
-    for _ in range(5):
+
+    def marry(is_married):
+        page.goto(page.url.partition("#")[0] + "#loan/first/applicant")
+        field(page, "I am married").set_checked(is_married)
         button(page, "Continue").click()
+
+    marry(True)
+    expect_step(page, "Your spouse")
+    fill_date(page, "3", "2", "1991")
+    fill(page, {"Their full name": "Spouse"}, "Continue")
+    expect_step(page, "Check your answers")
+    marry(False)
+    expect_step(page, "Check your answers")
+    marry(True)
+    expect(field(page, "Their full name")).to_have_value("Spouse")
+    marry(False)
     button(page, "Send application").click()
     expect_step(page, "Application sent")
-    assert api.get(LOAN).json()["snapshot"]["context"]["spouse"] is None
+    assert "Spouse" not in api.get("/lending/mine/first").text

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.server import ROOT
-from tests.browser.using import answer, button, expect_issue, expect_step, fill
+from tests.browser.using import answer, button, expect_issue, expect_step, fill, link
 
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 DESKTOP = {"viewport": {"width": 1100, "height": 800}}
@@ -34,16 +34,23 @@ def test_the_pages_pass_axe_and_fit_the_screen(visit, api, device):
     page = visit("loan", **device)
     page.evaluate(AXE.read_text(encoding="utf-8"))
     expect(page.get_by_text("Stand-in sign-in.")).to_be_in_viewport()
-    button(page, "Change: About you").click()
-    fill(page, {"Email": "nobody"}, "Save")
+    link(page, "Change: About you").click()
+    fill(page, {"Email": "nobody"}, "Continue")
     expect_issue(page, "Email", "Enter an email address, such as name@example.com.")
     expect_accessible(page)
+    fill(page, {"Email": f"{'long' * 15}@example.com", "Full name": "W" * 100}, "Continue")
 
-    for name in ("Cancel: About you", "Send application"):
-        button(page, name).click()
+    link(page, "Change: Dependants").click()
+    button(page, "Add a dependant").click()
+    expect_accessible(page)
+    page.go_back()
+    expect_step(page, "Check your answers")
+    expect_accessible(page)
+    button(page, "Send application").click()
     expect_step(page, "Application sent")
     page.get_by_role("link", name="Review").click()
     button(page, "Approve").first.wait_for()
+    page.get_by_text("Answers", exact=True).first.click()
     expect_accessible(page)
 
     page.get_by_role("link", name="Order").click()

@@ -1,11 +1,9 @@
-"""The lending example, from the loan machine's submit to the letter."""
+"""The lending example, from an application to the letter."""
 
 import os
 import signal
 import subprocess
 import sys
-import time
-from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -13,8 +11,8 @@ import pytest
 from fastapi import FastAPI, Header
 from fastapi.testclient import TestClient
 
-from examples.lending.effects import open_books, submitter
-from examples.lending.routes import lending_router
+from examples.lending.effects import open_books
+from examples.lending.routes import PAGE_SIZE, lending_router
 from examples.lending.system import (
     Application,
     Apply,
@@ -24,10 +22,9 @@ from examples.lending.system import (
     Reminder,
     Repayment,
 )
-from machines.loan import loan as form
 from tests.commits.harness import count, created, in_processes, killed, refusal
 from trax_sm.commits.runtime.queue import Queue
-from trax_sm.persistence import Drafts, open_store
+from trax_sm.persistence import open_store
 
 
 @pytest.fixture
@@ -67,9 +64,11 @@ def test_repayments_settle_a_loan_with_one_discharge_and_one_letter(books, mail)
     loan = lend(books)
     books.commit(Repayment(loan=loan, cents=400))
     assert (loan.owed_cents, mail) == (600, [])
+    too_much = books.commit(Repayment(loan=loan, cents=601))
+    assert refusal(too_much) == ("never", "That is more than is owed.")
     settling = books.commit(Repayment(loan=loan, cents=600))
     assert [(firing.rule, firing.record) for firing in settling.trace] == [("discharge", loan)]
-    books.commit(Repayment(loan=loan, cents=1))
+    assert not books.commit(Repayment(loan=loan, cents=1)).ok
     assert books.drain().fired == {}
     assert count(books, Discharge) == 1
     assert mail == [("a@example.com", "Your loan is repaid in full.")]
@@ -113,35 +112,6 @@ def test_two_processes_ticking_together_write_one_reminder(books, clock, url):
     assert [len(loan.reminders) for loan in loans] == [1] * 10
 
 
-def test_a_submit_retried_after_a_crash_makes_one_application(books, store):
-    def draft(handler):
-        drafts = Drafts(store, [form.loan], {"submit": handler}, lease=timedelta(seconds=0.2))
-        return drafts.at("ada", "loan", "1")
-
-    def submit_and_die(call):
-        submitter(books)(call)
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    doomed = draft(submit_and_die)
-    doomed.start()
-    for answer in (
-        form.EnterApplicant(applicant=form.single),
-        form.EnterAddress(address=form.home),
-        form.Next(),
-        form.EnterEmployment(employment=form.job),
-        form.EnterAmount(amount_cents=1000),
-    ):
-        token = doomed.advance(answer).token
-    killed(lambda: doomed.send("Submit", token=token))
-    assert (doomed.load().pending, count(books, Application)) == (True, 1)
-
-    time.sleep(0.25)
-    submitted = draft(submitter(books)).send("Submit", token=token)
-    [application] = books.find(Application)
-    assert submitted.snapshot.context["reference"] == application.id
-    assert (application.applicant, application.amount_cents) == ("ada", 1000)
-
-
 def client(books, name):
     def user(name: Annotated[str, Header()] = ""):
         return name
@@ -159,12 +129,22 @@ def test_a_reviewer_approves_and_records_a_repayment_over_http(books):
     assert bob.post("/applications/none/decision", json={"approve": True}).status_code == 422
     assert bob.post(decision, json={"approve": True}).status_code == 204
 
-    [listed] = bob.get("/applications").json()
+    [listed] = bob.get("/applications").json()["applications"]
     bob.post(f"/loans/{listed['loan']['id']}/repayments", json={"cents": 1000})
-    [listed] = bob.get("/applications").json()
+    [listed] = bob.get("/applications").json()["applications"]
     assert (listed["status"], listed["loan"]["owed_cents"]) == ("approved", 0)
     assert (listed["loan"]["discharges"], listed["loan"]["letters"]) == (1, 1)
     assert bob.post("/tick").json() == {}
+
+
+def test_a_reviewer_pages_through_every_application(books):
+    ids = [apply(books, f"k{number}").id for number in range(PAGE_SIZE + 1)]
+    bob = client(books, "bob")
+    first = bob.get("/applications").json()
+    second = bob.get("/applications", params={"after": first["next"]}).json()
+    assert [each["id"] for each in first["applications"] + second["applications"]] == ids[::-1]
+    assert second["next"] is None
+    assert bob.get("/applications", params={"after": "nowhere"}).status_code == 422
 
 
 def test_no_request_is_answered_with_a_500(store, clock):

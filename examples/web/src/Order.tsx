@@ -7,15 +7,18 @@ import { Wizard } from "./Wizard";
 
 const order = createOrderMachine();
 
-const STEPS = { Cart: "Cart", Review: "Payment" };
 const TITLES = { Cart: "What would you like?", Review: "Check and pay", Paid: "Thank you" };
 
 type Props = { flow: Flow<OrderSpec> };
 
 export function Order() {
   const flow = useMachine(order, { ...drafts, id: "cart" });
+  const steps = [
+    { label: "Cart", isCurrent: flow.state === "Cart", isDone: flow.state !== "Cart" },
+    { label: "Payment", isCurrent: flow.state === "Review", isDone: flow.state === "Paid" },
+  ];
   return (
-    <Wizard flow={flow} name="Your order" steps={STEPS} title={TITLES[flow.state]}>
+    <Wizard flow={flow} name="Your order" steps={steps} title={TITLES[flow.state]}>
       {flow.state === "Cart" && (
         <>
           <ul className="rows">

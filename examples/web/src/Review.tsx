@@ -1,34 +1,27 @@
 /** What happens after the form. Each button commits one act, and examples/lending does the rest. */
 
-import { useCallback, useEffect, useState } from "react";
+import { type FormEvent, useCallback, useEffect, useState } from "react";
 import { api } from "./api";
+import type { Application, Loan } from "./applications";
 import { day, money, reference } from "./format";
+import { Answers } from "./loan/Answers";
+import { application as form } from "./loan/machine";
+import { hrefOf, type Route } from "./route";
 
-interface Application {
-  id: string;
-  applicant: string;
-  name: string;
-  amount_cents: number;
-  submitted: string;
-  status: "waiting" | "approved" | "refused" | "lapsed";
-  reviewer: string | null;
-  loan: Loan | null;
-}
-
-type Loan = { id: string; due: string } & Record<"owed_cents" | "reminders" | "letters", number>;
+type Page = { applications: Application[]; next: string | null };
 
 type Post = (path: string, body?: object) => Promise<object | undefined>;
 
-export function Review() {
-  const [applications, setApplications] = useState<Application[]>();
+export function Review({ route: [after] }: { route: Route }) {
+  const [page, setPage] = useState<Page>();
   const [problem, setProblem] = useState<Error>();
   const [ticked, setTicked] = useState("");
   const [isBusy, setBusy] = useState(false);
 
-  const load = useCallback(
-    () => api<Application[]>("GET", "lending/applications").then(setApplications, setProblem),
-    [],
-  );
+  const load = useCallback(() => {
+    const query = after ? `?${new URLSearchParams({ after })}` : "";
+    return api<Page>("GET", `lending/applications${query}`).then(setPage, setProblem);
+  }, [after]);
   useEffect(() => void load(), [load]);
 
   const post: Post = async (path, body) => {
@@ -62,10 +55,14 @@ export function Review() {
           {problem.message}
         </p>
       )}
-      {applications?.length === 0 && <p className="card">No applications yet.</p>}
-      {applications?.map((application) => (
+      {page?.applications.length === 0 && <p className="card">No applications yet.</p>}
+      {page?.applications.map((application) => (
         <Card key={application.id} application={application} post={post} isBusy={isBusy} />
       ))}
+      <nav className="actions" aria-label="Pages">
+        {after && <a href={hrefOf("review")}>Newest</a>}
+        {page?.next && <a href={hrefOf("review", page.next)}>Older</a>}
+      </nav>
     </main>
   );
 }
@@ -73,6 +70,7 @@ export function Review() {
 function Card(props: { application: Application; post: Post; isBusy: boolean }) {
   const { application, post, isBusy } = props;
   const { id, name, applicant, amount_cents, submitted, status, reviewer, loan } = application;
+  const stored = application.answers ? form.rehydrate(application.answers) : undefined;
   const decide = (approve: boolean) => post(`applications/${id}/decision`, { approve });
   return (
     <article className="card application">
@@ -96,23 +94,45 @@ function Card(props: { application: Application; post: Post; isBusy: boolean }) 
           </button>
         </fieldset>
       )}
-      {loan && loan.owed_cents > 0 && (
-        <form
-          action={(form) => {
-            const cents = Math.round(Number(form.get("dollars")) * 100);
-            post(`loans/${loan.id}/repayments`, { cents });
-          }}
-        >
-          <label>
-            <small>Repayment, in dollars</small>
-            <input name="dollars" type="number" min="0.01" step="0.01" required />
-          </label>
-          <button type="submit" disabled={isBusy}>
-            Record
-          </button>
-        </form>
+      {loan && loan.owed_cents > 0 && <Repayment loan={loan} post={post} isBusy={isBusy} />}
+      {stored?.ok && (
+        <details>
+          <summary>Answers</summary>
+          <Answers snapshot={stored.snapshot} />
+        </details>
       )}
     </article>
+  );
+}
+
+/** Its box is text, since the mouse wheel changes a number box. */
+function Repayment({ loan, post, isBusy }: { loan: Loan; post: Post; isBusy: boolean }) {
+  const [dollars, setDollars] = useState("");
+  const [issue, setIssue] = useState("");
+  async function record(event: FormEvent) {
+    event.preventDefault();
+    // It is read just as the amount of an application is.
+    const read = form.parseForm("amount", { cents: dollars });
+    setIssue(read.ok ? "" : read.message);
+    if (read.ok && (await post(`loans/${loan.id}/repayments`, read.input))) {
+      setDollars((now) => (now === dollars ? "" : now));
+    }
+  }
+  return (
+    <form onSubmit={record}>
+      <label>
+        <small>Repayment, in dollars</small>
+        <input inputMode="decimal" value={dollars} onChange={(e) => setDollars(e.target.value)} />
+      </label>
+      <button type="submit" disabled={isBusy}>
+        Record
+      </button>
+      {issue && (
+        <p role="alert" className="issue">
+          {issue}
+        </p>
+      )}
+    </form>
   );
 }
 

@@ -14,49 +14,51 @@ const STATUS: Record<Status, string> = {
 };
 
 interface Props {
-  flow: { state: string; status: Status; problem: Rejected | undefined };
+  flow: { status: Status; loaded: boolean; storage: string; problem: Rejected | undefined };
   name: string;
-  /** The label of each state, in order. Any other state comes after them all. */
-  steps: Record<string, string>;
+  steps: { label: string; isCurrent: boolean; isDone: boolean }[];
   title: string;
   children: ReactNode;
 }
 
 export function Wizard({ flow, name, steps, title, children }: Props) {
-  const { state, status, problem } = flow;
-  const states = Object.keys(steps);
-  const position = state in steps ? states.indexOf(state) : states.length;
+  const { status, loaded, storage, problem } = flow;
+  const position = steps.findIndex((step) => step.isCurrent);
+  // An issue about a field is shown beside that field.
+  const alert = problem && !problem.issues.some(({ path }) => path.length) && (
+    <p role="alert" className="problem" ref={reveal}>
+      {problem.message}
+    </p>
+  );
   return (
     <main className="wizard">
       <header>
         <h1>{name}</h1>
         <p role="status" className={`status ${status}`}>
           {STATUS[status]}
+          {status === "offline" && storage === "memory" && ". Keep this tab open."}
         </p>
       </header>
       <ol className="steps" aria-label="Steps">
-        {states.map((step, at) => (
-          <li key={step} className={at < position ? "done" : ""} aria-current={step === state}>
-            <span>{steps[step]}</span>
+        {steps.map(({ label, isCurrent, isDone }) => (
+          <li key={label} className={isDone ? "done" : ""} aria-current={loaded && isCurrent}>
+            <span>{label}</span>
           </li>
         ))}
       </ol>
-      {status !== "loading" && (
-        <section className="card" key={state}>
-          {state in steps && (
+      {loaded ? (
+        <section className="card" key={title}>
+          {position >= 0 && (
             <p className="eyebrow">
-              Step {position + 1} of {states.length}
+              Step {position + 1} of {steps.length}
             </p>
           )}
           <Title>{title}</Title>
-          {/* An issue about a field is shown beside that field. */}
-          {problem && !problem.issues.some(({ path }) => path.length) && (
-            <p role="alert" className="problem" ref={reveal}>
-              {problem.message}
-            </p>
-          )}
+          {alert}
           {children}
         </section>
+      ) : (
+        alert
       )}
     </main>
   );

@@ -1,8 +1,9 @@
-import { StrictMode, useSyncExternalStore } from "react";
+import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { Loan } from "./loan/Loan";
 import { Order } from "./Order";
 import { Review } from "./Review";
+import { useRoute } from "./route";
 import { SignIn } from "./standIns";
 
 const PAGES = [
@@ -11,14 +12,9 @@ const PAGES = [
   { hash: "#order", name: "Order", Page: Order },
 ] as const;
 
-function watchHash(listener: () => void) {
-  addEventListener("hashchange", listener);
-  return () => removeEventListener("hashchange", listener);
-}
-
 function App() {
-  const hash = useSyncExternalStore(watchHash, () => location.hash);
-  const current = PAGES.find((page) => page.hash === hash) ?? PAGES[0];
+  const [section, ...route] = useRoute();
+  const current = PAGES.find((page) => page.hash === `#${section}`) ?? PAGES[0];
   return (
     <>
       <SignIn />
@@ -33,7 +29,7 @@ function App() {
           ))}
         </nav>
       </header>
-      <current.Page />
+      <current.Page route={route} />
     </>
   );
 }

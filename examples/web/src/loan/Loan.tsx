@@ -1,113 +1,90 @@
 import { useMachine } from "@trax-sm/runtime/react";
+import { useEffect } from "react";
 import { drafts } from "../api";
-import { money, reference } from "../format";
+import { hrefOf, type Route } from "../route";
 import { Wizard } from "../Wizard";
-import { Form, type FormTrigger } from "./Form";
-import { type LoanFlow, loan } from "./machine";
-import { QUESTIONS } from "./questions";
-import { Dependants, Summary } from "./Summary";
+import { Answers } from "./Answers";
+import { Decision } from "./Decision";
+import { application, type LoanFlow, type Page } from "./machine";
+import { Question } from "./Question";
 
-// A sent application cannot be discarded, so each further one is a draft of its own.
-const NUMBER = Number(new URLSearchParams(location.search).get("application")) || 1;
-const ID = NUMBER === 1 ? "application" : `application-${NUMBER}`;
+const CHECK = "check";
 
-const TITLES = {
-  ApplicantStep: "Tell us about yourself",
-  AddressStep: "Where do you live?",
-  SpouseStep: "Tell us about your spouse",
-  DependantsStep: "Does anyone depend on you?",
-  EmploymentStep: "What do you do?",
-  AmountStep: "How much would you like?",
-  Summary: "Check your answers",
-  Submitted: "Application sent",
-};
+export function Loan({ route: [id = "first", asked] }: { route: Route }) {
+  const flow = useMachine(application, { ...drafts, id });
+  const { path, pages, next } = flow.progress;
+  const hrefTo = (page: string) => hrefOf("loan", id, page);
 
-export function Loan() {
-  const flow = useMachine(loan, { ...drafts, id: ID });
-  const steps = {
-    ApplicantStep: "About you",
-    AddressStep: "Address",
-    ...(flow.context.applicant?.married && { SpouseStep: "Spouse" }),
-    DependantsStep: "Dependants",
-    EmploymentStep: "Work",
-    AmountStep: "Amount",
-    Summary: "Summary",
-  };
+  // A URL with no page, or with one that is off the path, leads to what is left to do.
+  const page = path.find((name) => name === asked) ?? (asked === CHECK ? CHECK : (next ?? CHECK));
+  useEffect(() => {
+    if (flow.loaded && page !== asked) location.replace(hrefOf("loan", id, page));
+  }, [flow.loaded, id, page, asked]);
+
+  const isSent = flow.state === "Submitted";
+  const steps = [
+    ...path.map((name) => ({
+      label: pages[name]?.title ?? name,
+      isCurrent: name === page,
+      isDone: pages[name]?.status === "answered",
+    })),
+    { label: "Check and send", isCurrent: page === CHECK && !isSent, isDone: isSent },
+  ];
+  const title = page === CHECK ? "Check your answers" : (pages[page]?.title ?? page);
   return (
-    <Wizard flow={flow} name="Apply for a loan" steps={steps} title={TITLES[flow.state]}>
-      <Step flow={flow} />
+    <Wizard
+      flow={flow}
+      name="Apply for a loan"
+      steps={steps}
+      title={isSent ? "Application sent" : title}
+    >
+      {isSent ? (
+        <Sent flow={flow} id={id} />
+      ) : page === CHECK ? (
+        <Check flow={flow} hrefTo={hrefTo} />
+      ) : (
+        <Question flow={flow} page={page} hrefTo={hrefTo} hrefOnward={hrefOf("loan", id)} />
+      )}
     </Wizard>
   );
 }
 
-function Step({ flow }: { flow: LoanFlow }) {
-  switch (flow.state) {
-    case "ApplicantStep":
-      return <Ask flow={flow} trigger="EnterApplicant" />;
-    case "AddressStep":
-      return <Ask flow={flow} trigger="EnterAddress" />;
-    case "SpouseStep":
-      return <Ask flow={flow} trigger="EnterSpouse" />;
-    case "DependantsStep":
-      return (
-        <>
-          <Dependants flow={flow} />
-          <Actions flow={flow} label="Continue" onClick={() => flow.send("Next")} />
-        </>
-      );
-    case "EmploymentStep":
-      return <Ask flow={flow} trigger="EnterEmployment" />;
-    case "AmountStep":
-      return <Ask flow={flow} trigger="EnterAmount" />;
-    case "Summary":
-      return (
-        <>
-          <Summary flow={flow} />
-          <Actions flow={flow} label="Send application" onClick={() => flow.send("Submit")} />
-        </>
-      );
-    case "Submitted":
-      return (
-        <>
-          <p className="success">
-            We have your application for {money(flow.context.amount_cents)}. Its reference is{" "}
-            <strong>{reference(flow.context.reference)}</strong>.
-          </p>
-          <button type="button" onClick={startAnother}>
-            Start another
-          </button>
-        </>
-      );
-  }
-}
-
-function startAnother() {
-  location.search = `?application=${NUMBER + 1}`;
-}
-
-function Ask({ flow, trigger }: { flow: LoanFlow; trigger: FormTrigger }) {
-  const Questions = QUESTIONS[trigger];
+function Check({ flow, hrefTo }: { flow: LoanFlow; hrefTo: (page: Page) => string }) {
+  const { next, pages } = flow.progress;
   return (
-    <Form flow={flow} trigger={trigger}>
-      <Questions flow={flow} />
-      <Actions flow={flow} label="Continue" />
-    </Form>
+    <>
+      <Answers snapshot={flow} hrefTo={hrefTo} />
+      <div className="actions">
+        <button type="button" onClick={() => confirm("Delete these answers?") && flow.discard()}>
+          Start again
+        </button>
+        {next ? (
+          <a href={hrefTo(next)}>Finish “{pages[next]?.title}” before you send this.</a>
+        ) : (
+          <button type="button" className="primary" onClick={() => flow.send("Submit")}>
+            Send application
+          </button>
+        )}
+      </div>
+    </>
   );
 }
 
-function Actions(props: { flow: LoanFlow; label: string; onClick?: () => void }) {
-  const { flow, label, onClick } = props;
+function Sent({ flow, id }: { flow: LoanFlow; id: string }) {
+  async function startAnother() {
+    const started = await flow.startAnother();
+    if (started.ok) location.assign(hrefOf("loan", started.id));
+    else alert(started.message);
+  }
   return (
-    <div className="actions">
-      {flow.can("Back") && (
-        <button type="button" onClick={() => flow.send("Back")}>
-          Back
+    <>
+      <Decision key={id} draftId={id} />
+      <Answers snapshot={flow} />
+      <div className="actions">
+        <button type="button" onClick={startAnother}>
+          Start another
         </button>
-      )}
-      <small>Save or cancel your change to go on.</small>
-      <button type="submit" className="primary" onClick={onClick}>
-        {label}
-      </button>
-    </div>
+      </div>
+    </>
   );
 }

@@ -1,6 +1,10 @@
 import type { Flow } from "@trax-sm/runtime/react";
-import { createLoanMachine, type LoanSpec } from "../../../../machines/loan/loan.g";
+import {
+  type ApplicationSpec,
+  createApplicationMachine,
+} from "../../../../machines/application/application.g";
 
-export const loan = createLoanMachine();
+export const application = createApplicationMachine();
 
-export type LoanFlow = Flow<LoanSpec>;
+export type LoanFlow = Flow<ApplicationSpec>;
+export type Page = ApplicationSpec["pages"];

@@ -1,0 +1,50 @@
+/** Every answer in words, for the applicant and for the reviewer. */
+
+import type { Snapshot } from "@trax-sm/runtime";
+import type { ApplicationSpec } from "../../../../machines/application/application.g";
+import { application, type Page } from "./machine";
+
+type Summary = ReturnType<typeof application.summarize>[number];
+
+// A sent application is no journey any more, so the pages are named here.
+const TITLES: Record<Page, string> = {
+  applicant: "About you",
+  address: "Address",
+  spouse: "Spouse",
+  dependants: "Dependants",
+  work: "Work",
+  amount: "Loan",
+};
+
+interface Props {
+  snapshot: Snapshot<ApplicationSpec>;
+  hrefTo?: (page: Page) => string;
+}
+
+export function Answers({ snapshot: { context }, hrefTo }: Props) {
+  const answered = (Object.keys(TITLES) as Page[]).filter((page) => context[page]);
+  return answered.map((page) => (
+    <div className="answer" key={page}>
+      <h3>{TITLES[page]}</h3>
+      <div>
+        <dl>{application.summarize(page, context[page]).flatMap((each) => lines(each))}</dl>
+      </div>
+      {hrefTo && (
+        <a href={hrefTo(page)} aria-label={`Change: ${TITLES[page]}`}>
+          Change
+        </a>
+      )}
+    </div>
+  ));
+}
+
+function lines({ name, label, text, parts }: Summary, within = ""): React.JSX.Element[] {
+  const key = `${within}.${name}`;
+  const own = (
+    <div key={key} className="line">
+      <dt>{label}</dt>
+      <dd>{text || "None"}</dd>
+    </div>
+  );
+  return [...(text || !parts.length ? [own] : []), ...parts.flatMap((part) => lines(part, key))];
+}

@@ -1,0 +1,66 @@
+/** One page of the journey. Its boxes hold text, and the machine reads and checks it. */
+
+import type { Issue } from "@trax-sm/runtime";
+import { type FormEvent, useState } from "react";
+import { flushSync } from "react-dom";
+import { type Boxes, Field } from "./Field";
+import { application, type LoanFlow, type Page } from "./machine";
+
+interface Props {
+  flow: LoanFlow;
+  page: Page;
+  hrefTo: (page: Page) => string;
+  hrefOnward: string;
+}
+
+export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
+  const [unread, setUnread] = useState<Issue[]>([]);
+  const answer = flow.context[page] ?? flow.setAside[page];
+  const boxes = (flow.forms[page] ?? application.formatForm(page, answer)) as Boxes;
+  const refused = flow.problem?.trigger === page ? flow.problem.issues : [];
+  const failing = flow.progress.pages[page]?.issue;
+  const previous = flow.progress.before(page);
+
+  function submit(event: FormEvent<HTMLFormElement>) {
+    event.preventDefault();
+    const form = event.currentTarget;
+    // The validator goes by the server's clock, where `application.parseForm` has the device's.
+    const read = flow.validator(page)["~standard"].validate(boxes);
+    flushSync(() => setUnread((read.issues ?? []) as Issue[]));
+    if (!read.issues) {
+      const input = read.value as never;
+      const isTaken = flow.can(page, input);
+      flushSync(() => void flow.send(page, input));
+      if (isTaken) {
+        location.assign(hrefOnward);
+        return;
+      }
+    }
+    form.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  }
+
+  return (
+    <form noValidate onSubmit={submit}>
+      <Field
+        field={application.describe(page)}
+        path={[]}
+        value={boxes}
+        onChange={(edited) => flow.keepForm(page, edited, boxes)}
+        issues={[...unread, ...refused, ...(failing ? [failing] : [])]}
+        clashes={flow.clashes.filter((clash) => clash.trigger === page)}
+        choose={flow.choose}
+      />
+      <div className="actions">
+        {previous && <a href={hrefTo(previous)}>Back</a>}
+        {/* A double click's second would land on the next page, and answer it unread. */}
+        <button
+          type="submit"
+          className="primary"
+          onClick={(event) => event.detail > 1 && event.preventDefault()}
+        >
+          Continue
+        </button>
+      </div>
+    </form>
+  );
+}
