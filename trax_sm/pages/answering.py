@@ -22,6 +22,7 @@ from trax_sm.pages.filling import (
     tidied,
 )
 from trax_sm.pages.navigation import onward_url, returning_to
+from trax_sm.pages.notation import as_kept
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.posts import Post, under_todays_names
 from trax_sm.pages.questions import draw_question
@@ -122,8 +123,10 @@ class _Answering:
         return draw_question(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
 
     async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
-        if boxes:  # Raises for boxes that could not be drawn again.
-            form_control(self.visit.describe(self.page), boxes, self.visit.locale)
+        if boxes:
+            form, locale = self.visit.describe(self.page), self.visit.locale
+            form_control(form, boxes, locale)  # Raises for boxes that could not be drawn again.
+            boxes = as_kept(form, boxes, locale)
         return accepted(
             await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
         )

@@ -9,7 +9,8 @@ from trax_sm.ir.values import JsonObject
 from trax_sm.pages.answers import amounts_in, answers_given, answers_on_path
 from trax_sm.pages.controls import Control, Problem, form_control, place_issues
 from trax_sm.pages.files import store_files
-from trax_sm.pages.filling import boxes_of, issues_of, parse, tidied
+from trax_sm.pages.filling import boxes_of, issues_of, kept_boxes, parse, tidied
+from trax_sm.pages.notation import as_kept
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.outline import Step
 from trax_sm.pages.posts import Post
@@ -73,7 +74,7 @@ def _kept_attempt(visit: Visit, draft: Draft) -> Attempt | None:
     trigger = visit.request.query.get("errors", "")
     if trigger not in draft.forms or trigger not in visit.outline.steps[draft.snapshot.state]:
         return None
-    boxes = tidied(visit, trigger, draft.forms[trigger])
+    boxes = kept_boxes(visit, draft, trigger)
     return Attempt(trigger, boxes, issues_of(visit, draft, trigger, boxes))
 
 
@@ -102,7 +103,8 @@ async def take_step(visit: Visit, post: Post) -> Reply:
     # An effect's request, such as a card's token, is never stored.
     may_keep = not step.has_effect and current.token == post.get("token")
     if may_keep and issues_of(visit, current, step.trigger, attempt.boxes):
-        accepted(await visit.handle().keep_form(step.trigger, attempt.boxes))
+        kept = as_kept(visit.describe(step.trigger), attempt.boxes, visit.locale)
+        accepted(await visit.handle().keep_form(step.trigger, kept))
         return redirect(visit.own_url(errors=step.trigger))
     return _show_again(visit, current, attempt._replace(issues=result.issues), post)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from trax_sm.engine import FieldDescription, canonical_json
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import in_words
-from trax_sm.pages.filling import answer_of, boxes_of, tidied
+from trax_sm.pages.filling import answer_of, boxes_of, kept_boxes
 from trax_sm.pages.posts import Post
 from trax_sm.pages.visit import Visit
 from trax_sm.persistence import Draft
@@ -41,7 +41,7 @@ def unseen_versions(visit: Visit, draft: Draft, page: str, seen: Seen) -> Iterat
     if now.answer != seen.answer and (answer := answer_of(draft, page)) is not None:
         yield boxes_of(visit, page, answer)
     if now.work != seen.work and page in draft.forms:
-        yield tidied(visit, page, draft.forms[page])
+        yield kept_boxes(visit, draft, page)
 
 
 class Difference(NamedTuple):

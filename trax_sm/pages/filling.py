@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from trax_sm.engine import Issue, Parsed, Progress, Rejected
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import in_words, tidy
+from trax_sm.pages.notation import as_shown
 from trax_sm.pages.visit import Visit
 from trax_sm.persistence import Draft
 
@@ -24,8 +25,14 @@ def answer_of(draft: Draft, page: str) -> Json:
 def stored_boxes(visit: Visit, draft: Draft, page: str) -> JsonObject:
     """The page's unfinished work, else its answer."""
     if page in draft.forms:
-        return tidied(visit, page, draft.forms[page])
+        return kept_boxes(visit, draft, page)
     return boxes_of(visit, page, answer_of(draft, page))
+
+
+def kept_boxes(visit: Visit, draft: Draft, trigger: str) -> JsonObject:
+    """Unfinished work, with its numbers as the visit's language writes them."""
+    boxes = tidied(visit, trigger, draft.forms[trigger])
+    return as_shown(visit.describe(trigger), boxes, visit.locale)
 
 
 def tidied(visit: Visit, trigger: str, boxes: Json) -> JsonObject:

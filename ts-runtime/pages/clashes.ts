@@ -4,8 +4,14 @@ import type { Clash, Flow } from "../src/client/index.js";
 import type { Value } from "../src/ir/values.js";
 import { byName, inputsNamed, isTickable } from "./boxes.js";
 import { fieldAt, inputsOf } from "./fields.js";
+import type { Notation } from "./notation.js";
 
-export function showClashes(form: HTMLFormElement, clashes: Clash[], choose: Flow["choose"]): void {
+export function showClashes(
+  form: HTMLFormElement,
+  clashes: Clash[],
+  choose: Flow["choose"],
+  asShown: Notation["asShown"],
+): void {
   const template = document.querySelector<HTMLTemplateElement>("template#clash");
   for (const old of form.querySelectorAll(".clash")) old.remove();
   for (const clash of clashes) {
@@ -13,7 +19,7 @@ export function showClashes(form: HTMLFormElement, clashes: Clash[], choose: Flo
     const field = fieldAt(form, clash.path) ?? form;
     for (const side of ["mine", "theirs"] as const) {
       const version = panel.querySelector(`[data-side=${side}]`);
-      const text = inWords(form, clash.path.join("."), clash[side]);
+      const text = inWords(form, clash.path.join("."), asShown(clash[side], clash.path));
       if (text) version?.querySelector(".typed")?.replaceChildren(text);
       version?.querySelector("button")?.addEventListener("click", () => {
         choose(clash, side);

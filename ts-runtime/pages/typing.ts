@@ -6,6 +6,7 @@ import type { JsonObject, Value } from "../src/ir/values.js";
 import { writeChanges } from "./boxes.js";
 import { showClashes } from "./clashes.js";
 import { showCounts } from "./counts.js";
+import { notationOf } from "./notation.js";
 import type { Question, Site } from "./site.js";
 
 const LONGEST_WAIT_MS = 3000;
@@ -21,10 +22,14 @@ export interface Typing {
 export function keepTyping(
   site: Site,
   form: HTMLFormElement,
-  { page, boxes, kept, draft }: Question & { draft: object },
-  read: () => JsonObject,
+  { page, boxes: drawn, kept, draft }: Question & { draft: object },
+  readInputs: () => JsonObject,
 ): Typing {
   const controller = createController(site.machine, draft);
+  // Every form in here is as it is kept. Only the inputs have the page's own separators.
+  const { asKept, asShown } = notationOf(site.machine.describe(page), site.locale);
+  const read = () => asKept(readInputs());
+  const boxes = asKept(drawn);
   let held: Value = boxes; // What the inputs held when they were last read or written.
   let shown: Value = kept ?? boxes; // The form that they were last made to agree with.
   let clashes: Flow["clashes"] = [];
@@ -46,7 +51,7 @@ export function keepTyping(
     rescue(flow);
     takeIn(flow.forms[page]);
     const own = flow.clashes.filter(({ trigger }) => trigger === page);
-    if (!equal(own, clashes)) showClashes(form, own, flow.choose);
+    if (!equal(own, clashes)) showClashes(form, own, flow.choose, asShown);
     clashes = own;
     // Only the server can draw other rows. Nothing is lost, since all that was typed is stored.
     if (phase === "outgrown" && flow.status === "saved" && !hasFiles(form)) {
@@ -57,7 +62,7 @@ export function keepTyping(
 
   function takeIn(latest: Value): void {
     if (latest === undefined || equal(latest, shown)) return;
-    if (!writeChanges(form, shown, latest)) phase = "outgrown";
+    if (!writeChanges(form, asShown(shown), asShown(latest))) phase = "outgrown";
     shown = latest;
     held = read();
     showCounts(site);
