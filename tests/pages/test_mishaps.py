@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from tests.pages.fund import ANSWERS
 from tests.pages.tab import Tab
 from trax_sm import MachineBuilder, State, Trigger
+from trax_sm.persistence import AsyncDraftHandle
 
 CLASH = ["This page was changed somewhere else while you had it open."]
 
@@ -70,6 +71,19 @@ def test_two_people_on_one_page_see_both_versions(tab, complete, theirs, mine):
     assert tab("/pages/organisation").value("Name") == "Theirs"
     assert page.press().problems == []
     assert name_in(complete) == "Mine"
+
+
+def test_unfinished_work_that_lands_during_a_post_is_not_cleared(tab, complete, monkeypatch):
+    theirs, advance = {"name": "Theirs", "is_charity": "false"}, AsyncDraftHandle.advance
+
+    def overtaken(*args, **options):
+        complete.keep_form("organisation", theirs)
+        return advance(*args, **options)
+
+    monkeypatch.setattr(AsyncDraftHandle, "advance", overtaken)
+    page = tab("/pages/organisation").fill({"Name": "Mine"}).press()
+    assert page.texts(".versions dd") == ["Theirs", "Mine"]
+    assert (complete.load().forms, name_in(complete)) == ({"organisation": theirs}, "Tŷ Mawr")
 
 
 def test_ones_own_unfinished_work_does_not_hide_anothers_answer(tab, complete):

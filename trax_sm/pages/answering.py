@@ -106,7 +106,9 @@ class _Answering:
         parsed = parse(visit, page, self.boxes)
         if isinstance(parsed, Rejected):
             return await self._refuse(draft, parsed)
-        result = await visit.handle().advance(page, parsed.input, token=draft.token)
+        result = await visit.handle().advance(
+            page, parsed.input, token=draft.token, revision=draft.revision
+        )
         if isinstance(result, Rejected):
             return await self._refuse(draft, result)
         return redirect(onward_url(visit, result, page))

@@ -45,14 +45,16 @@ def advance(
     input: object = None,
     *,
     token: str | None = None,
+    revision: int | None = None,
     request_id: str | None = None,
     by_server: bool = False,
 ) -> Operation[Draft]:
     """Fire a trigger on the stored snapshot.
 
     With `token`, a draft that has since changed is a `conflict`; for a journey's page, only if that
-    page has. A repeated `request_id` returns the current draft and fires nothing. `by_server` opens
-    server-only edges.
+    page has. With `revision`, so is a change to this trigger's form, which the step may clear. A
+    repeated `request_id` returns the current draft and fires nothing. `by_server` opens server-only
+    edges.
     """
     surplus = isinstance(trigger, Trigger) and input is not None
     name, given = (
@@ -62,6 +64,7 @@ def advance(
     if surplus:
         raise Refusal("malformed", "A typed trigger holds its own input. Pass no other.")
     check_named(name)
+    _check_revision(revision)
     if request_id is not None:
         check_name("request id", request_id)
     program = program_of(release.machine)
@@ -74,6 +77,7 @@ def advance(
         if requests is None:
             return None
         check_writable(reading, token, name if _is_page(program, snapshot, name) else None)
+        check_form_unchanged(reading, name, revision)
         _check_advances(program.route(snapshot, name).edges, by_server)
         edge, moved = program.step(snapshot, name, given, reading.now)
         _check_advances([edge], by_server)
@@ -117,8 +121,7 @@ def keep_form(
     """
     release = at.admit(json_size(form))
     check_named(trigger)
-    if revision is not None and type(revision) is not int:
-        raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
+    _check_revision(revision)
 
     def decide(reading: Reading) -> Change:
         check_writable(reading, None)
@@ -132,6 +135,11 @@ def keep_form(
         return rewrite(reading, content._replace(answers=answers))
 
     return (yield from write(at, release, decide))
+
+
+def _check_revision(revision: object) -> None:
+    if revision is not None and type(revision) is not int:
+        raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
 
 
 def _finished(at: Address, step: Change) -> Change:
