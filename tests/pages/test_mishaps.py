@@ -33,7 +33,7 @@ def test_a_double_save_goes_on(tab):
 
 def test_a_double_submit_submits_once(tab, complete):
     page = tab("/check").choose("These answers are true").press("Submit", times=2)
-    assert page.heading == "Your form has been submitted"
+    assert (page.heading, page.texts(".notice")) == ("Your form has been submitted", [])
     assert [entry.trigger for entry in complete.history()].count("Submit") == 1
 
 
@@ -51,6 +51,27 @@ def test_what_is_submitted_is_what_was_shown(tab, complete):
     assert "Gold" in page.text
     assert complete.load().snapshot.state == "Applying"
     assert page.press("Submit").heading == "Your form has been submitted"
+
+
+@pytest.mark.parametrize("lands", ["before the post", "during the post"])
+@pytest.mark.parametrize(("what", "is_warned"), [("Gold", True), ("Slates", False)])
+def test_a_late_submit_is_told_of_other_answers(tab, complete, monkeypatch, lands, what, is_warned):
+    page, advance = tab("/check").choose("These answers are true"), AsyncDraftHandle.advance
+
+    def submit_first():
+        complete.advance("costs", {"items": [{"what": what, "pounds": 900}]})
+        complete.advance("Submit", {"agrees": True})
+
+    def overtaken(*args, **options):
+        submit_first()
+        return advance(*args, **options)
+
+    if lands == "before the post":
+        submit_first()
+    else:
+        monkeypatch.setattr(AsyncDraftHandle, "advance", overtaken)
+    assert page.press("Submit").heading == "Your form has been submitted"
+    assert ("This form changed after you checked it." in page.text) == is_warned
 
 
 def test_two_people_on_different_pages_both_land(tab, draft):

@@ -7,6 +7,7 @@ from trax_sm.engine import Issue, Rejected
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.answers import amounts_in, answers_given, answers_on_path
+from trax_sm.pages.conflicts import digest_of_answers
 from trax_sm.pages.controls import Control, Problem, form_control, place_issues
 from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import boxes_of, issues_of, kept_boxes, parse, tidied
@@ -65,6 +66,7 @@ def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Re
         amounts=amounts,
         progress=progress,
         forms=forms,
+        shown=digest_of_answers(visit, draft),
         script=script_settings(visit),
         problems=problems,
     )
@@ -85,7 +87,7 @@ async def take_step(visit: Visit, post: Post) -> Reply:
     if step is None and visit.is_open(draft) and post.get("schema") != visit.machine.schema_hash:
         return dead_end(visit, Rejected("schema-mismatch", ""), post)  # A deploy took it away.
     if step is None or draft.pending:  # An earlier press has taken it.
-        return redirect(visit.tasks_url())
+        return _overtaken(visit, draft, post)
     attempt = Attempt(step.trigger, tidied(visit, step.trigger, post.boxes))
     if obstacle := obstacle_to(visit, post):
         return show_state(visit, draft, attempt._replace(obstacle=obstacle))
@@ -97,7 +99,7 @@ async def take_step(visit: Visit, post: Post) -> Reply:
         return redirect(visit.tasks_url())
     current = await visit.load()
     if current.pending or current.snapshot.state != draft.snapshot.state:
-        return redirect(visit.tasks_url())
+        return _overtaken(visit, current, post)
     if not result.issues and result.code != "conflict":
         return show_state(visit, current, attempt._replace(obstacle=refused(visit, result)))
     # An effect's request, such as a card's token, is never stored.
@@ -107,6 +109,18 @@ async def take_step(visit: Visit, post: Post) -> Reply:
         accepted(await visit.handle().keep_form(step.trigger, kept))
         return redirect(visit.own_url(errors=step.trigger))
     return _show_again(visit, current, attempt._replace(issues=result.issues), post)
+
+
+def _overtaken(visit: Visit, draft: Draft, post: Post) -> Reply:
+    """Leads to where another press left the draft, with a warning unless it sent what was shown.
+
+    Each sign can be lost: a later step replaces the last one, and a state may drop the answers.
+    """
+    # A pending draft still has the token that it was sent with.
+    sent_with = draft.token if draft.pending or not draft.last_step else draft.last_step.token
+    has_same_answers = post.get("shown") == digest_of_answers(visit, draft)
+    is_as_shown = has_same_answers or post.get("token") == sent_with
+    return redirect(visit.tasks_url(notice=None if is_as_shown else "overtaken"))
 
 
 def _show_again(visit: Visit, draft: Draft, attempt: Attempt, post: Post) -> Reply:

@@ -31,6 +31,11 @@ class Seen(NamedTuple):
         return cls(post.get("answer"), post.get("work"))
 
 
+def digest_of_answers(visit: Visit, draft: Draft) -> str:
+    """It stands for the answers that a check page shows, in whatever state holds them."""
+    return _digest({page: draft.snapshot.context.get(page) for page in visit.outline.sections})
+
+
 def _digest(value: Json) -> str:
     return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:24]
 

@@ -24,7 +24,7 @@ log = logging.getLogger("trax_sm.pages")
 ASSETS = "/-/assets"
 UNREADABLE = ("invalid-context", "unknown-state")  # Of a stored draft that no longer fits.
 
-_NOTICES = ("saved", "off_path")  # Those that an address may ask for.
+_NOTICES = ("saved", "off_path", "overtaken")  # Those that an address may ask for.
 
 
 class Visit:

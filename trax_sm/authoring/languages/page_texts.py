@@ -72,6 +72,9 @@ PAGE_TEXTS: dict[str, Template] = {
     "unsaved.advice": "This was not saved. Copy anything that you want to keep.",
     "notice.saved": "Your work is saved. You can come back to it later.",
     "notice.off_path": "That page is not needed, given your other answers.",
+    "notice.overtaken": (
+        "This form changed after you checked it. Its answers may not be those you saw."
+    ),
     "notice.set_aside": "These are your earlier answers. Check that they are still right.",
     "notice.unfinished": "This page has changes that are not part of your answers until you save.",
     "check.title": "Check your answers",
