@@ -105,6 +105,12 @@ def test_drafts_on_another_connection_are_refused(monkeypatch):
             site_drafts()
 
 
+def test_a_database_that_would_never_commit_is_refused(monkeypatch):
+    monkeypatch.setitem(connection.settings_dict, "AUTOCOMMIT", False)
+    with pytest.raises(ImproperlyConfigured, match="'default' has AUTOCOMMIT off"):
+        django_store()
+
+
 def test_the_migrations_match_the_models_and_reach_the_last_sql_file():
     call_command("makemigrations", "trax_sm", check=True, dry_run=True, verbosity=0)
     graph = MigrationLoader(None).graph

@@ -44,6 +44,11 @@ def django_store(using: str = db.DEFAULT_DB_ALIAS) -> Store:
         raise ImproperlyConfigured(
             f"Drafts need PostgreSQL or SQLite, and {using!r} is {wrapper.display_name}."
         )
+    if not wrapper.settings_dict["AUTOCOMMIT"]:
+        raise ImproperlyConfigured(
+            f"{using!r} has AUTOCOMMIT off, so nothing would commit a saved answer. Turn it on, or "
+            "give django_store another alias of the same database that has it on."
+        )
     return Store(_Sqlite(using) if wrapper.vendor == "sqlite" else _Postgres(using), DjangoRunner)
 
 
@@ -63,9 +68,7 @@ class _Database(ABC):
     def commits_at_once(self) -> bool:
         """Django's `get_autocommit` would connect, and so could fail."""
         wrapper = self.wrapper
-        return bool(
-            wrapper.autocommit if wrapper.connection else wrapper.settings_dict["AUTOCOMMIT"]
-        )
+        return bool(wrapper.autocommit or not wrapper.connection)
 
     def execute(self, query: Query) -> Rows:
         # Under a savepoint, a failure leaves the site's own transaction usable.
