@@ -58,11 +58,12 @@ export function show(turn: Turn, origin: Origin, isSudden = true): void {
 
 /** A step that was taken on another draft has either landed already, or is going to be refused. */
 export function isShown({ draft, steps }: State, step: Step): boolean {
+  const isAdrift = ({ run, kind, token }: Step) =>
+    run === step.run && kind !== "page" && token !== draft?.token;
+  if (steps.slice(0, steps.indexOf(step) + 1).some(isAdrift)) return false;
   if (step.token === draft?.token) return true;
-  if (step.kind !== "page" || !draft) return false;
-  const earlier = steps.slice(0, steps.indexOf(step)).filter(({ run }) => run === step.run);
-  if (earlier.some(({ kind, token }) => kind !== "page" && token !== draft.token)) return false;
-  return (own(draft.formsCleared, step.trigger) ?? 0) <= step.revision; // Nobody has answered since.
+  // A page stands on a newer draft, unless someone has answered it since.
+  return !!draft && (own(draft.formsCleared, step.trigger) ?? 0) <= step.revision;
 }
 
 function withStep(state: State, shown: State["shown"], step: Step): State["shown"] {
