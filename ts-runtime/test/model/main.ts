@@ -2,7 +2,8 @@
 
 import fc from "fast-check";
 import { machineFromIr } from "../../src/index.js";
-import { play, schedules } from "./schedule.js";
+import { rareSchedules } from "./rare.js";
+import { type Move, play, schedules } from "./schedule.js";
 
 export interface Settings {
   ir: object;
@@ -26,7 +27,13 @@ export function run(settings: Settings) {
     }
   });
   const { seed, shrinks = true } = settings;
-  const result = fc.check(property, { seed, numRuns: settings.schedules, endOnFailure: !shrinks });
+  const examples = rareSchedules.map((moves): [Move[]] => [moves]);
+  const result = fc.check(property, {
+    seed,
+    examples,
+    numRuns: settings.schedules,
+    endOnFailure: !shrinks,
+  });
   return {
     played: result.numRuns,
     violation: result.failed ? String(result.errorInstance) : null,

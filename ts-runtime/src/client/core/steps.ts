@@ -133,9 +133,8 @@ function land(turn: Turn, step: Step, draft: Draft): void {
 
 /** A step, and those that cannot stand without it. A page does not depend on another page. */
 function builtOn(turn: Turn, step: Step): Step[] {
-  const later = turn.steps.filter(({ id }) => id !== step.id);
-  if (step.kind !== "page") return [step, ...later.filter(({ run }) => run === step.run)];
-  // A page can have been on show under steps of other runs too.
+  const later = turn.steps.filter((each) => each.run === step.run && each.id !== step.id);
+  if (step.kind !== "page") return [step, ...later];
   const first = later.findIndex(({ kind }) => kind !== "page");
   return first < 0 ? [step] : [step, ...later.slice(first)];
 }
