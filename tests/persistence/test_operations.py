@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -166,7 +167,7 @@ def test_erase_removes_one_owner_but_never_an_unsettled_effect(host):
     assert erase_owner(host.store, "ada") == Removed(2, 2, [key])
     host.drafts().recover()
     assert erase_owner(host.store, "ada") == Removed(1, 1)
-    assert "ada" not in host.everything()
+    assert not re.search(r"\bada\b", host.everything())  # A random key may hold those letters.
     assert at(host, "4", owner="bo").load().ok
     with pytest.raises(ValueError, match="owner"):
         erase_owner(host.store, None)

@@ -40,7 +40,7 @@ def test_eight_processes_open_an_empty_database_at_once(database_url):
 
     assert in_processes(8, open_it) == ["opened"] * 8
     with open_store(database_url) as store:
-        assert execute(store, "select count(*) from trax_migration") == [(2,)]
+        assert execute(store, "select count(*) from trax_migration") == [(3,)]
 
 
 def test_a_store_that_was_used_before_a_fork_works_in_parent_and_children(sync_host):

@@ -96,7 +96,9 @@ class Machine(FormMethods):
         except Refusal as refusal:
             issues = refusal.rejected.issues
             at = (*path, "context", *(issues[0].path if issues else ()))
-            raise IrError(at, f"the context is not valid. {refusal.rejected.message}") from None
+            code = issues[0].code if issues else refusal.rejected.code
+            problem = f"the context is not valid ({code}). {refusal.rejected.message}"
+            raise IrError(at, problem) from None
         for page in read.set_aside:
             problem = f"the page {page!r} is answered here, but it is not on the path."
             raise IrError((*path, "context", page), problem, "Leave it as None.")

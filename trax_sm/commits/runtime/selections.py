@@ -43,5 +43,5 @@ def _query(question: Question, owner: str, world: World) -> Operation[int | list
         return int(count)
     limit = None if want == "all" else most
     query = table.select_in_order(reference, owner, equal, limit, newest=want == "last")
-    found = yield from world.select(selection.shape, query)
+    found = yield from world.query_views(selection.shape, query)
     return found[::-1] if want == "last" else found

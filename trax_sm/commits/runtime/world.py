@@ -204,7 +204,7 @@ class World:
             views = (self.view(shape, id) for id in self._referred.pop(shape))
             unread = [view for view in views if view.state is State.UNREAD]
             query = self.tables[shape].select_among("id", [view.id for view in unread])
-            yield from self.select(shape, query)
+            yield from self.query_views(shape, query)
             for view in unread:
                 if view.state is State.UNREAD:
                     view.state = State.GONE
@@ -240,7 +240,7 @@ class World:
         else:
             queries = [table.select_equal(fields, key) for key in keys]
         for query in queries:
-            found += yield from self.select(shape, query)
+            found += yield from self.query_views(shape, query)
         self._group(index, keys, found)
 
     def _save(self, shape: str) -> Operation[None]:
@@ -256,7 +256,7 @@ class World:
             if (key := tuple(view.row[name] for name in fields)) in keys:
                 groups[key].append(view)
 
-    def select(self, shape: str, query: Query) -> Operation[list[View]]:
+    def query_views(self, shape: str, query: Query) -> Operation[list[View]]:
         return self._views_of(shape, (yield query))
 
     def _views_of(self, shape: str, rows: Iterable[Sequence[Any]]) -> list[View]:
