@@ -12,6 +12,7 @@ import rfc8785
 from pydantic import BaseModel, Field
 
 from benchmarks.large_form import import_large_form, pages_of_form
+from machines.application.application import application
 from machines.checkout.checkout import Back, Next, checkout
 from machines.loan.loan import loan
 from machines.order.order import order
@@ -184,6 +185,7 @@ def small_machines() -> list[Workload]:
         upstream_checkout(),
         _order(),
         LOAN,
+        _application(),
         _permit(),
         _bills(),
         _cart("10 kB basket", wholesale, {"currency": "EUR", "lines": lines(LINES_IN_10_KB)}),
@@ -203,6 +205,18 @@ def _order() -> Workload:
     changes = {"lines": [books, pens], "total_cents": 2850}
     add = {"sku": "pen", "quantity": 3}
     return Workload("order", order, "Cart", context, "Add", "Cart", add, changes)
+
+
+def _application() -> Workload:
+    """The loan's answers, as a journey holds them."""
+    given = LOAN.context
+    context = {page: given[page] for page in ("applicant", "address", "spouse")} | {
+        "dependants": {"people": given["dependants"]},
+        "work": {"job": given["employment"]},
+        "amount": None,
+    }
+    step = "amount", "Applying", {"cents": 15_000_000}, {"amount": {"cents": 15_000_000}}
+    return Workload("application", application, "Applying", context, *step)
 
 
 def _permit() -> Workload:
