@@ -3,10 +3,10 @@
 import type { EdgeIr } from "../ir/document.js";
 import type { Clock } from "./dates.js";
 import type { Evaluate, Frame } from "./expressions.js";
-import type { Gate } from "./gates.js";
 import { failures, type Guard } from "./guards.js";
 import { type Journey, unfinished } from "./journeys.js";
 import { type Issue, refuse } from "./results.js";
+import type { Validator } from "./validators.js";
 
 export interface Edge extends EdgeIr {
   /** The page that this edge answers, if it is a page's. */
@@ -16,8 +16,8 @@ export interface Edge extends EdgeIr {
   /** On an effect edge, those that read the effect's result come last. */
   guards: Guard[];
   reduce: Evaluate;
-  targetGate: Gate;
-  requestGate: Gate | undefined;
+  targetValidator: Validator;
+  requestValidator: Validator | undefined;
 }
 
 /** Why the edge cannot be taken. There are none if it can. */

@@ -17,37 +17,33 @@ import {
   typeBit,
   type Value,
 } from "../ir/values.js";
-import type { Clock } from "./dates.js";
 import type { Evaluate } from "./expressions.js";
-import type { Field, Gate } from "./gates.js";
 import { brokenRules, inCase, tidied } from "./inputs.js";
 import type { Constraint } from "./keywords.js";
 import { equal } from "./operators.js";
 import { fault } from "./results.js";
 import { branchFor, INPUT, MIGRATED, type Mode, rename, STORED } from "./validation.js";
-
-/** Takes any value, and gives a copy. In STORED mode it takes parsed JSON, and works in place. */
-export type Accept = (value: Value, room: number, now?: Clock) => Value;
+import type { Accept, Field, Validator } from "./validators.js";
 
 /** It is compiled when first needed, so a long form starts without compiling its every page. */
-export function acceptorOf(gate: Gate | undefined, mode: Mode): Accept {
-  if (!gate) return adopt;
-  gate.acceptors[mode] ??= compileAcceptor(gate, mode);
-  return gate.acceptors[mode];
+export function acceptorOf(validator: Validator | undefined, mode: Mode): Accept {
+  if (!validator) return adopt;
+  validator.acceptors[mode] ??= compileAcceptor(validator, mode);
+  return validator.acceptors[mode];
 }
 
 /** Nobody entered a default or a formula's value, so the rules for input do not apply to it. */
-function acceptorOfMade(gate: Gate, mode: Mode): Accept {
-  return acceptorOf(gate, mode === INPUT ? MIGRATED : mode);
+function acceptorOfMade(validator: Validator, mode: Mode): Accept {
+  return acceptorOf(validator, mode === INPUT ? MIGRATED : mode);
 }
 
-function compileAcceptor(gate: Gate, mode: Mode): Accept {
-  if (gate.branches) return union(gate, gate.branches, mode);
-  if (mode === INPUT && gate.schema.input) return entered(gate, gate.schema.input);
-  const { mask, constraints } = gate;
-  if (mask === OBJECT && !constraints.length) return object(gate, mode);
-  const acceptArray = mask & ARRAY ? array(gate, mode) : fault;
-  const acceptObject = mask & OBJECT ? object(gate, mode) : fault;
+function compileAcceptor(validator: Validator, mode: Mode): Accept {
+  if (validator.branches) return union(validator, validator.branches, mode);
+  if (mode === INPUT && validator.schema.input) return entered(validator, validator.schema.input);
+  const { mask, constraints } = validator;
+  if (mask === OBJECT && !constraints.length) return object(validator, mode);
+  const acceptArray = mask & ARRAY ? array(validator, mode) : fault;
+  const acceptObject = mask & OBJECT ? object(validator, mode) : fault;
   return (value, room, now) => {
     const bit = typeBit(value);
     if (!(mask & bit)) fault();
@@ -60,11 +56,11 @@ function compileAcceptor(gate: Gate, mode: Mode): Accept {
   };
 }
 
-function union(gate: Gate, [first, second, third]: Gate[], mode: Mode): Accept {
+function union(validator: Validator, [first, second, third]: Validator[], mode: Mode): Accept {
   const isOptional = second?.schema.type === "null" && !second.constraints.length && !third;
-  if (!isOptional || gate.schema.discriminator) {
+  if (!isOptional || validator.schema.discriminator) {
     return (value, room, now) =>
-      acceptorOf(branchFor(gate, value) ?? fault(), mode)(value, room, now);
+      acceptorOf(branchFor(validator, value) ?? fault(), mode)(value, room, now);
   }
   let accept: Accept | undefined;
   return (value, room, now) => {
@@ -74,9 +70,9 @@ function union(gate: Gate, [first, second, third]: Gate[], mode: Mode): Accept {
   };
 }
 
-function entered(gate: Gate, rules: InputRules): Accept {
-  const { schema, mask } = gate;
-  const acceptTidy = acceptorOf(gate, MIGRATED);
+function entered(validator: Validator, rules: InputRules): Accept {
+  const { schema, mask } = validator;
+  const acceptTidy = acceptorOf(validator, MIGRATED);
   return (given, room, now) => {
     if (!(mask & typeBit(given))) fault();
     const value = acceptTidy(tidied(schema, rules, adopt(given, room)), room, now);
@@ -87,8 +83,8 @@ function entered(gate: Gate, rules: InputRules): Accept {
   };
 }
 
-function array(gate: Gate, mode: Mode): Accept {
-  const acceptItem = acceptorOf(gate.items, mode);
+function array(validator: Validator, mode: Mode): Accept {
+  const acceptItem = acceptorOf(validator.items, mode);
   return (given, room, now) => {
     if (!room) fault();
     const items: Value[] = [];
@@ -97,10 +93,10 @@ function array(gate: Gate, mode: Mode): Accept {
   };
 }
 
-function object(gate: Gate, mode: Mode): Accept {
-  const { extra, invariants, schema } = gate;
-  const all = [...gate.fields.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
-  const formulas = gate.derived.filter((field) => !field.isKept);
+function object(validator: Validator, mode: Mode): Accept {
+  const { extra, invariants, schema } = validator;
+  const all = [...validator.fields.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const formulas = validator.derived.filter((field) => !field.isKept);
   const fields = all.map((field) => ({
     name: field.name,
     isRequired: field.required || field.isKept,
@@ -132,9 +128,9 @@ function object(gate: Gate, mode: Mode): Accept {
       } else if (has(object, key)) put(object, adopt(key, room), acceptExtra(held, room, now));
     }
     if (found < required.length) fault();
-    for (const { name, gate, formula } of formulas) {
+    for (const { name, validator, formula } of formulas) {
       const expected = (formula as Evaluate)([object]);
-      if (mode !== STORED) put(object, name, acceptorOfMade(gate, mode)(expected, room, now));
+      if (mode !== STORED) put(object, name, acceptorOfMade(validator, mode)(expected, room, now));
       else if (!equal(expected, object[name])) fault();
     }
     for (const { holds } of invariants) if (!holds([object, null, now])) fault();
@@ -143,16 +139,19 @@ function object(gate: Gate, mode: Mode): Accept {
 }
 
 /** The acceptor of one field. A required field that the value lacks reaches it as `undefined`. */
-function fieldAcceptor({ gate, formula, isKept, default: fallback }: Field, mode: Mode): Accept {
+function fieldAcceptor(
+  { validator, formula, isKept, default: fallback }: Field,
+  mode: Mode,
+): Accept {
   if (formula) {
     // What a formula is about to replace must still be a value.
     const isReplaced = mode !== STORED && !isKept;
-    return isReplaced ? (old, room) => adopt(old ?? null, room) : acceptorOfMade(gate, mode);
+    return isReplaced ? (old, room) => adopt(old ?? null, room) : acceptorOfMade(validator, mode);
   }
-  const accept = acceptorOf(gate, mode);
+  const accept = acceptorOf(validator, mode);
   if (mode < MIGRATED || fallback === undefined) return accept;
   return (value, room, now) =>
     value === undefined
-      ? acceptorOfMade(gate, mode)(fallback, room, now)
+      ? acceptorOfMade(validator, mode)(fallback, room, now)
       : accept(value, room, now);
 }

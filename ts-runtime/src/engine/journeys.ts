@@ -11,11 +11,11 @@ import {
   type Evaluate,
   type Frame,
 } from "./expressions.js";
-import type { Gate } from "./gates.js";
 import { compileGuard, type Guard, issueOf } from "./guards.js";
 import { type PageProgress, type Progress, progressOf, sectionStatus } from "./progress.js";
 import type { Issue } from "./results.js";
 import { CONTEXT_ROOM, MIGRATED, type Run, validate } from "./validation.js";
+import type { Validator } from "./validators.js";
 import { newIssue } from "./wording/messages.js";
 
 const ANSWER_ROOM = CONTEXT_ROOM - 1;
@@ -25,7 +25,7 @@ interface Page {
   title: string;
   when: Evaluate | undefined;
   checks: Guard[];
-  model: Gate;
+  model: Validator;
 }
 
 interface Section {
@@ -44,7 +44,7 @@ export interface Journey {
 export function compileJourney(
   document: Document,
   state: string,
-  gateOf: (schema: Schema) => Gate,
+  validatorOf: (schema: Schema) => Validator,
   callables: Callables,
 ): Journey {
   const common = ({ name, title, when }: SectionIr | PageIr) => ({
@@ -54,7 +54,7 @@ export function compileJourney(
   });
   const compilePage = (page: PageIr) => ({
     checks: (page.checks ?? []).map((rule) => compileGuard(rule, callables)),
-    model: gateOf(pageSchema(document, state, page.name)),
+    model: validatorOf(pageSchema(document, state, page.name)),
     ...common(page),
   });
   const sections = (document.journeys?.[state] ?? []).map((section) => ({
@@ -135,7 +135,7 @@ export function unfinished(journey: Journey, context: JsonObject, now: Clock): I
 }
 
 /** A copy of an older answer with the model's defaults filled in, or null if it is refused. */
-export function revalidated(model: Gate, answer: Value): Value {
+export function revalidated(model: Validator, answer: Value): Value {
   const copy = adopt(answer, ANSWER_ROOM);
   const run: Run = { mode: MIGRATED, issues: [] };
   try {

@@ -11,11 +11,12 @@ import {
 } from "../ir/document.js";
 import { fieldsOf, resolve } from "../ir/schemas.js";
 import { has, isPlain, type JsonObject, mapValues, own, put, type Value } from "../ir/values.js";
+import { admitContext } from "./admission.js";
 import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
-import { admitContext, type Gate, hasFormula } from "./gates.js";
 import { type Journey, prune, revalidated } from "./journeys.js";
 import { refuse, type Snapshot } from "./results.js";
 import { MIGRATED, STORED } from "./validation.js";
+import { hasFormula, type Validator } from "./validators.js";
 
 /** A snapshot on its way to the current version, with the answers set aside so far. */
 export interface Migrated extends Position {
@@ -25,7 +26,7 @@ export interface Migrated extends Position {
 /** Gives `migrate`, which makes a valid context at the current version, and may change the old. */
 export function migrations(
   document: Document,
-  gateOf: (schema: Schema) => Gate,
+  validatorOf: (schema: Schema) => Validator,
   callables: Callables,
   journeys: Map<string, Journey>,
 ): (stored: Snapshot) => Migrated {
@@ -34,20 +35,20 @@ export function migrations(
     document.migrations.map(({ from, states }) => [
       from,
       mapValues(states, ({ schema, context }) => ({
-        gate: gateOf(schema),
-        keptGate: once(() => gateOf(withKeptFormulas(schema, document.$defs))),
+        validator: validatorOf(schema),
+        keptValidator: once(() => validatorOf(withKeptFormulas(schema, document.$defs))),
         reduce: compile(context, EDGE_VARIABLES, callables),
       })),
     ]),
   );
   // Only old snapshots need these, so each is compiled when the first such snapshot comes.
-  const finalGates = new Map(
+  const finalValidators = new Map(
     Object.keys(document.states).map((state) => [
       state,
       {
-        kept: once(() => gateOf(storedSchema(document, state))),
-        reworked: once(() => gateOf(submittedSchema(document, state))),
-        givenFields: once(() => gateOf(leaveOutPagesAndRules(state))),
+        kept: once(() => validatorOf(storedSchema(document, state))),
+        reworked: once(() => validatorOf(submittedSchema(document, state))),
+        givenFields: once(() => validatorOf(leaveOutPagesAndRules(state))),
       },
     ]),
   );
@@ -70,25 +71,29 @@ export function migrations(
       state = stateAfter(step, state);
       if (move) {
         const isFirst = step.from === version;
-        if (journey && !isFirst) setAsideRefused(move.gate, journey, context, setAside);
-        const gate = keepsFormulas ? move.keptGate() : move.gate;
-        context = move.reduce([admitContext(gate, context, isFirst ? STORED : MIGRATED)]);
+        if (journey && !isFirst) setAsideRefused(move.validator, journey, context, setAside);
+        const validator = keepsFormulas ? move.keptValidator() : move.validator;
+        context = move.reduce([admitContext(validator, context, isFirst ? STORED : MIGRATED)]);
         keepsFormulas = false;
       } else edit(step, context, state);
       edit(step, setAside);
     }
-    const gates = finalGates.get(state) ?? unknownState(document);
+    const validators = finalValidators.get(state) ?? unknownState(document);
 
     let offPath: JsonObject = {};
     if (journey) {
       // A condition may read a field that is new, so the defaults come before the path.
       [context, offPath] = prune(
         journey,
-        admitContext(gates.givenFields(), context, MIGRATED),
+        admitContext(validators.givenFields(), context, MIGRATED),
         true,
       );
     }
-    context = admitContext(keepsFormulas ? gates.kept() : gates.reworked(), context, MIGRATED);
+    context = admitContext(
+      keepsFormulas ? validators.kept() : validators.reworked(),
+      context,
+      MIGRATED,
+    );
     return { state, context, setAside: { ...setAside, ...offPath } };
   }
 
@@ -110,10 +115,15 @@ export function migrations(
 }
 
 /** A page that an earlier step outdated is asked again, and does not fail the old class. */
-function setAsideRefused(old: Gate, journey: Journey, context: JsonObject, setAside: JsonObject) {
-  for (const { name, gate } of old.fields.values()) {
+function setAsideRefused(
+  old: Validator,
+  journey: Journey,
+  context: JsonObject,
+  setAside: JsonObject,
+) {
+  for (const { name, validator } of old.fields.values()) {
     const answer = journey.names.includes(name) ? own(context, name) : null;
-    if (answer != null && revalidated(gate, answer) === null) {
+    if (answer != null && revalidated(validator, answer) === null) {
       put(setAside, name, answer);
       put(context, name, null);
     }

@@ -15,11 +15,11 @@ import {
   typeBit,
   type Value,
 } from "../ir/values.js";
+import { admitContext, admitInput, adoptOrRefuse, type Reword } from "./admission.js";
 import { type Clock, readClock } from "./dates.js";
 import { choose, type Edge, type Route } from "./edges.js";
 import { type Callables, compile, EDGE_VARIABLES, type Frame } from "./expressions.js";
 import { compileForm, type Form, formOfState, worded, wordedAsEntered } from "./forms/form.js";
-import { admitContext, admitInput, adoptOrRefuse, type Gate, gates, type Reword } from "./gates.js";
 import { compileGuard } from "./guards.js";
 import type { Handlers } from "./handlers.js";
 import {
@@ -34,6 +34,7 @@ import { len } from "./operators.js";
 import { type Progress, progressOf } from "./progress.js";
 import { type Rehydrated, refuse, type Snapshot, type Transitioned } from "./results.js";
 import { FRESH, STORED } from "./validation.js";
+import { compileValidators, type Validator } from "./validators.js";
 
 // A registered symbol, so that a machine also works with another copy of these sources.
 export const PROGRAM = Symbol.for("trax-sm.program");
@@ -48,26 +49,26 @@ export type Program = ReturnType<typeof compileProgram>;
 export function compileProgram(document: Document, handlers: Handlers) {
   const { id, version, committed } = document;
   const callables: Callables = { ...handlers, functions: document.functions };
-  const gateOf = gates(document.$defs, callables);
-  const states = mapValues(document.states, gateOf);
-  const storedGates = new Map(
-    [...states.keys()].map((state) => [state, gateOf(storedSchema(document, state))]),
+  const validatorOf = compileValidators(document.$defs, callables);
+  const states = mapValues(document.states, validatorOf);
+  const storedValidators = new Map(
+    [...states.keys()].map((state) => [state, validatorOf(storedSchema(document, state))]),
   );
-  const inputs = mapValues(document.triggers, gateOf);
+  const inputs = mapValues(document.triggers, validatorOf);
   const journeys = new Map<string, Journey>();
   const pageEdges: Edge[] = [];
   for (const [state, sections] of Object.entries(document.journeys ?? {})) {
-    journeys.set(state, compileJourney(document, state, gateOf, callables));
+    journeys.set(state, compileJourney(document, state, validatorOf, callables));
     for (const section of sections) {
       for (const page of section.pages) {
-        inputs.set(page.name, gateOf(pageSchema(document, state, page.name)));
+        inputs.set(page.name, validatorOf(pageSchema(document, state, page.name)));
         pageEdges.push(compileEdge(pageEdge(state, section, page), page.name));
       }
     }
   }
   const forms = new Map<string, Form>();
   const stateForms = new Map<string, Form>();
-  const migrate = migrations(document, gateOf, callables, journeys);
+  const migrate = migrations(document, validatorOf, callables, journeys);
   const edges = document.edges.map((edge) => compileEdge(edge));
   const routes = mapValues(document.states, () => new Map<string, Route>());
   for (const edge of [...pageEdges, ...edges]) {
@@ -85,8 +86,8 @@ export function compileProgram(document: Document, handlers: Handlers) {
       page,
       completes: edge.whenComplete ? journeys.get(edge.from) : undefined,
       reduce: compile(edge.context, EDGE_VARIABLES, callables),
-      requestGate: edge.effect && gateOf(edge.effect.request ?? NO_FIELDS),
-      targetGate: gateOf(targetSchema(document, edge)),
+      requestValidator: edge.effect && validatorOf(edge.effect.request ?? NO_FIELDS),
+      targetValidator: validatorOf(targetSchema(document, edge)),
       ...edge,
       guards,
     };
@@ -96,23 +97,24 @@ export function compileProgram(document: Document, handlers: Handlers) {
   function formOf(trigger: string): Form | undefined {
     if (!forms.has(trigger)) {
       const own = [...pageEdges, ...edges].filter((edge) => edge.trigger === trigger);
-      const gate = own.find((edge) => edge.effect)?.requestGate ?? inputs.get(trigger);
-      if (gate && own.length) forms.set(trigger, compileForm(document, trigger, gate));
+      const validator = own.find((edge) => edge.effect)?.requestValidator ?? inputs.get(trigger);
+      if (validator && own.length) forms.set(trigger, compileForm(document, trigger, validator));
     }
     return forms.get(trigger);
   }
 
   /** Admits an input or a request. If it is what the trigger's form gives, issues name its fields. */
-  function admit(trigger: string, gate: Gate, input: unknown, clock: Clock): JsonObject {
-    return admitInput(gate, input, clock, (issue, given) => {
+  function admit(trigger: string, validator: Validator, input: unknown, clock: Clock): JsonObject {
+    return admitInput(validator, input, clock, (issue, given) => {
       const form = formOf(trigger);
-      return form?.gate === gate ? wordedAsEntered(form, issue, given) : issue;
+      return form?.validator === validator ? wordedAsEntered(form, issue, given) : issue;
     });
   }
 
   function rewordFor(state: string): Reword {
     return (issue, context) => {
-      const form = stateForms.get(state) ?? formOfState(document, state, states.get(state) as Gate);
+      const form =
+        stateForms.get(state) ?? formOfState(document, state, states.get(state) as Validator);
       stateForms.set(state, form);
       return worded(form, issue, context);
     };
@@ -143,7 +145,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     candidates = route(snapshot, trigger),
   ): [Edge, Transitioned] {
     const clock = readClock(now);
-    const accepted = admit(trigger, inputs.get(trigger) as Gate, input, clock);
+    const accepted = admit(trigger, inputs.get(trigger) as Validator, input, clock);
     const frame: Frame = [snapshot.context, accepted, clock];
     const edge = choose(candidates, frame);
     return [edge, take(edge, snapshot.context, edge.reduce(frame))];
@@ -155,7 +157,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     let [context, setAside] = entered
       ? prune(entered, reduced, committed.includes(edge.from))
       : [reduced, {}];
-    context = admitContext(edge.targetGate, context, FRESH, rewordFor(edge.to));
+    context = admitContext(edge.targetValidator, context, FRESH, rewordFor(edge.to));
     const left = journeys.get(edge.from);
     if (left && !(edge.page || edge.reset || committed.includes(edge.to))) {
       setAside = { ...answersLost(left, before, context), ...setAside };
@@ -203,8 +205,8 @@ export function compileProgram(document: Document, handlers: Handlers) {
       const { state, context, setAside } = migrate(adoptOrRefuse("snapshot", stored, MAX_DEPTH));
       return succeeded(state, context, setAside);
     }
-    const gate = storedGates.get(stored.state) ?? unknownState(document);
-    return onPath(stored.state, admitContext(gate, stored.context, STORED));
+    const validator = storedValidators.get(stored.state) ?? unknownState(document);
+    return onPath(stored.state, admitContext(validator, stored.context, STORED));
   }
 
   /** A valid stored context, less any answer that is off the path. */
@@ -213,7 +215,7 @@ export function compileProgram(document: Document, handlers: Handlers) {
     if (!journey) return succeeded(state, stored, {});
     const [context, setAside] = prune(journey, stored);
     if (!len(setAside)) return succeeded(state, stored, setAside);
-    return succeeded(state, admitContext(states.get(state) as Gate, context, FRESH), setAside);
+    return succeeded(state, admitContext(states.get(state) as Validator, context, FRESH), setAside);
   }
 
   function checkMachine(snapshot: Snapshot): void {

@@ -18,10 +18,10 @@ import {
 } from "../ir/values.js";
 import type { Clock } from "./dates.js";
 import type { Evaluate } from "./expressions.js";
-import type { Field, Gate } from "./gates.js";
 import { brokenRules, inCase, tidied } from "./inputs.js";
 import { equal } from "./operators.js";
 import { fault, type Issue } from "./results.js";
+import type { Field, Validator } from "./validators.js";
 import { ruleIssue, schemaIssue } from "./wording/messages.js";
 
 export const MAX_ISSUES = 100;
@@ -54,9 +54,15 @@ function add(run: Run, issue: Issue): void {
 }
 
 /** The valid value, unless `run` gains an issue. It is a copy, except in STORED mode. */
-export function validate(gate: Gate, value: Value, room: number, run: Run, path: Path): Value {
+export function validate(
+  validator: Validator,
+  value: Value,
+  room: number,
+  run: Run,
+  path: Path,
+): Value {
   try {
-    return check(gate, value, room, run, path);
+    return check(validator, value, room, run, path);
   } catch (error) {
     if (error !== run.issues) throw error;
   }
@@ -66,66 +72,72 @@ function below(path: Path, step: Path | Path[number]): Path {
   return path.concat(step);
 }
 
-function check(union: Gate | undefined, value: Value, room: number, run: Run, path: Path): Value {
+function check(
+  union: Validator | undefined,
+  value: Value,
+  room: number,
+  run: Run,
+  path: Path,
+): Value {
   if (!union) return adopt(value, room);
   const bit = typeBit(value);
   if (!(union.mask & bit)) return report(run, path, "type", { type: union.types });
-  const gate = union.branches ? branchFor(union, value) : union;
-  if (!gate) return reportTag(union, value, run, path);
-  const rules = run.mode === INPUT && gate.schema.input;
-  if (rules) return checkEntered(gate, rules, value, room, run, path);
-  checkConstraints(gate, value, bit, run, path);
+  const validator = union.branches ? branchFor(union, value) : union;
+  if (!validator) return reportTag(union, value, run, path);
+  const rules = run.mode === INPUT && validator.schema.input;
+  if (rules) return checkEntered(validator, rules, value, room, run, path);
+  checkConstraints(validator, value, bit, run, path);
   if (bit < ARRAY) return adoptScalar(value, bit);
   if (!room) fault();
-  if (bit === ARRAY) return checkArray(gate, value, room - 1, run, path);
-  return checkObject(gate, value, room - 1, run, path);
+  if (bit === ARRAY) return checkArray(validator, value, room - 1, run, path);
+  return checkObject(validator, value, room - 1, run, path);
 }
 
 function checkEntered(
-  gate: Gate,
+  validator: Validator,
   rules: InputRules,
   given: Value,
   room: number,
   run: Run,
   path: Path,
 ) {
-  const value = tidied(gate.schema, rules, given);
-  if (value === undefined) return report(run, path, "format", gate.schema);
+  const value = tidied(validator.schema, rules, given);
+  if (value === undefined) return report(run, path, "format", validator.schema);
   const before = run.issues.length;
-  const accepted = checkMade(gate, value, room, run, path);
+  const accepted = checkMade(validator, value, room, run, path);
   if (typeof value !== "string" || run.issues.length > before) return accepted;
   for (const code of brokenRules(rules, value, run.now)) report(run, path, code, rules);
   const cased = inCase(rules, value);
   // It may have grown too long to store: ß becomes SS.
   const isCheckedAgain = cased !== value && run.issues.length === before;
-  return isCheckedAgain ? checkMade(gate, cased, room, run, path) : cased;
+  return isCheckedAgain ? checkMade(validator, cased, room, run, path) : cased;
 }
 
 /** Checks a value that the engine made: a default, a formula's value, or what it has tidied. */
-function checkMade(gate: Gate, value: Value, room: number, run: Run, path: Path): Value {
-  return check(gate, value, room, run.mode === INPUT ? { ...run, mode: MIGRATED } : run, path);
+function checkMade(validator: Validator, value: Value, room: number, run: Run, path: Path): Value {
+  return check(validator, value, room, run.mode === INPUT ? { ...run, mode: MIGRATED } : run, path);
 }
 
-function checkConstraints(gate: Gate, value: Value, bit: number, run: Run, path: Path) {
-  for (const { keyword, mask, holds } of gate.constraints) {
-    if (mask & bit && !holds(value)) report(run, path, keyword, gate.schema);
+function checkConstraints(validator: Validator, value: Value, bit: number, run: Run, path: Path) {
+  for (const { keyword, mask, holds } of validator.constraints) {
+    if (mask & bit && !holds(value)) report(run, path, keyword, validator.schema);
   }
 }
 
-function checkArray(gate: Gate, value: Value, room: number, run: Run, path: Path) {
+function checkArray(validator: Validator, value: Value, room: number, run: Run, path: Path) {
   const items: Value[] = [];
   for (const item of value) {
-    items.push(check(gate.items, item, room, run, below(path, items.length)));
+    items.push(check(validator.items, item, room, run, below(path, items.length)));
   }
   return items;
 }
 
-function checkObject(gate: Gate, value: Value, room: number, run: Run, path: Path) {
-  const { fields, given, derived, extra, invariants } = gate;
+function checkObject(validator: Validator, value: Value, room: number, run: Run, path: Path) {
+  const { fields, given, derived, extra, invariants } = validator;
   const { mode, issues } = run;
   const before = issues.length;
   const object = mode === STORED ? value : { ...value };
-  if (mode === INPUT && gate.schema.inputNames) rename(object, gate.schema.inputNames);
+  if (mode === INPUT && validator.schema.inputNames) rename(object, validator.schema.inputNames);
   for (const field of given) checkField(field, object, room, run, path);
   const computable = issues.length === before;
   for (const field of derived) checkDerived(field, object, computable, room, run, path);
@@ -138,7 +150,7 @@ function checkObject(gate: Gate, value: Value, room: number, run: Run, path: Pat
   if (invariants.length) {
     const invalid = issues.slice(before).map((issue) => issue.path[path.length]);
     if (!computable) invalid.push(...derived.map((field) => field.name));
-    checkInvariants(gate, object, invalid, run, path);
+    checkInvariants(validator, object, invalid, run, path);
   }
   return issues.length > before ? undefined : object;
 }
@@ -152,8 +164,14 @@ export function rename(object: Value, otherNames: Record<string, string>): void 
 }
 
 /** `invalid` names the keys that have an issue or no value. No rule that reads one is tried. */
-function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, path: Path) {
-  for (const { holds, reads, at = [], message } of gate.invariants) {
+function checkInvariants(
+  validator: Validator,
+  object: Value,
+  invalid: Value[],
+  run: Run,
+  path: Path,
+) {
+  for (const { holds, reads, at = [], message } of validator.invariants) {
     if (invalid.some((name) => reads?.includes(name) ?? true)) continue;
     try {
       if (holds([object, null, run.now])) continue;
@@ -167,7 +185,7 @@ function checkInvariants(gate: Gate, object: Value, invalid: Value[], run: Run, 
 }
 
 function checkField(field: Field, owner: Value, room: number, run: Run, path: Path) {
-  const { name, gate, required } = field;
+  const { name, validator, required } = field;
   const held = own(owner, name);
   const takesDefault = held === undefined && run.mode >= MIGRATED && field.default !== undefined;
   const item = takesDefault ? adopt(field.default, room) : held;
@@ -176,7 +194,7 @@ function checkField(field: Field, owner: Value, room: number, run: Run, path: Pa
     return;
   }
   const checkItem = takesDefault || field.formula ? checkMade : check;
-  const accepted = checkItem(gate, item, room, run, below(path, name));
+  const accepted = checkItem(validator, item, room, run, below(path, name));
   put(owner, name, accepted);
 }
 
@@ -188,7 +206,7 @@ function checkDerived(
   run: Run,
   path: Path,
 ): void {
-  const { name, gate, formula, isKept } = field;
+  const { name, validator, formula, isKept } = field;
   if (isKept && (run.mode < MIGRATED || own(owner, name) !== undefined)) {
     checkField(field, owner, room, run, path);
     return;
@@ -203,30 +221,30 @@ function checkDerived(
     return;
   }
   const trial: Run = { mode: FRESH, issues: [] };
-  const accepted = validate(gate, expected, room, trial, path);
+  const accepted = validate(validator, expected, room, trial, path);
   if (trial.issues.length || !equal(accepted, owner[name])) {
     report(run, below(path, name), "derived");
   }
 }
 
 /** The branch of a union for the value's type, and for an object's tag. */
-export function branchFor(gate: Gate, value: Value): Gate | undefined {
-  const tag = gate.schema.discriminator;
-  return gate.branches?.find((branch) =>
+export function branchFor(validator: Validator, value: Value): Validator | undefined {
+  const tag = validator.schema.discriminator;
+  return validator.branches?.find((branch) =>
     tag !== undefined && typeBit(value) === OBJECT
       ? tagsOf(branch, tag).includes(own(value, tag) as Json)
       : branch.mask & typeBit(value),
   );
 }
 
-function reportTag({ schema, branches }: Gate, value: Value, run: Run, path: Path): void {
+function reportTag({ schema, branches }: Validator, value: Value, run: Run, path: Path): void {
   const tag = schema.discriminator as string;
-  const tags = (branches as Gate[]).flatMap((branch) => tagsOf(branch, tag));
+  const tags = (branches as Validator[]).flatMap((branch) => tagsOf(branch, tag));
   if (has(value, tag)) report(run, below(path, tag), "enum", { enum: tags });
   else report(run, below(path, tag), "required");
 }
 
-function tagsOf(branch: Gate, tag: string): Json[] {
-  const field = branch.fields.get(tag)?.gate.schema ?? {};
+function tagsOf(branch: Validator, tag: string): Json[] {
+  const field = branch.fields.get(tag)?.validator.schema ?? {};
   return "const" in field ? [field.const] : (field.enum ?? []);
 }

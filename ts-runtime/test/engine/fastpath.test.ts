@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { acceptorOf } from "../../src/engine/fastpath.js";
-import { gates } from "../../src/engine/gates.js";
 import {
   CONTEXT_ROOM,
   FRESH,
@@ -10,6 +9,7 @@ import {
   STORED,
   validate,
 } from "../../src/engine/validation.js";
+import { compileValidators } from "../../src/engine/validators.js";
 import { adopt, type Value } from "../../src/ir/values.js";
 
 const read = (path: string) =>
@@ -46,15 +46,15 @@ function attempt(run: () => Value) {
 
 test.each(["order", "loan"])("the fast path gives what validation gives, on %s", (id) => {
   const ir = read(`${id}/${id}.ir.json`);
-  const gateOf = gates(ir.$defs, ir);
+  const validatorOf = compileValidators(ir.$defs, ir);
   const givens = read(`${id}/differential.json`).cases.map(({ given }: Value) => given);
   const contexts = new Map<string, Value>(givens.map((one: Value) => [one.state, one.context]));
   for (const [state, context] of contexts) {
-    const gate = gateOf(ir.states[state]);
+    const validator = validatorOf(ir.states[state]);
     for (const mode of [STORED, FRESH, INPUT] as Mode[]) {
       const quickly = (value: Value) => {
         const given = structuredClone(value);
-        const accepted = attempt(() => acceptorOf(gate, mode)(given, CONTEXT_ROOM));
+        const accepted = attempt(() => acceptorOf(validator, mode)(given, CONTEXT_ROOM));
         const shared = containers(accepted).filter((each) => containers(given).includes(each));
         if (mode !== STORED) expect([given, shared]).toStrictEqual([value, []]);
         return accepted;
@@ -64,7 +64,7 @@ test.each(["order", "loan"])("the fast path gives what validation gives, on %s",
         const accepted = quickly(variant);
         if (accepted === undefined) continue;
         const run = { mode, issues: [] };
-        const inFull = validate(gate, adopt(variant, CONTEXT_ROOM), CONTEXT_ROOM, run, []);
+        const inFull = validate(validator, adopt(variant, CONTEXT_ROOM), CONTEXT_ROOM, run, []);
         expect([run.issues, accepted]).toStrictEqual([[], inFull]);
       }
     }

@@ -5,7 +5,7 @@ import { equal } from "../../src/engine/operators.js";
 import type { Snapshot } from "../../src/index.js";
 import type { Value } from "../../src/ir/values.js";
 import type { Answer } from "../support/router.js";
-import type { Browser, Message, Owner, Tab, World } from "./world.js";
+import type { Browser, Message, ObservedWorld, Owner, Tab } from "./parts.js";
 
 export const FIELDS = ["a", "b"] as const;
 export const PAGES = ["who", "where"];
@@ -47,14 +47,14 @@ function alike(a: Snapshot, b: Snapshot): boolean {
 }
 
 export class Promises {
-  readonly #world: World;
+  readonly #world: ObservedWorld;
   readonly #calls = new Map<string, Sent>();
   /** Each text that was typed, all of which differ, until someone who saw it replaces it. */
   readonly #typed = new Map<string, Typed>();
   readonly #declinedAt = new Map<string, number>();
   readonly #heard = new Map<Tab, Value>();
 
-  constructor(world: World) {
+  constructor(world: ObservedWorld) {
     this.#world = world;
   }
 

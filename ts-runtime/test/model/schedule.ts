@@ -4,8 +4,9 @@ import fc from "fast-check";
 import type { Machine, Snapshot } from "../../src/index.js";
 import type { Value } from "../../src/ir/values.js";
 import type { Behaviour } from "../support/router.js";
+import { type Browser, type Message, OWNERS, type Tab } from "./parts.js";
 import { FIELDS, PAGES, type Sent } from "./promises.js";
-import { type Browser, type Message, OWNERS, type Tab, World } from "./world.js";
+import { World } from "./world.js";
 
 const FORMS = [...PAGES, "Add"];
 const BEHAVIOURS: Behaviour[] = [{}, "declined", "declined", "delivery-failed", "awaiting"];

@@ -6,56 +6,16 @@ import { createClock } from "../../src/client/clock.js";
 import { reduce } from "../../src/client/core/reducer.js";
 import { OFFLINE } from "../../src/client/core/refusals.js";
 import { standingOf, unsentOf } from "../../src/client/core/standing.js";
-import {
-  type Event,
-  initialState,
-  type Request,
-  type State,
-  type Timer,
-  type Unsent,
-} from "../../src/client/core/state.js";
+import { type Event, initialState, type Request, type Timer } from "../../src/client/core/state.js";
 import { looksTheSame } from "../../src/client/flow.js";
-import { type Client, clientOver, type Reply } from "../../src/client/http.js";
+import { type Client, clientOver } from "../../src/client/http.js";
 import { programOf } from "../../src/engine/program.js";
 import { rejected } from "../../src/engine/results.js";
 import type { Machine } from "../../src/index.js";
 import type { Value } from "../../src/ir/values.js";
-import { type Answer, type Asked, Router } from "../support/router.js";
+import { type Answer, Router } from "../support/router.js";
+import type { Browser, Message, Owner, Tab } from "./parts.js";
 import { Promises } from "./promises.js";
-
-export const OWNERS = ["ada", "bo"] as const;
-export type Owner = (typeof OWNERS)[number];
-
-export interface Browser {
-  signedIn: Owner | undefined;
-  /** The outbox of each controller that has one, oldest first. */
-  storage: Map<Tab, { ownerTag: string; unsent: Unsent }>;
-}
-
-/** One controller's life. An `unmounted` one goes on sending, and a `closed` one is gone. */
-export interface Tab {
-  life: "mounted" | "unmounted" | "closed";
-  browser: Browser;
-  /** Who was signed in when its first draft was served. */
-  owner?: Owner;
-  state: State;
-  view: ReturnType<typeof standingOf>;
-  clock: ReturnType<typeof createClock>;
-  /** The server's time in its last reply. */
-  timeHeard: number;
-  timers: Set<Timer>;
-  isInOutbox: boolean;
-}
-
-/** A request on its way, and then its reply. With no `isAwaited`, its tab has given up on it. */
-export interface Message {
-  tab: Tab;
-  request: Request;
-  asked: Asked;
-  cookie: Owner | undefined;
-  isAwaited: boolean;
-  reply?: { body: Reply; time: number };
-}
 
 export class World {
   /** The server's time. Every device's clock is three days behind it. */

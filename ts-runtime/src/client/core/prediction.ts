@@ -2,7 +2,6 @@
 
 import { readClock } from "../../engine/dates.js";
 import { choose, type Edge, refuseServerOnly } from "../../engine/edges.js";
-import type { Gate } from "../../engine/gates.js";
 import type { Program } from "../../engine/program.js";
 import {
   internalError,
@@ -10,6 +9,7 @@ import {
   type SetAside,
   type Snapshot,
 } from "../../engine/results.js";
+import type { Validator } from "../../engine/validators.js";
 
 export interface Prediction {
   ok: true;
@@ -39,7 +39,7 @@ export function predict(
       const edge = choose(open, [before.context, {}, clock], true);
       if (edge.serverOnly) refuseServerOnly();
       if (edge.effect) {
-        program.admit(trigger, edge.requestGate as Gate, input, clock);
+        program.admit(trigger, edge.requestValidator as Validator, input, clock);
         return { ...undecided, edge };
       }
     }

@@ -3,8 +3,8 @@
 import type { Document } from "../../ir/document.js";
 import { own, type Path, type Value } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
-import type { Gate } from "../gates.js";
 import type { Issue } from "../results.js";
+import type { Validator } from "../validators.js";
 import { ENGLISH } from "../wording/locales.js";
 import { inLocale, newIssue } from "../wording/messages.js";
 import { Field } from "./fields.js";
@@ -12,7 +12,7 @@ import { Field } from "./fields.js";
 export interface Form {
   root: Field;
   /** Admits what a person gives with the trigger: its input, or the request of its first effect. */
-  gate: Gate;
+  validator: Validator;
   /** That of the source text. */
   locale: Locale;
   zone: string | undefined;
@@ -22,7 +22,7 @@ export function sourceLocale(document: Document): Locale {
   return document.wording?.locale ?? ENGLISH;
 }
 
-export function compileForm(document: Document, trigger: string, gate: Gate): Form {
+export function compileForm(document: Document, trigger: string, validator: Validator): Form {
   const page = Object.values(document.journeys ?? {})
     .flat()
     .flatMap((section) => section.pages)
@@ -31,15 +31,15 @@ export function compileForm(document: Document, trigger: string, gate: Gate): Fo
     ...own(document.wording?.forms ?? {}, trigger),
     ...(page && { title: page.title }),
   };
-  const root = new Field(trigger, gate.schema, words, document.$defs);
-  return { root, gate, locale: sourceLocale(document), zone: document.zone };
+  const root = new Field(trigger, validator.schema, words, document.$defs);
+  return { root, validator, locale: sourceLocale(document), zone: document.zone };
 }
 
 /** Nobody fills it in. It words the issues of a context. */
-export function formOfState(document: Document, state: string, gate: Gate): Form {
+export function formOfState(document: Document, state: string, validator: Validator): Form {
   const words = own(document.wording?.states ?? {}, state) ?? {};
-  const root = new Field(state, gate.schema, words, document.$defs);
-  return { root, gate, locale: sourceLocale(document), zone: document.zone };
+  const root = new Field(state, validator.schema, words, document.$defs);
+  return { root, validator, locale: sourceLocale(document), zone: document.zone };
 }
 
 /** An issue of `value`, in the words of the field that it is at. */

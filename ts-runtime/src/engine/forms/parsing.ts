@@ -10,8 +10,8 @@ import {
   type Value,
 } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
+import { admitInput } from "../admission.js";
 import { readClock } from "../dates.js";
-import { admitInput } from "../gates.js";
 import {
   type Issue,
   internalError,
@@ -59,7 +59,7 @@ export function parseForm(
     const clock = readClock(now);
     const input = reading.form(form.root, typed);
     const word = (issue: Issue) => reading.placed(wordedAsEntered(form, issue, input));
-    return { ok: true, input: admitInput(form.gate, input, clock, word) };
+    return { ok: true, input: admitInput(form.validator, input, clock, word) };
   } catch (error) {
     return translateRefusal(internalError(error), locale);
   }
