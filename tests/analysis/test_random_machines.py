@@ -14,7 +14,7 @@ from tests.fuzz.machines import RandomMachine
 from trax_sm import Machine, Snapshot
 from trax_sm.analysis.machines import check_machine
 from trax_sm.engine.dates import parse_date_time
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 
 SEEDS = range(int(os.environ.get("TRAX_SOUNDNESS_SEEDS", "3")))
@@ -71,7 +71,7 @@ class Trial:
             now = self.random.choice(CLOCKS)
             with suppress(Exception):
                 value = self.source.inputs[trigger].value(self.random, as_input=True)
-                yield context, route.input_gate.admit_input(value, now), now
+                yield context, route.input_validator.admit_input(value, now), now
 
     def said(self, check, *edges):
         """The severities of this check's findings that start with these edges."""

@@ -17,8 +17,9 @@ from trax_sm import (
     invariant,
     today,
 )
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import apply_save
 
 PRICES = {"book": 1200, "pen": 150}
 
@@ -106,7 +107,7 @@ def test_an_ir_that_saves_whole_snapshots_keeps_its_meaning():
     program = program_of(Machine.from_ir({**built(False).ir, "irFormat": 1, "autosave": True}))
     anything = Snapshot("shop", 1, "Review", {})
     assert program.saved_fields is None
-    assert program.apply_save(None, anything).snapshot == anything
+    assert apply_save(program, None, anything).snapshot == anything
 
 
 def test_the_ir_has_the_names_on_the_wire_and_hashes_them():
@@ -208,7 +209,7 @@ def test_nor_may_a_field_that_a_stored_price_depends_on(declare):
 
 def saving(machine, stored, state="Cart", **changes):
     saved = Snapshot(machine.id, 1, state, {**machine.initial().context, **changes})
-    return program_of(machine).apply_save(stored, saved)
+    return apply_save(program_of(machine), stored, saved)
 
 
 def test_any_other_field_keeps_its_stored_value_or_its_default():

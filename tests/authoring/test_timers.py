@@ -7,8 +7,9 @@ import pytest
 from pydantic import BaseModel
 
 from trax_sm import DefinitionError, Machine, MachineBuilder, Snapshot, State, Trigger, now
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import take_timed_edge
 
 ENTERED = datetime(2030, 1, 1, tzinfo=UTC)
 QUARTER = timedelta(minutes=15)
@@ -111,7 +112,7 @@ def test_a_guard_reads_the_due_time_as_the_clock():
 def test_firing_gives_the_triggers_defaults_and_the_clock():
     machine = booking()
     program = program_of(machine)
-    fired = program.fire(program.timers["Held"][1], machine.initial(), ENTERED)
+    fired = take_timed_edge(program, program.timers["Held"][1], machine.initial(), ENTERED)
     context = {"reason": "too slow", "since": "2030-01-01T00:00:00.000Z"}
     assert fired.snapshot == Snapshot("seats", 1, "Expired", context)
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError, create_model
 from trax_sm import Accept, DefinitionError, MachineBuilder, State, Trigger, Upload
 from trax_sm.codegen.ts_types import TypeWriter
 from trax_sm.engine.forms.uploads import upload_box
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 
 FILE = {
     "id": "trax-file-" + "0" * 32,

@@ -11,8 +11,8 @@ import pytest
 from benchmarks.workloads import CHECKOUT, large_form, small_machines
 from tests.fuzz.node import RUNTIME, in_python, node_engine
 from trax_sm.cli.plans import plan_machine
-from trax_sm.engine import gates
-from trax_sm.engine.program import Program
+from trax_sm.engine import validators
+from trax_sm.engine.transitions import take_edge
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -23,7 +23,7 @@ def run_on_fast_path(request, tmp_path_factory):
     if request.param == "python":
 
         def run(machine, calls):
-            with mock.patch.object(gates, "validate", side_effect=AssertionError):
+            with mock.patch.object(validators, "validate", side_effect=AssertionError):
                 return [in_python(machine, call) for call in calls]
 
         yield run
@@ -46,17 +46,20 @@ def valid_calls(tmp_path_factory):
 
 
 def calls_of(workload, out):
-    machine, step, calls = workload.machine, Program.step, []
+    machine, calls = workload.machine, []
 
     def recording(program, snapshot, trigger, input, now):
-        edge, result = step(program, snapshot, trigger, input, now)
+        edge, result = take_edge(program, snapshot, trigger, input, now)
         given = {"snapshot": machine.serialize(snapshot), "input": json.dumps(input)}
         calls.append({**given, "trigger": trigger, "now": now.isoformat()})
         calls.append({"rehydrate": machine.serialize(result.snapshot)})
         return edge, result
 
     stored = machine.rehydrate(workload.stored).snapshot
-    with mock.patch.object(Program, "step", recording):
+    with (
+        mock.patch("trax_sm.engine.machine.take_edge", recording),
+        mock.patch("trax_sm.corpus.outcomes.take_edge", recording),
+    ):
         assert machine.advance(stored, workload.trigger, workload.input, NOW).ok
         plan_machine(machine, out, out, with_runtime=False)
     return calls

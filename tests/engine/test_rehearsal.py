@@ -10,8 +10,9 @@ import pytest
 from tests.conformance.runner import FREE, edge, machine_with, record
 from tests.fuzz.machines import RandomMachine
 from trax_sm import Machine, Snapshot
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import find_route, finish_effect, plan_effect
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 INTEGER, ANYTHING = {"type": "integer"}, {}
@@ -33,7 +34,7 @@ def planned(value, schema=ANYTHING, guards=(), **keys):
         **keys,
     )
     try:
-        program_of(machine).plan_effect(STORED, "Pay", None, NOW)
+        plan_effect(program_of(machine), STORED, "Pay", None, NOW)
     except Refusal as refusal:
         return refusal.rejected.code
     return "ok"
@@ -146,17 +147,17 @@ def test_on_random_machines_a_plan_is_refused_only_if_every_result_fails():
             for trigger in [
                 name for name in random.triggers if name in program.routes[snapshot.state]
             ]:
-                taken = program.route(snapshot, trigger).edges[0]
+                taken = find_route(program, snapshot, trigger).edges[0]
                 results = [random.triggers[trigger].value(random.random, True) for _ in range(5)]
                 finishes = any(succeeds(finish, program, taken, snapshot, r) for r in results)
-                seen[succeeds(program.plan_effect, snapshot, trigger, None), finishes] += 1
+                seen[succeeds(plan_effect, program, snapshot, trigger, None), finishes] += 1
     assert seen[False, True] == 0
     assert min(seen[False, False], seen[True, True]) > 50, seen
 
 
 def finish(program, edge, snapshot, result, now):
     """What a store does with a result: it takes the edge, and sets the target's timers."""
-    entered = program.finish_effect(edge, snapshot, result, now).snapshot
+    entered = finish_effect(program, edge, snapshot, result, now).snapshot
     for later in program.timers[entered.state]:
         later.timer.time(entered.context, now)
 

@@ -9,8 +9,9 @@ from tests.conformance.runner import outcome, wire
 from tests.fuzz.node import in_python, node_engine
 from tests.ir.samples import GONE, changed
 from trax_sm import DefinitionError, Machine, Snapshot
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import finish_effect, plan_effect, take_timed_edge
 
 EDGE = "/transitions/0"
 BASE = {
@@ -201,11 +202,11 @@ def test_only_the_parts_of_a_guard_that_read_an_effects_result_wait_for_it():
     machine, now = Machine.from_ir(source), datetime.now(UTC)
     program = program_of(machine)
     with pytest.raises(Refusal, match="guard-failed"):
-        program.plan_effect(Snapshot("m", 1, "A", {}), "Go", None, now)
-    edge, _ = program.plan_effect(machine.initial(), "Go", None, now)
+        plan_effect(program, Snapshot("m", 1, "A", {}), "Go", None, now)
+    edge, _ = plan_effect(program, machine.initial(), "Go", None, now)
     assert edge.effect == "pay"
     with pytest.raises(Refusal) as refused:
-        program.finish_effect(edge, machine.initial(), {}, now)
+        finish_effect(program, edge, machine.initial(), {}, now)
     assert [(i.path, i.message) for i in refused.value.rejected.issues] == [(("x",), "No.")]
 
 
@@ -244,7 +245,9 @@ def test_a_timer_is_a_server_only_edge_that_keeps_the_context(duration, seconds)
     [edge] = program.timers["A"]
     assert (edge.trigger, edge.server_only) == ("A.after", True)
     assert edge.timer.after.total_seconds() == seconds
-    assert program.fire(edge, machine.initial(), None).snapshot == Snapshot("m", 1, "B", {"n": 1})
+    assert take_timed_edge(program, edge, machine.initial(), None).snapshot == Snapshot(
+        "m", 1, "B", {"n": 1}
+    )
 
 
 X = field("x", "string")

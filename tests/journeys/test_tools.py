@@ -11,7 +11,7 @@ from trax_sm.analysis.machines import check_machine
 from trax_sm.codegen.mermaid import mermaid_diagram
 from trax_sm.corpus.replay import replay_differential
 from trax_sm.corpus.walk import walk
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 
 EXTRA = {"costs: Costs": "club: Item | None = None\n    both: Item | None = None\n    costs: Costs"}
 CLUB = (

@@ -12,10 +12,10 @@ from trax_sm.authoring.schemas import Schemas
 from trax_sm.authoring.source import member_location
 from trax_sm.authoring.translation import Translation
 from trax_sm.engine.expressions import Compiler
-from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.models import State, Trigger, to_json
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.document import Position
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import Expression

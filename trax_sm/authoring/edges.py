@@ -20,7 +20,7 @@ from trax_sm.authoring.translation import Translation, translate_test
 from trax_sm.authoring.translation.terms import Term, variable
 from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.models import State, Trigger
-from trax_sm.ir.document import EdgeIr, EffectIr, Position, Rule
+from trax_sm.ir.document import EdgeIr, EffectIr, Position, RuleIr
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import Expression, free_variables
 
@@ -92,7 +92,9 @@ class EdgeDeclaration:
     def _arguments(self) -> list[Term]:
         return [variable("context", t.Model(self.source)), variable("input", t.Model(self.trigger))]
 
-    def _lower_guard(self, guard: GuardDeclaration, catalog: Catalog, before_effect: bool) -> Rule:
+    def _lower_guard(
+        self, guard: GuardDeclaration, catalog: Catalog, before_effect: bool
+    ) -> RuleIr:
         with blame(lambda: guard.location):
             if not isinstance(guard.message, str):
                 problem = "A guard's message must be a str."
@@ -110,7 +112,7 @@ class EdgeDeclaration:
                     "Guards run before the effect, so that none is run in vain.",
                     "Guard on the state alone. Constrain the result in the trigger's fields.",
                 )
-            rule: Rule = {"test": test, "message": guard.message}
+            rule: RuleIr = {"test": test, "message": guard.message}
             if guard.at is not None:
                 rule["at"] = self._path(guard.at)
             return rule

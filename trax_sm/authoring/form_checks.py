@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from trax_sm.authoring.fields import blame_field, given_fields
 from trax_sm.engine.expressions import Compiler
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.form import forms_of, server_only_triggers
 from trax_sm.engine.validation import Checks, Mode, validate
 from trax_sm.ir.document import Document
@@ -33,7 +33,7 @@ def check_forms(
                         _check_money(field, subject, checks)
 
 
-def _fields_in(field: Field, subject: str) -> Iterator[tuple[Field, str]]:
+def _fields_in(field: FormField, subject: str) -> Iterator[tuple[FormField, str]]:
     """The field and all those inside it, each with what an error calls it."""
     yield field, subject
     if field.kind == "list":
@@ -43,7 +43,7 @@ def _fields_in(field: Field, subject: str) -> Iterator[tuple[Field, str]]:
         yield from _fields_in(inner, f"its field {inner.name}")
 
 
-def _check_default(field: Field, subject: str, checks: Checks) -> None:
+def _check_default(field: FormField, subject: str, checks: Checks) -> None:
     """pydantic never tests a default. Both engines do, so an empty box would be refused."""
     if "default" not in field.written or field.kind in ("group", "union"):
         return
@@ -56,7 +56,7 @@ def _check_default(field: Field, subject: str, checks: Checks) -> None:
         )
 
 
-def _check_money(field: Field, subject: str, checks: Checks) -> None:
+def _check_money(field: FormField, subject: str, checks: Checks) -> None:
     """A form passes such a field on unread, so 12 would be twelve pence."""
     if field.kind == "json" and any(
         "money" in schema for schema in reachable(field.schema, checks.definitions)

@@ -18,7 +18,7 @@ from trax_sm.authoring.translation import translate_test
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.engine.handlers import CustomGuard
 from trax_sm.engine.models import State
-from trax_sm.ir.document import PageIr, Rule, SectionIr
+from trax_sm.ir.document import PageIr, RuleIr, SectionIr
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.values import Path
@@ -148,7 +148,7 @@ class JourneyDeclaration:
         page: _PageDeclaration,
         model: type[BaseModel],
         catalog: Catalog,
-    ) -> Rule:
+    ) -> RuleIr:
         if not isinstance(check.message, str):
             remedy = 'Write .check(rule, "What the person should do.").'
             raise DefinitionError("A check's message must be a str.", remedy)
@@ -162,7 +162,7 @@ class JourneyDeclaration:
             ]
             translation = catalog.translation(check.bindings, complete={"input"})
             test = translate_test(check.test, arguments, translation)
-        rule: Rule = {"test": test, "message": check.message}
+        rule: RuleIr = {"test": test, "message": check.message}
         if check.at is not None:
             rule["at"] = wire_path(check.at, model)
         return rule

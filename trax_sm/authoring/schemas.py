@@ -22,7 +22,7 @@ from trax_sm.authoring.stopped_clock import refuse_stopped_clock
 from trax_sm.authoring.translation import Translation, default_of, translate_test, translate_value
 from trax_sm.authoring.translation.scope import FunctionUse
 from trax_sm.authoring.translation.terms import variable
-from trax_sm.ir.document import Document, Rule
+from trax_sm.ir.document import Document, RuleIr
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, fields_read, subschemas
 from trax_sm.ir.sites import root_schema_sites
@@ -107,12 +107,12 @@ class Schemas:
             return {**schema, "derived": formula}
         return {**schema, "default": default.value} if default else schema
 
-    def _invariants(self, cls: type[BaseModel]) -> list[Rule]:
+    def _invariants(self, cls: type[BaseModel]) -> list[RuleIr]:
         rules = []
         for method, mark in invariants_of(cls):
             translation = Translation(complete={"self"}, uses=self.uses, zone=self.zone)
             test = translate_test(method, [variable("self", t.Model(cls))], translation)
-            rule: Rule = {"test": test, "message": mark.message}
+            rule: RuleIr = {"test": test, "message": mark.message}
             if (reads := fields_read(test)) is not None:
                 rule["reads"] = reads
             if mark.at is not None:

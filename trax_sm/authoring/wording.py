@@ -17,7 +17,7 @@ from trax_sm.engine.wording.messages import MESSAGES
 from trax_sm.ir.document import Document
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.journeys import pages_held
-from trax_sm.ir.wording import Locale, Template, WordingIr, Words
+from trax_sm.ir.wording import FieldWords, Locale, Template, WordingIr
 
 
 class Labels(Wording):
@@ -75,7 +75,7 @@ def add_wording_of_states(document: Document, states: Mapping[str, type[BaseMode
             document.setdefault("wording", {"forms": {}}).setdefault("states", {})[state] = words
 
 
-def _shown_in_issues(words: Words) -> Words:
+def _shown_in_issues(words: FieldWords) -> FieldWords:
     """With no hint: a state's descriptions are for its authors, and the IR goes to browsers."""
     shown: dict[str, Any] = {key: words.get(key) for key in ("title", "labels", "messages")}
     shown["item"] = _shown_in_issues(words["item"]) if "item" in words else None
@@ -85,11 +85,11 @@ def _shown_in_issues(words: Words) -> Words:
     ):
         inside = ((name, _shown_in_issues(each)) for name, each in table.items())
         shown[key] = {name: each for name, each in inside if each}
-    return cast(Words, {key: value for key, value in shown.items() if value})
+    return cast(FieldWords, {key: value for key, value in shown.items() if value})
 
 
-def words_of_model(cls: type[BaseModel]) -> Words:
-    words: Words = {}
+def words_of_model(cls: type[BaseModel]) -> FieldWords:
+    words: FieldWords = {}
     if title := cls.model_config.get("title"):
         words["title"] = _text(title, "title")
     for field in given_fields(cls):
@@ -99,12 +99,12 @@ def words_of_model(cls: type[BaseModel]) -> Words:
     return words
 
 
-def _words(annotation: Any, outer: list[object]) -> Words:
+def _words(annotation: Any, outer: list[object]) -> FieldWords:
     annotation, metadata = unwrap(annotation)
     marks = list(_flattened([*metadata, *outer]))
     labels = [mark for mark in marks if isinstance(mark, Labels)]
     type_ = type_of(annotation)
-    words: Words = {}
+    words: FieldWords = {}
     models = [member for member in t.members(type_) if isinstance(member, t.Model)]
     parts = [part for part in get_args(annotation) if part is not type(None)]
     if len(models) > 1:
@@ -132,12 +132,12 @@ def _flattened(metadata: Iterable[object]) -> Iterator[object]:
     return iter(found.values())
 
 
-def _of_union(models: list[t.Model], marks: list[object], labels: list[Labels]) -> Words:
+def _of_union(models: list[t.Model], marks: list[object], labels: list[Labels]) -> FieldWords:
     named = (getattr(mark, "discriminator", None) for mark in marks)
     tag = tag_of(models, next((name for name in named if name), None))
     if tag is None:
         return {}
-    words: Words = {}
+    words: FieldWords = {}
     values: list[object] = []
     for model in models:
         branch = words_of_model(model.cls)
@@ -180,7 +180,7 @@ def _box_text(choice: object) -> str:
     return as_text(value) if isinstance(value, str | int) else repr(value)
 
 
-def _apply(mark: object, words: Words) -> None:
+def _apply(mark: object, words: FieldWords) -> None:
     if isinstance(mark, FieldInfo):
         if mark.title is not None:
             words["title"] = _text(mark.title, "title")
@@ -210,7 +210,7 @@ def _template(code: str, message: object) -> Template:
     return forms if len(forms) == 2 else forms[0]
 
 
-def _check_named(words: Words) -> None:
+def _check_named(words: FieldWords) -> None:
     templates = words.get("messages", {}).values()
     if "title" not in words and any("field" in placeholders(each) for each in templates):
         problem = "its message has {field}, but it has no title to put there."

@@ -8,7 +8,7 @@ import typer
 from trax_sm.cli.errors import UsageError
 from trax_sm.cli.targets import load_ir_document, load_machines
 from trax_sm.codegen.mermaid import mermaid_diagram
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.document import Document
 
 

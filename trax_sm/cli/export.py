@@ -14,7 +14,7 @@ from trax_sm.cli.wording import counted
 from trax_sm.corpus.cases import count_cases
 from trax_sm.corpus.warnings import warnings_for
 from trax_sm.engine import Machine
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 
 
 def export(

@@ -18,8 +18,7 @@ from fastapi.responses import PlainTextResponse
 
 from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.targets import load_with_neighbours
-from trax_sm.engine.machine import authored_of
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import authored_of, program_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.pages import Pages
 from trax_sm.persistence import AsyncDrafts, Uploads, open_async_store

@@ -11,8 +11,7 @@ from trax_sm.cli.outputs import Output
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.cli.wording import counted
 from trax_sm.engine import Machine
-from trax_sm.engine.machine import authored_of
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import authored_of, program_of
 
 _MISSING_SHOWN = 10
 

@@ -27,7 +27,7 @@ from trax_sm.corpus.losses import find_losses
 from trax_sm.corpus.repricing import find_repricings
 from trax_sm.corpus.walk import Walk, walk
 from trax_sm.engine import Machine
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.document import Document
 from trax_sm.ir.wording import Locale
 

@@ -8,7 +8,7 @@ from trax_sm.codegen.browser_ir import without_server_rules
 from trax_sm.codegen.ts_handlers import handlers_type
 from trax_sm.codegen.ts_types import TypeWriter, literal, table, type_name, union
 from trax_sm.engine import Machine
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.committed import with_allowances
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas

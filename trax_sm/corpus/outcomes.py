@@ -7,8 +7,9 @@ from trax_sm.corpus.cases import Outcome, When
 from trax_sm.engine import Machine, Rejected, Snapshot, Transitioned
 from trax_sm.engine.dates import is_date_time, parse_date_time
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import progress_of, take_edge
 from trax_sm.ir.values import JsonObject
 
 Attempt: TypeAlias = tuple[Edge, Transitioned] | Rejected
@@ -18,7 +19,7 @@ def attempt(machine: Machine, given: Snapshot, when: When) -> Attempt:
     program = program_of(machine)
     now = _clock(when.get("now", program.document["corpus"]["now"]))
     try:
-        return program.step(given, when["trigger"], when.get("input"), now)
+        return take_edge(program, given, when["trigger"], when.get("input"), now)
     except Refusal as refusal:
         return refusal.rejected
 
@@ -63,7 +64,7 @@ class Visit:
 
     def _progress_of(self, snapshot: Snapshot) -> JsonObject:
         try:
-            progress = program_of(self.machine).progress(snapshot, _clock(self._now))
+            progress = progress_of(program_of(self.machine), snapshot, _clock(self._now))
         except Exception:
             return {}  # The golden is another version's, which a replay reports as a mismatch.
         return {

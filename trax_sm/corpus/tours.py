@@ -11,7 +11,7 @@ from trax_sm.corpus.cases import Tour, When
 from trax_sm.corpus.outcomes import Attempt, Visit, changes
 from trax_sm.engine import Issue, Machine, Rejected, Snapshot
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import internal_error
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.values import Json, JsonObject
@@ -77,11 +77,11 @@ class _Guide:
 
     def _show_mistakes(self, tour: Tour, visit: Visit, page: str, valid: JsonObject) -> None:
         """Keeps each mistake that meets an issue which no earlier one did."""
-        gate, met = self._program.routes[self._state][page].input_gate, set[object]()
+        validator, met = self._program.routes[self._state][page].input_validator, set[object]()
         values = self._scenarios.search.values
         for input in mistakes_in(values, self._program.triggers[page], valid):
             try:
-                gate.admit_input(input, self._now)
+                validator.admit_input(input, self._now)
             except Exception as error:
                 issues = internal_error(error).rejected.issues
                 if not met.issuperset(kinds := {_kind(issue) for issue in issues}):

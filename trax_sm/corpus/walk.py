@@ -9,7 +9,7 @@ from trax_sm.corpus.cases import Case, Differential, When
 from trax_sm.corpus.outcomes import Attempt, attempt, outcome_of
 from trax_sm.corpus.tours import tour_journeys
 from trax_sm.engine import Machine, Rejected, Snapshot
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.document import Document
 from trax_sm.ir.values import utf16, wire_order
 

@@ -4,7 +4,7 @@ from django.urls import include, path
 
 from trax_sm.django.conf import site_machines
 from trax_sm.django.views import api_urls, page_urls
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 
 app_name = "trax_sm"
 urlpatterns = [

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from trax_sm.engine.gates import Gate
 from trax_sm.engine.guards import Guard, failures, guard_failed
 from trax_sm.engine.journeys import Journey
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.timers import Timer
+from trax_sm.engine.validators import Validator
 from trax_sm.ir.document import EdgeIr
 from trax_sm.ir.values import Json
 
@@ -26,11 +26,11 @@ class Edge:
     guards: tuple[Guard, ...]
     late_guards: tuple[Guard, ...]  # Those of an effect edge that read the effect's result.
     reduce: Callable[[Json, Json, str | None], Json]
-    target_gate: Gate
+    target_validator: Validator
     resets: bool
     server_only: bool
     effect: str | None
-    request_gate: Gate | None
+    request_validator: Validator | None
     timer: Timer | None
 
     def objections(self, context: Json, input: Json, now: str | None) -> tuple[Issue, ...]:
@@ -41,11 +41,11 @@ class Edge:
 
 
 @dataclass(frozen=True, slots=True)
-class Route:
+class TriggerRoute:
     """The edges that leave one state on one trigger, in declared order."""
 
     edges: tuple[Edge, ...]
-    input_gate: Gate
+    input_validator: Validator
     reads_clock: bool
 
     def choose(self, context: Json, input: Json, now: str | None) -> Edge:
@@ -58,7 +58,7 @@ class Route:
 
     def chooses(self, position: int, context: Json, now: str) -> bool:
         """Whether `choose`, given no input, would take the edge at this position."""
-        input = self.input_gate.admit_input(None, now)
+        input = self.input_validator.admit_input(None, now)
         passing = (edge for edge in self.edges if not edge.objections(context, input, now))
         return next((edge.position for edge in passing), None) == position
 

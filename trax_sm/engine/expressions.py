@@ -5,7 +5,7 @@ from typing import Any
 
 from trax_sm.engine.handlers import CustomGuard, CustomReducer, bind_handler
 from trax_sm.engine.operators import HELPERS, TEMPLATES
-from trax_sm.engine.source import Source
+from trax_sm.engine.source import GeneratedSource
 from trax_sm.ir.expressions import Expression
 
 # {0} is the bound name, {1} the value and {2} the body.
@@ -26,7 +26,7 @@ class Compiler:
         custom_guards: Mapping[str, CustomGuard] | None = None,
         custom_reducers: Mapping[str, CustomReducer] | None = None,
     ) -> None:
-        self.source = Source(HELPERS)
+        self.source = GeneratedSource(HELPERS)
         self.custom_guards = dict(custom_guards or {})
         self.custom_reducers = dict(custom_reducers or {})
 

@@ -16,7 +16,7 @@ from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, has_formula
 from trax_sm.ir.schemas import Schema, fields_of, resolve, tags_of, types_of
 from trax_sm.ir.values import MAX_INTEGER, TYPE_NAMES, Json, adopt, adopt_number
 
-Accept: TypeAlias = Callable[[Json, str | None], Json]
+FastCheck: TypeAlias = Callable[[Json, str | None], Json]
 
 GIVE_UP = "raise ValueError"
 _TYPE_TESTS = {
@@ -64,9 +64,9 @@ class FastPath:
         # Nobody entered a default or a formula's value, so the rules for input do not apply to it.
         self._made = FastPath(checks, Mode.MIGRATED) if mode is Mode.INPUT else self
         # The schema is held so that its id is not given to another.
-        self._compiled: dict[tuple[int, int], tuple[Schema, Accept]] = {}
+        self._compiled: dict[tuple[int, int], tuple[Schema, FastCheck]] = {}
 
-    def compile(self, schema: Schema, depth: int = 0) -> Accept:
+    def compile(self, schema: Schema, depth: int = 0) -> FastCheck:
         schema = resolve(schema, self._definitions)
         key = id(schema), depth
         if key not in self._compiled:

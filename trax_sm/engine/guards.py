@@ -7,7 +7,7 @@ from typing import Any
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.validation import MAX_ISSUES
-from trax_sm.ir.document import Rule
+from trax_sm.ir.document import RuleIr
 from trax_sm.ir.expressions import EDGE_VARIABLES
 from trax_sm.ir.values import Json
 
@@ -20,7 +20,7 @@ class Guard:
     is_decisive: bool
 
 
-def compile_guard(rule: Rule, compiler: Compiler, is_decisive: bool = False) -> Guard:
+def compile_guard(rule: RuleIr, compiler: Compiler, is_decisive: bool = False) -> Guard:
     issue = Issue(tuple(rule.get("at", ())), "guard", rule["message"])
     test = rule["test"]
     is_custom = isinstance(test, list) and test[0] == "customGuard"

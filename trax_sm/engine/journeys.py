@@ -19,7 +19,7 @@ _ANSWER_ROOM = CONTEXT_ROOM - 1
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class CompiledPage:
     checks: tuple[Guard, ...]
     model: Check
 
@@ -29,7 +29,7 @@ class Journey:
         sections, compiler = document["journeys"][state], checks.compiler
         written = {page["name"]: page for section in sections for page in section["pages"]}
         self.pages = {
-            name: Page(
+            name: CompiledPage(
                 tuple(compile_guard(rule, compiler) for rule in page.get("checks", ())),
                 checks.compile(page_schema(document, state, name)),
             )

@@ -14,6 +14,7 @@ from trax_sm.engine.handlers import CustomGuard, CustomReducer
 from trax_sm.engine.models import State, Trigger, as_input, trigger_call
 from trax_sm.engine.program import Program
 from trax_sm.engine.progress import Progress
+from trax_sm.engine.rehydration import rehydrate, restore
 from trax_sm.engine.results import (
     Refusal,
     Rehydrated,
@@ -22,6 +23,7 @@ from trax_sm.engine.results import (
     Transitioned,
     internal_error,
 )
+from trax_sm.engine.transitions import progress_of, routes_from, take_edge
 from trax_sm.engine.wire import canonical_json, write_context
 from trax_sm.ir.checks import check_document
 from trax_sm.ir.document import Document, Position
@@ -42,6 +44,11 @@ class Authored:
     requests: Mapping[int, Callable[[JsonObject], object]] = field(default_factory=dict)  # By edge.
     states: Mapping[str, type[State]] = field(default_factory=dict)
     translations: FilePath | None = None  # The folder of its catalogues.
+
+
+def program_of(machine: "Machine") -> Program:
+    """The machine's compiled form, which the rest of the package uses and applications do not."""
+    return machine._program
 
 
 def authored_of(machine: "Machine") -> Authored:
@@ -92,7 +99,7 @@ class Machine(FormMethods):
 
     def _check_position(self, position: Position, path: Path) -> Snapshot:
         try:
-            read = self._program.restore({"machine": self.id, "version": self.version, **position})
+            read = restore(self._program, {"machine": self.id, "version": self.version, **position})
         except Refusal as refusal:
             issues = refusal.rejected.issues
             at = (*path, "context", *(issues[0].path if issues else ()))
@@ -162,7 +169,7 @@ class Machine(FormMethods):
         elif input is not None and type(input) is not dict:
             input = as_input(input)
         try:
-            return self._program.step(snapshot, trigger, input, now)[1]
+            return take_edge(self._program, snapshot, trigger, input, now)[1]
         except Refusal as refusal:
             return refusal.rejected
 
@@ -179,7 +186,7 @@ class Machine(FormMethods):
     def triggers(self, snapshot: Snapshot) -> list[str]:
         """The names with an edge out of the snapshot's state, in declared order."""
         try:
-            return list(self._program.routes_from(snapshot))
+            return list(routes_from(self._program, snapshot))
         except Refusal:
             return []
 
@@ -190,14 +197,14 @@ class Machine(FormMethods):
         snapshot that `advance` would not take.
         """
         try:
-            return self._program.progress(snapshot, now)
+            return progress_of(self._program, snapshot, now)
         except Exception as error:
             raise ValueError(internal_error(error).rejected.message) from None
 
     def rehydrate(self, text: str | bytes) -> Rehydrated | Rejected:
         """Reads a stored snapshot, migrating an older one. Never raises."""
         try:
-            return self._program.rehydrate(text)
+            return rehydrate(self._program, text)
         except Refusal as refusal:
             return refusal.rejected
 

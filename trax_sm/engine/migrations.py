@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from trax_sm.engine.gates import admit_in_full
 from trax_sm.engine.journeys import Journey, revalidated
 from trax_sm.engine.renames import rename, rename_box
-from trax_sm.engine.results import Refusal
+from trax_sm.engine.results import Refusal, unknown_state
 from trax_sm.engine.validation import Checks, Mode, has_formula
+from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
 from trax_sm.ir.document import Document, MigrationIr, Move, current_state, state_after, steps_from
 from trax_sm.ir.schemas import Schema, fields_of
@@ -70,7 +70,7 @@ class Migrations:
                 _edit(step, migrated.context, migrated.state)
             _edit(step, migrated.set_aside)
         if destination not in document["states"]:
-            raise unknown_state(document)
+            raise unknown_state(document["id"])
 
         if journey:
             # A condition may read a field that is new, so the defaults come before the path.
@@ -121,10 +121,6 @@ class Migrations:
         given = {name: field for name, field in fields.items() if not has_formula(field)}
         given |= {page: {"default": None} for page in self._journeys[state].pages}
         return {"properties": given, "required": [name for name in required if name in given]}
-
-
-def unknown_state(document: Document) -> Refusal:
-    return Refusal("unknown-state", f"The snapshot's state is not one of {document['id']}.")
 
 
 def _edit(step: MigrationIr, value: JsonObject, state: str | None = None) -> None:

@@ -15,13 +15,13 @@ Partial: TypeAlias = Any  # A JSON value in which UNKNOWN may stand at any depth
 _Scope: TypeAlias = Mapping[str, Partial]
 
 
-class Unknown(Enum):
+class UnknownValue(Enum):
     """It is true, so a test that is undecided does not count as failed."""
 
     UNKNOWN = "unknown"
 
 
-UNKNOWN = Unknown.UNKNOWN
+UNKNOWN = UnknownValue.UNKNOWN
 
 # These only move, count or pick out the items of their operands, so an item may be unknown.
 _STRUCTURAL = frozenset(

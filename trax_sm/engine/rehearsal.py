@@ -1,6 +1,5 @@
 """Takes an effect edge without the effect's result, to find what would fail after the effect."""
 
-from trax_sm.engine.gates import refuse_issues
 from trax_sm.engine.guards import compile_guard, failures, guard_failed
 from trax_sm.engine.partial_values import (
     UNKNOWN,
@@ -10,6 +9,7 @@ from trax_sm.engine.partial_values import (
     is_known,
 )
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, Run, validate
+from trax_sm.engine.validators import refuse_issues
 from trax_sm.ir.committed import target_schema
 from trax_sm.ir.document import Document, EdgeIr, guards_of
 from trax_sm.ir.expressions import EDGE_VARIABLES

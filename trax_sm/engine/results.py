@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from trax_sm.ir.values import JsonObject, Path
+from trax_sm.ir.values import MAX_INTEGER, JsonObject, Path
 from trax_sm.ir.wording import Template
 
 
@@ -87,3 +87,22 @@ def internal_error(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
     return Refusal("internal-error", f"The machine's logic failed: {type(error).__name__}.")
+
+
+def unknown_machine(machine_id: str) -> Refusal:
+    return Refusal("unknown-machine", f"The snapshot is not one of the machine {machine_id}.")
+
+
+def unknown_state(machine_id: str) -> Refusal:
+    return Refusal("unknown-state", f"The snapshot's state is not one of {machine_id}.")
+
+
+def is_envelope(machine: object, version: object, state: object, context: object) -> bool:
+    """Whether the four parts of a snapshot have the right types."""
+    return (
+        isinstance(machine, str)
+        and isinstance(state, str)
+        and isinstance(context, dict)
+        and (type(version) is int or (type(version) is float and version.is_integer()))
+        and abs(version) <= MAX_INTEGER
+    )

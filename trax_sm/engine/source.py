@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 
-class Source:
+class GeneratedSource:
     def __init__(self, helpers: Mapping[str, object]) -> None:
         self._globals: dict[str, Any] = dict(helpers)
         self._numbers = count()

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from trax_sm.engine import Machine
 from trax_sm.engine.forms.uploads import uploads_in
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply, Request
 from trax_sm.http.requests import check_media_type

@@ -15,7 +15,7 @@ DEFAULT_CORPUS_CLOCK = "2026-01-01T00:00:00.000Z"
 LONGEST_DELAY = timedelta(days=36_500)  # Of a timer. ir.schema.json has it in milliseconds.
 
 
-class Rule(TypedDict):
+class RuleIr(TypedDict):
     """A guard or an invariant."""
 
     test: Expression
@@ -44,7 +44,7 @@ EdgeIr = TypedDict(
         "from": str,
         "trigger": str,
         "to": str,
-        "guards": list[Rule],
+        "guards": list[RuleIr],
         "context": Expression,
         "whenComplete": NotRequired[bool],
         "keeps": NotRequired[list[str]],
@@ -61,7 +61,7 @@ class PageIr(TypedDict):
     name: str
     title: str
     when: NotRequired[Expression]
-    checks: NotRequired[list[Rule]]
+    checks: NotRequired[list[RuleIr]]
 
 
 class SectionIr(TypedDict):
@@ -178,10 +178,10 @@ def reserved_states(document: Document) -> frozenset[str]:
     return frozenset(guarded.union(document["committed"]))
 
 
-def guards_of(edge: EdgeIr) -> tuple[list[Rule], list[Rule]]:
+def guards_of(edge: EdgeIr) -> tuple[list[RuleIr], list[RuleIr]]:
     """The guards that run first, and those that read an effect's result and so run last."""
-    early: list[Rule] = []
-    late: list[Rule] = []
+    early: list[RuleIr] = []
+    late: list[RuleIr] = []
     for rule in edge["guards"]:
         waits = "effect" in edge and "input" in free_variables(rule["test"])
         (late if waits else early).append(rule)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from functools import cache
 
-from trax_sm.ir.document import Document, PageIr, Rule, SectionIr
+from trax_sm.ir.document import Document, PageIr, RuleIr, SectionIr
 from trax_sm.ir.expressions import Expression, nameless
 from trax_sm.ir.journeys import journeys_of
 from trax_sm.ir.schemas import REF_PREFIX, Schema
@@ -109,7 +109,7 @@ def _condition(owner: SectionIr | PageIr) -> Expression:
     return nameless(owner.get("when", True))
 
 
-def _rules(rules: list[Rule]) -> Json:
+def _rules(rules: list[RuleIr]) -> Json:
     return [[nameless(rule["test"]), rule.get("at", []), *rule.get("reads", ())] for rule in rules]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trax_sm.ir.document import Document, EdgeIr, PageIr, Rule, SectionIr
+from trax_sm.ir.document import Document, EdgeIr, PageIr, RuleIr, SectionIr
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.schemas import Schema, resolve
 
@@ -47,7 +47,7 @@ def trigger_schemas(document: Document) -> dict[str, Schema]:
 
 def page_edge(state: str, section: SectionIr, page: PageIr) -> EdgeIr:
     """The edge that answering a page amounts to. It is never written to a document."""
-    on_path: list[Rule] = [
+    on_path: list[RuleIr] = [
         {"test": condition, "message": OFF_PATH_MESSAGE, "decisive": True}
         for condition in conditions_of(section, page)
     ]

@@ -9,7 +9,7 @@ from trax_sm.ir.schemas import Schema, subschemas
 from trax_sm.ir.values import Path
 
 
-class Site(NamedTuple):
+class DocumentSite(NamedTuple):
     """The place `owner[key]`, which is at `path` from the document's root."""
 
     owner: Any
@@ -23,19 +23,21 @@ class Site(NamedTuple):
         self.owner[self.path[-1]] = value
 
 
-def root_schema_sites(document: Document) -> Iterator[Site]:
+def root_schema_sites(document: Document) -> Iterator[DocumentSite]:
     """The schemas of contexts, inputs and requests."""
-    yield from (Site(document["states"], ("states", name)) for name in document["states"])
-    yield from (Site(document["triggers"], ("triggers", name)) for name in document["triggers"])
+    yield from (DocumentSite(document["states"], ("states", name)) for name in document["states"])
+    yield from (
+        DocumentSite(document["triggers"], ("triggers", name)) for name in document["triggers"]
+    )
     for at, edge in enumerate(document["edges"]):
         if "effect" in edge and "request" in edge["effect"]:
-            yield Site(edge["effect"], ("edges", at, "effect", "request"))
+            yield DocumentSite(edge["effect"], ("edges", at, "effect", "request"))
     for at, step in enumerate(document["migrations"]):
         for name, move in step["states"].items():
-            yield Site(move, ("migrations", at, "states", name, "schema"))
+            yield DocumentSite(move, ("migrations", at, "states", name, "schema"))
 
 
-def expression_sites(document: Document) -> Iterator[Site]:
+def expression_sites(document: Document) -> Iterator[DocumentSite]:
     """All expressions but the bodies of the document's `functions`."""
     for name, schema in document["$defs"].items():
         yield from _in_schema(schema, ("$defs", name))
@@ -50,25 +52,25 @@ def expression_sites(document: Document) -> Iterator[Site]:
                 yield from _in_rules(page, "checks", (*path, "pages", position))
     for at, edge in enumerate(document["edges"]):
         yield from _in_rules(edge, "guards", ("edges", at))
-        yield Site(edge, ("edges", at, "context"))
+        yield DocumentSite(edge, ("edges", at, "context"))
         yield from _if_present(edge.get("timer", {}), "at", ("edges", at, "timer"))
     for at, step in enumerate(document["migrations"]):
         for name, move in step["states"].items():
-            yield Site(move, ("migrations", at, "states", name, "context"))
+            yield DocumentSite(move, ("migrations", at, "states", name, "context"))
 
 
-def _in_schema(schema: Schema, path: Path) -> Iterator[Site]:
+def _in_schema(schema: Schema, path: Path) -> Iterator[DocumentSite]:
     yield from _if_present(schema, "derived", path)
     yield from _in_rules(schema, "invariants", path)
     for steps, inner in subschemas(schema):
         yield from _in_schema(inner, (*path, *steps))
 
 
-def _in_rules(owner: Any, key: str, path: Path) -> Iterator[Site]:
+def _in_rules(owner: Any, key: str, path: Path) -> Iterator[DocumentSite]:
     for position, rule in enumerate(owner.get(key, ())):
-        yield Site(rule, (*path, key, position, "test"))
+        yield DocumentSite(rule, (*path, key, position, "test"))
 
 
-def _if_present(owner: Any, key: str, path: Path) -> Iterator[Site]:
+def _if_present(owner: Any, key: str, path: Path) -> Iterator[DocumentSite]:
     if key in owner:
-        yield Site(owner, (*path, key))
+        yield DocumentSite(owner, (*path, key))

@@ -1,6 +1,6 @@
 """Lowers an IR of the C# Trax project to ours. docs/upstream.md says what each part becomes."""
 
-from trax_sm.ir.document import DEFAULT_CORPUS_CLOCK, IR_FORMAT, Document, EdgeIr, Rule
+from trax_sm.ir.document import DEFAULT_CORPUS_CLOCK, IR_FORMAT, Document, EdgeIr, RuleIr
 from trax_sm.ir.errors import IrError
 from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.schemas import Schema
@@ -147,7 +147,7 @@ def _field(field: JsonObject, path: Path) -> Schema:
     return {"anyOf": [schema, {"type": "null"}]} if field.get("nullable") else schema
 
 
-def _invariant(test: Expression, field: str | None) -> Rule:
+def _invariant(test: Expression, field: str | None) -> RuleIr:
     if field is None:
         return {"test": test, "message": "These values are not allowed together."}
     return {"test": test, "message": "This value is not allowed.", "at": [field]}
@@ -170,12 +170,12 @@ def _edge(source: JsonObject, at: int) -> EdgeIr:
     return edge
 
 
-def _guards(transition: JsonObject, path: Path) -> list[Rule]:
+def _guards(transition: JsonObject, path: Path) -> list[RuleIr]:
     """One guard for each part of an `all`, so that only those on an effect's result wait for it."""
     if "guard" not in transition:
         return []
     message = transition.get("guardMessage", "That is not allowed now.")
-    guards: list[Rule] = []
+    guards: list[RuleIr] = []
     for rule, at in conjuncts(transition["guard"], path):
         guards.append({"test": lower_rule(rule, CONTEXT, INPUT, at), "message": message})
         if rule.get("source") == "input":

@@ -6,7 +6,7 @@ from typing import NotRequired, TypeAlias, TypedDict
 Template: TypeAlias = str | list[str]
 
 
-class Words(TypedDict, total=False):
+class FieldWords(TypedDict, total=False):
     """What a person reads about one field, and about the fields inside it."""
 
     title: str
@@ -15,9 +15,9 @@ class Words(TypedDict, total=False):
     messages: dict[str, Template]  # By the issue's code.
     autocomplete: str
     multiline: bool
-    fields: dict[str, "Words"]
-    item: "Words"
-    branches: dict[str, "Words"]  # By the tag's value, as text.
+    fields: dict[str, "FieldWords"]
+    item: "FieldWords"
+    branches: dict[str, "FieldWords"]  # By the tag's value, as text.
 
 
 class Locale(TypedDict):
@@ -36,7 +36,7 @@ class Locale(TypedDict):
 
 
 class WordingIr(TypedDict):
-    forms: dict[str, Words]  # By trigger.
-    states: NotRequired[dict[str, Words]]  # For the issues of a context.
+    forms: dict[str, FieldWords]  # By trigger.
+    states: NotRequired[dict[str, FieldWords]]  # For the issues of a context.
     title: NotRequired[str]  # What people call the whole machine.
     locale: NotRequired[Locale]  # That of the source text, unless it is plain English.

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from trax_sm.engine import FieldDescription, Machine
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.form import amounts_of
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.journeys import journeys_of, pages_of
 
@@ -71,10 +71,10 @@ class Outline:
         return found
 
 
-def _requiring_yes_or_no(described: FieldDescription, field: Field) -> FieldDescription:
+def _requiring_yes_or_no(described: FieldDescription, field: FormField) -> FieldDescription:
     """Marks each bool that has no default as required, at any depth."""
 
-    def each_of(fields: list[FieldDescription], group: Field | None) -> list[FieldDescription]:
+    def each_of(fields: list[FieldDescription], group: FormField | None) -> list[FieldDescription]:
         return list(map(_requiring_yes_or_no, fields, group.fields if group else []))
 
     match described.kind:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from trax_sm.engine.forms.typed import nest_form
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
+from trax_sm.engine.rehydration import migrate_answers
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import IncomingFile, Request
 from trax_sm.ir.values import JsonObject
@@ -50,7 +51,7 @@ def under_todays_names(visit: Visit, post: Post, page: str) -> tuple[str, JsonOb
     version = post.get("version")
     if not (version.isdecimal() and len(version) < 10 and 0 < int(version) < visit.machine.version):
         return page, post.boxes
-    moved = program_of(visit.machine).migrate_answers(int(version), {page: with_lists(post.boxes)})
+    moved = migrate_answers(program_of(visit.machine), int(version), {page: with_lists(post.boxes)})
     return next(iter(moved.items()), (page, post.boxes))
 
 

@@ -8,7 +8,7 @@ import orjson
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.codegen.browser_ir import without_server_rules
 from trax_sm.engine import Machine, Rejected
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.http.messages import Endpoint, Reply, Request
 from trax_sm.http.replies import reply
 from trax_sm.http.requests import owner_tag

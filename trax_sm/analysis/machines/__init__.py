@@ -14,7 +14,7 @@ from trax_sm.analysis.machines.timer_faults import check_timer_faults
 from trax_sm.analysis.machines.wording import too_large
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.document import Document
 from trax_sm.ir.expansion import expanded
 

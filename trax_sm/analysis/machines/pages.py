@@ -18,9 +18,9 @@ from trax_sm.corpus.answers.dependencies import all_of
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
 from trax_sm.engine.dates import parse_date_time, read_clock
-from trax_sm.engine.gates import admit_in_full
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.document import PageIr, SectionIr
 from trax_sm.ir.expressions import EDGE_VARIABLES, Expression, walk
 from trax_sm.ir.schemas import NO_FIELDS, Schema

@@ -7,7 +7,7 @@ from datetime import datetime
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine, Snapshot
 from trax_sm.engine.dates import parse_date_time
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.ir.values import JsonObject
 
 _CONTEXTS_A_STATE = 8

@@ -19,7 +19,7 @@ from trax_sm.analysis.symbolic.values import Value, boolean
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine, Rejected, Snapshot, Transitioned
 from trax_sm.engine.dates import parse_date_time, read_clock
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.document import edge_reads_clock, guards_of
 from trax_sm.ir.values import JsonObject
@@ -134,8 +134,8 @@ class Step:
     def call(self, example: JsonObject) -> Call:
         """Raises if the example is not valid."""
         edge, now = self._edge, read_clock(parse_date_time(example["now"]))
-        input = self._program.routes[edge.source][edge.trigger].input_gate
-        context = self._program.stored_gate(edge.source).admit_context(example["context"])
+        input = self._program.routes[edge.source][edge.trigger].input_validator
+        context = self._program.stored_validator(edge.source).admit_context(example["context"])
         if (journey := self._program.journeys.get(edge.source)) and journey.prune(context)[1]:
             raise ValueError("An answer is off the path.")
         return Call(context, input.admit_input(example["input"], now), now)

@@ -14,9 +14,9 @@ from trax_sm.corpus.answers.values import Values
 from trax_sm.corpus.losses import find_losses
 from trax_sm.corpus.repricing import find_repricings
 from trax_sm.engine import Machine, Rejected, canonical_json
-from trax_sm.engine.gates import admit_in_full
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import stored_schema
 from trax_sm.ir.document import Document, current_state, steps_from
 from trax_sm.ir.journeys import journeys_of, pages_held

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine.forms.descriptions import PART_LABELS
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.form import amounts_of, forms_of, server_only_triggers
 from trax_sm.engine.wording.messages import FILE_MESSAGES, MESSAGES, NAMED, NO, YES
 from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import OFF_PATH_MESSAGE, journeys_of
 from trax_sm.ir.schemas import reachable
 from trax_sm.ir.sites import root_schema_sites
-from trax_sm.ir.wording import Template, Words
+from trax_sm.ir.wording import FieldWords, Template
 
 _RELOAD = "This page is out of date. Reload it."
 _TRY_AGAIN = "We could not reach the service. Try again."
@@ -103,7 +103,7 @@ def _sources(document: Document) -> Iterator[Source]:
                     yield Source(rule["message"], "An invariant")
 
 
-def _of_words(words: Words, place: str) -> Iterator[Source]:
+def _of_words(words: FieldWords, place: str) -> Iterator[Source]:
     """Only what its author wrote, since a client draws no form for these fields."""
     yield Source(words.get("title", ""), f"Title of {place}")
     yield Source(words.get("hint", ""), f"Hint of {place}")
@@ -117,7 +117,7 @@ def _of_words(words: Words, place: str) -> Iterator[Source]:
         yield from _of_words(inner, f"{place}.{name}")
 
 
-def _of_field(field: Field, place: str) -> Iterator[Source]:
+def _of_field(field: FormField, place: str) -> Iterator[Source]:
     yield Source(field.label, f"Title of {place}")
     yield Source(field.words.get("hint", ""), f"Hint of {place}")
     for code, template in field.words.get("messages", {}).items():

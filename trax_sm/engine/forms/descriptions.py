@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from trax_sm.engine.forms.dates import DATE_PARTS
-from trax_sm.engine.forms.fields import Field, Kind
+from trax_sm.engine.forms.fields import FormField, Kind
 from trax_sm.engine.wording.locales import as_text, symbol_of, translated, translated_label
 from trax_sm.ir.values import JsonObject
 from trax_sm.ir.wording import Locale
@@ -50,7 +50,7 @@ class FieldDescription:
     multiline: bool = False
 
 
-def describe(field: Field, locale: Locale) -> FieldDescription:
+def describe(field: FormField, locale: Locale) -> FieldDescription:
     kind, words = field.kind, field.words
     keywords = field.schema | field.schema.get("input", {})
     limits = {name: keywords[name] for name in _LIMITS if name in keywords}
@@ -84,11 +84,11 @@ def describe(field: Field, locale: Locale) -> FieldDescription:
     )
 
 
-def _inside(group: Field, locale: Locale) -> list[FieldDescription]:
+def _inside(group: FormField, locale: Locale) -> list[FieldDescription]:
     return [describe(each, locale) for each in group.fields] if group.kind == "group" else []
 
 
-def _date_boxes(date: Field, locale: Locale) -> list[FieldDescription]:
+def _date_boxes(date: FormField, locale: Locale) -> list[FieldDescription]:
     """In the order in which the locale writes them. A month may be typed as a word."""
     is_birthday = date.words.get("autocomplete") == "bday"
     return [
@@ -104,7 +104,7 @@ def _date_boxes(date: Field, locale: Locale) -> list[FieldDescription]:
     ]
 
 
-def _inputmode(field: Field) -> str | None:
+def _inputmode(field: FormField) -> str | None:
     """A phone's keypad for numbers may have no minus sign, so it is only for those with none."""
     if field.kind not in ("integer", "number", "money"):
         return _AUTOCOMPLETE.get(field.kind)

@@ -10,7 +10,7 @@ from trax_sm.engine.wording.locales import as_text
 from trax_sm.engine.wording.messages import MESSAGES, NO, YES, in_locale
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, types_of
 from trax_sm.ir.values import Json
-from trax_sm.ir.wording import Locale, Words
+from trax_sm.ir.wording import FieldWords, Locale
 
 Kind: TypeAlias = Literal[
     "text",
@@ -43,13 +43,15 @@ class Option(NamedTuple):
 
     value: Json
     label: str
-    branch: "Field | None" = None
+    branch: "FormField | None" = None
 
 
-class Field:
+class FormField:
     """Its parts are worked out when they are first needed, so loading a machine costs nothing."""
 
-    def __init__(self, name: str, written: Schema, words: Words, definitions: Definitions) -> None:
+    def __init__(
+        self, name: str, written: Schema, words: FieldWords, definitions: Definitions
+    ) -> None:
         self.name = name
         self.written = written
         self.words = words
@@ -114,21 +116,21 @@ class Field:
         return self.kind not in ("list", "choices") or self.schema.get("minItems", 0) > 0
 
     @cached_property
-    def fields(self) -> list["Field"]:
+    def fields(self) -> list["FormField"]:
         """Those of a group that a person answers."""
         words = self.words.get("fields", {})
         return [
-            Field(name, written, words.get(name, {}), self._definitions)
+            FormField(name, written, words.get(name, {}), self._definitions)
             for name, written in fields_of(self.schema).items()
             if "derived" not in written
         ]
 
     @cached_property
-    def item(self) -> "Field":
+    def item(self) -> "FormField":
         words = self.words.get("item", {})
         if "title" in self.words:
             words = {"title": self.words["title"], **words}
-        return Field(self.name, self.schema.get("items", {}), words, self._definitions)
+        return FormField(self.name, self.schema.get("items", {}), words, self._definitions)
 
     @cached_property
     def options(self) -> list[Option]:
@@ -158,9 +160,9 @@ class Field:
         plain = YES if value is True else NO if value is False else as_text(value)
         return self.words.get("labels", {}).get(as_text(value), plain)
 
-    def _branch(self, schema: Schema, value: Json) -> "Field":
+    def _branch(self, schema: Schema, value: Json) -> "FormField":
         words = self.words.get("branches", {}).get(as_text(value), {})
-        branch = Field(self.name, schema, words, self._definitions)
+        branch = FormField(self.name, schema, words, self._definitions)
         branch.fields = [field for field in branch.fields if field.name != self.tag]
         return branch
 
@@ -169,7 +171,7 @@ class Field:
         same = self._options_by_text.get(as_text(value), [])
         return next((each for each in same if each.value == value), same[0] if same else None)
 
-    def at(self, path: Sequence[str | int], value: Json) -> "Field | None":
+    def at(self, path: Sequence[str | int], value: Json) -> "FormField | None":
         """The field that a path into `value` leads to. A union's tag stands for the union."""
         if not path or (self.kind == "union" and path[0] == self.tag):
             return self

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.results import Issue
 from trax_sm.engine.wording.locales import ENGLISH
 from trax_sm.engine.wording.messages import in_locale, new_issue
@@ -10,12 +10,12 @@ from trax_sm.ir.document import Document
 from trax_sm.ir.journeys import journeys_of, pages_of, trigger_schemas
 from trax_sm.ir.schemas import NO_FIELDS, Schema, fields_of
 from trax_sm.ir.values import Json, Path
-from trax_sm.ir.wording import Locale, Words
+from trax_sm.ir.wording import FieldWords, Locale
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
-    root: Field
+    root: FormField
     locale: Locale  # That of the source text.
     zone: str | None
 
@@ -34,12 +34,12 @@ class Form:
             issue = new_issue(issue.path, "required.upload")
         return self.worded(issue, input)
 
-    def _field_of(self, issue: Issue, path: Path, value: Json) -> Field | None:
+    def _field_of(self, issue: Issue, path: Path, value: Json) -> FormField | None:
         """An invariant has its own words, and its path may lead to no value."""
         return None if issue.code == "invariant" else self.root.at(path, value)
 
 
-def _is_upload(field: Field | None) -> bool:
+def _is_upload(field: FormField | None) -> bool:
     return field is not None and field.kind == "upload"
 
 
@@ -49,14 +49,14 @@ def source_locale(document: Document) -> Locale:
 
 def forms_of(document: Document) -> dict[str, Form]:
     words = document["wording"]["forms"] if "wording" in document else {}
-    titles: dict[str, Words] = {
+    titles: dict[str, FieldWords] = {
         page["name"]: {"title": page["title"]}
         for state in journeys_of(document)
         for _, page in pages_of(document, state)
     }
     return {
         name: Form(
-            Field(name, schema, words.get(name, {}) | titles.get(name, {}), document["$defs"]),
+            FormField(name, schema, words.get(name, {}) | titles.get(name, {}), document["$defs"]),
             source_locale(document),
             document.get("zone"),
         )
@@ -73,16 +73,16 @@ def server_only_triggers(document: Document) -> set[str]:
 def form_of_state(document: Document, state: str) -> Form:
     """Nobody fills it in. It words the issues of a context."""
     words = document["wording"].get("states", {}) if "wording" in document else {}
-    root = Field(state, document["states"][state], words.get(state, {}), document["$defs"])
+    root = FormField(state, document["states"][state], words.get(state, {}), document["$defs"])
     return Form(root, source_locale(document), document.get("zone"))
 
 
-def amounts_of(document: Document, state: str) -> list[Field]:
+def amounts_of(document: Document, state: str) -> list[FormField]:
     """A state's own fields that hold money, derived ones too. The pages show them as they stand."""
     root = form_of_state(document, state).root
     words = root.words.get("fields", {})
     fields = (
-        Field(name, written, words.get(name, {}), document["$defs"])
+        FormField(name, written, words.get(name, {}), document["$defs"])
         for name, written in fields_of(root.schema).items()
     )
     return [field for field in fields if field.kind == "money"]

@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from trax_sm.engine.dates import is_date
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.typed import BRANCH_MARK
 from trax_sm.engine.wire import canonical_json
 from trax_sm.engine.wording.locales import (
@@ -26,7 +26,7 @@ class Formatter:
     zone: str | None
     plain_html: bool
 
-    def group(self, group: Field, answer: Json) -> JsonObject:
+    def group(self, group: FormField, answer: Json) -> JsonObject:
         """With no answer, even defaults are left out: they would make the group look answered."""
         boxes = {}
         for field in group.fields:
@@ -37,7 +37,7 @@ class Formatter:
                 boxes[field.name] = self._field(field, value)
         return boxes
 
-    def _field(self, field: Field, value: Json) -> Json:
+    def _field(self, field: FormField, value: Json) -> Json:
         match field.kind:
             case "json":
                 return "" if value is None else deepcopy(value)  # It may be the IR's default.
@@ -60,7 +60,7 @@ class Formatter:
                 return as_text(value) if self.plain_html else value
         return "" if value is None or isinstance(value, dict | list) else self.text(field, value)
 
-    def text(self, field: Field, value: str | float) -> str:
+    def text(self, field: FormField, value: str | float) -> str:
         match field.kind:
             case "boolean":
                 return ""
@@ -77,7 +77,7 @@ class Formatter:
                 return as_local(value, self.zone)
         return as_text(value)
 
-    def _union(self, union: Field, answer: JsonObject) -> JsonObject:
+    def _union(self, union: FormField, answer: JsonObject) -> JsonObject:
         chosen = union.option_for(answer.get(union.tag))
         boxes: JsonObject = {union.tag: as_text(chosen.value) if chosen else ""}
         for option in union.options:

@@ -54,10 +54,12 @@ class FormMethods:
         """
         chosen = self._locale(locale)
         try:
-            gate = self._program.form_gate(trigger)
-            if gate is None:
+            validator = self._program.form_validator(trigger)
+            if validator is None:
                 raise Refusal("no-transition", "That is not possible at this step.")
-            return Parsed(parse_form(self._form(trigger), gate, typed, chosen, read_clock(now)))
+            return Parsed(
+                parse_form(self._form(trigger), validator, typed, chosen, read_clock(now))
+            )
         except Exception as error:
             return translate(internal_error(error).rejected, chosen)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Final
 
 from trax_sm.engine.forms.dates import read_date, read_date_time, read_time
-from trax_sm.engine.forms.fields import Field, Option
+from trax_sm.engine.forms.fields import FormField, Option
 from trax_sm.engine.forms.form import Form
 from trax_sm.engine.forms.numbers import plain_text, read_integer, read_money, read_number
 from trax_sm.engine.forms.typed import (
@@ -18,8 +18,8 @@ from trax_sm.engine.forms.typed import (
     rows_of,
 )
 from trax_sm.engine.forms.uploads import read_upload
-from trax_sm.engine.gates import Gate, refuse_issues
 from trax_sm.engine.results import Issue, Refusal
+from trax_sm.engine.validators import Validator, refuse_issues
 from trax_sm.engine.wording.locales import as_text
 from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.values import Json, JsonObject, Path
@@ -36,7 +36,9 @@ _TICKS = {
 }
 
 
-def parse_form(form: Form, gate: Gate, typed: object, locale: Locale, now: str) -> JsonObject:
+def parse_form(
+    form: Form, validator: Validator, typed: object, locale: Locale, now: str
+) -> JsonObject:
     """The valid input. Raises Refusal, whose issues count a list's rows as the form does."""
     reading = _Reading(locale, form.zone)
     try:
@@ -45,7 +47,7 @@ def parse_form(form: Form, gate: Gate, typed: object, locale: Locale, now: str) 
     except (AttributeError, RecursionError, TypeError, ValueError):
         raise Refusal("malformed", "This is not a form.") from None
     try:
-        return gate.admit_input(input, now)
+        return validator.admit_input(input, now)
     except Refusal as refusal:
         refuse_issues("guard-failed", [reading.placed(each) for each in refusal.rejected.issues])
         raise
@@ -61,7 +63,7 @@ class _Reading:
     def __init__(self, locale: Locale, zone: str | None) -> None:
         self._locale = locale
         self._zone = zone
-        self._unreadable: dict[Path, tuple[Field, str, JsonObject]] = {}
+        self._unreadable: dict[Path, tuple[FormField, str, JsonObject]] = {}
         self._row_numbers: dict[Path, int] = {}
 
     def placed(self, issue: Issue) -> Issue:
@@ -72,14 +74,14 @@ class _Reading:
             issue = field.worded(new_issue(path, key, **params), self._locale)
         return replace(issue, path=tuple(in_form))
 
-    def group(self, group: Field, typed: JsonObject, path: Path) -> JsonObject:
+    def group(self, group: FormField, typed: JsonObject, path: Path) -> JsonObject:
         values = (
             (field.name, self._field(field, _box_of(group, field, typed), (*path, field.name)))
             for field in group.fields
         )
         return {name: value for name, value in values if value is not _ABSENT}
 
-    def _field(self, field: Field, typed: Json, path: Path) -> Json:
+    def _field(self, field: FormField, typed: Json, path: Path) -> Json:
         try:
             if typed is _ABSENT or _is_unanswered(field, typed):
                 return self._unanswered(field, typed is _ABSENT, path)
@@ -88,7 +90,7 @@ class _Reading:
             self._unreadable[path] = field, error.key, error.params
             return {} if field.kind in ("list", "choices") else []
 
-    def _unanswered(self, field: Field, is_absent: bool, path: Path) -> Json:
+    def _unanswered(self, field: FormField, is_absent: bool, path: Path) -> Json:
         """What is left absent takes its default in the validator, or is required there."""
         has_default = "default" in field.written
         # A browser posts nothing for an unticked box, nor for a list that has no rows.
@@ -102,7 +104,7 @@ class _Reading:
             return self.group(field, {}, path)
         return {} if field.kind == "union" and not has_default else _ABSENT
 
-    def _answer(self, field: Field, typed: Json, path: Path) -> Json:
+    def _answer(self, field: FormField, typed: Json, path: Path) -> Json:
         match field.kind:
             case "json":
                 return typed
@@ -123,7 +125,7 @@ class _Reading:
                 return self._scalar(field, one_value([e for e in typed if not is_blank(e)][-1]))
         return self._scalar(field, one_value(typed))
 
-    def _scalar(self, field: Field, typed: str | float) -> Json:
+    def _scalar(self, field: FormField, typed: str | float) -> Json:
         match field.kind:
             case "boolean" | "choice":
                 return _chosen(field, typed)
@@ -146,7 +148,7 @@ class _Reading:
             text = _STRAY_MARKS.sub("", text)
         return text.strip().replace("\r\n", "\n").replace("\r", "\n")
 
-    def _list(self, item: Field, typed: Json, path: Path) -> list[Json]:
+    def _list(self, item: FormField, typed: Json, path: Path) -> list[Json]:
         items: list[Json] = []
         for number, row in rows_of(typed):
             if not _is_unanswered(item, row):
@@ -155,7 +157,7 @@ class _Reading:
                 items.append(self._field(item, row, at))
         return items
 
-    def _union(self, union: Field, typed: JsonObject, path: Path) -> JsonObject:
+    def _union(self, union: FormField, typed: JsonObject, path: Path) -> JsonObject:
         tag = typed.get(union.tag)
         if is_blank(tag):
             return {}
@@ -171,7 +173,7 @@ def _storable(typed: str | float) -> str:
     return _UNSTORABLE.sub("\ufffd", as_text(typed))
 
 
-def _box_of(group: Field, field: Field, typed: JsonObject) -> Json:
+def _box_of(group: FormField, field: FormField, typed: JsonObject) -> Json:
     """Under its name on the wire, or else under the other name that input may use."""
     box = _box(typed, field.name)
     other_name = group.schema.get("inputNames", {}).get(field.name)
@@ -187,7 +189,7 @@ def _box(typed: Json, name: str) -> Json:
     return typed
 
 
-def _is_unanswered(field: Field, typed: Json) -> bool:
+def _is_unanswered(field: FormField, typed: Json) -> bool:
     if field.kind == "json" and isinstance(typed, dict | list):
         return False
     if typed == "" and field.kind == "choice" and field.option_for(""):
@@ -195,22 +197,22 @@ def _is_unanswered(field: Field, typed: Json) -> bool:
     return is_blank(typed, unticked_too=_ignores_unticked(field))
 
 
-def _ignores_unticked(field: Field) -> bool:
+def _ignores_unticked(field: FormField) -> bool:
     """A form library holds False for a box that nobody has touched, which may be no answer."""
     if field.kind == "group":
         return _asks_something(field)
     return field.kind in ("union", "choice", "choices") and not field.option_for(False)
 
 
-def _asks_something(group: Field) -> bool:
+def _asks_something(group: FormField) -> bool:
     return any(field.is_required for field in group.fields)
 
 
-def _option(field: Field, typed: str | float) -> Option | None:
+def _option(field: FormField, typed: str | float) -> Option | None:
     return field.option_for(typed) or field.option_for(as_text(typed).strip())
 
 
-def _chosen(field: Field, typed: str | float) -> Json:
+def _chosen(field: FormField, typed: str | float) -> Json:
     tick = _TICKS.get(as_text(typed).strip().lower())
     if field.kind == "boolean":
         if tick is None:

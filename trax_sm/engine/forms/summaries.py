@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.formatting import Formatter
 from trax_sm.engine.wording.locales import (
     as_text,
@@ -27,14 +27,14 @@ class Summary:
     parts: list["Summary"] = field(default_factory=list)
 
 
-def summarize(group: Field, answer: Json, formatter: Formatter) -> list[Summary]:
+def summarize(group: FormField, answer: Json, formatter: Formatter) -> list[Summary]:
     """A question that an older answer lacks is left out."""
     given = answer if isinstance(answer, dict) else {}
     asked = (each for each in group.fields if each.name in given)
     return [_summary(each.name, each, given[each.name], formatter) for each in asked]
 
 
-def _summary(name: str, field: Field, value: Json, formatter: Formatter) -> Summary:
+def _summary(name: str, field: FormField, value: Json, formatter: Formatter) -> Summary:
     label = translated(field.label, formatter.locale)
     if field.kind == "group" and isinstance(value, dict):
         return Summary(name, label, parts=summarize(field, value, formatter))
@@ -48,7 +48,7 @@ def _summary(name: str, field: Field, value: Json, formatter: Formatter) -> Summ
     return Summary(name, label, _text(field, value, formatter))
 
 
-def _text(field: Field, value: Json, formatter: Formatter) -> str:
+def _text(field: FormField, value: Json, formatter: Formatter) -> str:
     """What the field no longer takes, such as a choice since removed, is shown as it is stored."""
     locale = formatter.locale
     if value is None:

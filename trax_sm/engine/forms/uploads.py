@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import orjson
 
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.typed import BRANCH_MARK, UnreadableError, one_value
 from trax_sm.engine.wording.locales import as_text
 from trax_sm.ir.values import Json, JsonObject, Path
@@ -20,7 +20,7 @@ def read_upload(typed: Json) -> JsonObject:
     return reference
 
 
-def uploads_in(field: Field) -> Iterator[Field]:
+def uploads_in(field: FormField) -> Iterator[FormField]:
     """Each field under this one that takes a file."""
     match field.kind:
         case "upload":
@@ -35,7 +35,7 @@ def uploads_in(field: Field) -> Iterator[Field]:
                 yield from uploads_in(option.branch) if option.branch else ()
 
 
-def upload_box(field: Field, name: str, path: Path = ()) -> tuple[Field, Path] | None:
+def upload_box(field: FormField, name: str, path: Path = ()) -> tuple[FormField, Path] | None:
     """The field that takes a file under this dotted name, and its path in the input.
 
     A list of files may be named as a whole, and a union's branch may be left unnamed.
@@ -48,7 +48,7 @@ def upload_box(field: Field, name: str, path: Path = ()) -> tuple[Field, Path] |
     return next(filter(None, found), None)
 
 
-def _ways_in(field: Field, name: str) -> Iterator[tuple[Field, str, Path]]:
+def _ways_in(field: FormField, name: str) -> Iterator[tuple[FormField, str, Path]]:
     """Each field inside that the name could lead through, the rest of the name, and the steps."""
 
     def after(start: str) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from trax_sm.engine.program import Program
+from trax_sm.engine.rehydration import migrate_answers
 from trax_sm.ir.values import Json, JsonObject
 
 
@@ -26,7 +27,7 @@ class Answers(NamedTuple):
         """These answers, stored at `version`, under today's names and with more set aside."""
         answers = self
         if version != program.version:
-            answers = Answers(*(program.migrate_answers(version, by_page) for by_page in self))
+            answers = Answers(*(migrate_answers(program, version, by_page) for by_page in self))
         return answers.setting_aside(set_aside)
 
     def setting_aside(self, answers: JsonObject) -> "Answers":

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import IO, NamedTuple, NoReturn, TypeVar
 
 from trax_sm.engine import Machine
-from trax_sm.engine.forms.fields import Field
+from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.typed import UnreadableError
 from trax_sm.engine.forms.uploads import upload_box
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.uploads import ID_PATTERN, Upload
 from trax_sm.engine.wording.messages import FILE_MESSAGES
@@ -37,7 +37,7 @@ _LEAST_COUNTED = 100_000
 class UploadBox(NamedTuple):
     """The place in a form that a file is for."""
 
-    field: Field
+    field: FormField
     path: Path
     locale: Locale
 

@@ -7,11 +7,14 @@ import orjson
 
 from trax_sm.engine import Snapshot, Transitioned, Trigger
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.gates import adopt_or_refuse
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.models import as_input, trigger_call
-from trax_sm.engine.program import Program, program_of
+from trax_sm.engine.program import Program
+from trax_sm.engine.rehydration import rehydrate
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import apply_save, find_route, take_edge
 from trax_sm.engine.validation import CONTEXT_ROOM
+from trax_sm.engine.validators import adopt_or_refuse
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import (
     Address,
@@ -78,8 +81,8 @@ def advance(
             return None
         check_writable(reading, token, name if _is_page(program, snapshot, name) else None)
         check_form_unchanged(reading, name, revision)
-        _check_advances(program.route(snapshot, name).edges, by_server)
-        edge, moved = program.step(snapshot, name, given, reading.now)
+        _check_advances(find_route(program, snapshot, name).edges, by_server)
+        edge, moved = take_edge(program, snapshot, name, given, reading.now)
         _check_advances([edge], by_server)
         if request_id is not None:
             reading = reading._replace(content=reading.content._replace(requests=requests))
@@ -177,7 +180,7 @@ def _admit_saved(program: Program, wire: str | bytes, stored: Snapshot) -> Trans
     """The snapshot to store, with every stored answer that it no longer holds set aside."""
     reserved = Refusal("state-reserved", "That step cannot be reached by saving.")
     try:
-        given = program.rehydrate(wire)
+        given = rehydrate(program, wire)
     except Refusal as refusal:
         # The claim to a reserved state is refused first, whatever is wrong with its context.
         invalid = refusal.rejected.code == "invalid-context"
@@ -186,7 +189,7 @@ def _admit_saved(program: Program, wire: str | bytes, stored: Snapshot) -> Trans
         raise
     if given.snapshot.state in program.reserved:
         raise reserved
-    saved = program.apply_save(stored, given.snapshot)
+    saved = apply_save(program, stored, given.snapshot)
     journey = program.journeys.get(stored.state)
     lost = journey.answers_lost(stored.context, saved.snapshot.context) if journey else {}
     named = program.saved_fields

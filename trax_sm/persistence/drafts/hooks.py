@@ -7,7 +7,8 @@ from typing import TypeVar
 import orjson
 
 from trax_sm.engine import Machine, State
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
+from trax_sm.engine.rehydration import restore
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import DatabaseError, Lend, Operation, Violation
 from trax_sm.persistence.handlers import Declined, Entry, Hook
@@ -24,7 +25,7 @@ def entry_of(job: Job, machine: Machine) -> Entry[State]:
     """
     assert job.owner and job.payload
     program, entered = program_of(machine), orjson.loads(job.payload)["snapshot"]
-    snapshot = program.restore(entered, keeps_formulas=True).snapshot
+    snapshot = restore(program, entered, keeps_formulas=True).snapshot
     if snapshot.state != job.name and job.name in program.states:
         # Unlike a rename, this would call the hook of a state that the draft never entered.
         why = f"This release moves a {job.name} to {snapshot.state}."

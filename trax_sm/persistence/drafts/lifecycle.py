@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import orjson
 
-from trax_sm.engine.program import Program, program_of
+from trax_sm.engine.machine import program_of
+from trax_sm.engine.program import Program
 from trax_sm.ir.document import reachable_states
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import Address

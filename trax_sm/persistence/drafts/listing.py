@@ -8,7 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from trax_sm.engine import Rejected, State
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Statement
 from trax_sm.persistence.database.steps import Operation, Rows

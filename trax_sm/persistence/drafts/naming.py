@@ -2,9 +2,9 @@
 
 import orjson
 
-from trax_sm.engine.gates import refuse_issues
 from trax_sm.engine.uploads import ID_PREFIX
 from trax_sm.engine.validation import MAX_ISSUES
+from trax_sm.engine.validators import refuse_issues
 from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.steps import Operation

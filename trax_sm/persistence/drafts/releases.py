@@ -9,8 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from trax_sm.engine import Machine, State
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.forms.uploads import uploads_in
-from trax_sm.engine.machine import authored_of
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import authored_of, program_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Handler, Hook

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import orjson
 
 from trax_sm.engine import Machine, Rehydrated, Snapshot
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
+from trax_sm.engine.rehydration import rehydrate
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import Json, JsonObject, only_gains_none
 from trax_sm.persistence.database.statements import Statements
@@ -171,7 +172,7 @@ def not_found() -> Refusal:
 
 def _rehydrate(machine: Machine, row: Row) -> Rehydrated:
     envelope = _text({"machine": machine.id, "version": row.version, "state": row.state})
-    return program_of(machine).rehydrate(f'{envelope[:-1]},"context":{row.context}}}')
+    return rehydrate(program_of(machine), f'{envelope[:-1]},"context":{row.context}}}')
 
 
 def _has_other_values(row: Row, rehydrated: Rehydrated) -> bool:

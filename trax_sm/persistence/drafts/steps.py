@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 from trax_sm.engine import Transitioned
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
+from trax_sm.engine.transitions import take_timed_edge
 from trax_sm.persistence.drafts.address import json_or_none
 from trax_sm.persistence.drafts.answers import changed_pages
 from trax_sm.persistence.drafts.changes import Change, Step, rewrite, with_hooks
@@ -86,7 +87,7 @@ def fire_timer(reading: Reading) -> Change | None:
     if alarm is None or alarm.due > now:
         return None
     edge, then = alarm.edge, datetime.fromtimestamp(alarm.due, UTC)
-    moved = program_of(release.machine).fire(edge, snapshot, then)
+    moved = take_timed_edge(program_of(release.machine), edge, snapshot, then)
     change = take_step(reading._replace(now=then), edge, None, moved, None, may_refuse=False)
     known = timers.by_trigger[edge.trigger].hooks.get(edge.target, [])
     change = with_hooks(change, may_refuse=False, known=known)

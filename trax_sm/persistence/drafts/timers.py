@@ -7,7 +7,7 @@ import orjson
 
 from trax_sm.engine import Snapshot
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.persistence.drafts.releases import HookKind, Release
 
 

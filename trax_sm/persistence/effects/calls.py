@@ -12,8 +12,8 @@ import orjson
 from trax_sm.engine import Machine, Snapshot, State
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.edges import Edge
-from trax_sm.engine.machine import authored_of
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import authored_of, program_of
+from trax_sm.engine.rehydration import rehydrate
 from trax_sm.engine.results import Refusal, internal_error
 from trax_sm.ir.schemas import fields_of
 from trax_sm.ir.values import JsonObject, only_gains_none
@@ -41,7 +41,7 @@ def call_for(
 
 def _unchanged_snapshot(step: ClaimedStep, running: Machine) -> Snapshot:
     try:
-        snapshot = program_of(running).rehydrate(orjson.dumps(step.snapshot)).snapshot
+        snapshot = rehydrate(program_of(running), orjson.dumps(step.snapshot)).snapshot
     except Refusal as refusal:
         raise _waiting(f"cannot read the claimed snapshot ({refusal.rejected.code})") from None
     if not only_gains_none(step.snapshot.context, snapshot.context):
@@ -63,9 +63,9 @@ def _edge_and_request(step: ClaimedStep, running: Machine, state: str) -> tuple[
     if fields_of(program.triggers[trigger]).keys() != fields_of(claimed_result).keys():
         raise _waiting(f"gives {trigger} other fields")
     for edge in edges:
-        assert edge.request_gate
+        assert edge.request_validator
         try:
-            request = edge.request_gate.readmit_input(step.request, read_clock(step.now))
+            request = edge.request_validator.readmit_input(step.request, read_clock(step.now))
         except Exception:
             continue
         if only_gains_none(step.request, request):

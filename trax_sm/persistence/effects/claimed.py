@@ -14,9 +14,10 @@ import orjson
 from trax_sm.engine import Machine, Snapshot, Transitioned, Trigger
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.handlers import MissingHandlerError
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.models import trigger_call
-from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import finish_effect
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.releases import HookKind
@@ -47,7 +48,7 @@ class ClaimedStep:
             if name != self.edge.trigger:
                 raise Refusal("no-transition", f"It is a {name}, not a {self.edge.trigger}.")
         program = program_of(self.machine)
-        return result, program.finish_effect(self.edge, self.snapshot, result, self.now)
+        return result, finish_effect(program, self.edge, self.snapshot, result, self.now)
 
 
 def store_ir(machine: Machine) -> Operation[None]:

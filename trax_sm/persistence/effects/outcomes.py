@@ -3,9 +3,9 @@
 import json
 from datetime import datetime
 
-from trax_sm.engine.gates import adopt_or_refuse
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.validation import CONTEXT_ROOM
+from trax_sm.engine.validators import adopt_or_refuse
 from trax_sm.persistence.database.statements import Query
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import release_of

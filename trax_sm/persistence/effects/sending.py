@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from trax_sm.engine import State
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.models import as_input
-from trax_sm.engine.program import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import find_route, plan_effect
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import Address, check_named, json_size
 from trax_sm.persistence.drafts.applying import apply
@@ -110,8 +111,8 @@ def _plan(
     at: Address, release: Release, reading: Reading, trigger: str, request: object, by_server: bool
 ) -> ClaimedStep:
     program, snapshot = program_of(release.machine), reading.content.snapshot
-    check_open_to(program.route(snapshot, trigger).edges, by_server)
-    edge, accepted = program.plan_effect(snapshot, trigger, request, reading.now)
+    check_open_to(find_route(program, snapshot, trigger).edges, by_server)
+    edge, accepted = plan_effect(program, snapshot, trigger, request, reading.now)
     check_open_to([edge], by_server)
     hooks = release.hook_kinds(edge.target)
     return ClaimedStep(release.machine, edge, snapshot, accepted, reading.now, hooks, at.acting)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from trax_sm.engine import Machine, Rejected
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts import rows

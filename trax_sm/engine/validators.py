@@ -1,10 +1,10 @@
-"""Validators compiled from a schema, for inputs and contexts. Each is called a gate."""
+"""Validators compiled from a schema, for inputs and contexts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from trax_sm.engine.fastpath import Accept
+from trax_sm.engine.fastpath import FastCheck
 from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Mode, validate
 from trax_sm.ir.values import Json, JsonObject, NotJsonError, adopt
@@ -17,11 +17,11 @@ def _as_it_is(issue: Issue, _: Json) -> Issue:
 
 
 @dataclass(frozen=True, slots=True)
-class Gate:
+class Validator:
     """One schema, compiled. Gives a valid value that shares nothing, or raises Refusal."""
 
     check: Check
-    accept: Accept
+    accept: FastCheck
     reword: Reword = _as_it_is
 
     def admit_input(self, input: object, now: str | None) -> JsonObject:

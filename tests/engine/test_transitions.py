@@ -6,8 +6,9 @@ import pytest
 
 from tests.conformance.runner import FREE, edge, machine_with, record
 from trax_sm import Snapshot
-from trax_sm.engine.program import program_of
+from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
+from trax_sm.engine.transitions import finish_effect, plan_effect
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 TOTAL, RECEIPT = ["get", ["var", "context"], "total"], ["get", ["var", "input"], "receipt"]
@@ -40,7 +41,7 @@ def owing(total):
 
 
 def test_a_plan_runs_no_guard_on_the_result_and_fills_in_the_request():
-    planned, request = PROGRAM.plan_effect(owing(5), "Pay", None, NOW)
+    planned, request = plan_effect(PROGRAM, owing(5), "Pay", None, NOW)
     assert (planned.position, planned.effect, request) == (1, "charge", {"card": "saved"})
 
 
@@ -57,11 +58,11 @@ def test_a_plan_runs_no_guard_on_the_result_and_fills_in_the_request():
 )
 def test_a_plan_refuses_all_that_can_be_known(total, trigger, given, code):
     with pytest.raises(Refusal, match=code):
-        PROGRAM.plan_effect(owing(total), trigger, given, NOW)
+        plan_effect(PROGRAM, owing(total), trigger, given, NOW)
 
 
 def test_finishing_runs_no_early_guard_again():
-    after = PROGRAM.finish_effect(PROGRAM.edges[1], owing(1), {"receipt": "r"}, NOW)
+    after = finish_effect(PROGRAM, PROGRAM.edges[1], owing(1), {"receipt": "r"}, NOW)
     assert after.snapshot == Snapshot("m", 1, "Paid", {"receipt": "r"})
 
 
@@ -70,4 +71,4 @@ def test_finishing_runs_no_early_guard_again():
 )
 def test_finishing_checks_the_result(receipt, code):
     with pytest.raises(Refusal, match=code):
-        PROGRAM.finish_effect(PROGRAM.edges[1], owing(5), {"receipt": receipt}, NOW)
+        finish_effect(PROGRAM, PROGRAM.edges[1], owing(5), {"receipt": receipt}, NOW)
