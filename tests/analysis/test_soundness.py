@@ -17,7 +17,7 @@ from trax_sm.analysis.logic.terms import INT, Symbol, all_of, literal
 from trax_sm.analysis.symbolic.containers import constant, equal
 from trax_sm.analysis.symbolic.dates import clock
 from trax_sm.analysis.symbolic.expressions import translate
-from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import ARRAY, OBJECT, Value
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.validation import Checks, Mode, validate
@@ -96,7 +96,7 @@ def test_a_schema_can_give_the_verdict_that_the_engine_gave(seed):
             passed = not validate(check, filled, mode, None)
         except Exception:
             passed = False
-        schemas, (value, given) = Schemas(definitions), pinned(random, known)
+        schemas, (value, given) = SymbolicSchemas(definitions), pinned(random, known)
         passes = (schemas.admits if mode is Mode.FRESH else schemas.verifies)(schema, value)
         result = is_exactly(schemas.filled(schema, value), filled)
         outcome = passes & result if passed else ~passes

@@ -7,8 +7,8 @@ from tests.commits.harness import count, created, refusal, unproved
 from tests.commits.proofs.harness import refused
 from trax_sm import DefinitionError
 from trax_sm.commits import Act, Shape, SystemBuilder, every
-from trax_sm.commits.reads.holdings import DATA, Holding, list_of, result_of
-from trax_sm.commits.reads.routes import Route
+from trax_sm.commits.reads.held_records import DATA, HeldRecords, list_of, result_of
+from trax_sm.commits.reads.routes import ReadRoute
 from trax_sm.ir.expressions import OPERATORS
 from trax_sm.persistence import open_store
 
@@ -117,7 +117,7 @@ def test_a_record_that_is_used_as_data_is_refused_where_it_is_written():
 
 
 def test_every_operator_passes_records_on_or_compares_them_or_is_refused():
-    records = list_of(list_of(list_of(Holding(frozenset({Route("Account")})))))
+    records = list_of(list_of(list_of(HeldRecords(frozenset({ReadRoute("Account")})))))
     swallowing = set()
     for operator in OPERATORS - {"const", "var", "get", "object", "let", "map", "filter"}:
         arity = {"slice": 3, "if": 3, "step": 2, "index": 2}.get(operator, 1)

@@ -34,7 +34,7 @@ def outcome_of(machine: Machine, result: Attempt) -> Outcome:
     return _transitioned(result[1], {"outcome": "transitioned", "wire": wire})
 
 
-class Visit:
+class TourStop:
     """One snapshot of a tour. A page's outcome holds only what changed, so it stays short."""
 
     def __init__(self, machine: Machine, snapshot: Snapshot, now: str) -> None:

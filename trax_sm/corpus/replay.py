@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from trax_sm.corpus.cases import Differential, MigrationGolden, Tour
-from trax_sm.corpus.outcomes import Visit, attempt, outcome_of
+from trax_sm.corpus.outcomes import TourStop, attempt, outcome_of
 from trax_sm.engine import Machine, Snapshot
 from trax_sm.ir.values import Json, JsonObject
 
@@ -33,15 +33,15 @@ def replay_differential(machine: Machine, golden: Differential) -> Iterator[Mism
 
 def _replay_tour(machine: Machine, tour: Tour, name: str) -> Iterator[Mismatch]:
     start = Snapshot(**tour["start"])
-    visit, visited = Visit(machine, start, tour["now"]), JsonObject()
-    if visit.progress != tour["progress"]:
-        yield Mismatch(name, {"start": tour["start"]}, tour["progress"], visit.progress)
+    stop, visited = TourStop(machine, start, tour["now"]), JsonObject()
+    if stop.progress != tour["progress"]:
+        yield Mismatch(name, {"start": tour["start"]}, tour["progress"], stop.progress)
     for number, case in enumerate(tour["cases"], 1):
         given, when, expected = case["given"], case["when"], case["expect"]
         if given != visited:
             snapshot = replace(start, context=start.context | given)
-            visit, visited = Visit(machine, snapshot, tour["now"]), given
-        if (actual := visit.outcome(when, visit.attempt(when))) != expected:
+            stop, visited = TourStop(machine, snapshot, tour["now"]), given
+        if (actual := stop.outcome(when, stop.attempt(when))) != expected:
             facts = {"given": given, "when": when}
             yield Mismatch(f"{name}, case {number}", facts, expected, actual)
 

@@ -8,7 +8,7 @@ from trax_sm.corpus.answers.dependencies import all_of
 from trax_sm.corpus.answers.mistakes import mistakes_in
 from trax_sm.corpus.answers.scenarios import Scenario, Scenarios
 from trax_sm.corpus.cases import Tour, When
-from trax_sm.corpus.outcomes import Attempt, Visit, changes
+from trax_sm.corpus.outcomes import Attempt, TourStop, changes
 from trax_sm.engine import Issue, Machine, Rejected, Snapshot
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.machine import program_of
@@ -29,11 +29,11 @@ class Tours:
 def tour_journeys(machine: Machine) -> Tours:
     found = Tours()
     for state in program_of(machine).journeys:
-        _Guide(machine, state, found).show_everything()
+        _TourWriter(machine, state, found).show_everything()
     return found
 
 
-class _Guide:
+class _TourWriter:
     """Writes the tours of one journey: its pages, its edges, and the states that they lead to."""
 
     def __init__(self, machine: Machine, state: str, found: Tours) -> None:
@@ -46,7 +46,7 @@ class _Guide:
         self._needing_attention: JsonObject | None = None
 
     def show_everything(self) -> None:
-        start = self._visit(self._scenarios.context({}))
+        start = self._stop_at(self._scenarios.context({}))
         if start is None:
             self._found.unshown.append(f"a valid {self._state}")
             return
@@ -58,24 +58,24 @@ class _Guide:
         shown = {self._state}
         while waiting := [state for state in self._reached if state not in shown]:
             shown.add(waiting[0])
-            later = Visit(self._machine, self._reached[waiting[0]], self._now)
+            later = TourStop(self._machine, self._reached[waiting[0]], self._now)
             self._try_each_trigger(self._begin(later), later)
 
     def _show_page(self, tour: Tour, page: str) -> None:
         on_path, checks = self._dependencies.on_path[page], self._dependencies.checks(page)
         accepted = self._scenarios.answering[page]
-        visit = accepted and self._visit(self._scenarios.context(accepted.fields))
-        if not (accepted and visit and _is_taken(self._add(tour, visit, page, accepted.input))):
+        stop = accepted and self._stop_at(self._scenarios.context(accepted.fields))
+        if not (accepted and stop and _is_taken(self._add(tour, stop, page, accepted.input))):
             self._found.unshown.append(f"the page {page!r} being answered")
             return
-        self._show_mistakes(tour, visit, page, accepted.input)
+        self._show_mistakes(tour, stop, page, accepted.input)
         for at, check in enumerate(self._dependencies.pages[page].get("checks", ())):
             if not self._show_failing(tour, page, [on_path, *checks[:at], ["not", checks[at]]]):
                 self._found.unshown.append(f"the page {page!r} refusing with {check['message']!r}")
         if on_path is not True and not self._show_leaving(tour, page, accepted):
             self._found.unshown.append(f"the page {page!r} off the path")
 
-    def _show_mistakes(self, tour: Tour, visit: Visit, page: str, valid: JsonObject) -> None:
+    def _show_mistakes(self, tour: Tour, stop: TourStop, page: str, valid: JsonObject) -> None:
         """Keeps each mistake that meets an issue which no earlier one did."""
         validator, met = self._program.routes[self._state][page].input_validator, set[object]()
         values = self._scenarios.search.values
@@ -86,45 +86,45 @@ class _Guide:
                 issues = internal_error(error).rejected.issues
                 if not met.issuperset(kinds := {_kind(issue) for issue in issues}):
                     met |= kinds
-                    self._add(tour, visit, page, input)
+                    self._add(tour, stop, page, input)
 
     def _show_failing(self, tour: Tour, page: str, tests: list[Expression]) -> bool:
         """The failing answer is already there, so the case also pins that it needs attention."""
         failing = self._scenarios.find(all_of(tests), page)
         fields = failing and failing.fields | {page: failing.input}
-        if not (failing and fields and (visit := self._visit(self._scenarios.context(fields)))):
+        if not (failing and fields and (stop := self._stop_at(self._scenarios.context(fields)))):
             return False
         self._needing_attention = self._needing_attention or fields
-        return not _is_taken(self._add(tour, visit, page, failing.input))
+        return not _is_taken(self._add(tour, stop, page, failing.input))
 
     def _show_leaving(self, tour: Tour, page: str, accepted: Scenario) -> bool:
         """Changes earlier answers until this one is set aside, and then tries to give it again."""
         answered = self._scenarios.context(accepted.fields | {page: accepted.input})
         off = self._scenarios.find(["not", self._dependencies.on_path[page]], near=answered)
-        visit = self._visit(answered)
+        stop = self._stop_at(answered)
         for name, value in off.fields.items() if off else ():
-            if not visit or visit.snapshot.context[page] is None:
+            if not stop or stop.snapshot.context[page] is None:
                 break
             if name in self._dependencies.pages and value not in (
                 None,
-                visit.snapshot.context[name],
+                stop.snapshot.context[name],
             ):
-                result = self._add(tour, visit, name, value)
-                visit = (
+                result = self._add(tour, stop, name, value)
+                stop = (
                     None
                     if isinstance(result, Rejected)
-                    else self._visit(result[1].snapshot.context)
+                    else self._stop_at(result[1].snapshot.context)
                 )
         # With no such answers, the page may still be off the path while others are unanswered.
-        visit = self._visit(self._scenarios.context(off.fields if off else {}))
-        if not visit or page in visit.progress["pages"]:
+        stop = self._stop_at(self._scenarios.context(off.fields if off else {}))
+        if not stop or page in stop.progress["pages"]:
             return False
-        self._add(tour, visit, page, accepted.input)
+        self._add(tour, stop, page, accepted.input)
         return True
 
     def _show_edges(self) -> None:
         """From complete forms: each edge taken, and each of its guards failing."""
-        complete = self._visit(self._scenarios.completed({}))
+        complete = self._stop_at(self._scenarios.completed({}))
         if complete is None:
             self._found.unshown.append(f"a complete {self._state}")
             return
@@ -133,8 +133,8 @@ class _Guide:
         for edge in self._program.edges:
             if edge.source == self._state:
                 for context, input in self._calls_on(edge, complete.snapshot.context):
-                    if visit := self._visit(context):
-                        self._add(tour, visit, edge.trigger, input)
+                    if stop := self._stop_at(context):
+                        self._add(tour, stop, edge.trigger, input)
 
     def _calls_on(
         self, edge: Edge, complete: JsonObject
@@ -156,30 +156,30 @@ class _Guide:
             unfinished = self._scenarios.context(complete | self._needing_attention)
             yield unfinished, self._scenarios.usual_input(edge.trigger)
 
-    def _try_each_trigger(self, tour: Tour, visit: Visit) -> None:
+    def _try_each_trigger(self, tour: Tour, stop: TourStop) -> None:
         document = self._program.document
         for trigger in document["triggers"]:
             samples = [s["input"] for s in document["corpus"]["samples"] if s["trigger"] == trigger]
             for input in samples or [self._scenarios.usual_input(trigger)]:
-                self._add(tour, visit, trigger, input)
+                self._add(tour, stop, trigger, input)
 
-    def _visit(self, context: JsonObject | None) -> Visit | None:
+    def _stop_at(self, context: JsonObject | None) -> TourStop | None:
         if context is None:
             return None
         snapshot = Snapshot(self._machine.id, self._machine.version, self._state, context)
-        return Visit(self._machine, snapshot, self._now)
+        return TourStop(self._machine, snapshot, self._now)
 
-    def _begin(self, visit: Visit) -> Tour:
-        start = json.loads(self._machine.serialize(visit.snapshot))
-        tour: Tour = {"start": start, "now": self._now, "progress": visit.progress, "cases": []}
+    def _begin(self, stop: TourStop) -> Tour:
+        start = json.loads(self._machine.serialize(stop.snapshot))
+        tour: Tour = {"start": start, "now": self._now, "progress": stop.progress, "cases": []}
         self._found.tours.append(tour)
         return tour
 
-    def _add(self, tour: Tour, visit: Visit, trigger: str, input: Json) -> Attempt:
+    def _add(self, tour: Tour, stop: TourStop, trigger: str, input: Json) -> Attempt:
         when: When = {"trigger": trigger, "input": input}
-        result = visit.attempt(when)
-        given = changes(tour["start"]["context"], visit.snapshot.context)
-        tour["cases"].append({"given": given, "when": when, "expect": visit.outcome(when, result)})
+        result = stop.attempt(when)
+        given = changes(tour["start"]["context"], stop.snapshot.context)
+        tour["cases"].append({"given": given, "when": when, "expect": stop.outcome(when, result)})
         if not isinstance(result, Rejected):
             self._found.taken_edges.add(result[0].position)
             self._reached.setdefault(result[0].target, result[1].snapshot)

@@ -7,7 +7,7 @@ from tests.commits.proofs.random_systems import builder_of, source_of
 from trax_sm.commits import proofs
 from trax_sm.commits.builder import lower
 from trax_sm.commits.proofs.firings import cited_expressions
-from trax_sm.commits.reads import holdings, planner
+from trax_sm.commits.reads import held_records, planner
 from trax_sm.commits.runtime import changes
 from trax_sm.ir.expressions import OPERATORS, walk
 
@@ -42,7 +42,7 @@ def test_without_a_check_a_system_is_accepted_that_breaks_its_promise(
 
 def forgetting_models(node, operands):
     is_a_model = isinstance(node, list) and node[0] == "object"
-    return holdings.DATA if is_a_model else holdings.result_of(node, operands)
+    return held_records.DATA if is_a_model else held_records.result_of(node, operands)
 
 
 def only_the_present_head(line, owners, writes, world):

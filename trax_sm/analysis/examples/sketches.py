@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from itertools import combinations, islice
 
 from trax_sm.analysis.logic.aggregates import Aggregate, bodies_at
-from trax_sm.analysis.logic.solver import Model
+from trax_sm.analysis.logic.solver import Solution
 from trax_sm.analysis.logic.terms import (
     INT,
     TRUE,
@@ -20,7 +20,7 @@ from trax_sm.analysis.logic.terms import (
     subterms,
 )
 from trax_sm.analysis.symbolic import dates, values
-from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import KINDS_OF_TYPE, Value
 from trax_sm.engine.keywords import constraints_of
 from trax_sm.ir.pattern_examples import matching
@@ -40,7 +40,7 @@ class Sketch:
     """`read` gives the value, without its derived fields, from a model in which `fits` holds."""
 
     fits: Term
-    read: Callable[[Model], Json]
+    read: Callable[[Solution], Json]
 
 
 def _with_bodies(root: Term, seen: set[Term]) -> Iterator[Term]:
@@ -75,7 +75,7 @@ class Sketcher:
     any, and an array may go on by repeating its last item.
     """
 
-    schemas: Schemas
+    schemas: SymbolicSchemas
     texts: Sequence[str]
     size: int
     loose: bool
@@ -94,9 +94,9 @@ class Sketcher:
             case values.NULL:
                 return Sketch(TRUE, lambda _: None)
             case values.BOOLEAN:
-                return Sketch(TRUE, lambda model: model.holds(value.truth))
+                return Sketch(TRUE, lambda solution: solution.holds(value.truth))
             case values.INTEGER:
-                return Sketch(TRUE, lambda model: model.integer(value.whole))
+                return Sketch(TRUE, lambda solution: solution.integer(value.whole))
             case values.FRACTION:
                 return self._fraction(value)
             case values.TEXT:
@@ -111,11 +111,11 @@ class Sketcher:
         fits, hundredths = value.fraction.between(-_LARGEST, _LARGEST), _HUNDREDTHS(value.identity)
         if not self.loose:
             fits &= hundredths.eq(value.fraction * 100) & ~(hundredths % 100).eq(0)
-        return Sketch(fits, lambda model: adopt_number(float(model.number(value.fraction))))
+        return Sketch(fits, lambda solution: adopt_number(float(solution.number(value.fraction))))
 
     def _text(self, schema: Schema, value: Value) -> Sketch:
-        def known(model: Model) -> str | None:
-            return model.text(value.identity)
+        def known(solution: Solution) -> str | None:
+            return solution.text(value.identity)
 
         if "const" in schema or "enum" in schema:
             return Sketch(TRUE, known)
@@ -125,7 +125,7 @@ class Sketcher:
         if schema.get("format") == "date-time":
             in_utc = is_day & dates.time_of_day(value).between(0, dates.MICROSECONDS_A_DAY - 1)
             return Sketch(
-                in_utc, lambda model: known(model) or _moment(model.integer(value.instant))
+                in_utc, lambda solution: known(solution) or _moment(solution.integer(value.instant))
             )
 
         tests = [each.holds for each in constraints_of(schema) if each.applies_to == "string"]
@@ -148,9 +148,9 @@ class Sketcher:
             _LONGEST if self.loose else max(self.size, min(schema.get("minItems", 0), _LONGEST))
         )
 
-        def read(model: Model) -> Json:
-            length = model.integer(value.length)
-            front = [each.read(model) for each in items[:length]]
+        def read(solution: Solution) -> Json:
+            length = solution.integer(value.length)
+            front = [each.read(solution) for each in items[:length]]
             return front + front[-1:] * (length - len(front))
 
         return Sketch(fits & (value.length <= longest), read)
@@ -162,7 +162,9 @@ class Sketcher:
         no_others = value.length.eq(sum((ite(has, 1, 0) for has in present.values()), ZERO))
         return Sketch(
             no_others & all_of(present[name].implies(each.fits) for name, each in given.items()),
-            lambda model: {n: f.read(model) for n, f in given.items() if model.holds(present[n])},
+            lambda solution: {
+                n: f.read(solution) for n, f in given.items() if solution.holds(present[n])
+            },
         )
 
     def _mapping(self, schema: Schema, value: Value) -> Sketch:
@@ -177,9 +179,9 @@ class Sketcher:
             listed = any_of((value.length > at) & key.eq(text) for at, key in enumerate(keys))
             fits.append(value.has(literal(text)).implies(listed))
 
-        def read(model: Model) -> Json:
-            positions = range(model.integer(value.length))
-            return {model.text(keys[at]): items[at].read(model) for at in positions}
+        def read(solution: Solution) -> Json:
+            positions = range(solution.integer(value.length))
+            return {solution.text(keys[at]): items[at].read(solution) for at in positions}
 
         return Sketch(all_of(fits), read)
 
@@ -188,7 +190,7 @@ def _either(options: Iterable[tuple[Term, Sketch]]) -> Sketch:
     cases = [(applies & sketch.fits, sketch) for applies, sketch in options]
     return Sketch(
         any_of(fits for fits, _ in cases),
-        lambda model: next(each.read(model) for fits, each in cases if model.holds(fits)),
+        lambda solution: next(each.read(solution) for fits, each in cases if solution.holds(fits)),
     )
 
 

@@ -21,7 +21,7 @@ def facts_about(claim: Term, unroll: int | None = None) -> Iterator[Term]:
 
     With `unroll`, the facts for a search: guesses too, and aggregates written out that far.
     """
-    gathering, new, told = _Gathering(unroll), [claim], 0
+    gathering, new, told = _FactGatherer(unroll), [claim], 0
     for _ in range(_ROUNDS):
         gathering.take(new)
         for _ in range(2):  # A text that was computed in the first pass is known in the second.
@@ -32,7 +32,7 @@ def facts_about(claim: Term, unroll: int | None = None) -> Iterator[Term]:
             return
 
 
-class _Gathering:
+class _FactGatherer:
     """Dicts serve as sets here, since the order of facts must not depend on addresses."""
 
     def __init__(self, unroll: int | None) -> None:

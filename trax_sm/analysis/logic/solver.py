@@ -30,12 +30,12 @@ def load_z3() -> Any:
     return z3
 
 
-class Model:
+class Solution:
     """A value for every term, under which the claim is true."""
 
-    def __init__(self, session: "_Session", model: Any) -> None:
+    def __init__(self, session: "_Z3Session", solution: Any) -> None:
         self._session = session
-        self._model = model
+        self._solution = solution
 
     def holds(self, term: Term) -> bool:
         return bool(self._session.z3.is_true(self._evaluate(term)))
@@ -55,35 +55,35 @@ class Model:
         return self._session.texts[number] if 0 <= number < len(self._session.texts) else None
 
     def _evaluate(self, term: Term) -> Any:
-        return self._model.eval(self._session.lower(term), model_completion=True)
+        return self._solution.eval(self._session.lower(term), model_completion=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class SolverResult:
     """With neither a proof nor a model, the solver met its limit.
 
     Only `impossible` is certain. A model may give an unknown a value that it never has.
     """
 
     impossible: bool
-    model: Model | None = None
+    solution: Solution | None = None
 
 
-def solve(*claims: Term, limit: int = RESOURCE_LIMIT, rounds: int | None = None) -> Answer:
+def solve(*claims: Term, limit: int = RESOURCE_LIMIT, rounds: int | None = None) -> SolverResult:
     """Whether the claims can all be true, for arrays of any length. Fewer `rounds` prove less."""
     return _ask(all_of(claims), None, limit, rounds)
 
 
-def search(*claims: Term, unroll: int, limit: int = RESOURCE_LIMIT) -> Model | None:
+def search(*claims: Term, unroll: int, limit: int = RESOURCE_LIMIT) -> Solution | None:
     """A model that is likely real if no array is longer than `unroll`. None proves nothing."""
-    return _ask(all_of(claims), unroll, limit).model
+    return _ask(all_of(claims), unroll, limit).solution
 
 
-def _ask(claim: Term, unroll: int | None, limit: int, rounds: int | None = None) -> Answer:
+def _ask(claim: Term, unroll: int | None, limit: int, rounds: int | None = None) -> SolverResult:
     z3 = load_z3()
     if claim is FALSE:
-        return Answer(impossible=True)
-    session = _Session(z3)
+        return SolverResult(impossible=True)
+    session = _Z3Session(z3)
     solver = z3.SimpleSolver(ctx=session.context)
     solver.set(rlimit=limit, ctrl_c=False)
     for facts in islice(facts_about(claim, unroll), rounds):
@@ -91,11 +91,11 @@ def _ask(claim: Term, unroll: int | None, limit: int, rounds: int | None = None)
         result = solver.check()
         if result == z3.unsat or (result != z3.sat and "incomplete" not in solver.reason_unknown()):
             break
-    model = Model(session, solver.model()) if result == z3.sat else None
-    return Answer(result == z3.unsat, model)
+    solution = Solution(session, solver.model()) if result == z3.sat else None
+    return SolverResult(result == z3.unsat, solution)
 
 
-class _Session:
+class _Z3Session:
     """Terms in one context. It uses the C API, since Z3's wrappers cost more than most proofs."""
 
     def __init__(self, z3: Any) -> None:

@@ -7,10 +7,10 @@ example is run on the engine.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from trax_sm.analysis.logic.terms import BOOL, Symbol, Term, all_of
-from trax_sm.analysis.symbolic.containers import Merged, object_of
+from trax_sm.analysis.symbolic.containers import MergedObject, object_of
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
-from trax_sm.analysis.symbolic.meaning import Meaning
-from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import NONE, Value, choose
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine.program import Program
@@ -22,7 +22,7 @@ from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import JsonObject
 
 
-class Focus:
+class PageFocus:
     """For the edges that leave one state on one trigger. `scenarios` are by journey."""
 
     def __init__(
@@ -56,17 +56,21 @@ class Focus:
         settled = (dependencies.is_settled(page) for page in self._needed_pages(self._source))
         return self._are_others_complete & all_of(translate(each, scope).holds for each in settled)
 
-    def pruned(self, edge: EdgeIr, result: Meaning) -> Meaning:
+    def pruned(self, edge: EdgeIr, result: Evaluation) -> Evaluation:
         """The edge's new context, less the answers that the engine would set aside."""
-        schemas, context, mistake = Schemas(self._document["$defs"]), result.value, result.mistake
+        schemas, context, mistake = (
+            SymbolicSchemas(self._document["$defs"]),
+            result.value,
+            result.mistake,
+        )
         for page in self._needed_pages(edge["to"]):
             dependencies, answer = self._scenarios[edge["to"]].dependencies, context.field(page)
             on_path = translate(dependencies.on_path[page], {"context": context})
             stays, mistake = on_path.value.truth, mistake | on_path.mistake
             if self._source in self._document["committed"]:
                 stays &= schemas.admits(dependencies.fields[page], answer)
-            context = Merged(context, object_of({page: choose(stays, answer, NONE)}))
-        return Meaning(context, mistake, result.accident)
+            context = MergedObject(context, object_of({page: choose(stays, answer, NONE)}))
+        return Evaluation(context, mistake, result.accident)
 
     def fill(self, example: JsonObject) -> Iterator[JsonObject]:
         """The example with the other pages unanswered, and then with them answered."""

@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding
-from trax_sm.analysis.machines.steps import Step
-from trax_sm.analysis.machines.wording import reason, undecided
+from trax_sm.analysis.machines.edges import SymbolicEdge
+from trax_sm.analysis.machines.reporting import reason, undecided
 
 
-def check_guard_faults(step: Step) -> Iterator[Finding]:
-    verdict = step.counterexample(
-        step.tried & step.guards.mistake,
-        lambda call: step.is_tried(call) and step.passes(call) is None,
+def check_guard_faults(edge: SymbolicEdge) -> Iterator[Finding]:
+    conclusion = edge.counterexample(
+        edge.tried & edge.guards.mistake,
+        lambda call: edge.is_tried(call) and edge.passes(call) is None,
     )
-    if verdict.example and (refusal := step.refusal(verdict.example)):
+    if conclusion.example and (refusal := edge.refusal(conclusion.example)):
         yield Finding(
             "guard-fault",
             "warning",
             f"A guard can fail to give an answer ({reason(refusal)})",
-            (step.subject,),
-            step.shown(verdict.example),
+            (edge.subject,),
+            edge.shown(conclusion.example),
             "Rule this case out in a guard before it.",
         )
-    elif not verdict.impossible:
-        yield undecided("guard-fault", "a guard can fail to give an answer", step.subject)
+    elif not conclusion.impossible:
+        yield undecided("guard-fault", "a guard can fail to give an answer", edge.subject)

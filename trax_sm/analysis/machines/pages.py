@@ -6,14 +6,14 @@ Each question is about a form whose earlier pages are complete, since that is wh
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from trax_sm.analysis.examples.questions import CLOCK_SCHEMA, Questions, Unknown, Verdict
+from trax_sm.analysis.examples.decider import CLOCK_SCHEMA, Conclusion, Decider, Unknown
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.analysis.logic.terms import TooLargeError, bounded
-from trax_sm.analysis.machines.wording import subject, too_large, undecided
+from trax_sm.analysis.machines.reporting import subject, too_large, undecided
 from trax_sm.analysis.symbolic.dates import clock
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
-from trax_sm.analysis.symbolic.meaning import Meaning
-from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.corpus.answers.dependencies import all_of
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
@@ -28,7 +28,7 @@ from trax_sm.ir.values import JsonObject, Path
 
 
 def check_pages(machine: Machine, state: str, scenarios: Scenarios) -> Iterator[Finding]:
-    checker = _Checker(machine, scenarios)
+    checker = _PageChecker(machine, scenarios)
     for at, section in enumerate(program_of(machine).document["journeys"][state]):
         path = ("journeys", state, at)
         yield from _bounded(
@@ -50,7 +50,7 @@ def _bounded(
         return [too_large(about)]
 
 
-class _Checker:
+class _PageChecker:
     def __init__(self, machine: Machine, scenarios: Scenarios) -> None:
         self._machine, self._scenarios = machine, scenarios
         self._program, self._dependencies = program_of(machine), scenarios.dependencies
@@ -105,10 +105,10 @@ class _Checker:
         only_waits = not any(
             node[0] == "get" and node[1] != ["var", "context"] for node in walk(when)
         )
-        verdict = self._can_hold(all_of([given, ["not", when]]), is_complete=not only_waits)
-        if verdict.example:
+        conclusion = self._can_hold(all_of([given, ["not", when]]), is_complete=not only_waits)
+        if conclusion.example:
             return
-        if not verdict.impossible:
+        if not conclusion.impossible:
             yield undecided("always-true", "this condition can be false", about)
         elif self._can_hold(given).example:
             problem = "This condition is always true, once the earlier pages are answered."
@@ -120,37 +120,37 @@ class _Checker:
         self, about: Subject, given: Expression, rule: Expression, page: str | None = None
     ) -> Iterator[Finding]:
         test = ["and", self._requirements(all_of([given, rule]), is_complete=False), given, rule]
-        questions = self._questions(test, page)
-        run = self._runner(questions, test)
-        verdict = questions.counterexample(
-            _meaning(questions, test[:-1]).holds & _meaning(questions, rule).mistake,
+        decider = self._decider(test, page)
+        run = self._runner(decider, test)
+        conclusion = decider.counterexample(
+            _evaluation(decider, test[:-1]).holds & _evaluation(decider, rule).mistake,
             lambda example: isinstance(run(example), Exception),
         )
-        if verdict.example:
+        if conclusion.example:
             shown = {
-                name: value for name, value in verdict.example.items() if value and name != "now"
+                name: value for name, value in conclusion.example.items() if value and name != "now"
             }
             problem = "This rule can fail to give an answer, as by dividing by zero."
             remedy = "Rule this case out first, in the same function."
             yield Finding("guard-fault", "warning", problem, (about,), shown, remedy)
-        elif not verdict.impossible:
+        elif not conclusion.impossible:
             yield undecided("guard-fault", "this rule can fail to give an answer", about)
 
     def _can_hold(
         self, goal: Expression, page: str | None = None, is_complete: bool = True
-    ) -> Verdict:
+    ) -> Conclusion:
         """The search for the goldens finds most examples. The solver is asked for the rest."""
         test = ["and", self._requirements(goal, is_complete), goal]
-        questions = self._questions(test, page)
-        run = self._runner(questions, test)
-        fields = questions.unknowns["context"].schema["properties"]
+        decider = self._decider(test, page)
+        run = self._runner(decider, test)
+        fields = decider.unknowns["context"].schema["properties"]
         tried = [{"context": {name: self._scenarios.start[name] for name in fields}, "input": {}}]
         if found := self._scenarios.find(goal, page):
             tried.append({"context": found.fields, "input": found.input or {}})
-        for example in ({**each, "now": questions.usual["now"]} for each in tried):
+        for example in ({**each, "now": decider.usual["now"]} for each in tried):
             if run(example) is True:
-                return Verdict(False, example)
-        return questions.witness(_meaning(questions, test).holds, lambda each: run(each) is True)
+                return Conclusion(False, example)
+        return decider.witness(_evaluation(decider, test).holds, lambda each: run(each) is True)
 
     def _requirements(self, goal: Expression, is_complete: bool) -> Expression:
         """What the journey requires of the pages that bear on the goal."""
@@ -162,25 +162,25 @@ class _Checker:
             dependencies.is_settled(p, () if p in self._unpassable else None) for p in pages
         )
 
-    def _questions(self, test: Expression, page: str | None) -> Questions:
+    def _decider(self, test: Expression, page: str | None) -> Decider:
         fields = {
             name: self._dependencies.fields[name] for name in self._dependencies.behind([test])
         }
         context: Schema = {**NO_FIELDS, "properties": fields, "required": list(fields)}
         now = clock()
-        schemas = Schemas(self._program.document["$defs"], now)
+        schemas = SymbolicSchemas(self._program.document["$defs"], now)
         unknowns = {
             "context": Unknown(schemas, context),
             "input": Unknown(schemas, self._program.triggers[page] if page else NO_FIELDS),
             "now": Unknown(schemas, CLOCK_SCHEMA, now.identity),
         }
-        return Questions(unknowns, [], {"now": self._program.document["corpus"]["now"]})
+        return Decider(unknowns, [], {"now": self._program.document["corpus"]["now"]})
 
-    def _runner(self, questions: Questions, test: Expression) -> Callable[[JsonObject], object]:
+    def _runner(self, decider: Decider, test: Expression) -> Callable[[JsonObject], object]:
         """Runs the test on an example. It gives None for an invalid one, and returns any fault."""
         holds = self._program.compiler.compile(test, EDGE_VARIABLES)
         checks = {
-            name: self._checks.compile(questions.unknowns[name].schema)
+            name: self._checks.compile(decider.unknowns[name].schema)
             for name in ("context", "input")
         }
 
@@ -197,5 +197,5 @@ class _Checker:
         return run
 
 
-def _meaning(questions: Questions, test: Expression) -> Meaning:
-    return translate(test, {name: each.value for name, each in questions.unknowns.items()})
+def _evaluation(decider: Decider, test: Expression) -> Evaluation:
+    return translate(test, {name: each.value for name, each in decider.unknowns.items()})

@@ -13,7 +13,7 @@ from trax_sm.ir.values import JsonObject
 _CONTEXTS_A_STATE = 8
 
 
-class Samples:
+class SampleCalls:
     """The first few contexts that the samples lead to in each state."""
 
     def __init__(self, machine: Machine, scenarios: Mapping[str, Scenarios]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from trax_sm.analysis.findings import Finding
-from trax_sm.analysis.machines.wording import state_subject
+from trax_sm.analysis.machines.reporting import state_subject
 from trax_sm.engine import Machine
 from trax_sm.engine.machine import program_of
 from trax_sm.ir.document import Document, EdgeIr

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from trax_sm.analysis.examples.questions import Questions, Unknown
+from trax_sm.analysis.examples.decider import Decider, Unknown
 from trax_sm.analysis.findings import Finding, Severity, Subject
 from trax_sm.analysis.logic.terms import TooLargeError, bounded
-from trax_sm.analysis.machines.fates import Fate, can_migrate, fates_of, spelled
 from trax_sm.analysis.machines.focus import without_fields
-from trax_sm.analysis.machines.wording import reason, state_subject, subject, too_large, undecided
-from trax_sm.analysis.symbolic.schemas import Schemas
-from trax_sm.corpus.answers.values import Values
+from trax_sm.analysis.machines.rehydration import Rehydration, can_migrate, rehydrations_of, spelled
+from trax_sm.analysis.machines.reporting import reason, state_subject, subject, too_large, undecided
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
+from trax_sm.corpus.answers.values import ValueMaker
 from trax_sm.corpus.losses import find_losses
 from trax_sm.corpus.repricing import find_repricings
 from trax_sm.engine import Machine, Rejected, canonical_json
@@ -25,7 +25,7 @@ from trax_sm.ir.values import JsonObject
 
 
 @dataclass(frozen=True, slots=True)
-class _Stored:
+class _StoredState:
     """The snapshots of one state at one version, as `document` describes them."""
 
     version: int
@@ -47,11 +47,11 @@ def check_stranded(machine: Machine, committed: Document | None) -> Iterator[Fin
             continue  # An example would only show one of those again.
         try:
             with bounded():
-                fates = fates_of(
+                rehydrations = rehydrations_of(
                     stored.document, stored.version, stored.state, stored.schema, document
                 )
                 finding = next(
-                    filter(None, (_check(machine, stored, each) for each in fates)), None
+                    filter(None, (_check(machine, stored, each) for each in rehydrations)), None
                 )
         except TooLargeError:
             finding = too_large(_subject(machine, stored))
@@ -61,13 +61,13 @@ def check_stranded(machine: Machine, committed: Document | None) -> Iterator[Fin
                 lost_versions.add(stored.version)
 
 
-def _all_stored(document: Document, committed: Document | None) -> list[_Stored]:
+def _all_stored(document: Document, committed: Document | None) -> list[_StoredState]:
     """Of versions before the committed one, only the migrations tell.
 
     Those give a warning, as an old class may allow more than is still stored.
     """
     older = {
-        (step["from"], state): _Stored(step["from"], state, move["schema"], source, "warning")
+        (step["from"], state): _StoredState(step["from"], state, move["schema"], source, "warning")
         for source in filter(None, (document, committed))
         for step in source["migrations"]
         if can_migrate(source, step["from"])
@@ -78,7 +78,7 @@ def _all_stored(document: Document, committed: Document | None) -> list[_Stored]
     version, states = committed["version"], committed["states"]
     found = [
         *(
-            _Stored(version, state, stored_schema(committed, state), committed, "error")
+            _StoredState(version, state, stored_schema(committed, state), committed, "error")
             for state in states
         ),
         *(stored for stored in older.values() if stored.version != version),
@@ -92,7 +92,7 @@ def _all_stored(document: Document, committed: Document | None) -> list[_Stored]
     return found
 
 
-def _is_unchanged(stored: _Stored, document: Document) -> bool:
+def _is_unchanged(stored: _StoredState, document: Document) -> bool:
     """Whether it meets the very schema that it was stored under, with no step in between."""
     steps = steps_from(document, stored.version)
     if (
@@ -107,7 +107,7 @@ def _is_unchanged(stored: _Stored, document: Document) -> bool:
     return spelled(stored.schema, stored.document["$defs"]) == after
 
 
-def _holds_pages(stored: _Stored) -> bool:
+def _holds_pages(stored: _StoredState) -> bool:
     return stored.version == stored.document["version"] and bool(
         pages_held(stored.document, stored.state)
     )
@@ -134,14 +134,14 @@ def _change_from(machine: Machine, committed: Document) -> Subject:
     return subject(machine, f"the change from version {committed['version']}", path)
 
 
-def _check(machine: Machine, stored: _Stored, fate: Fate) -> Finding | None:
+def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> Finding | None:
     program, old = program_of(machine), stored.document
     check = Checks(old["$defs"], program.compiler).compile(stored.schema)
-    values = Values(old["$defs"], old["corpus"]["now"])
+    values = ValueMaker(old["$defs"], old["corpus"]["now"])
     fields = fields_of(stored.schema)
     others = {
         name: None if "anyOf" in fields[name] else values.plain(fields[name])
-        for name in fate.ignored
+        for name in rehydration.ignored
     }
 
     def snapshot(example: JsonObject) -> JsonObject:
@@ -161,27 +161,29 @@ def _check(machine: Machine, stored: _Stored, fate: Fate) -> Finding | None:
         result = machine.rehydrate(wire)
         return None if result.ok else result
 
-    context = Unknown(Schemas(old["$defs"]), without_fields(stored.schema, fate.ignored))
+    context = Unknown(
+        SymbolicSchemas(old["$defs"]), without_fields(stored.schema, rehydration.ignored)
+    )
     samples = [{"context": each["context"]} for each in (old["initial"], *old["corpus"]["seeds"])]
-    verdict = Questions({"context": context}, samples, samples[0]).counterexample(
-        fate.is_refused(context.value), lambda example: refusal(example) is not None
+    conclusion = Decider({"context": context}, samples, samples[0]).counterexample(
+        rehydration.is_refused(context.value), lambda example: refusal(example) is not None
     )
     what = f"a {stored.state} that was stored at version {stored.version}"
-    if verdict.impossible:
+    if conclusion.impossible:
         return None
-    if not verdict.example or not (rejected := refusal(verdict.example)):
+    if not conclusion.example or not (rejected := refusal(conclusion.example)):
         return undecided("stranded", f"{what} can always be opened", _subject(machine, stored))
     return Finding(
         "stranded",
         stored.severity,
         f"Version {machine.version} can refuse {what} ({reason(rejected)})",
         (_subject(machine, stored),),
-        {"snapshot": snapshot(verdict.example)},
+        {"snapshot": snapshot(conclusion.example)},
         _remedy(program.document, stored),
     )
 
 
-def _subject(machine: Machine, stored: _Stored) -> Subject:
+def _subject(machine: Machine, stored: _StoredState) -> Subject:
     for at, step in enumerate(program_of(machine).document["migrations"]):
         if step["from"] == stored.version:
             name = f"the migration from version {stored.version}"
@@ -189,7 +191,7 @@ def _subject(machine: Machine, stored: _Stored) -> Subject:
     return state_subject(machine, stored.state)
 
 
-def _remedy(document: Document, stored: _Stored) -> str:
+def _remedy(document: Document, stored: _StoredState) -> str:
     version = stored.version
     if version == document["version"]:
         return (

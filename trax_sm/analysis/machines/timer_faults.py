@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding
-from trax_sm.analysis.machines.steps import Step
-from trax_sm.analysis.machines.wording import reason, undecided
+from trax_sm.analysis.machines.edges import SymbolicEdge
+from trax_sm.analysis.machines.reporting import reason, undecided
 
 
-def check_timer_faults(step: Step) -> Iterator[Finding]:
-    if "at" not in step.ir.get("timer", {}) or step.earlier:  # Edges on one trigger share a timer.
+def check_timer_faults(edge: SymbolicEdge) -> Iterator[Finding]:
+    if "at" not in edge.ir.get("timer", {}) or edge.earlier:  # Edges on one trigger share a timer.
         return
-    verdict = step.counterexample(step.is_timeless, lambda call: bool(step.timer_fault(call)))
-    if verdict.example and (fault := step.timer_fault(step.call(verdict.example))):
-        source = step.ir["from"]
+    conclusion = edge.counterexample(edge.is_timeless, lambda call: bool(edge.timer_fault(call)))
+    if conclusion.example and (fault := edge.timer_fault(edge.call(conclusion.example))):
+        source = edge.ir["from"]
         yield Finding(
             "timer-fault",
             "warning",
             f"A timer can fail to give a time, so such a {source} is refused ({reason(fault)})",
-            (step.subject,),
-            {"context": step.shown(verdict.example)["context"]},
+            (edge.subject,),
+            {"context": edge.shown(conclusion.example)["context"]},
             f"Give None in this case or, if it cannot arise, say so in an invariant of {source}.",
         )
-    elif not verdict.impossible:
-        yield undecided("timer-fault", "a timer can fail to give a time", step.subject)
+    elif not conclusion.impossible:
+        yield undecided("timer-fault", "a timer can fail to give a time", edge.subject)

@@ -28,7 +28,7 @@ from trax_sm.analysis.symbolic.values import (
     OBJECT,
     RECORD,
     TEXT,
-    Choice,
+    ConditionalValue,
     Measure,
     Value,
     boolean,
@@ -50,7 +50,7 @@ def built(name: str, *parts: Term) -> Term:
     return _constructor(name, len(parts))(*parts)
 
 
-class _Built(Value):
+class _BuiltArray(Value):
     kind = literal(ARRAY)
 
     @cached_property
@@ -62,7 +62,7 @@ class _Built(Value):
         return self.total(lambda _: ONE)
 
 
-class Array(_Built):
+class ComputedArray(_BuiltArray):
     """An array of any length, which must not be negative."""
 
     def __init__(self, length: Term, item: Callable[[Term], Value]) -> None:
@@ -72,7 +72,7 @@ class Array(_Built):
         return self._item(position)
 
 
-class Listed(_Built):
+class FixedArray(_BuiltArray):
     def __init__(self, items: Sequence[Value]) -> None:
         self.items, self.length = items, literal(len(items))
 
@@ -86,7 +86,7 @@ class Listed(_Built):
         return sum(map(amount, self.items), ZERO)
 
 
-class Joined(_Built):
+class JoinedArray(_BuiltArray):
     def __init__(self, front: Value, back: Value) -> None:
         self._front, self._back, self.length = front, back, front.length + back.length
 
@@ -101,7 +101,7 @@ class Joined(_Built):
         return self._front.total(amount) + self._back.total(amount)
 
 
-class Mapped(_Built):
+class MappedArray(_BuiltArray):
     def __init__(self, source: Value, change: Callable[[Value], Value]) -> None:
         self._source, self._change, self.length = source, change, source.length
 
@@ -118,7 +118,7 @@ class Mapped(_Built):
         return self._source.total(lambda item: amount(self._change(item)))
 
 
-class Filtered(_Built):
+class FilteredArray(_BuiltArray):
     def __init__(self, source: Value, keeps: Measure) -> None:
         self._source, self._keeps = source, keeps
 
@@ -129,8 +129,10 @@ class Filtered(_Built):
     def end(self, which: int) -> Value:
         """By a search, which the solver follows far better than the counting of `at`."""
         source, keeps = self._source, self._keeps
-        if isinstance(source, Filtered):
-            return Filtered(source._source, lambda it: source._keeps(it) & keeps(it)).end(which)
+        if isinstance(source, FilteredArray):
+            return FilteredArray(source._source, lambda it: source._keeps(it) & keeps(it)).end(
+                which
+            )
         search = last if which else first
         return source.at(search(source.length, lambda at: keeps(source.at(at))))
 
@@ -149,7 +151,7 @@ def _origin_law(origin: Term) -> Term:
 _ORIGIN = Symbol("origin", INT, _origin_law)
 
 
-class Sorted(_Built):
+class SortedArray(_BuiltArray):
     """The items of another array, in an order of which nothing is known."""
 
     def __init__(self, source: Value) -> None:
@@ -165,7 +167,7 @@ class Sorted(_Built):
         return self._source.total(amount)
 
 
-class Flattened(_Built):
+class FlattenedArray(_BuiltArray):
     def __init__(self, arrays: Value) -> None:
         self._arrays = arrays
 
@@ -185,7 +187,7 @@ class Flattened(_Built):
         return self._arrays.total(lambda items: items.total(amount))
 
 
-class Object(Value):
+class FixedObject(Value):
     """Its keys are the identities of texts that all differ."""
 
     kind = literal(OBJECT)
@@ -209,17 +211,17 @@ class Object(Value):
     lists = has
 
     def key(self, position: Term) -> Term:
-        return Listed([Value(key) for key in self.entries]).at(position).identity
+        return FixedArray([Value(key) for key in self.entries]).at(position).identity
 
     def some_entry(self, test: Callable[[Term, Value], Term]) -> Term:
         return any_of(test(key, value) for key, value in self.entries.items())
 
 
-def object_of(fields: Mapping[str, Value]) -> Object:
-    return Object({literal(name): fields[name] for name in wire_order(fields)})
+def object_of(fields: Mapping[str, Value]) -> FixedObject:
+    return FixedObject({literal(name): fields[name] for name in wire_order(fields)})
 
 
-class Merged(Value):
+class MergedObject(Value):
     kind = literal(OBJECT)
 
     def __init__(self, under: Value, over: Value) -> None:
@@ -232,11 +234,17 @@ class Merged(Value):
     @cached_property
     def length(self) -> Term:
         under, over = self._under, self._over
-        if isinstance(over, Choice):  # Each side may have known keys, which are exact to count.
-            then, otherwise = Merged(under, over.then), Merged(under, over.otherwise)
+        if isinstance(
+            over, ConditionalValue
+        ):  # Each side may have known keys, which are exact to count.
+            then, otherwise = MergedObject(under, over.then), MergedObject(under, over.otherwise)
             return ite(over.condition, then.length, otherwise.length)
-        keys = Array(over.length, lambda at: Value(over.key(at)))
-        known = Listed([Value(key) for key in over.entries]) if isinstance(over, Object) else keys
+        keys = ComputedArray(over.length, lambda at: Value(over.key(at)))
+        known = (
+            FixedArray([Value(key) for key in over.entries])
+            if isinstance(over, FixedObject)
+            else keys
+        )
         return under.length + known.total(lambda key: ite(under.has(key.identity), 0, 1))
 
     def lookup(self, key: Term) -> Value:
@@ -254,7 +262,7 @@ class Merged(Value):
         )
 
 
-class Revalued(Value):
+class MappedObject(Value):
     """An object with the same keys as another."""
 
     kind = literal(OBJECT)
@@ -264,7 +272,7 @@ class Revalued(Value):
 
     @cached_property
     def identity(self) -> Term:
-        values = Array(self.length, lambda at: self.lookup(self.key(at)))
+        values = ComputedArray(self.length, lambda at: self.lookup(self.key(at)))
         return built("revalue", self._source.identity, values.identity)
 
     def lookup(self, key: Term) -> Value:
@@ -289,7 +297,7 @@ def constant(value: Json) -> Value:
         case str():
             return Value(literal(value))
         case list():
-            return Listed([constant(item) for item in value])
+            return FixedArray([constant(item) for item in value])
         case dict():
             return object_of({key: constant(item) for key, item in value.items()})
     return number(value)
@@ -314,9 +322,9 @@ def equal(a: Value, b: Value) -> Term:
     if a is b:
         return TRUE
     for one, other in ((a, b), (b, a)):
-        if isinstance(one, Choice):
+        if isinstance(one, ConditionalValue):
             return ite(one.condition, equal(one.then, other), equal(one.otherwise, other))
-        if isinstance(one, Listed | Object):
+        if isinstance(one, FixedArray | FixedObject):
             return _has_parts_of(one, other)
     cases = [a.is_a(NULL) & b.is_a(NULL)]
     numeric = (BOOLEAN, INTEGER, FRACTION)
@@ -329,11 +337,11 @@ def equal(a: Value, b: Value) -> Term:
     return any_of(cases)
 
 
-def _has_parts_of(known: Listed | Object, other: Value) -> Term:
+def _has_parts_of(known: FixedArray | FixedObject, other: Value) -> Term:
     shape = other.kind.eq(known.kind) & other.length.eq(known.length)
     if shape is FALSE:
         return FALSE
-    if isinstance(known, Listed):
+    if isinstance(known, FixedArray):
         parts = [equal(item, other.at(literal(at))) for at, item in enumerate(known.items)]
     else:
         parts = [other.has(k) & equal(item, other.lookup(k)) for k, item in known.entries.items()]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, any_of, ite, literal
 from trax_sm.analysis.symbolic.containers import built, constant, text
-from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import TEXT, Value, integer
 from trax_sm.engine import dates
 from trax_sm.engine.formats import FORMATS
@@ -126,11 +126,11 @@ def date_of(day: Term) -> Value:
     return value
 
 
-def add_days(start: Value, days: Value) -> Meaning:
+def add_days(start: Value, days: Value) -> Evaluation:
     day, identity = start.whole + days.whole, start.identity
     value = text(ite(IS_DATE(identity), _DATE(day), _MOVED(identity, days.whole)))
     value.whole, value.instant = day, start.instant + days.whole * MICROSECONDS_A_DAY
-    return Meaning(value, accident=~_is_day(day))
+    return Evaluation(value, accident=~_is_day(day))
 
 
 def _shifted_law(shifted: Term) -> Term:
@@ -153,11 +153,11 @@ def _day_after(start: Value, seconds: Term) -> Term:
     return start.whole + (_SECOND_OF_DAY(start.identity) + seconds) // SECONDS_A_DAY
 
 
-def add_seconds(start: Value, seconds: Value) -> Meaning:
+def add_seconds(start: Value, seconds: Value) -> Evaluation:
     value = text(_SHIFTED(start.identity, seconds.whole))
     value.whole = _day_after(start, seconds.whole)
     value.instant = start.instant + seconds.whole * 1_000_000
-    return Meaning(value, accident=~_is_day(value.whole))
+    return Evaluation(value, accident=~_is_day(value.whole))
 
 
 def _month_number(day: Term) -> Term:
@@ -181,7 +181,7 @@ def _span_law(days: Term) -> Term:
 _SPAN = Symbol("days in months", INT, _span_law)
 
 
-def add_months(start: Value, months: Value) -> Meaning:
+def add_months(start: Value, months: Value) -> Evaluation:
     return add_days(start, integer(_SPAN(start.whole, months.whole)))
 
 
@@ -207,9 +207,9 @@ def _numbered_law(number: Term) -> Term:
 _NUMBERED = Symbol("day number", INT, _numbered_law)
 
 
-def make_date(year: Value, month: Value, day: Value) -> Meaning:
+def make_date(year: Value, month: Value, day: Value) -> Evaluation:
     given = year.whole, month.whole, day.whole
-    return Meaning(date_of(_NUMBERED(*given)), ~_is_real(*given))
+    return Evaluation(date_of(_NUMBERED(*given)), ~_is_real(*given))
 
 
 _OFFSET = Symbol(
@@ -221,9 +221,9 @@ def _day_at(instant: Term) -> Term:
     return instant // MICROSECONDS_A_DAY + EPOCH_DAY
 
 
-def date_in(moment: Value, zone: Value) -> Meaning:
+def date_in(moment: Value, zone: Value) -> Evaluation:
     day = _day_at(moment.instant + _OFFSET(zone.identity, moment.instant))
-    return Meaning(date_of(day), accident=~(_is_day(day) & _is_day(_day_at(moment.instant))))
+    return Evaluation(date_of(day), accident=~(_is_day(day) & _is_day(_day_at(moment.instant))))
 
 
 def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> Term:

@@ -8,12 +8,12 @@ from trax_sm.analysis.logic.aggregates import first
 from trax_sm.analysis.logic.terms import BOOL, FALSE, TRUE, Symbol, Term, any_of, ite
 from trax_sm.analysis.symbolic import dates, numbers, sequences, texts
 from trax_sm.analysis.symbolic.containers import (
-    Filtered,
-    Flattened,
-    Listed,
-    Mapped,
-    Merged,
-    Sorted,
+    FilteredArray,
+    FixedArray,
+    FlattenedArray,
+    MappedArray,
+    MergedObject,
+    SortedArray,
     built,
     compare,
     constant,
@@ -21,12 +21,12 @@ from trax_sm.analysis.symbolic.containers import (
     object_of,
     text,
 )
-from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import KINDS_OF_TYPE, Value, boolean, choose, integer
 from trax_sm.ir.expressions import Expression
 
 # The operators that evaluate all of their operands. One that gives a Term gives a boolean.
-_EAGER: dict[str, Callable[..., Meaning | Value | Term]] = {
+_EAGER: dict[str, Callable[..., Evaluation | Value | Term]] = {
     "not": lambda a: ~a.truth,
     "eq": equal,
     "ne": lambda a, b: ~equal(a, b),
@@ -51,19 +51,19 @@ _EAGER: dict[str, Callable[..., Meaning | Value | Term]] = {
     "roundTo": numbers.round_to,
     "min": partial(numbers.extreme, sign=1),
     "max": partial(numbers.extreme, sign=-1),
-    "sorted": Sorted,
-    "list": lambda *items: Listed(items),
+    "sorted": SortedArray,
+    "list": lambda *items: FixedArray(items),
     "len": lambda a: integer(a.length),
     "index": sequences.index,
     "slice": sequences.sliced,
     "step": sequences.stepped,
     "concat": sequences.concat,
     "contains": sequences.contains,
-    "flatten": Flattened,
+    "flatten": FlattenedArray,
     "enumerate": sequences.numbered,
     "entries": sequences.entries,
     "fromEntries": sequences.from_entries,
-    "merge": Merged,
+    "merge": MergedObject,
     "startsWith": partial(sequences.has_part, "startsWith"),
     "endsWith": partial(sequences.has_part, "endsWith"),
     "strip": lambda a: text(texts.STRIP(a.identity)),
@@ -91,13 +91,13 @@ _EAGER: dict[str, Callable[..., Meaning | Value | Term]] = {
 }
 
 
-def translate(expression: Expression, scope: Mapping[str, Value]) -> Meaning:
+def translate(expression: Expression, scope: Mapping[str, Value]) -> Evaluation:
     """The expression must be well typed, and `scope` must hold each of its variables."""
     match expression:
         case ["const", value]:
-            return Meaning(constant(value))
+            return Evaluation(constant(value))
         case ["var", name]:
-            return Meaning(scope[name])
+            return Evaluation(scope[name])
         case ["get", owner, name]:
             return _apply(lambda value: value.field(name), [owner], scope)
         case ["isType", operand, name]:
@@ -122,32 +122,32 @@ def translate(expression: Expression, scope: Mapping[str, Value]) -> Meaning:
             return _apply(partial(_custom, operator, name), operands, scope)
         case [operator, *operands]:
             return _apply(_EAGER[operator], operands, scope)
-    return Meaning(constant(expression))
+    return Evaluation(constant(expression))
 
 
 def _apply(
-    operation: Callable[..., Meaning | Value | Term],
+    operation: Callable[..., Evaluation | Value | Term],
     operands: Iterable[Expression],
     scope: Mapping[str, Value],
-) -> Meaning:
-    meanings = [translate(operand, scope) for operand in operands]
-    result = operation(*(meaning.value for meaning in meanings))
-    if not isinstance(result, Meaning):
-        result = Meaning(boolean(result) if isinstance(result, Term) else result)
-    return _with_faults(result.value, lambda kind: any_of(map(kind, [*meanings, result])))
+) -> Evaluation:
+    evaluations = [translate(operand, scope) for operand in operands]
+    result = operation(*(evaluation.value for evaluation in evaluations))
+    if not isinstance(result, Evaluation):
+        result = Evaluation(boolean(result) if isinstance(result, Term) else result)
+    return _with_faults(result.value, lambda kind: any_of(map(kind, [*evaluations, result])))
 
 
-def _with_faults(value: Value, when: Callable[[Callable[[Meaning], Term]], Term]) -> Meaning:
+def _with_faults(value: Value, when: Callable[[Callable[[Evaluation], Term]], Term]) -> Evaluation:
     """`when` gives the condition for a fault of one kind, from those of its parts."""
-    return Meaning(value, when(lambda part: part.mistake), when(lambda part: part.accident))
+    return Evaluation(value, when(lambda part: part.mistake), when(lambda part: part.accident))
 
 
-def _branch(condition: Term, then: Meaning, otherwise: Meaning) -> Meaning:
+def _branch(condition: Term, then: Evaluation, otherwise: Evaluation) -> Evaluation:
     value = choose(condition, then.value, otherwise.value)
     return _with_faults(value, lambda kind: ite(condition, kind(then), kind(otherwise)))
 
 
-def _connect(decisive: bool, parts: list[Meaning]) -> Meaning:
+def _connect(decisive: bool, parts: list[Evaluation]) -> Evaluation:
     """Goes from left to right, until a part's truth is `decisive`."""
     undecided, reached = TRUE, []
     for part in parts:
@@ -157,21 +157,21 @@ def _connect(decisive: bool, parts: list[Meaning]) -> Meaning:
     return _with_faults(value, lambda kind: any_of(runs & kind(part) for runs, part in reached))
 
 
-def _loop(operator: str, items: Value, body: Callable[[Value], Meaning]) -> Meaning:
-    def anywhere(kind: Callable[[Meaning], Term]) -> Term:
+def _loop(operator: str, items: Value, body: Callable[[Value], Evaluation]) -> Evaluation:
+    def anywhere(kind: Callable[[Evaluation], Term]) -> Term:
         return items.some(lambda item: kind(body(item)))
 
     if operator == "map":
-        return _with_faults(Mapped(items, lambda item: body(item).value), anywhere)
+        return _with_faults(MappedArray(items, lambda item: body(item).value), anywhere)
     if operator == "filter":
-        return _with_faults(Filtered(items, lambda item: body(item).value.truth), anywhere)
-    if isinstance(items, Listed):
+        return _with_faults(FilteredArray(items, lambda item: body(item).value.truth), anywhere)
+    if isinstance(items, FixedArray):
         return _connect(operator == "any", [body(item) for item in items.items])
 
     def decides(item: Value) -> Term:
         return body(item).value.truth if operator == "any" else ~body(item).value.truth
 
-    def before_it_stops(kind: Callable[[Meaning], Term]) -> Term:
+    def before_it_stops(kind: Callable[[Evaluation], Term]) -> Term:
         if (somewhere := anywhere(kind)) is FALSE:
             return FALSE
         stop = first(items.length, lambda at: decides(items.at(at)) | body(items.at(at)).fault)
@@ -186,10 +186,10 @@ def _handler_fails(operator: str, name: str) -> Symbol:
     return Symbol(f"{operator} {name} fails", BOOL, guess=lambda fails: ~fails)
 
 
-def _custom(operator: str, name: str, context: Value, input: Value) -> Meaning:
+def _custom(operator: str, name: str, context: Value, input: Value) -> Evaluation:
     """A handler is taken to be a function: equal arguments give equal results."""
     arguments = context.identity, input.identity
-    result = Meaning(Value(built(f"{operator} {name}", *arguments)))
+    result = Evaluation(Value(built(f"{operator} {name}", *arguments)))
     if operator == "customGuard":
-        result = Meaning(boolean(result.value.truth))
+        result = Evaluation(boolean(result.value.truth))
     return replace(result, accident=_handler_fails(operator, name)(*arguments))

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from trax_sm.analysis.logic.aggregates import least
 from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, ite, literal
-from trax_sm.analysis.symbolic.containers import Listed, compare
-from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.containers import FixedArray, compare
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import (
     FRACTION,
     INTEGER,
@@ -24,7 +24,7 @@ _HALF = Fraction(1, 2)
 
 def _double(
     name: str, law: Callable[..., Term], guess: Callable[..., Term]
-) -> Callable[..., Meaning]:
+) -> Callable[..., Evaluation]:
     """An operation on doubles. `law` and `guess` take the result and the operands, as reals."""
 
     def on_reals(rule: Callable[..., Term]) -> Callable[[Term], Term]:
@@ -35,9 +35,9 @@ def _double(
     result = Symbol(name, INT, on_reals(law), on_reals(guess))
     overflows = Symbol(f"{name} overflows", BOOL, guess=lambda overflow: ~overflow)
 
-    def apply(*operands: Value) -> Meaning:
+    def apply(*operands: Value) -> Evaluation:
         reals = [operand.real for operand in operands]
-        return Meaning(Value(result(*reals)), accident=overflows(*reals))
+        return Evaluation(Value(result(*reals)), accident=overflows(*reals))
 
     return apply
 
@@ -114,8 +114,8 @@ def _round_law(result: Term) -> Term:
 _ROUND = Symbol("round", INT, _round_law)
 
 
-def exact(whole: Term) -> Meaning:
-    return Meaning(integer(whole), accident=~whole.between(-MAX_INTEGER, MAX_INTEGER))
+def exact(whole: Term) -> Evaluation:
+    return Evaluation(integer(whole), accident=~whole.between(-MAX_INTEGER, MAX_INTEGER))
 
 
 def negated(a: Value) -> Value:
@@ -130,39 +130,39 @@ def _is_zero(a: Value) -> Term:
     return compare(a, integer(0), Term.eq)
 
 
-def divide(a: Value, b: Value) -> Meaning:
+def divide(a: Value, b: Value) -> Evaluation:
     quotient = _div(a, b)
-    return Meaning(quotient.value, _is_zero(b), quotient.accident)
+    return Evaluation(quotient.value, _is_zero(b), quotient.accident)
 
 
 def _floor_quotient(a: Value, b: Value) -> Term:
     return ite(b.whole > 0, a.whole // b.whole, -a.whole // -b.whole)
 
 
-def _floored(a: Value, b: Value, whole: Term, inexact: Meaning) -> Meaning:
+def _floored(a: Value, b: Value, whole: Term, inexact: Evaluation) -> Evaluation:
     fractional = a.is_a(FRACTION) | b.is_a(FRACTION)
     value = choose(fractional, inexact.value, integer(whole))
-    return Meaning(value, _is_zero(b), fractional & inexact.accident)
+    return Evaluation(value, _is_zero(b), fractional & inexact.accident)
 
 
-def floor_divide(a: Value, b: Value) -> Meaning:
+def floor_divide(a: Value, b: Value) -> Evaluation:
     return _floored(a, b, _floor_quotient(a, b), _floor_div(a, b))
 
 
-def modulo(a: Value, b: Value) -> Meaning:
+def modulo(a: Value, b: Value) -> Evaluation:
     return _floored(a, b, a.whole - _floor_quotient(a, b) * b.whole, _mod(a, b))
 
 
-def round_whole(a: Value) -> Meaning:
+def round_whole(a: Value) -> Evaluation:
     return exact(ite(a.is_a(FRACTION), _ROUND(a.fraction), a.whole))
 
 
-def round_to(a: Value, digits: Value) -> Meaning:
+def round_to(a: Value, digits: Value) -> Evaluation:
     rounded = _round_to(a, digits)
-    return Meaning(rounded.value, ~digits.whole.between(0, MAX_DIGITS), rounded.accident)
+    return Evaluation(rounded.value, ~digits.whole.between(0, MAX_DIGITS), rounded.accident)
 
 
-def fsum(items: Value) -> Meaning:
+def fsum(items: Value) -> Evaluation:
     """Takes the sign that the items share, if they share one."""
     front = (ite(items.length > at, items.at(literal(at)).real, 0) for at in range(3))
     unknown = Value(_FSUM(items.identity, items.length, *front))
@@ -174,14 +174,14 @@ def fsum(items: Value) -> Meaning:
         choose(none_positive, integer(0), size),
         choose(none_positive, negated(size), unknown),
     )
-    return Meaning(value, accident=_FSUM_OVERFLOWS(items.identity))
+    return Evaluation(value, accident=_FSUM_OVERFLOWS(items.identity))
 
 
-def extreme(items: Value, sign: int) -> Meaning:
+def extreme(items: Value, sign: int) -> Evaluation:
     """The least item with `sign` 1, and the greatest with -1."""
-    if isinstance(items, Listed) and len(items.items) <= 2:
+    if isinstance(items, FixedArray) and len(items.items) <= 2:
         a, b = (items.items[0], items.items[-1]) if items.items else (NONE, NONE)
         found = choose(compare(a, b, Term.__le__ if sign > 0 else Term.__ge__), a, b)
     else:
         found = items.at(least(items.length, lambda at: items.at(at).real * sign))
-    return Meaning(found, items.length.eq(0))
+    return Evaluation(found, items.length.eq(0))

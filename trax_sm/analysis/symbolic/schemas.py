@@ -17,16 +17,16 @@ from trax_sm.analysis.logic.terms import (
 )
 from trax_sm.analysis.symbolic import dates
 from trax_sm.analysis.symbolic.containers import (
-    Mapped,
-    Merged,
-    Revalued,
+    MappedArray,
+    MappedObject,
+    MergedObject,
     constant,
     equal,
     object_of,
 )
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.keywords import is_among, passes_input_rules, passes_keywords
-from trax_sm.analysis.symbolic.meaning import Meaning
 from trax_sm.analysis.symbolic.values import (
     ARRAY,
     KINDS_OF_TYPE,
@@ -52,7 +52,7 @@ def has_type(value: Value, schema: Schema) -> Term:
 
 
 @dataclass(frozen=True, slots=True)
-class Schemas:
+class SymbolicSchemas:
     """The schemas of one definition. `now` is for the invariants of an input.
 
     Without `accidents`, a formula or an invariant is read as if nothing ever overflowed. With
@@ -88,7 +88,7 @@ class Schemas:
             )
         result = value
         if "items" in schema:
-            items = Mapped(value, lambda item: self.filled(schema["items"], item))
+            items = MappedArray(value, lambda item: self.filled(schema["items"], item))
             result = choose(value.is_a(ARRAY), items, result)
         if _describes_object(schema):
             result = choose(value.is_a(OBJECT), self._filled_object(schema, value), result)
@@ -106,7 +106,7 @@ class Schemas:
             branches = self.branches(schema, value)
             return select([(fits, self.with_defaults(b, value)) for fits, b in branches])
         if "items" in schema:
-            items = Mapped(value, lambda item: self.with_defaults(schema["items"], item))
+            items = MappedArray(value, lambda item: self.with_defaults(schema["items"], item))
             return choose(value.is_a(ARRAY), items, value)
         fields, extra = fields_of(schema), schema.get("additionalProperties") or {}
         given = _with_each_field(value, fields, extra, self.with_defaults)
@@ -115,7 +115,7 @@ class Schemas:
             for name, field in fields.items()
             if "default" in field
         }
-        return choose(value.is_a(OBJECT), Merged(given, object_of(defaults)), value)
+        return choose(value.is_a(OBJECT), MergedObject(given, object_of(defaults)), value)
 
     def branches(self, union: Schema, value: Value) -> Iterator[tuple[Term, Schema]]:
         """Each branch, and when it is the one that the value is checked against."""
@@ -148,7 +148,7 @@ class Schemas:
 
         return _with_each_field(value, given, extra, self.filled)
 
-    def _formulas(self, schema: Schema, value: Value) -> dict[str, Meaning]:
+    def _formulas(self, schema: Schema, value: Value) -> dict[str, Evaluation]:
         fields = fields_of(schema).items()
         scope = {"self": self._given(schema, value)}
         return {name: translate(f["derived"], scope) for name, f in fields if "derived" in f}
@@ -159,7 +159,7 @@ class Schemas:
             for name, formula in self._formulas(schema, value).items()
         }
         given = self._given(schema, value)
-        return Merged(given, object_of(derived)) if derived else given
+        return MergedObject(given, object_of(derived)) if derived else given
 
     def _passes(self, schema: Schema, value: Value, stored: bool) -> Term:
         if self.entered and schema.keys() & {"default", "derived"}:  # It may not have been entered.
@@ -212,8 +212,8 @@ class Schemas:
                 test = translate(rule["test"], scope)
                 yield self._completes(test) & test.value.truth
 
-    def _completes(self, meaning: Meaning) -> Term:
-        return ~meaning.fault if self.accidents else ~meaning.mistake
+    def _completes(self, evaluation: Evaluation) -> Term:
+        return ~evaluation.fault if self.accidents else ~evaluation.mistake
 
 
 def _with_each_field(
@@ -224,7 +224,7 @@ def _with_each_field(
         options = [pair for pair in [*declared, (TRUE, extra)] if pair[0] is not FALSE]
         return select([(fits, change(field, item)) for fits, field in options])
 
-    return Revalued(value, change_item)
+    return MappedObject(value, change_item)
 
 
 def _describes_object(schema: Schema) -> bool:

@@ -18,16 +18,16 @@ from trax_sm.analysis.logic.terms import (
     literal,
 )
 from trax_sm.analysis.symbolic.containers import (
-    Array,
-    Joined,
-    Listed,
-    Merged,
-    Object,
+    ComputedArray,
+    FixedArray,
+    FixedObject,
+    JoinedArray,
+    MergedObject,
     built,
     equal,
     text,
 )
-from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import (
     ARRAY,
     NULL,
@@ -100,7 +100,7 @@ def concat(*parts: Value) -> Value:
     if a.is_a(TEXT) & b.is_a(TEXT) is TRUE and a.identity.op == b.identity.op == "literal":
         return text(literal(a.identity.value + b.identity.value))
     known = b if b.kind.op == "literal" else a
-    return _text_or_array(known, lambda: built("concat", a.identity, b.identity), Joined(a, b))
+    return _text_or_array(known, lambda: built("concat", a.identity, b.identity), JoinedArray(a, b))
 
 
 def sliced(items: Value, start: Value, end: Value) -> Value:
@@ -112,25 +112,27 @@ def sliced(items: Value, start: Value, end: Value) -> Value:
         return ite(given.is_a(NULL), absent, clamped)
 
     low, high = bound(start, literal(0)), bound(end, length)
-    array = Array(ite(high > low, high - low, 0), lambda at: items.at(low + at))
+    array = ComputedArray(ite(high > low, high - low, 0), lambda at: items.at(low + at))
     if low is ZERO and end.whole is ONE:  # As `next` takes the first item, if there is one.
-        array = Array(ite(items.some(lambda _: TRUE), 1, 0), lambda _: items.end(0))
+        array = ComputedArray(ite(items.some(lambda _: TRUE), 1, 0), lambda _: items.end(0))
     return _text_or_array(items, lambda: built("slice", items.identity, low, high), array)
 
 
-def stepped(items: Value, step: Value) -> Meaning:
+def stepped(items: Value, step: Value) -> Evaluation:
     by = step.whole
     stride, start = ite(by > 0, by, ite(by < 0, -by, 1)), ite(by > 0, 0, items.length - 1)
-    array = Array((items.length + stride - 1) // stride, lambda at: items.at(start + at * by))
+    array = ComputedArray(
+        (items.length + stride - 1) // stride, lambda at: items.at(start + at * by)
+    )
     value = _text_or_array(items, lambda: built("step", items.identity, by), array)
-    return Meaning(value, by.eq(0))
+    return Evaluation(value, by.eq(0))
 
 
-def index(container: Value, at: Value) -> Meaning:
+def index(container: Value, at: Value) -> Evaluation:
     by_key = container.is_a(OBJECT) if container.kind.op == "literal" else at.is_a(TEXT)
-    keyed = positioned = Meaning(container)
+    keyed = positioned = Evaluation(container)
     if by_key is not FALSE:
-        keyed = Meaning(container.lookup(at.identity), ~container.lists(at.identity))
+        keyed = Evaluation(container.lookup(at.identity), ~container.lists(at.identity))
     if by_key is not TRUE:
         position = ite(at.whole < 0, at.whole + container.length, at.whole)
         is_an_end = at.whole.op == "literal" and at.whole.value in (0, -1)
@@ -139,9 +141,9 @@ def index(container: Value, at: Value) -> Meaning:
             character = text(built("character", container.identity, position))
             character.length = literal(1)
             item = choose(container.is_a(TEXT), character, item)
-        positioned = Meaning(item, ~position.indexes(container.length))
+        positioned = Evaluation(item, ~position.indexes(container.length))
     value = choose(by_key, keyed.value, positioned.value)
-    return Meaning(value, ite(by_key, keyed.mistake, positioned.mistake))
+    return Evaluation(value, ite(by_key, keyed.mistake, positioned.mistake))
 
 
 def contains(container: Value, item: Value) -> Term:
@@ -158,17 +160,17 @@ def contains(container: Value, item: Value) -> Term:
 
 
 def numbered(items: Value) -> Value:
-    return Array(items.length, lambda at: Listed([integer(at), items.at(at)]))
+    return ComputedArray(items.length, lambda at: FixedArray([integer(at), items.at(at)]))
 
 
 def entries(mapping: Value) -> Value:
     def entry(at: Term) -> Value:
-        return Listed([text(mapping.key(at)), mapping.lookup(mapping.key(at))])
+        return FixedArray([text(mapping.key(at)), mapping.lookup(mapping.key(at))])
 
-    return Array(mapping.length, entry)
+    return ComputedArray(mapping.length, entry)
 
 
-class _Gathered(Value):
+class _ObjectOfPairs(Value):
     """The object that an array of pairs makes. The last of a key counts."""
 
     kind = literal(OBJECT)
@@ -199,8 +201,8 @@ class _Gathered(Value):
 
 
 def from_entries(pairs: Value) -> Value:
-    if not isinstance(pairs, Listed):
-        return _Gathered(pairs)
-    singles = [Object({pair.at(ZERO).identity: pair.at(ONE)}) for pair in pairs.items]
-    empty: Value = Object({})
-    return reduce(Merged, singles, empty)
+    if not isinstance(pairs, FixedArray):
+        return _ObjectOfPairs(pairs)
+    singles = [FixedObject({pair.at(ZERO).identity: pair.at(ONE)}) for pair in pairs.items]
+    empty: Value = FixedObject({})
+    return reduce(MergedObject, singles, empty)

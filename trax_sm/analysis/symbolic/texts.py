@@ -1,8 +1,8 @@
 """The operators that make one text from others. Their results are unknown, but for a few laws."""
 
 from trax_sm.analysis.logic.terms import INT, TRUE, Symbol, Term, ite, literal
-from trax_sm.analysis.symbolic.containers import Array, built, text
-from trax_sm.analysis.symbolic.meaning import Meaning
+from trax_sm.analysis.symbolic.containers import ComputedArray, built, text
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.sequences import has_part
 from trax_sm.analysis.symbolic.values import NULL, TEXT, Value
 from trax_sm.engine.text import MAX_TEXT_LENGTH, lower, upper
@@ -50,24 +50,24 @@ def decimal(number: Value) -> Value:
     return text(literal(str(whole.value)) if whole.op == "literal" else _DECIMAL(whole))
 
 
-def split(whole: Value, separator: Value, most: Value) -> Meaning:
+def split(whole: Value, separator: Value, most: Value) -> Evaluation:
     operands = whole.identity, separator.identity, most.whole
     at_spaces = separator.is_a(NULL)
     count = _FURTHER_PARTS(*operands)
     if at_spaces is not TRUE:
         is_split = has_part("contains", whole, separator) & ~most.whole.eq(0)
         count = ite(at_spaces, count, ite(is_split, count + 2, 1))
-    parts = Array(count, lambda at: text(built("part", *operands, at)))
-    return Meaning(parts, ~at_spaces & separator.length.eq(0))
+    parts = ComputedArray(count, lambda at: text(built("part", *operands, at)))
+    return Evaluation(parts, ~at_spaces & separator.length.eq(0))
 
 
-def replace(whole: Value, old: Value, new: Value, most: Value) -> Meaning:
+def replace(whole: Value, old: Value, new: Value, most: Value) -> Evaluation:
     return _bounded(built("replace", whole.identity, old.identity, new.identity, most.whole))
 
 
-def join(separator: Value, parts: Value) -> Meaning:
+def join(separator: Value, parts: Value) -> Evaluation:
     return _bounded(built("join", separator.identity, parts.identity))
 
 
-def _bounded(result: Term) -> Meaning:
-    return Meaning(text(result), accident=_length(result) > MAX_TEXT_LENGTH)
+def _bounded(result: Term) -> Evaluation:
+    return Evaluation(text(result), accident=_length(result) > MAX_TEXT_LENGTH)

@@ -204,7 +204,7 @@ def of_kind(kind: int, identity: Term) -> Value:
     return value
 
 
-class Closed(Value):
+class ClosedObject(Value):
     """An object that has no key but these."""
 
     def __init__(self, identity: Term, keys: Collection[str]) -> None:
@@ -216,7 +216,7 @@ class Closed(Value):
     lists = has
 
 
-class Record(Value):
+class RecordValue(Value):
     """Something that is equal only to itself, whatever its fields, which `read` gives by name."""
 
     def __init__(self, identity: Term, read: Callable[[str], Value]) -> None:
@@ -226,7 +226,7 @@ class Record(Value):
         return self._read(name)
 
 
-class Choice(Value):
+class ConditionalValue(Value):
     """One of two values. Make it with `choose`."""
 
     def __init__(self, condition: Term, then: Value, otherwise: Value) -> None:
@@ -295,7 +295,7 @@ class Choice(Value):
 def choose(condition: Term, then: Value, otherwise: Value) -> Value:
     if condition.op == "literal" or then is otherwise:
         return then if condition is TRUE else otherwise
-    return Choice(condition, then, otherwise)
+    return ConditionalValue(condition, then, otherwise)
 
 
 def select(options: Sequence[tuple[Term, Value]]) -> Value:

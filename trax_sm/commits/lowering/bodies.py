@@ -39,7 +39,7 @@ def lower_body(
 ) -> tuple[Step, ...]:
     if not isinstance(function, FunctionType):
         raise DefinitionError(f"{function!r} is not a plain function.", "Decorate a def.")
-    body = _Body(translation.shapes)
+    body = _BodyWalker(translation.shapes)
     record = variable(SUBJECT, t.Model(subject.cls))
     with blame(lambda: function_location(function)):
         try:
@@ -50,7 +50,7 @@ def lower_body(
     return tuple(body.steps)
 
 
-class _Body(Walker[None]):
+class _BodyWalker(Walker[None]):
     """Adds to `steps` as it goes, each under the tests of the `if`s that it is inside."""
 
     def __init__(self, shapes: Mapping[str, ShapeModel]) -> None:

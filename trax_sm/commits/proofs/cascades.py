@@ -12,7 +12,7 @@ from itertools import combinations_with_replacement, islice, product
 
 from trax_sm.analysis.logic.terms import Term, all_of
 from trax_sm.commits.model import NOW, Assign, Condition, Never, Rule, SystemModel
-from trax_sm.commits.proofs.firings import Commit, Firing, possible, waits
+from trax_sm.commits.proofs.firings import SymbolicCommit, SymbolicFiring, is_due, possible
 from trax_sm.commits.proofs.places import (
     CREATED,
     Place,
@@ -23,33 +23,33 @@ from trax_sm.commits.proofs.places import (
     watched,
     written,
 )
-from trax_sm.commits.proofs.states import State, some_record
+from trax_sm.commits.proofs.states import SymbolicState, some_record
 from trax_sm.ir.expressions import free_variables
 
 _MOST_PATHS = 6  # From one rule to another. Past that, their subjects are taken to be unrelated.
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class CommitKind:
     """A kind of commit: the arrival of an act, or any firing of a rule."""
 
     name: str
-    commit: Commit
+    commit: SymbolicCommit
     places: Places
-    firing: Firing | None
+    firing: SymbolicFiring | None
 
     def __str__(self) -> str:
         return f"one firing of {self.name}" if self.firing else f"one {self.name}"
 
 
 @dataclass(frozen=True, eq=False)
-class Meeting:
-    """Two rivals that descend from a commit of `source`, and a state in which both are due."""
+class RivalPair:
+    """Two rivals that descend from a commit of `kind`, and a state in which both are due."""
 
-    source: Source
-    one: Firing
-    other: Firing
-    state: State
+    kind: CommitKind
+    one: SymbolicFiring
+    other: SymbolicFiring
+    state: SymbolicState
 
 
 class Cascades:
@@ -57,16 +57,18 @@ class Cascades:
 
     def __init__(self, model: SystemModel, undecided: Sequence[Condition] = ()) -> None:
         self.model = model
-        self.start = State(model)
+        self.start = SymbolicState(model)
         self._at_rest = self.start.without(undecided)
         self._under_way = self.start.without(undecided, but=some_record())
         self.watches = {rule.name: watched(rule.condition, model) for rule in model.rules}
         self._rivals: dict[str, set[str]] = defaultdict(set)
-        self._shaky: set[str] = set()  # The rules whose condition a rival can undo while they wait.
-        self._causes: dict[Source, list[Rule]] = {}
-        self._siblings: dict[tuple[Source, str, str], bool] = {}
+        self._undoable: set[str] = (
+            set()
+        )  # The rules whose condition a rival can undo while they wait.
+        self._causes: dict[CommitKind, list[Rule]] = {}
+        self._siblings: dict[tuple[CommitKind, str, str], bool] = {}
         self._unnoticed = unnoticed(model)
-        self._rules: dict[str, Source] = {}
+        self._rules: dict[str, CommitKind] = {}
         self._arrivals = [self._arrival(act) for act in acts(model)]
         unsettled = list(model.rules)
         while unsettled:
@@ -74,26 +76,26 @@ class Cascades:
             unsettled = self._find_rivals()
 
     @property
-    def sources(self) -> list[Source]:
+    def commit_kinds(self) -> list[CommitKind]:
         return [*self._arrivals, *self._rules.values()]
 
-    def of(self, rule: Rule) -> Source:
+    def of(self, rule: Rule) -> CommitKind:
         return self._rules[rule.name]
 
     def is_transient(self, shape: str) -> bool:
         return self.model.shapes[shape].transient
 
-    def causes(self, source: Source) -> list[Rule]:
+    def causes(self, kind: CommitKind) -> list[Rule]:
         """The rules that the commit can fire, at once or after commit."""
-        if source not in self._causes:
-            self._causes[source] = [
+        if kind not in self._causes:
+            self._causes[kind] = [
                 rule
                 for rule in self.model.rules
                 if (rule.on_commit or rule.after_commit)
-                and source.places & self._triggers(rule)
-                and possible(source.commit.firing(rule, some_record()).state)
+                and kind.places & self._triggers(rule)
+                and possible(kind.commit.firing(rule, some_record()).state)
             ]
-        return self._causes[source]
+        return self._causes[kind]
 
     def cascade(self, *rules: Rule) -> list[Rule]:
         """These rules, and all that they can lead to in their transaction."""
@@ -107,14 +109,16 @@ class Cascades:
     def children(self, rule: Rule) -> list[Rule]:
         return [each for each in self.causes(self.of(rule)) if each.on_commit]
 
-    def due(self, rule: Rule) -> Firing:
+    def due(self, rule: Rule) -> SymbolicFiring:
         """Any firing of the rule."""
         subject, shape = some_record(), rule.condition.shape
         nevers = self.nevers_of(shape) if self.is_transient(shape) else []
         state = (
             self._under_way if rule.on_commit and not self.is_transient(shape) else self._at_rest
         )
-        return Firing(rule, subject, state.obeying(nevers).assuming(waits(rule, subject, state)))
+        return SymbolicFiring(
+            rule, subject, state.obeying(nevers).assuming(is_due(rule, subject, state))
+        )
 
     def nevers_of(self, shape: str) -> list[Never]:
         """Those over the transient acts that can arrive together with this one."""
@@ -133,12 +137,12 @@ class Cascades:
             and not by_rules & watched(never.condition, self.model)
         ]
 
-    def landing(self, firing: Firing) -> Commit:
+    def landing(self, firing: SymbolicFiring) -> SymbolicCommit:
         before = firing.state.drifted(self._contested(firing.rule))
         before = before.assuming(self._undisturbed(firing, before))
-        return Commit(before, before.after(firing.writes))
+        return SymbolicCommit(before, before.after(firing.writes))
 
-    def descendants(self, firing: Firing, goal: Rule) -> Iterator[Firing]:
+    def descendants(self, firing: SymbolicFiring, goal: Rule) -> Iterator[SymbolicFiring]:
         """Between them, these stand for each firing of `goal` in this one's cascade, or itself."""
         leading = [rule for rule in self.cascade(firing.rule) if goal in self.cascade(rule)]
         loops = any(rule in self.cascade(*self.children(rule)) for rule in leading)
@@ -146,17 +150,17 @@ class Cascades:
         if loops or len(found) > _MOST_PATHS:
             subject = some_record()
             state = firing.state.drifted(written(leading) | self._contested(goal))
-            found = [Firing(goal, subject, state.assuming(waits(goal, subject, state)))]
+            found = [SymbolicFiring(goal, subject, state.assuming(is_due(goal, subject, state)))]
         yield from found
 
-    def meetings(self, matters: Callable[[Rule, Rule], bool]) -> Iterator[Meeting]:
+    def rival_pairs(self, matters: Callable[[Rule, Rule], bool]) -> Iterator[RivalPair]:
         """Every way in which two firings can be rivals, for the rules of which `matters` holds."""
-        for source, first, second in self._pairs():
+        for kind, first, second in self._pairs():
             for rules in product(self.cascade(first), self.cascade(second)):
-                if matters(*rules) and self._are_siblings(source, first, second):
-                    siblings = self._two_firings(source, first, second)
+                if matters(*rules) and self._are_siblings(kind, first, second):
+                    siblings = self._two_firings(kind, first, second)
                     for one, other in product(*map(self.descendants, siblings, rules)):
-                        yield self._meeting(source, one, other)
+                        yield self._rival_pair(kind, one, other)
 
     def _triggers(self, rule: Rule) -> Places:
         """A transient act is looked at once, as it arrives."""
@@ -165,7 +169,9 @@ class Cascades:
             return frozenset({Place(shape, CREATED)})
         return self.watches[rule.name]
 
-    def _paths(self, firing: Firing, goal: Rule, leading: list[Rule]) -> Iterator[Firing]:
+    def _paths(
+        self, firing: SymbolicFiring, goal: Rule, leading: list[Rule]
+    ) -> Iterator[SymbolicFiring]:
         if firing.rule is goal:
             yield firing
         for rule in self.children(firing.rule):
@@ -173,89 +179,93 @@ class Cascades:
                 child = self.landing(firing).firing(rule, some_record())
                 yield from self._paths(child, goal, leading)
 
-    def _meeting(self, source: Source, one: Firing, other: Firing) -> Meeting:
-        state = source.commit.after.drifted(self._contested(one.rule) | self._contested(other.rule))
+    def _rival_pair(
+        self, kind: CommitKind, one: SymbolicFiring, other: SymbolicFiring
+    ) -> RivalPair:
+        state = kind.commit.after.drifted(self._contested(one.rule) | self._contested(other.rule))
         facts = [
             f for each in (one, other) for f in (each.state.given, self._undisturbed(each, state))
         ]
         if one.rule is other.rule and not self._can_be_due_twice(one.rule):
             facts.append(~one.subject.eq(other.subject))
-        return Meeting(source, one, other, state.assuming(*facts))
+        return RivalPair(kind, one, other, state.assuming(*facts))
 
     def _can_be_due_twice(self, rule: Rule) -> bool:
-        return rule.name in self._shaky and not self.is_transient(rule.condition.shape)
+        return rule.name in self._undoable and not self.is_transient(rule.condition.shape)
 
     def _contested(self, rule: Rule) -> Places:
         return written(each for each in self.model.rules if each.name in self._rivals[rule.name])
 
-    def _undisturbed(self, firing: Firing, state: State) -> Term:
+    def _undisturbed(self, firing: SymbolicFiring, state: SymbolicState) -> Term:
         """What no rival has changed. For the fields that it assigns, `one-writer` proves that."""
         assignments = (write for write in firing.writes if isinstance(write.step, Assign))
         facts = [write.happens.implies(~firing.changes(write, state)) for write in assignments]
-        if firing.rule.name not in self._shaky:
-            facts.append(waits(firing.rule, firing.subject, state))
+        if firing.rule.name not in self._undoable:
+            facts.append(is_due(firing.rule, firing.subject, state))
         return all_of(facts)
 
-    def _arrival(self, act: str) -> Source:
+    def _arrival(self, act: str) -> CommitKind:
         places = frozenset(Place(shape, CREATED) for shape in family(act, self.model))
         checked = self.nevers_of(act) if self.is_transient(act) else self.checked_on_arrival(act)
         after = self._at_rest.after_arrival(act).obeying(checked)
-        return Source(act, Commit(self._at_rest, after), places, None)
+        return CommitKind(act, SymbolicCommit(self._at_rest, after), places, None)
 
-    def _any_firing(self, rule: Rule) -> Source:
+    def _any_firing(self, rule: Rule) -> CommitKind:
         firing = self.due(rule)
-        return Source(rule.name, self.landing(firing), written([rule]), firing)
+        return CommitKind(rule.name, self.landing(firing), written([rule]), firing)
 
-    def _two_firings(self, source: Source, first: Rule, second: Rule) -> tuple[Firing, Firing]:
+    def _two_firings(
+        self, kind: CommitKind, first: Rule, second: Rule
+    ) -> tuple[SymbolicFiring, SymbolicFiring]:
         one, other = some_record(), some_record()
-        commit = source.commit
+        commit = kind.commit
         if first is second:
-            commit = Commit(commit.before, commit.after.assuming(~one.eq(other)))
+            commit = SymbolicCommit(commit.before, commit.after.assuming(~one.eq(other)))
         return commit.firing(first, one), commit.firing(second, other)
 
-    def _pairs(self) -> Iterator[tuple[Source, Rule, Rule]]:
-        for source in self.sources:
-            rules = [rule for rule in self.causes(source) if rule.on_commit]
-            yield from ((source, *pair) for pair in combinations_with_replacement(rules, 2))
+    def _pairs(self) -> Iterator[tuple[CommitKind, Rule, Rule]]:
+        for kind in self.commit_kinds:
+            rules = [rule for rule in self.causes(kind) if rule.on_commit]
+            yield from ((kind, *pair) for pair in combinations_with_replacement(rules, 2))
 
-    def _are_siblings(self, source: Source, first: Rule, second: Rule) -> bool:
-        key = source, first.name, second.name
+    def _are_siblings(self, kind: CommitKind, first: Rule, second: Rule) -> bool:
+        key = kind, first.name, second.name
         if key not in self._siblings:
-            one, other = self._two_firings(source, first, second)
+            one, other = self._two_firings(kind, first, second)
             self._siblings[key] = possible(one.state, other.state.given)
         return self._siblings[key]
 
     def _find_rivals(self) -> list[Rule]:
         """Adds to what is known, and gives the rules that must be looked at again."""
         known = {rule.name: self._assumed_of(rule) for rule in self.model.rules}
-        for source, first, second in self._pairs():
+        for kind, first, second in self._pairs():
             pairs = list(product(self.cascade(first), self.cascade(second)))
             new = [
                 (rule, rival)
                 for rule, rival in (*pairs, *(pair[::-1] for pair in pairs))
                 if rival.name not in self._rivals[rule.name] and written([rival]) - self._unnoticed
             ]
-            if new and self._are_siblings(source, first, second):
+            if new and self._are_siblings(kind, first, second):
                 for rule, rival in new:
                     self._rivals[rule.name].add(rival.name)
         for rule in self.model.rules:
             rivals = (each for each in self.model.rules if each.name in self._rivals[rule.name])
-            if rule.name not in self._shaky and self._is_undone(rule, rivals):
-                self._shaky.add(rule.name)
+            if rule.name not in self._undoable and self._is_undone(rule, rivals):
+                self._undoable.add(rule.name)
         return [rule for rule in self.model.rules if known[rule.name] != self._assumed_of(rule)]
 
     def _assumed_of(self, rule: Rule) -> tuple[Places, bool]:
-        return self._contested(rule), rule.name in self._shaky
+        return self._contested(rule), rule.name in self._undoable
 
     def _is_undone(self, rule: Rule, rivals: Iterable[Rule]) -> bool:
         """Its own firing for the same record is no rival, unless another has undone it first."""
         record = some_record()
-        for source in map(self.of, rivals):
-            before, after = source.commit.before, source.commit.after
-            if rule.event != "deleted" and source.places & self.watches[rule.name]:
-                claims = [waits(rule, record, before), ~waits(rule, record, after)]
-                if source.firing and source.firing.rule is rule:
-                    claims.append(~record.eq(source.firing.subject))
+        for kind in map(self.of, rivals):
+            before, after = kind.commit.before, kind.commit.after
+            if rule.event != "deleted" and kind.places & self.watches[rule.name]:
+                claims = [is_due(rule, record, before), ~is_due(rule, record, after)]
+                if kind.firing and kind.firing.rule is rule:
+                    claims.append(~record.eq(kind.firing.subject))
                 if possible(after, *claims):
                     return True
         return False

@@ -6,7 +6,7 @@ from trax_sm.analysis.findings import Finding
 from trax_sm.commits.model import NOW, Condition
 from trax_sm.commits.proofs.cascades import Cascades
 from trax_sm.commits.proofs.firings import cite
-from trax_sm.commits.proofs.guards import Guard
+from trax_sm.commits.proofs.latches import Latch
 from trax_sm.ir.expressions import free_variables
 
 
@@ -27,7 +27,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
                 "clock only once, test it in the body with `if`.",
             )
     for never in cascades.model.nevers:
-        broken = Guard(never.condition)
+        broken = Latch(never.condition)
         if reads_the_clock(never.condition) and broken.is_opened_by_time(cascades.start):
             yield Finding(
                 "clock",

@@ -9,10 +9,10 @@ from trax_sm.analysis.symbolic.containers import constant, equal
 from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.model import NOW, SUBJECT, Never, Rule, SystemModel
 from trax_sm.commits.proofs.cascades import Cascades
-from trax_sm.commits.proofs.examples import Shown, Words, example, in_words
+from trax_sm.commits.proofs.examples import RecordDescription, ShownTest, example, in_words
 from trax_sm.commits.proofs.firings import cite, possible
 from trax_sm.commits.proofs.places import acts, family, read
-from trax_sm.commits.proofs.states import State, some_record
+from trax_sm.commits.proofs.states import SymbolicState, some_record
 from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.values import Json
 
@@ -26,10 +26,10 @@ def check(cascades: Cascades) -> Iterator[Finding]:
         test = ["not", ["or", _is_handled(act, model), _is_refused(act, model)]]
         state = cascades.start.obeying(_invariants(test, act, model))
         state = state.assuming(state.alive(act, record))
-        is_ignored = state.meaning(test, act, record).holds
+        is_ignored = state.evaluate(test, act, record).holds
         if not possible(state, is_ignored):
             continue
-        found = example(state, is_ignored, [Shown(test, act, record, "")])
+        found = example(state, is_ignored, [ShownTest(test, act, record, "")])
         if found is None:
             problem = f"There may be no answer to {act} in some state: the solver cannot tell."
         elif decisive := _decisive(found, state, act, record, is_ignored):
@@ -94,13 +94,13 @@ def _invariants(test: Expression, act: str, model: SystemModel) -> list[Never]:
 
 
 def _decisive(
-    values: Mapping[str, Json], state: State, act: str, record: Term, is_ignored: Term
+    values: Mapping[str, Json], state: SymbolicState, act: str, record: Term, is_ignored: Term
 ) -> Mapping[str, Json]:
     """Without the fields that could have any other value, and leave the act unanswered still."""
     pins = {}
     for path, value in values.items():
         steps = path.split(".")
-        if all(map(str.isidentifier, steps)) and not isinstance(value, Words):
+        if all(map(str.isidentifier, steps)) and not isinstance(value, RecordDescription):
             field = reduce(lambda owner, name: owner.field(name), steps, state.record(act, record))
             pins[path] = equal(field, constant(value))
     needed = dict(values)

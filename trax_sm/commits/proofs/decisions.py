@@ -14,7 +14,7 @@ from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.model import Condition, Never, Rule
 from trax_sm.commits.proofs.cascades import Cascades
 from trax_sm.commits.proofs.firings import possible
-from trax_sm.commits.proofs.guards import Guard, lasting_guard
+from trax_sm.commits.proofs.latches import Latch, lasting_latch
 from trax_sm.commits.proofs.places import parts_in
 from trax_sm.commits.proofs.states import some_record
 
@@ -48,24 +48,24 @@ def decisions(cascades: Cascades) -> Iterator[Decision]:
 
 
 def _decision(rule: Rule, rules: list[Rule], cascades: Cascades) -> Decision | None:
-    if not Guard(rule.condition).is_closed_by(cascades.of(rule)):
+    if not Latch(rule.condition).is_closed_by(cascades.of(rule)):
         return None  # Nor is any part of it, and that is far slower to find.
-    guard = lasting_guard(rule, cascades)
-    if not guard.is_closed_by(cascades.of(rule)):
+    latch = lasting_latch(rule, cascades)
+    if not latch.is_closed_by(cascades.of(rule)):
         return None
-    if any(guard.is_opened_by(cascades.of(each)) for each in cascades.model.rules):
+    if any(latch.is_opened_by(cascades.of(each)) for each in cascades.model.rules):
         return None
     shape, record = rule.condition.shape, some_record()
     state = cascades.start.obeying(cascades.checked_on_arrival(shape))
-    is_undecided = guard.is_open(record, state)
+    is_undecided = latch.is_open(record, state)
     deciders = [
         each
         for each in rules
         if each.condition.shape == shape
         and not possible(state, state.member(each.condition, record), ~is_undecided)
-        and guard.is_closed_by(cascades.of(each))
+        and latch.is_closed_by(cascades.of(each))
     ]
     is_taken_up = any_of(state.member(each.condition, record) for each in deciders)
     if not deciders or possible(state, is_undecided, ~is_taken_up):
         return None
-    return Decision(guard.condition, tuple(deciders))
+    return Decision(latch.condition, tuple(deciders))

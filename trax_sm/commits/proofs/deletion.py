@@ -8,10 +8,10 @@ from trax_sm.analysis.symbolic import dates
 from trax_sm.commits.model import Assign, Condition, Create, Delete, Field, Never, Rule, SystemModel
 from trax_sm.commits.proofs.cascades import Cascades
 from trax_sm.commits.proofs.examples import illustrated
-from trax_sm.commits.proofs.firings import Firing, ask, cite, possible
-from trax_sm.commits.proofs.guards import Guard, parts_of
+from trax_sm.commits.proofs.firings import SymbolicFiring, ask, cite, possible
+from trax_sm.commits.proofs.latches import Latch, parts_of
 from trax_sm.commits.proofs.places import CREATED, DELETED, Place, read, written
-from trax_sm.commits.proofs.states import Write, some_record
+from trax_sm.commits.proofs.states import SymbolicWrite, some_record
 from trax_sm.commits.reads import plan
 
 
@@ -22,7 +22,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
             if isinstance(write.step, Delete):
                 deletion = _Deletion(cascades, firing, write)
                 yield from deletion.references()
-                yield from deletion.guards()
+                yield from deletion.latches()
                 yield from deletion.nevers()
         yield from _new_references(firing, cascades)
 
@@ -30,7 +30,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 class _Deletion:
     """One step that deletes. It is judged by the state after its commit, and the one without it."""
 
-    def __init__(self, cascades: Cascades, firing: Firing, write: Write) -> None:
+    def __init__(self, cascades: Cascades, firing: SymbolicFiring, write: SymbolicWrite) -> None:
         self._cascades, self._firing, self._write = cascades, firing, write
         self._model, self._shape = cascades.model, write.step.shape
         commit = cascades.landing(firing)
@@ -50,25 +50,25 @@ class _Deletion:
                     "own, and require in this rule's condition that none is left.",
                 )
 
-    def guards(self) -> Iterator[Finding]:
+    def latches(self) -> Iterator[Finding]:
         """A guard reads the clock when it is next tested, which is no earlier than the deletion."""
         later = dates.clock()
         after, spared = self._after.at_time(later), self._spared.at_time(later)
         record = some_record()
         for rule in self._model.rules:
             parts = list(self._parts(rule))
-            for owner, guard in parts:
-                if not self._is_run_once(guard, rule):
+            for owner, latch in parts:
+                if not self._is_run_once(latch, rule):
                     continue
                 lasting = [each for _, each in parts if each.stays_closed(self._cascades)]
-                is_open = all_of(each.is_open(record, after) for each in (guard, *lasting))
+                is_open = all_of(each.is_open(record, after) for each in (latch, *lasting))
                 remedy = "Delete only what that condition no longer reads, or guard it with a flag."
                 if self._cascades.is_transient(rule.condition.shape):
                     remedy = (
                         f"Mark the {self._shape} with a flag instead. If a key may be used again, "
                         f"refuse duplicates with a never over {self._shape} itself."
                     )
-                reopens = after.given & is_open & ~spared.passes(guard.condition, record)
+                reopens = after.given & is_open & ~spared.passes(latch.condition, record)
                 what = f"that keeps {rule.name} from firing again"
                 yield from self._refuse(reopens, what, cite(owner), remedy)
 
@@ -87,7 +87,7 @@ class _Deletion:
     def _reads(self, condition: Condition, what: str) -> bool:
         return Place(self._shape, what) in read(condition.test, condition.shape, self._model)
 
-    def _parts(self, rule: Rule) -> Iterator[tuple[Rule | Never, Guard]]:
+    def _parts(self, rule: Rule) -> Iterator[tuple[Rule | Never, Latch]]:
         """What must hold for the rule to fire. For a transient act, that includes its nevers."""
         shape = rule.condition.shape
         if rule.event == "entering":
@@ -96,9 +96,9 @@ class _Deletion:
             if never.condition.shape == shape and self._cascades.is_transient(shape):
                 yield from ((never, part) for part in parts_of(never.condition, truth=False))
 
-    def _is_run_once(self, guard: Guard, rule: Rule) -> bool:
+    def _is_run_once(self, latch: Latch, rule: Rule) -> bool:
         """Whether it looks for a witness of the deleted shape, which the rule leaves behind."""
-        cascades, condition = self._cascades, guard.condition
+        cascades, condition = self._cascades, latch.condition
         is_left = Place(self._shape, CREATED) in written(cascades.cascade(rule))
         if not (is_left and self._reads(condition, CREATED)):
             return False
@@ -107,7 +107,7 @@ class _Deletion:
         match condition.test:
             case ["not", ["any", *_]]:
                 return True
-        return guard.is_closed_by(cascades.of(rule))
+        return latch.is_closed_by(cascades.of(rule))
 
     def _is_by_key(self, condition: Condition) -> bool:
         """A search by an act's value finds its repeats. One by a reference asks about a record."""
@@ -116,12 +116,12 @@ class _Deletion:
         return any(r.shape == self._shape and r.parent and values >= set(r.fields) for r in routes)
 
     def _refuse(self, claim: Term, what: str, other: Subject, remedy: str) -> Iterator[Finding]:
-        if not (answer := ask(self._after, claim)).impossible:
+        if not (result := ask(self._after, claim)).impossible:
             firing, rule = self._firing, self._firing.rule
             problem = f"{rule.name} can delete the {self._shape} {what}."
             subjects = cite(rule, self._write.step), other
             finding = Finding("deletion", "error", problem, subjects, remedy=remedy)
-            yield illustrated(finding, answer, firing.state, self._after.given & claim, firing)
+            yield illustrated(finding, result, firing.state, self._after.given & claim, firing)
 
 
 def _required_references(model: SystemModel) -> Iterator[tuple[Place, Field]]:
@@ -134,14 +134,14 @@ def _required_references(model: SystemModel) -> Iterator[tuple[Place, Field]]:
                 yield Place(shape.name, field.name), field
 
 
-def _new_references(due: Firing, cascades: Cascades) -> Iterator[Finding]:
+def _new_references(due: SymbolicFiring, cascades: Cascades) -> Iterator[Finding]:
     """A required reference that is written after its record has been deleted."""
     rule, firings = due.rule, [due]
     if rule.event == "deleted" and rule.on_commit:  # Only its cause knows what else is still there.
-        causes = (source for source in cascades.sources if rule in cascades.causes(source))
-        firings = [source.commit.firing(rule, some_record()) for source in causes]
+        causes = (kind for kind in cascades.commit_kinds if rule in cascades.causes(kind))
+        firings = [kind.commit.firing(rule, some_record()) for kind in causes]
 
-    def dangles(firing: Firing, at: int, field: Field) -> bool:
+    def dangles(firing: SymbolicFiring, at: int, field: Field) -> bool:
         write, commit = firing.writes[at], cascades.landing(firing)
         record = write.values[field.name].whole
         is_gone = (~s.alive(field.target or "", record) for s in (commit.before, commit.after))

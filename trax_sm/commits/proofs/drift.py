@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.commits.model import Rule
-from trax_sm.commits.proofs.cascades import Cascades, Source
+from trax_sm.commits.proofs.cascades import Cascades, CommitKind
 from trax_sm.commits.proofs.firings import cite, possible
-from trax_sm.commits.proofs.guards import lasting_guard
+from trax_sm.commits.proofs.latches import lasting_latch
 from trax_sm.commits.proofs.places import read
 from trax_sm.commits.proofs.states import some_record
 
@@ -22,7 +22,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
         and not cascades.is_transient(rule.condition.shape)
     ]
     for rule in rules:
-        cause = next((source for source in cascades.sources if _changes(source, rule)), None)
+        cause = next((kind for kind in cascades.commit_kinds if _changes(kind, rule)), None)
         if cause is None or _is_limited(rule, rules, cascades):
             continue
         act = rule.condition.shape
@@ -42,10 +42,10 @@ def check(cascades: Cascades) -> Iterator[Finding]:
         )
 
 
-def _changes(source: Source, rule: Rule) -> bool:
-    before, after = source.commit.before, source.commit.after
+def _changes(kind: CommitKind, rule: Rule) -> bool:
+    before, after = kind.commit.before, kind.commit.after
     condition, record = rule.condition, some_record()
-    if not source.places & read(condition.test, condition.shape, before.model):
+    if not kind.places & read(condition.test, condition.shape, before.model):
         return False
     lasts = before.alive(condition.shape, record) & after.alive(condition.shape, record)
     return possible(
@@ -62,5 +62,5 @@ def _is_limited(rule: Rule, rules: list[Rule], cascades: Cascades) -> bool:
         if other.condition.shape == rule.condition.shape
         and not possible(state, *(state.member(each.condition, record) for each in (rule, other)))
     ]
-    guard = lasting_guard(rule, cascades)
-    return all(guard.is_closed_by(cascades.of(each)) for each in (rule, *alternatives))
+    latch = lasting_latch(rule, cascades)
+    return all(latch.is_closed_by(cascades.of(each)) for each in (rule, *alternatives))

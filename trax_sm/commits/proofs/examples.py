@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from trax_sm.analysis.examples.sketches import Sketch, Sketcher, texts_for
 from trax_sm.analysis.findings import Finding
-from trax_sm.analysis.logic.solver import Answer, Model, search
+from trax_sm.analysis.logic.solver import Solution, SolverResult, search
 from trax_sm.analysis.logic.terms import ZERO, Term, all_of, literal
 from trax_sm.analysis.symbolic.values import NULL
 from trax_sm.commits.model import EVERY, NOW, SUBJECT
 from trax_sm.commits.proofs.fields import schema_of
-from trax_sm.commits.proofs.firings import Firing, waits
+from trax_sm.commits.proofs.firings import SymbolicFiring, is_due
 from trax_sm.commits.proofs.places import Place, read
-from trax_sm.commits.proofs.states import State
+from trax_sm.commits.proofs.states import SymbolicState
 from trax_sm.engine.expressions import Compiler
 from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.values import Json
@@ -23,7 +23,7 @@ _SIZES = (1, 2, 4)  # The most records of one shape, in each search.
 _CLOCK = {"type": "string", "format": "date-time"}
 
 
-class Shown(NamedTuple):
+class ShownTest(NamedTuple):
     """A test holds of a record, whose fields are named with `prefix` before them."""
 
     test: Expression
@@ -32,7 +32,9 @@ class Shown(NamedTuple):
     prefix: str
 
 
-def example(state: State, claim: Term, shown: Sequence[Shown]) -> dict[str, Json] | None:
+def example(
+    state: SymbolicState, claim: Term, shown: Sequence[ShownTest]
+) -> dict[str, Json] | None:
     """What the conditions read, by the author's names. None unless the engine finds them true."""
     claim &= state.given
     model, now = state.model, state.now
@@ -55,31 +57,35 @@ def example(state: State, claim: Term, shown: Sequence[Shown]) -> dict[str, Json
         bounds = [span.between(0, size) for span in state.origin.spans.values()]
         fits = all_of(each.fits for each in (clock, *sketches.values()))
         if found := search(claim, fits, *bounds, unroll=size):
-            scene = _Scene(state, found, sketches, size, clock.read(found))
+            scene = _ExampleRecords(state, found, sketches, size, clock.read(found))
             if all(map(scene.confirms, shown)):
                 return scene.example()
     return None
 
 
-def example_of(state: State, claim: Term, *firings: Firing) -> dict[str, Json]:
+def example_of(state: SymbolicState, claim: Term, *firings: SymbolicFiring) -> dict[str, Json]:
     """Records for which these firings are due in the state, or nothing if none are confirmed."""
-    shown: list[Shown] = []
+    shown: list[ShownTest] = []
     for firing in firings:
         test, shape = firing.rule.condition.test, firing.rule.condition.shape
         if firing.rule.event != "deleted":
             prefix = f"{'another ' * any(each.shape == shape for each in shown)}{shape}."
             due = test if firing.rule.event == "entering" else ["not", test]
-            shown.append(Shown(due, shape, firing.subject, prefix))
-            claim &= waits(firing.rule, firing.subject, state)
+            shown.append(ShownTest(due, shape, firing.subject, prefix))
+            claim &= is_due(firing.rule, firing.subject, state)
     reads = any(free_variables(each.test) for each in shown)
     return (reads and example(state, claim, shown)) or {}
 
 
 def illustrated(
-    finding: Finding, answer: Answer, state: State, claim: Term, *firings: Firing
+    finding: Finding,
+    result: SolverResult,
+    state: SymbolicState,
+    claim: Term,
+    *firings: SymbolicFiring,
 ) -> Finding:
     """With an example or, if the solver met its limit on the claim, with that admission."""
-    if answer.model:
+    if result.solution:
         return replace(finding, example=example_of(state, claim, *firings))
     return replace(
         finding,
@@ -93,36 +99,38 @@ def in_words(values: Mapping[str, Json]) -> str:
     def phrase(name: str, value: Json) -> str:
         if value is None or value == []:
             return f"{name} is {'absent' if value is None else 'empty'}"
-        words = value if isinstance(value, Words) else json.dumps(value, ensure_ascii=False)
+        words = (
+            value if isinstance(value, RecordDescription) else json.dumps(value, ensure_ascii=False)
+        )
         return f"{name} is {words}"
 
     return " and ".join(phrase(*each) for each in values.items())
 
 
-class Words(str):
+class RecordDescription(str):
     """Describes a record, which has no value to quote."""
 
     __slots__ = ()
 
 
-class _Scene:
+class _ExampleRecords:
     """A model's records, which note what is read of them. It is also the variable EVERY."""
 
     def __init__(
         self,
-        state: State,
-        model: Model,
+        state: SymbolicState,
+        model: Solution,
         sketches: Mapping[tuple[Place, int], Sketch],
         size: int,
         now: Json,
     ) -> None:
         self.state, self.model, self.sketches = state, model, sketches
         self._size, self._now = size, now
-        self._records: dict[tuple[str, int], _Record] = {}
+        self._records: dict[tuple[str, int], _ExampleRecord] = {}
         self.values: dict[str, Json] = {}
-        self.links: dict[str, _Record] = {}
+        self.links: dict[str, _ExampleRecord] = {}
 
-    def confirms(self, shown: Shown) -> bool:
+    def confirms(self, shown: ShownTest) -> bool:
         test = Compiler().compile(shown.test, (SUBJECT, NOW, EVERY))
         subject = self.record(shown.shape, self.model.integer(shown.record), shown.prefix)
         try:
@@ -138,30 +146,32 @@ class _Scene:
         values = dict(self.values)
         for name, record in self.links.items():
             if record.prefix != f"{name}.":
-                values[name] = Words(f"the same as {record.prefix[:-1] or 'the act'}")
+                values[name] = RecordDescription(f"the same as {record.prefix[:-1] or 'the act'}")
             elif not any(record.prefix in each for each in (*values, *self.links)):
-                values[name] = Words(f"some {record.shape}")
+                values[name] = RecordDescription(f"some {record.shape}")
         return values
 
-    def record(self, shape: str, number: int, prefix: str) -> "_Record":
-        return self._records.setdefault((shape, number), _Record(self, shape, number, prefix))
+    def record(self, shape: str, number: int, prefix: str) -> "_ExampleRecord":
+        return self._records.setdefault(
+            (shape, number), _ExampleRecord(self, shape, number, prefix)
+        )
 
     def numbers(self, shape: str) -> Iterator[int]:
         return (
             n for n in range(self._size) if self.model.holds(self.state.alive(shape, literal(n)))
         )
 
-    def listed(self, name: str, shape: str, numbers: list[int]) -> list["_Record"]:
+    def listed(self, name: str, shape: str, numbers: list[int]) -> list["_ExampleRecord"]:
         self.values[f"len({name})" if numbers else name] = len(numbers) or []
         return [self.record(shape, n, f"{name}[{at}].") for at, n in enumerate(numbers)]
 
-    def __getitem__(self, shape: str) -> list["_Record"]:
+    def __getitem__(self, shape: str) -> list["_ExampleRecord"]:
         return self.listed(f"every({shape})", shape, list(self.numbers(shape)))
 
 
 @dataclass(frozen=True, eq=False)
-class _Record:
-    scene: _Scene
+class _ExampleRecord:
+    scene: _ExampleRecords
     shape: str
     number: int
     prefix: str

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from trax_sm.analysis.logic.terms import BOOL, FALSE, Symbol, Term, ite, literal
 from trax_sm.analysis.symbolic.containers import built, equal, text
 from trax_sm.analysis.symbolic.dates import EPOCH_DAY, MICROSECONDS_A_DAY
-from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.texts import LOWER
 from trax_sm.analysis.symbolic.values import (
     BOOLEAN,
@@ -31,7 +31,7 @@ def schema_of(field: Field, shape: ShapeModel) -> Schema:
     return schema
 
 
-def unknown(field: Field, shape: ShapeModel, schemas: Schemas) -> Callable[[Term], Value]:
+def unknown(field: Field, shape: ShapeModel, schemas: SymbolicSchemas) -> Callable[[Term], Value]:
     """A new function from a record to any value that the field can hold."""
     value_of = schemas.unknown(f"{shape.name}.{field.name}", schema_of(field, shape))
     if field.kind not in _KINDS:
@@ -53,7 +53,7 @@ def reference(is_absent: Term, record: Term) -> Value:
     return Scalar(ite(is_absent, NULL, INTEGER), record)
 
 
-def as_stored(value: Value, field: Field, shape: ShapeModel, schemas: Schemas) -> Value:
+def as_stored(value: Value, field: Field, shape: ShapeModel, schemas: SymbolicSchemas) -> Value:
     """What is read back after the value has been written."""
     is_absent = value.is_a(NULL) if field.optional else FALSE
     match field.kind:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from trax_sm.analysis.findings import Subject
-from trax_sm.analysis.logic.solver import Answer, solve
+from trax_sm.analysis.logic.solver import SolverResult, solve
 from trax_sm.analysis.logic.terms import FALSE, Term, all_of, any_of
-from trax_sm.analysis.symbolic.meaning import Meaning
-from trax_sm.analysis.symbolic.values import Record, Value
+from trax_sm.analysis.symbolic.evaluation import Evaluation
+from trax_sm.analysis.symbolic.values import RecordValue, Value
 from trax_sm.commits.model import (
     Assign,
     Create,
@@ -24,18 +24,18 @@ from trax_sm.commits.model import (
 )
 from trax_sm.commits.proofs import fields
 from trax_sm.commits.proofs.places import Place
-from trax_sm.commits.proofs.states import State, Write
+from trax_sm.commits.proofs.states import SymbolicState, SymbolicWrite
 from trax_sm.ir.expressions import Expression
 
 _ROUNDS = 3  # Enough for a list within a list. Each further round costs many times the last.
 _STEPS = 400_000  # Several times what the proofs of ordinary systems take. A failure takes it all.
 
 
-def ask(state: State, *claims: Term) -> Answer:
+def ask(state: SymbolicState, *claims: Term) -> SolverResult:
     return solve(state.given, *claims, limit=_STEPS, rounds=_ROUNDS)
 
 
-def possible(state: State, *claims: Term) -> bool:
+def possible(state: SymbolicState, *claims: Term) -> bool:
     """False only with a proof."""
     return not ask(state, *claims).impossible
 
@@ -65,7 +65,7 @@ def cited_expressions(model: SystemModel) -> Iterator[tuple[Expression, Subject]
             yield ["list", *expressions_of(step)], cite(rule, step)
 
 
-def waits(rule: Rule, record: Term, state: State) -> Term:
+def is_due(rule: Rule, record: Term, state: SymbolicState) -> Term:
     """Whether the record is as a commit leaves it when it makes the rule fire."""
     alive = state.alive(rule.condition.shape, record)
     if rule.event == "deleted":
@@ -74,24 +74,24 @@ def waits(rule: Rule, record: Term, state: State) -> Term:
     return alive & (passes if rule.event == "entering" else ~passes)
 
 
-def fires(rule: Rule, record: Term, before: State, after: State) -> Term:
+def fires(rule: Rule, record: Term, before: SymbolicState, after: SymbolicState) -> Term:
     was_member = before.member(rule.condition, record)
-    return (~was_member if rule.event == "entering" else was_member) & waits(rule, record, after)
+    return (~was_member if rule.event == "entering" else was_member) & is_due(rule, record, after)
 
 
 @dataclass(frozen=True, eq=False)
-class Commit:
-    before: State
-    after: State
+class SymbolicCommit:
+    before: SymbolicState
+    after: SymbolicState
 
-    def firing(self, rule: Rule, subject: Term) -> Firing:
+    def firing(self, rule: Rule, subject: Term) -> SymbolicFiring:
         """One that this commit causes."""
         caused = fires(rule, subject, self.before, self.after)
-        return Firing(rule, subject, self.after.assuming(caused))
+        return SymbolicFiring(rule, subject, self.after.assuming(caused))
 
 
 @dataclass(frozen=True, eq=False)
-class Firing:
+class SymbolicFiring:
     """`state` is the one in which it became due.
 
     Its body runs later, after its siblings perhaps. But `order` proves that the body works out the
@@ -100,10 +100,10 @@ class Firing:
 
     rule: Rule
     subject: Term
-    state: State
+    state: SymbolicState
 
     @cached_property
-    def writes(self) -> list[Write]:
+    def writes(self) -> list[SymbolicWrite]:
         model, schemas = self.state.model, self.state.origin.schemas
         writes = []
         for step, (guard, *operands) in zip(self.rule.body, self.values(self.state), strict=True):
@@ -117,23 +117,23 @@ class Firing:
                 name: fields.as_stored(value, shape.fields[name], shape, schemas)
                 for name, value in zip(names, values, strict=True)
             }
-            writes.append(Write(step, guard.value.truth, target, stored))
+            writes.append(SymbolicWrite(step, guard.value.truth, target, stored))
         return writes
 
-    def values(self, state: State) -> Iterator[list[Meaning]]:
+    def values(self, state: SymbolicState) -> Iterator[list[Evaluation]]:
         """What each step's expressions come to, if the body runs in this state."""
         made: dict[str, Value] = {}
         for step in self.rule.body:
-            meanings = [
-                state.meaning(expression, self.rule.condition.shape, self.subject, made)
+            evaluations = [
+                state.evaluate(expression, self.rule.condition.shape, self.subject, made)
                 for expression in expressions_of(step)
             ]
             if isinstance(step, Create):
-                given = dict(zip(step.values, meanings[1:], strict=True))
+                given = dict(zip(step.values, evaluations[1:], strict=True))
                 made[step.name] = self._draft(step, given, state)
-            yield meanings
+            yield evaluations
 
-    def changes(self, write: Write, state: State) -> Term:
+    def changes(self, write: SymbolicWrite, state: SymbolicState) -> Term:
         """Whether an assignment's field differs, in this state, from what the firing found."""
         return any_of(
             ~self._is_as_found(
@@ -142,11 +142,11 @@ class Firing:
             for name in write.values
         )
 
-    def keeps(self, write: Write) -> Term:
+    def keeps(self, write: SymbolicWrite) -> Term:
         """Whether an assignment gives the value that is there already."""
         return all_of(self._is_as_found(write, *each) for each in write.values.items())
 
-    def _is_as_found(self, write: Write, name: str, value: Value) -> Term:
+    def _is_as_found(self, write: SymbolicWrite, name: str, value: Value) -> Term:
         found = self.state.stored(Place(write.step.shape, name), write.target)
         return fields.same(self.state.model.shapes[write.step.shape].fields[name], found, value)
 
@@ -155,7 +155,7 @@ class Firing:
         creations = (step for step in self.rule.body if isinstance(step, Create))
         return {step.name: self.state.new_record() for step in creations}
 
-    def _draft(self, step: Create, given: dict[str, Meaning], state: State) -> Value:
+    def _draft(self, step: Create, given: dict[str, Evaluation], state: SymbolicState) -> Value:
         shape, record = (
             state.model.shapes[step.shape],
             state.record(step.shape, self._new[step.name]),
@@ -171,7 +171,7 @@ class Firing:
                 else fields.as_stored(value, field, shape, state.origin.schemas)
             )
 
-        return Record(record.identity, read)
+        return RecordValue(record.identity, read)
 
 
 def could_collide(one: Step, other: Step) -> bool:
@@ -180,7 +180,7 @@ def could_collide(one: Step, other: Step) -> bool:
     return isinstance(one, Delete) or isinstance(other, Delete) or one.field == other.field
 
 
-def collision(one: Write, other: Write) -> Term:
+def collision(one: SymbolicWrite, other: SymbolicWrite) -> Term:
     """When both assign one field, or one deletes the other's record."""
     if not could_collide(one.step, other.step):
         return FALSE

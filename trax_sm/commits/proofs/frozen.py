@@ -12,9 +12,9 @@ from trax_sm.analysis.symbolic.containers import equal
 from trax_sm.commits.model import Delete, Frozen
 from trax_sm.commits.proofs.cascades import Cascades
 from trax_sm.commits.proofs.examples import illustrated
-from trax_sm.commits.proofs.firings import Firing, ask, cite
+from trax_sm.commits.proofs.firings import SymbolicFiring, ask, cite
 from trax_sm.commits.proofs.places import place_of, read
-from trax_sm.commits.proofs.states import State, some_record
+from trax_sm.commits.proofs.states import SymbolicState, some_record
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
@@ -26,12 +26,12 @@ def check(cascades: Cascades) -> Iterator[Finding]:
                 yield from _changes(firing, frozen)
 
 
-def _deletions(firing: Firing, frozen: Frozen) -> Iterator[Finding]:
+def _deletions(firing: SymbolicFiring, frozen: Frozen) -> Iterator[Finding]:
     shape, state = frozen.condition.shape, firing.state
     for write in firing.writes:
         if isinstance(write.step, Delete) and write.step.shape == shape:
             claim = write.happens & state.member(frozen.condition, write.target)
-            if not (answer := ask(state, claim)).impossible:
+            if not (result := ask(state, claim)).impossible:
                 finding = Finding(
                     "deletion",
                     "error",
@@ -40,10 +40,10 @@ def _deletions(firing: Firing, frozen: Frozen) -> Iterator[Finding]:
                     remedy="Rule that case out in this rule's condition, or by a never over its "
                     "act.",
                 )
-                yield illustrated(finding, answer, state, claim, firing)
+                yield illustrated(finding, result, state, claim, firing)
 
 
-def _changes(firing: Firing, frozen: Frozen) -> Iterator[Finding]:
+def _changes(firing: SymbolicFiring, frozen: Frozen) -> Iterator[Finding]:
     """The firing begins its transaction, so what is a member as it fires is frozen."""
     rule, shape, record = firing.rule, frozen.condition.shape, some_record()
     before, after = firing.state, firing.state.after(firing.writes)
@@ -53,7 +53,7 @@ def _changes(firing: Firing, frozen: Frozen) -> Iterator[Finding]:
         if not (steps := [step for step in rule.body if place_of(step) in places]):
             continue
         claim = after.given & is_frozen & _differs(frozen, name, record, before, after)
-        if not (answer := ask(before, claim)).impossible:
+        if not (result := ask(before, claim)).impossible:
             finding = Finding(
                 "frozen",
                 "error",
@@ -63,13 +63,15 @@ def _changes(firing: Firing, frozen: Frozen) -> Iterator[Finding]:
                 remedy="Rule that case out in this rule's condition, or record the change in a "
                 "new record, such as a credit note.",
             )
-            yield illustrated(finding, answer, before, claim, firing)
+            yield illustrated(finding, result, before, claim, firing)
 
 
-def _differs(frozen: Frozen, name: str, record: Term, before: State, after: State) -> Term:
+def _differs(
+    frozen: Frozen, name: str, record: Term, before: SymbolicState, after: SymbolicState
+) -> Term:
     shape = frozen.condition.shape
     old, new = (
-        state.meaning(frozen.values[name], shape, record).value for state in (before, after)
+        state.evaluate(frozen.values[name], shape, record).value for state in (before, after)
     )
     if name not in before.model.shapes[shape].inverses:
         return ~equal(old, new)

@@ -10,7 +10,7 @@ from itertools import combinations, product
 
 from trax_sm.analysis.findings import Finding
 from trax_sm.commits.model import Assign, Rule, Step
-from trax_sm.commits.proofs.cascades import Cascades, Meeting
+from trax_sm.commits.proofs.cascades import Cascades, RivalPair
 from trax_sm.commits.proofs.examples import example_of, illustrated
 from trax_sm.commits.proofs.firings import ask, cite, collision, could_collide, possible
 from trax_sm.commits.proofs.places import place_of, read, written
@@ -24,9 +24,9 @@ def check(cascades: Cascades) -> Iterator[Finding]:
         is_new = {one.name, other.name} not in reported
         return is_new and any(could_collide(*steps) for steps in product(one.body, other.body))
 
-    for meeting in cascades.meetings(matters):
-        if matters(meeting.one.rule, meeting.other.rule) and (finding := _between_rivals(meeting)):
-            reported.add(frozenset({meeting.one.rule.name, meeting.other.rule.name}))
+    for rivals in cascades.rival_pairs(matters):
+        if matters(rivals.one.rule, rivals.other.rule) and (finding := _between_rivals(rivals)):
+            reported.add(frozenset({rivals.one.rule.name, rivals.other.rule.name}))
             yield finding
     for rule in cascades.model.rules:
         if finding := _lost_in_body(rule, cascades):
@@ -36,15 +36,15 @@ def check(cascades: Cascades) -> Iterator[Finding]:
                 yield finding
 
 
-def _between_rivals(meeting: Meeting) -> Finding | None:
-    one, other = meeting.one, meeting.other
+def _between_rivals(rivals: RivalPair) -> Finding | None:
+    one, other = rivals.one, rivals.other
     for mine, theirs in product(one.writes, other.writes):
         both = collision(mine, theirs)
-        if (answer := ask(meeting.state, both)).impossible:
+        if (result := ask(rivals.state, both)).impossible:
             continue
         what = _what(mine.step, theirs.step)
         if one.rule is other.rule:
-            problem = f"{one.rule.name} can fire twice after {meeting.source}, and {what}."
+            problem = f"{one.rule.name} can fire twice after {rivals.kind}, and {what}."
             remedy = (
                 "Write it once, in a rule on the act or on the record that is written. "
                 "For a total, create a record in each firing and add them up in a property."
@@ -52,12 +52,12 @@ def _between_rivals(meeting: Meeting) -> Finding | None:
         else:
             problem = (
                 f"{one.rule.name} and {other.rule.name} can both fire after "
-                f"{meeting.source}, and {what}."
+                f"{rivals.kind}, and {what}."
             )
             remedy = "Make their conditions exclude each other, or do both in one rule."
         subjects = dict.fromkeys([cite(one.rule, mine.step), cite(other.rule, theirs.step)])
         finding = Finding("one-writer", "error", problem, tuple(subjects), remedy=remedy)
-        return illustrated(finding, answer, meeting.state, both, one, other)
+        return illustrated(finding, result, rivals.state, both, one, other)
     return None
 
 
@@ -65,11 +65,11 @@ def _overwritten(rule: Rule, later: Rule, cascades: Cascades) -> Finding | None:
     assigned = {place for place in written([rule]) if place.is_field}
     if assigned & cascades.watches[later.name] or not assigned & written([later]):
         return None
-    source = cascades.of(rule)
-    assert source.firing
+    kind = cascades.of(rule)
+    assert kind.firing
     for child in cascades.children(rule):
-        for firing in cascades.descendants(source.commit.firing(child, some_record()), later):
-            for mine, theirs in product(source.firing.writes, firing.writes):
+        for firing in cascades.descendants(kind.commit.firing(child, some_record()), later):
+            for mine, theirs in product(kind.firing.writes, firing.writes):
                 both_assign = mine.values and theirs.values
                 if both_assign and possible(firing.state, collision(mine, theirs)):
                     place = place_of(mine.step)

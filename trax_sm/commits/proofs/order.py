@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from itertools import product
 
 from trax_sm.analysis.findings import Finding, Subject
-from trax_sm.analysis.logic.solver import Answer
+from trax_sm.analysis.logic.solver import SolverResult
 from trax_sm.analysis.logic.terms import Term, any_of, ite
 from trax_sm.analysis.symbolic.containers import equal
 from trax_sm.commits.model import Create, Rule, expressions_of
-from trax_sm.commits.proofs.cascades import Cascades, Meeting
+from trax_sm.commits.proofs.cascades import Cascades, RivalPair
 from trax_sm.commits.proofs.examples import illustrated
-from trax_sm.commits.proofs.firings import Firing, ask, cite, collision, fires
+from trax_sm.commits.proofs.firings import SymbolicFiring, ask, cite, collision, fires
+from trax_sm.commits.proofs.ordered_lists import ordered_lists
 from trax_sm.commits.proofs.places import place_of, read, read_by_body, written
-from trax_sm.commits.proofs.positions import ordered_lists
-from trax_sm.commits.proofs.states import State, some_record
+from trax_sm.commits.proofs.states import SymbolicState, some_record
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
@@ -54,9 +54,9 @@ def check(cascades: Cascades) -> Iterator[Finding]:
             or any(place.shape == each.shape for place in mine & theirs for each in lists)
         )
 
-    for meeting in cascades.meetings(matters):
-        rules = meeting.one.rule, meeting.other.rule
-        if matters(*rules) and (finding := next(findings(_Swap(meeting)), None)):
+    for rivals in cascades.rival_pairs(matters):
+        rules = rivals.one.rule, rivals.other.rule
+        if matters(*rules) and (finding := next(findings(_Swap(rivals)), None)):
             reported.add(frozenset(rule.name for rule in rules))
             yield finding
 
@@ -64,12 +64,12 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 class _Swap:
     """A meeting of two firings that do not collide, since that is for `one-writer` to report."""
 
-    def __init__(self, meeting: Meeting) -> None:
-        self.one, self.other, self._cause = meeting.one, meeting.other, meeting.source
+    def __init__(self, rivals: RivalPair) -> None:
+        self.one, self.other, self._cause = rivals.one, rivals.other, rivals.kind
         pairs = product(self.one.writes, self.other.writes)
-        self._state = meeting.state.assuming(*(~collision(*pair) for pair in pairs))
+        self._state = rivals.state.assuming(*(~collision(*pair) for pair in pairs))
 
-    def changes_body(self, reader: Firing, writer: Firing) -> Iterator[Finding]:
+    def changes_body(self, reader: SymbolicFiring, writer: SymbolicFiring) -> Iterator[Finding]:
         rule, before = reader.rule, self._state
         after = before.after(writer.writes)
         steps = zip(rule.body, reader.values(before), reader.values(after), strict=True)
@@ -77,7 +77,7 @@ class _Swap:
             (guard, *_), pairs = first, list(zip(first, second, strict=True))
             changes = [~a.mistake.eq(b.mistake) | ~equal(a.value, b.value) for a, b in pairs]
             differs = changes[0] | (guard.value.truth & any_of(changes[1:]))
-            if (answer := ask(after, differs)).impossible:
+            if (result := ask(after, differs)).impossible:
                 continue
             places = read(["list", *expressions_of(step)], rule.condition.shape, before.model, rule)
             cause = next(
@@ -85,7 +85,7 @@ class _Swap:
             )
             who = "another of its firings" if writer.rule is rule else writer.rule.name
             yield self._error(
-                answer,
+                result,
                 f"{rule.name} reads {place_of(cause)}, which {who} can change before or after "
                 f"it, since both follow from {self._cause}.",
                 (cite(rule, step), cite(writer.rule, cause)),
@@ -99,19 +99,19 @@ class _Swap:
         ones, others = start.after(self.one.writes), start.after(self.other.writes)
         end, swapped = ones.after(self.other.writes), others.after(self.one.writes)
 
-        def count(middle: State, end: State) -> Term:
+        def count(middle: SymbolicState, end: SymbolicState) -> Term:
             first, second = fires(rule, record, start, middle), fires(rule, record, middle, end)
             return ite(first, 1, 0) + ite(second, 1, 0)
 
-        def fails(state: State) -> Term:
-            meaning = state.meaning(condition.test, condition.shape, record)
-            return state.alive(condition.shape, record) & meaning.mistake
+        def fails(state: SymbolicState) -> Term:
+            evaluation = state.evaluate(condition.test, condition.shape, record)
+            return state.alive(condition.shape, record) & evaluation.mistake
 
         differs = ~count(ones, end).eq(count(others, end))
         differs |= ~fails(start) & ~fails(end) & ~fails(ones).eq(fails(others))
-        if not (answer := ask(end, swapped.given, differs)).impossible:
+        if not (result := ask(end, swapped.given, differs)).impossible:
             yield self._error(
-                answer,
+                result,
                 f"Whether {rule.name} fires can depend on {self._which} lands first, since both "
                 f"follow from {self._cause} and change what its condition reads.",
                 (cite(rule), cite(self.one.rule), cite(self.other.rule)),
@@ -129,9 +129,9 @@ class _Swap:
             both = mine.happens & theirs.happens
             if field:
                 both &= equal(mine.values[field], theirs.values[field])
-            if not (answer := ask(self._state, both)).impossible:
+            if not (result := ask(self._state, both)).impossible:
                 yield self._error(
-                    answer,
+                    result,
                     f"The order of {shape} records is read, and it can depend on {self._which} "
                     f"lands first, since both follow from {self._cause}.",
                     (reader, cite(self.one.rule, mine.step), cite(self.other.rule, theirs.step)),
@@ -145,7 +145,12 @@ class _Swap:
         return f"which firing of {one}" if one == other else f"which of {one} and {other}"
 
     def _error(
-        self, answer: Answer, problem: str, subjects: tuple[Subject, ...], claim: Term, remedy: str
+        self,
+        result: SolverResult,
+        problem: str,
+        subjects: tuple[Subject, ...],
+        claim: Term,
+        remedy: str,
     ) -> Finding:
         finding = Finding("order", "error", problem, tuple(dict.fromkeys(subjects)), remedy=remedy)
-        return illustrated(finding, answer, self._state, claim, self.one, self.other)
+        return illustrated(finding, result, self._state, claim, self.one, self.other)

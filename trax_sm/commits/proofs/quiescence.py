@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from trax_sm.analysis.findings import Finding
 from trax_sm.commits.model import Assign, Rule
 from trax_sm.commits.proofs.cascades import Cascades
-from trax_sm.commits.proofs.distances import advances, distances_of
 from trax_sm.commits.proofs.examples import example_of
-from trax_sm.commits.proofs.firings import Firing, ask, cite, possible, waits
-from trax_sm.commits.proofs.guards import guards_of
+from trax_sm.commits.proofs.firings import SymbolicFiring, ask, cite, is_due, possible
+from trax_sm.commits.proofs.latches import latches_of
 from trax_sm.commits.proofs.places import place_of, written
+from trax_sm.commits.proofs.rankings import advances, rankings_of
 
 _GUARD = (
     "Let the body set a flag that the condition tests, or move a counter or a date toward a bound "
@@ -36,7 +36,7 @@ def _open_guard(rule: Rule, cascades: Cascades) -> Iterator[Finding]:
         return
     firing = cascades.due(rule)
     after = firing.state.after(firing.writes)
-    stays = waits(rule, firing.subject, after)
+    stays = is_due(rule, firing.subject, after)
     for write in firing.writes:
         place = place_of(write.step)
         if (
@@ -71,12 +71,15 @@ def _open_guard(rule: Rule, cascades: Cascades) -> Iterator[Finding]:
         yield from _unfinished(firing)
 
 
-def _unfinished(firing: Firing) -> Iterator[Finding]:
+def _unfinished(firing: SymbolicFiring) -> Iterator[Finding]:
     """A body that can end its subject's membership is meant to. Others just mark its start."""
     rule, shape = firing.rule, firing.rule.condition.shape
     after = firing.state.after(firing.writes)
-    stays = waits(rule, firing.subject, after)
-    if ask(after, stays).model and ask(after, after.alive(shape, firing.subject), ~stays).model:
+    stays = is_due(rule, firing.subject, after)
+    if (
+        ask(after, stays).solution
+        and ask(after, after.alive(shape, firing.subject), ~stays).solution
+    ):
         moments = '"daily"' if rule.after_commit else '["commit", "daily"]'
         yield Finding(
             "quiescence",
@@ -105,15 +108,15 @@ def _endless(cascades: Cascades) -> Iterator[Finding]:
         time_passes = any(rules[name].after_commit for name in cyclic)
         own, others = cascades.of(rule), [cascades.of(rules[name]) for name in endless]
         return any(
-            (rule.event == "deleted" or guard.is_closed_by(own))
-            and not (time_passes and guard.is_opened_by_time(cascades.start))
-            and not any(map(guard.is_opened_by, others))
-            for guard in guards_of(rule)
+            (rule.event == "deleted" or latch.is_closed_by(own))
+            and not (time_passes and latch.is_opened_by_time(cascades.start))
+            and not any(map(latch.is_opened_by, others))
+            for latch in latches_of(rule)
         ) or any(
-            distance.is_shortened_by(own)
-            and not (time_passes and distance.is_lengthened_by_time(cascades.start))
-            and not any(map(distance.is_lengthened_by, others))
-            for distance in distances_of(rule)
+            ranking.is_lowered_by(own)
+            and not (time_passes and ranking.is_raised_by_time(cascades.start))
+            and not any(map(ranking.is_raised_by, others))
+            for ranking in rankings_of(rule)
         )
 
     while cyclic := [name for name in edges if name in below(name)]:

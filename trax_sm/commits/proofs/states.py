@@ -16,11 +16,11 @@ from typing import Self, TypeAlias
 from trax_sm.analysis.logic.aggregates import total
 from trax_sm.analysis.logic.terms import BOOL, FALSE, INT, TRUE, Symbol, Term, all_of, any_of, ite
 from trax_sm.analysis.symbolic import dates
-from trax_sm.analysis.symbolic.containers import Array, Filtered, equal, text
+from trax_sm.analysis.symbolic.containers import ComputedArray, FilteredArray, equal, text
+from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
-from trax_sm.analysis.symbolic.meaning import Meaning
-from trax_sm.analysis.symbolic.schemas import Schemas
-from trax_sm.analysis.symbolic.values import NONE, NULL, Measure, Record, Value, choose
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
+from trax_sm.analysis.symbolic.values import NONE, NULL, Measure, RecordValue, Value, choose
 from trax_sm.commits.model import (
     EVERY,
     NOW,
@@ -50,7 +50,7 @@ def some_record() -> Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Write:
+class SymbolicWrite:
     """A step with its values worked out, as they are stored. A new record is a `target` too."""
 
     step: Step
@@ -59,7 +59,7 @@ class Write:
     values: Mapping[str, Value]
 
 
-class State:
+class SymbolicState:
     """Any state in which references lead to live records. Subclasses are the states that follow.
 
     `given` is what is known of it. Where a method takes `unnamed`, that is a promise that the
@@ -68,7 +68,7 @@ class State:
 
     def __init__(self, model: SystemModel) -> None:
         self.model, self.origin, self.given = model, self, TRUE
-        self.schemas = Schemas(model.definitions, accidents=False)
+        self.schemas = SymbolicSchemas(model.definitions, accidents=False)
         self.now = dates.clock()
         self.spans = {shape: Symbol(f"span of {shape}", INT)() for shape in model.shapes}
         self._first_new = {shape: Symbol(f"first new {shape}", INT)() for shape in model.shapes}
@@ -117,18 +117,18 @@ class State:
         return lambda record: fields.reference(is_absent(record), refers_to(record))
 
     def record(self, shape: str, number: Term, *, unnamed: bool = False) -> Value:
-        return Record(number, cache(partial(self._read, shape, number, unnamed)))
+        return RecordValue(number, cache(partial(self._read, shape, number, unnamed)))
 
-    def meaning(
+    def evaluate(
         self, expression: Expression, shape: str, subject: Term, names: Mapping[str, Value] = {}
-    ) -> Meaning:
-        every = Record(subject, partial(_Records, self))  # Its fields are the shapes.
+    ) -> Evaluation:
+        every = RecordValue(subject, partial(_LiveRecords, self))  # Its fields are the shapes.
         scope = {SUBJECT: self.record(shape, subject), NOW: self.now, EVERY: every}
         return translate(expression, scope | dict(names))
 
     def passes(self, condition: Condition, record: Term) -> Term:
         """A fault ends its transaction, so what the test is taken to give then does not matter."""
-        return self.meaning(condition.test, condition.shape, record).value.truth
+        return self.evaluate(condition.test, condition.shape, record).value.truth
 
     def member(self, condition: Condition, record: Term) -> Term:
         return self.alive(condition.shape, record) & self.passes(condition, record)
@@ -144,7 +144,7 @@ class State:
                 is_spared = FALSE if but is None else record.identity.eq(but)
                 return self.passes(condition, record.identity) & ~is_spared
 
-            return _Records(self, condition.shape).some(counts)
+            return _LiveRecords(self, condition.shape).some(counts)
 
         return self.assuming(*(~is_met(condition) for condition in conditions))
 
@@ -159,13 +159,13 @@ class State:
         aged.now = later
         return aged
 
-    def after(self, writes: Iterable[Write]) -> State:
+    def after(self, writes: Iterable[SymbolicWrite]) -> SymbolicState:
         return _Written(self, list(writes))
 
-    def after_arrival(self, act: str) -> State:
+    def after_arrival(self, act: str) -> SymbolicState:
         return _Arrived(self, act)
 
-    def drifted(self, places: Places) -> State:
+    def drifted(self, places: Places) -> SymbolicState:
         """After any number of unknown writes to these places."""
         return _Drifted(self, places) if places else self
 
@@ -173,8 +173,8 @@ class State:
         owner = self.model.shapes[shape]
         if inverse := owner.inverses.get(name):
             this = self.record(shape, record)
-            others = _Records(self, inverse.shape)
-            return Filtered(others, lambda other: equal(other.field(inverse.field), this))
+            others = _LiveRecords(self, inverse.shape)
+            return FilteredArray(others, lambda other: equal(other.field(inverse.field), this))
         if name == "id":
             return text(_ID(record))
         value, field = self.stored(Place(shape, name), record, unnamed=unnamed), owner.fields[name]
@@ -187,11 +187,11 @@ class State:
         return choose(absent, NONE, self.record(field.target, value.whole))
 
 
-class _Records(Filtered):
+class _LiveRecords(FilteredArray):
     """The live records of a shape."""
 
-    def __init__(self, state: State, shape: str) -> None:
-        everyone = Array(state.origin.spans[shape], partial(state.record, shape))
+    def __init__(self, state: SymbolicState, shape: str) -> None:
+        everyone = ComputedArray(state.origin.spans[shape], partial(state.record, shape))
         super().__init__(everyone, lambda record: state.alive(shape, record.identity))
         self._state, self._shape = state, shape
 
@@ -217,8 +217,8 @@ class _Records(Filtered):
         return result
 
 
-class _Later(State):
-    def __init__(self, before: State) -> None:
+class _Later(SymbolicState):
+    def __init__(self, before: SymbolicState) -> None:
         self.before, self.model, self.origin = before, before.model, before.origin
         self.given, self.now = before.given, before.now
 
@@ -241,7 +241,7 @@ class _Later(State):
 class _Written(_Later):
     """A new record is taken to have held its values all along, so only `alive` changes for it."""
 
-    def __init__(self, before: State, writes: list[Write]) -> None:
+    def __init__(self, before: SymbolicState, writes: list[SymbolicWrite]) -> None:
         super().__init__(before)
         self._writes = writes
         for write in writes:
@@ -267,10 +267,10 @@ class _Written(_Later):
     def named(self, shape: str) -> list[Term]:
         return super().named(shape) + [write.target for write in self._on(shape, object)]
 
-    def _on(self, shape: str, kind: type) -> list[Write]:
+    def _on(self, shape: str, kind: type) -> list[SymbolicWrite]:
         return [w for w in self._writes if w.step.shape == shape and isinstance(w.step, kind)]
 
-    def _is_born(self, shape: str, write: Write) -> Term:
+    def _is_born(self, shape: str, write: SymbolicWrite) -> Term:
         declared, new = self.model.shapes[shape].fields, write.target
         holds = (
             fields.same(declared[name], self.before.stored(Place(shape, name), new), value)
@@ -282,7 +282,7 @@ class _Written(_Later):
 class _Arrived(_Later):
     """After an act with any values, and any number of parts."""
 
-    def __init__(self, before: State, act: str) -> None:
+    def __init__(self, before: SymbolicState, act: str) -> None:
         super().__init__(before)
         self._act, self._record = act, some_record()
         self._family = family(act, self.model)
@@ -330,7 +330,7 @@ class _Arrived(_Later):
 
 
 class _Drifted(_Later):
-    def __init__(self, before: State, places: Places) -> None:
+    def __init__(self, before: SymbolicState, places: Places) -> None:
         super().__init__(before)
         self._records = {p: self.some_records(p.shape) for p in places if not p.is_field}
         self._values = {p: self.some_values(p) for p in places if p.is_field}

@@ -13,10 +13,10 @@ from typing import TypeAlias
 from trax_sm.authoring.translation.terms import is_simple, may_fail
 from trax_sm.commits.conjuncts import bare, conjuncts
 from trax_sm.commits.model import EVERY, NOW, RECORD, SUBJECT, ShapeModel
-from trax_sm.commits.reads.holdings import DATA, Holding, either, list_of, result_of
-from trax_sm.commits.reads.routes import ORDER, Index, Probe, Route, Routes
+from trax_sm.commits.reads.held_records import DATA, HeldRecords, either, list_of, result_of
+from trax_sm.commits.reads.routes import ORDER, Index, Probe, ReadRoute, ReadRoutes
 from trax_sm.commits.reads.selections import (
-    Question,
+    ListQuery,
     Selection,
     asked,
     asking,
@@ -29,24 +29,24 @@ _SEARCHES = {"filter", "any", "all"}
 _UNKEYED = {"json", "number"}  # Kinds of column that are never looked up.
 
 
-_Planned: TypeAlias = tuple[Expression, Holding]
+_Planned: TypeAlias = tuple[Expression, HeldRecords]
 _Names: TypeAlias = Mapping[str, _Planned]  # What stands for each variable.
 _Path: TypeAlias = tuple[tuple[str, str], ...]  # Each shape and field on the way to a column.
 
-_NONE: Routes = frozenset()
+_NONE: ReadRoutes = frozenset()
 
 
 @dataclass
-class Plan:
+class ReadPlan:
     """`reads` gives the fields read of the records on each route. `indexes` serve the probes.
 
     If there is a `line`, a subject meets the expression only at that end of it.
     """
 
     expression: Expression = None
-    reads: dict[Route, set[str]] = field(default_factory=dict)
+    reads: dict[ReadRoute, set[str]] = field(default_factory=dict)
     indexes: set[Index] = field(default_factory=set)
-    line: Question | None = None
+    line: ListQuery | None = None
 
 
 def plan(
@@ -54,14 +54,16 @@ def plan(
     subject: str,
     shapes: Mapping[str, ShapeModel],
     others: Mapping[str, str] = {},
-) -> Plan:
+) -> ReadPlan:
     """`others` gives the shape of each further variable that holds a record.
 
     Raises DefinitionError, with no location, if a record is used in a way that is not followed.
     """
-    routes = {name: Route(shape, anywhere=True) for name, shape in others.items()}
-    routes[SUBJECT] = Route(subject)
-    names = {name: (["var", name], Holding(frozenset({route}))) for name, route in routes.items()}
+    routes = {name: ReadRoute(shape, anywhere=True) for name, shape in others.items()}
+    routes[SUBJECT] = ReadRoute(subject)
+    names = {
+        name: (["var", name], HeldRecords(frozenset({route}))) for name, route in routes.items()
+    }
     planner = _Planner(shapes)
     planner.plan.expression, _ = planner.visit(expression, names)
     planner.plan.line = line_of(planner.plan.expression, subject)
@@ -74,7 +76,7 @@ def _as_number(truth: str) -> Expression:
 
 
 @dataclass(frozen=True)
-class _Key:
+class _SearchKey:
     """A searched record's field, at the end of `path`, and the value that it must equal.
 
     The value is the field `source` of a record on one of the routes `owners`, if there are any.
@@ -82,14 +84,14 @@ class _Key:
 
     path: _Path
     value: Expression
-    owners: Routes
+    owners: ReadRoutes
     source: str
 
 
 class _Planner:
     def __init__(self, shapes: Mapping[str, ShapeModel]) -> None:
         self.shapes = shapes
-        self.plan = Plan()
+        self.plan = ReadPlan()
 
     def visit(self, node: Expression, names: _Names) -> _Planned:
         """The planned expression, and the records that its value may hold."""
@@ -97,7 +99,7 @@ class _Planner:
             case ["var", name]:
                 return names.get(name, (node, DATA))
             case ["index", ["var", name], ["list", shape, _]] if name == RECORD:
-                return node, Holding(self._arrive(Route(shape, anywhere=True)))
+                return node, HeldRecords(self._arrive(ReadRoute(shape, anywhere=True)))
             case ["get", ["var", name], shape] if name == EVERY:
                 return self._search(shape, [])
             case ["get", owner, name]:
@@ -115,7 +117,7 @@ class _Planner:
                 return self._let(name, value, body, names)
             case ["map" | "filter" | "any" | "all", _, _, _]:
                 return self._loop(*node, names=names)
-        operands: list[Holding] = []
+        operands: list[HeldRecords] = []
 
         def child(operand: Expression, _: str | None) -> Expression:
             planned, held = self.visit(operand, names)
@@ -167,7 +169,7 @@ class _Planner:
         )
         if uses > nulls:  # What a reference leads to is not the item's own.
             return None
-        return asking(Question(selection.narrowed(item, test, shape)), owner)
+        return asking(ListQuery(selection.narrowed(item, test, shape)), owner)
 
     def _index_ends(self, planned: Expression) -> None:
         """A list that is read by position gets an index that has its ends at hand."""
@@ -177,36 +179,36 @@ class _Planner:
                 fields = (selection.reference, *selection.equal, ORDER)
                 self.plan.indexes.add(Index(selection.shape, fields))
 
-    def _get(self, owner: Expression, held: Holding, name: str) -> _Planned:
+    def _get(self, owner: Expression, held: HeldRecords, name: str) -> _Planned:
         result = either([held.part(name), *(self._read(route, name) for route in held.routes)])
         shapes = {route.shape for route in held.routes}
         if held.is_record and len(shapes) == 1:
             inverse = self.shapes[shapes.pop()].inverses.get(name)
             if inverse:
-                return asking(Question(Selection(inverse.shape, inverse.field)), owner), result
+                return asking(ListQuery(Selection(inverse.shape, inverse.field)), owner), result
         return ["get", owner, name], result
 
-    def _read(self, route: Route, name: str) -> Holding:
+    def _read(self, route: ReadRoute, name: str) -> HeldRecords:
         shape = self.shapes[route.shape]
         if inverse := shape.inverses.get(name):
-            others = self._arrive(Route(inverse.shape, route, ("id",), (inverse.field,)))
-            return list_of(Holding(others))
+            others = self._arrive(ReadRoute(inverse.shape, route, ("id",), (inverse.field,)))
+            return list_of(HeldRecords(others))
         if stored := shape.fields.get(name):
             self.plan.reads.setdefault(route, set()).add(name)
             if stored.target:
-                target = self._arrive(Route(stored.target, route, (name,), ("id",)))
-                return Holding(target, null=stored.optional)
+                target = self._arrive(ReadRoute(stored.target, route, (name,), ("id",)))
+                return HeldRecords(target, null=stored.optional)
         return DATA
 
-    def _arrive(self, *routes: Route) -> Routes:
+    def _arrive(self, *routes: ReadRoute) -> ReadRoutes:
         for route in routes:
             self.plan.reads.setdefault(route, set()).update(route.fields)
         return frozenset(routes)
 
-    def _search(self, shape: str, keys: list[_Key]) -> _Planned:
+    def _search(self, shape: str, keys: list[_SearchKey]) -> _Planned:
         """Probes by the key that best ties the search to its subject, and by its neighbours."""
         best = min(keys, key=lambda key: (not key.owners, len(key.path)), default=None)
-        chosen: dict[str, _Key] = {}
+        chosen: dict[str, _SearchKey] = {}
         for key in [best, *keys] if best else ():
             if best and key.path[:-1] == best.path[:-1]:
                 chosen.setdefault(key.path[-1][1], key)
@@ -220,21 +222,25 @@ class _Planner:
 
         owners = next(iter(chosen.values())).owners if chosen else _NONE
         tied = {name: key.source for name, key in chosen.items() if key.owners == owners}
-        starts = [Route(first.shape, owner, tuple(tied.values()), tuple(tied)) for owner in owners]
-        routes = self._arrive(*starts or [Route(first.shape, anywhere=True)])
+        starts = [
+            ReadRoute(first.shape, owner, tuple(tied.values()), tuple(tied)) for owner in owners
+        ]
+        routes = self._arrive(*starts or [ReadRoute(first.shape, anywhere=True)])
         for route in routes:
             self.plan.reads[route].update(first.fields)
         for index in later:
-            routes = self._arrive(*(Route(index.shape, r, ("id",), index.fields) for r in routes))
+            routes = self._arrive(
+                *(ReadRoute(index.shape, r, ("id",), index.fields) for r in routes)
+            )
         values = (key.value for key in chosen.values())
         probe: Probe = (first, *later)
         return ["index", ["var", EVERY], ["list", ["const", probe], *values]], list_of(
-            Holding(routes)
+            HeldRecords(routes)
         )
 
     def _keys(
         self, item: str, shape: str, tests: Iterator[tuple[Expression, bool]], names: _Names
-    ) -> Iterator[_Key]:
+    ) -> Iterator[_SearchKey]:
         for test, truth in tests:
             match test:
                 case ["eq", left, right] if truth:
@@ -263,14 +269,14 @@ class _Planner:
 
     def _key(
         self, path: _Path, searched: Expression, value: Expression, names: _Names
-    ) -> Iterator[_Key]:
+    ) -> Iterator[_SearchKey]:
         """Only a value that cannot fail will do, since it is worked out ahead of the test."""
         match value:
             case ["get", owner, name] if (safe := self._unfailing(value, names)) is not None:
                 owners = self.visit(owner, names)[1].routes
                 sources = (self.shapes[route.shape].fields.get(name) for route in owners)
                 is_keyed = not any(source and source.kind in _UNKEYED for source in sources)
-                yield _Key(path, safe, owners if is_keyed else _NONE, name)
+                yield _SearchKey(path, safe, owners if is_keyed else _NONE, name)
             case ["var", name]:
                 # Only a record's id leads back to the subject, and an absent one has none.
                 column = self.shapes[path[-1][0]].fields.get(path[-1][1])
@@ -278,13 +284,13 @@ class _Planner:
                 is_keyed = searched[0] == "var" or bool(
                     column and column.target and not (held.null and column.optional)
                 )
-                yield _Key(
+                yield _SearchKey(
                     path, planned, held.routes if is_keyed and held.is_record else _NONE, "id"
                 )
             case ["dateOf" | "dateIn" | "index", ["var", name], *_] if name in (NOW, RECORD):
-                yield _Key(path, value, _NONE, "")
+                yield _SearchKey(path, value, _NONE, "")
             case None | int() | str():
-                yield _Key(path, value, _NONE, "")
+                yield _SearchKey(path, value, _NONE, "")
 
     def _unfailing(self, node: Expression, names: _Names) -> Expression | None:
         """A path through records, which gives null where it meets an absent reference."""

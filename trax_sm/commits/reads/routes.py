@@ -7,14 +7,14 @@ from typing import NamedTuple, TypeAlias
 
 
 @dataclass(frozen=True)
-class Route:
+class ReadRoute:
     """Records of `shape` whose `fields` equal the `parent_fields` of a record on `parent`.
 
     A route with no parent is the subject itself, or with `anywhere`, any record of the shape.
     """
 
     shape: str
-    parent: Route | None = None
+    parent: ReadRoute | None = None
     parent_fields: tuple[str, ...] = ()
     fields: tuple[str, ...] = ()
     anywhere: bool = False
@@ -31,4 +31,4 @@ class Index(NamedTuple):
 # The first index is searched for the given values, and each later one for the ids just found.
 # A planned expression asks for one as `["index", ["var", EVERY], ["list", probe, *values]]`.
 Probe: TypeAlias = tuple[Index, ...]
-Routes: TypeAlias = frozenset[Route]
+ReadRoutes: TypeAlias = frozenset[ReadRoute]

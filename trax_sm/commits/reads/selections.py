@@ -64,7 +64,7 @@ def _equality(
     return (name, value) if is_comparable or (value is None and stored.kind != "json") else None
 
 
-class Question(NamedTuple):
+class ListQuery(NamedTuple):
     """The answer to "first" or "last" is a list of at most `most` records, oldest first."""
 
     selection: Selection
@@ -72,15 +72,15 @@ class Question(NamedTuple):
     most: int = 1
 
 
-def asking(question: Question, owner: Expression) -> Expression:
-    return ["index", ["var", EVERY], ["list", ["const", question], owner]]
+def asking(query: ListQuery, owner: Expression) -> Expression:
+    return ["index", ["var", EVERY], ["list", ["const", query], owner]]
 
 
-def asked(planned: Expression) -> tuple[Question, Expression] | None:
+def asked(planned: Expression) -> tuple[ListQuery, Expression] | None:
     """What `asking` was given."""
     match planned:
-        case ["index", _, ["list", ["const", Question() as question], owner]]:
-            return question, owner
+        case ["index", _, ["list", ["const", ListQuery() as query], owner]]:
+            return query, owner
     return None
 
 
@@ -91,7 +91,7 @@ def asking_less(planned: Expression) -> Expression:
         found = asked(items)
         if found is None or found[0].want != was:
             return None
-        return asking(Question(found[0].selection, want, most), found[1])
+        return asking(ListQuery(found[0].selection, want, most), found[1])
 
     match planned:
         case ["len", items] if count := instead(items, "all", "count"):
@@ -107,24 +107,24 @@ def asking_less(planned: Expression) -> Expression:
     return planned
 
 
-def line_of(planned: Expression, subject: str) -> Question | None:
+def line_of(planned: Expression, subject: str) -> ListQuery | None:
     """For a test that only the first of a line can pass, as in `waiting[0] == booking`, that line.
 
     The last of a line will do as well. It must be the line that the subject's own reference is to.
     """
     for test, truth in conjuncts(planned):
-        for question, owner in _ends_equal_to_subject(test) if truth else ():
-            selection = question.selection
+        for query, owner in _ends_equal_to_subject(test) if truth else ():
+            selection = query.selection
             if selection.shape == subject and owner == [
                 "get",
                 ["var", SUBJECT],
                 selection.reference,
             ]:
-                return question
+                return query
     return None
 
 
-def _ends_equal_to_subject(test: Expression) -> Iterator[tuple[Question, Expression]]:
+def _ends_equal_to_subject(test: Expression) -> Iterator[tuple[ListQuery, Expression]]:
     match test:
         case ["eq", ["var", name], other] | ["eq", other, ["var", name]] if name == SUBJECT:
             match other:

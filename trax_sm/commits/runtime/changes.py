@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from trax_sm.commits.reads import Index, Question, Route
+from trax_sm.commits.reads import Index, ListQuery, ReadRoute
 from trax_sm.commits.runtime.selections import answer
 from trax_sm.commits.runtime.world import State, View, World, differing
 from trax_sm.ir.values import JsonObject
@@ -66,8 +66,8 @@ def by_shape(writes: Sequence[Write]) -> Writes:
 
 def affected(
     subject: str,
-    reads: Mapping[Route, set[str]],
-    line: Question | None,
+    reads: Mapping[ReadRoute, set[str]],
+    line: ListQuery | None,
     writes: Writes,
     world: World,
 ) -> list[View]:
@@ -84,7 +84,7 @@ def affected(
             keys = {tuple(row[name] for name in route.fields) for row in rows}
             if (
                 line
-                and route.parent == Route(subject)
+                and route.parent == ReadRoute(subject)
                 and index.fields == (line.selection.reference,)
             ):
                 views = _near_the_end(line, [id for (id,) in keys if id], writes, world)
@@ -98,7 +98,7 @@ def affected(
     return sorted(found, key=lambda view: view.order)
 
 
-def _near_the_end(line: Question, owners: list[str], writes: Writes, world: World) -> list[View]:
+def _near_the_end(line: ListQuery, owners: list[str], writes: Writes, world: World) -> list[View]:
     """Those who can be at the end of these owners' lines, before the writes or after them.
 
     Only a record that is written joins or leaves a line, so each brings one more within reach.
@@ -108,7 +108,7 @@ def _near_the_end(line: Question, owners: list[str], writes: Writes, world: Worl
     return written + [view for owner in owners for view in answer(question, owner, world)]
 
 
-def _seen(write: Write, route: Route, fields: set[str]) -> Iterator[JsonObject]:
+def _seen(write: Write, route: ReadRoute, fields: set[str]) -> Iterator[JsonObject]:
     """The versions of the row by which a reader on this route may notice the write."""
     _, old, new = write
     if old and new:

@@ -21,7 +21,7 @@ from trax_sm.commits.model import (
     SystemModel,
     expressions_of,
 )
-from trax_sm.commits.reads import Index, Route, plan
+from trax_sm.commits.reads import Index, ReadRoute, plan
 from trax_sm.commits.runtime.changes import Change
 from trax_sm.commits.runtime.world import View
 from trax_sm.commits.storage.filters import Filter
@@ -73,7 +73,7 @@ class Watch:
 
     what: str  # How an error names it.
     test: Formula
-    reads: Mapping[Route, set[str]]
+    reads: Mapping[ReadRoute, set[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +183,7 @@ class Program:
 
     def _never(self, never: Never) -> CompiledNever:
         watch = self._watch(f"The never {never.message!r}", never.condition, compared=True)
-        reads = {Route(watch.test.shape): set[str]()} | watch.test.plan.reads
+        reads = {ReadRoute(watch.test.shape): set[str]()} | watch.test.plan.reads
         steps = (step for rule in self.model.rules if rule.on_commit for step in rule.body)
         affected = any(_affects(step, *read) for step in steps for read in reads.items())
         early = self.model.shapes[watch.test.shape].transient or not affected
@@ -193,7 +193,7 @@ class Program:
         condition, values = frozen.condition, ["object", dict(frozen.values)]
         of_members = replace(condition, test=["if", condition.test, values, None])
         watch = self._watch(f"The frozen {condition.shape}", of_members, compared=True)
-        deletions = {Route(condition.shape): set[str]()}
+        deletions = {ReadRoute(condition.shape): set[str]()}
         watch = replace(watch, reads=deletions | dict(watch.reads))
         return CompiledFrozen(frozen.message, watch, self._formula(values, condition.shape))
 
@@ -240,7 +240,7 @@ def new_id() -> str:
     return uuid4().hex
 
 
-def _affects(step: Step, route: Route, fields: set[str]) -> bool:
+def _affects(step: Step, route: ReadRoute, fields: set[str]) -> bool:
     if step.shape != route.shape:
         return False
     if isinstance(step, Assign):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from trax_sm.commits.reads import Index, Question
+from trax_sm.commits.reads import Index, ListQuery
 from trax_sm.persistence.database.steps import Operation
 
 if TYPE_CHECKING:
     from trax_sm.commits.runtime.world import View, World
 
 
-def answer(question: Question, owner: str, world: World) -> Any:
+def answer(question: ListQuery, owner: str, world: World) -> Any:
     selection, want, most = question
     index = Index(selection.shape, (selection.reference,))
     needs_every_row = selection.equal is None or (want == "all" and not selection.equal)
@@ -34,7 +34,7 @@ def answer(question: Question, owner: str, world: World) -> Any:
     return chosen
 
 
-def _query(question: Question, owner: str, world: World) -> Operation[int | list[View]]:
+def _query(question: ListQuery, owner: str, world: World) -> Operation[int | list[View]]:
     selection, want, most = question
     table = world.tables[selection.shape]
     reference, equal = selection.reference, dict(selection.equal or {})

@@ -15,7 +15,7 @@ from itertools import count
 from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
-from trax_sm.commits.reads import Index, Question
+from trax_sm.commits.reads import Index, ListQuery
 from trax_sm.commits.runtime.selections import answer
 from trax_sm.commits.storage.tables import Table
 from trax_sm.engine import canonical_json
@@ -115,7 +115,7 @@ class World:
         """As the variable EVERY, answers a probe. As RECORD, gives the record of a shape and id."""
         if isinstance(asked[0], str):
             return self.view(*asked)
-        if isinstance(asked[0], Question):
+        if isinstance(asked[0], ListQuery):
             return answer(asked[0], asked[1].id, self)
         (first, *later), *values = asked
         found = self.lookup(first, values)

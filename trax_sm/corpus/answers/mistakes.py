@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from trax_sm.corpus.answers.values import Hints, Values, given_fields
+from trax_sm.corpus.answers.values import Hints, ValueMaker, given_fields
 from trax_sm.ir.schemas import Schema, expressions_in, reachable, resolve, types_of
 from trax_sm.ir.values import MAX_INTEGER, Json
 
@@ -15,7 +15,7 @@ _EXTREME_MOMENTS: dict[str, list[Json]] = {
 _ONE_OF_EACH_TYPE: dict[str, Json] = {"string": "a", "boolean": True, "array": []}
 
 
-def mistakes_in(values: Values, schema: Schema, valid: Json) -> Iterator[Json]:
+def mistakes_in(values: ValueMaker, schema: Schema, valid: Json) -> Iterator[Json]:
     """Each differs from `valid` in one place. Some may be valid after all, so try them."""
     yield from _against_keywords(values, schema, valid)
     yield valid | {"unknown field": True}
@@ -26,7 +26,7 @@ def mistakes_in(values: Values, schema: Schema, valid: Json) -> Iterator[Json]:
     yield from values.variations(schema, valid, hints)
 
 
-def _inside(values: Values, schema: Schema, value: Json) -> Iterator[Json]:
+def _inside(values: ValueMaker, schema: Schema, value: Json) -> Iterator[Json]:
     branches = [resolve(branch, values.definitions) for branch in schema.get("anyOf", [schema])]
     if types := {name for branch in branches for name in types_of(branch)}:
         yield next((one for name, one in _ONE_OF_EACH_TYPE.items() if name not in types), None)
@@ -37,7 +37,7 @@ def _inside(values: Values, schema: Schema, value: Json) -> Iterator[Json]:
         )
 
 
-def _against_keywords(values: Values, schema: Schema, value: Json) -> Iterator[Json]:
+def _against_keywords(values: ValueMaker, schema: Schema, value: Json) -> Iterator[Json]:
     schema = resolve(schema, values.definitions)
     for keyword, limit in schema.items():
         yield from _past(keyword, limit, value)

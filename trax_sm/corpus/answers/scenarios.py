@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from trax_sm.corpus.answers.dependencies import Dependencies, all_of
-from trax_sm.corpus.answers.search import INPUT, Problem, Search
+from trax_sm.corpus.answers.search import INPUT, AnswerSearch, SearchProblem
 from trax_sm.engine.program import Program
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.expressions import Expression, fields_read, rebuild
@@ -26,7 +26,7 @@ class Scenario:
 class Scenarios:
     def __init__(self, program: Program, state: str) -> None:
         self.dependencies = Dependencies(program.document, state)
-        self.search = Search(program)
+        self.search = AnswerSearch(program)
         self._program, self._state = program, state
         self._samples: dict[str, list[Json]] = defaultdict(list)
         for sample in program.document["corpus"]["samples"]:
@@ -63,7 +63,7 @@ class Scenarios:
             start[INPUT] = self.usual_input(trigger)
             leaps += [{INPUT: sample} for sample in self._samples[trigger]]
         reaching = {page: self._reaching(page) for page in pages}
-        problem = Problem(
+        problem = SearchProblem(
             unknowns, goal, [self._settled[p] for p in pages], [*reaching.values(), *leaps]
         )
         found = self.search.solve(problem, _starts(start, reaching, goal))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from trax_sm.corpus.answers.distance import Distances
-from trax_sm.corpus.answers.values import Hints, Values
+from trax_sm.corpus.answers.values import Hints, ValueMaker
 from trax_sm.engine.program import Program
 from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, validate
 from trax_sm.ir.expressions import Expression
@@ -19,7 +19,7 @@ INPUT = ""  # The key of the input among the unknowns. No page has an empty name
 
 
 @dataclass(frozen=True)
-class Problem:
+class SearchProblem:
     """Values are sought for `unknowns`, which are fields of the context and perhaps the input.
 
     The `goal` counts for more than the `constraints`, so the search meets it first and then
@@ -32,15 +32,15 @@ class Problem:
     leaps: list[JsonObject]
 
 
-class Search:
+class AnswerSearch:
     def __init__(self, program: Program) -> None:
         document = program.document
-        self.values = Values(document["$defs"], document["corpus"]["now"])
+        self.values = ValueMaker(document["$defs"], document["corpus"]["now"])
         self._checks = Checks(document["$defs"], program.compiler)
         self._distances = Distances(program.compiler)
         self._verdicts: dict[tuple[int, str], tuple[Json, float]] = {}
 
-    def solve(self, problem: Problem, starts: Iterable[JsonObject]) -> JsonObject | None:
+    def solve(self, problem: SearchProblem, starts: Iterable[JsonObject]) -> JsonObject | None:
         """Valid values, with their derived fields. It always goes on from the nearest so far."""
         hints = self._hints(problem)
         seen: set[str] = set()
@@ -65,7 +65,7 @@ class Search:
     def valid_value(self, schema: Schema, samples: Iterable[Json] = ()) -> Json:
         """The first valid sample, or else a value that was made up, or None if none was found."""
         starts = ({INPUT: value} for value in (*samples, self.values.plain(schema)))
-        found = self.solve(Problem({INPUT: schema}, True, [], []), starts)
+        found = self.solve(SearchProblem({INPUT: schema}, True, [], []), starts)
         return found and found[INPUT]
 
     def holds(self, rule: Expression, context: JsonObject) -> bool:
@@ -73,14 +73,14 @@ class Search:
         return self._distances.measure(rule, True, scope, []) == 0
 
     def _neighbours(
-        self, problem: Problem, values: JsonObject, hints: Hints
+        self, problem: SearchProblem, values: JsonObject, hints: Hints
     ) -> Iterator[JsonObject]:
         yield from (values | leap for leap in problem.leaps)
         for name, schema in reversed(problem.unknowns.items()):
             for other in self.values.variations(schema, values[name], hints):
                 yield values | {name: other}
 
-    def _hints(self, problem: Problem) -> Hints:
+    def _hints(self, problem: SearchProblem) -> Hints:
         hints = Hints()
         hints.add_rules([problem.goal, *problem.constraints])
         for schema in reachable({"anyOf": [*problem.unknowns.values()]}, self.values.definitions):
@@ -88,7 +88,7 @@ class Search:
         return hints
 
     def _measure(
-        self, problem: Problem, values: JsonObject, gaps: list[Json]
+        self, problem: SearchProblem, values: JsonObject, gaps: list[Json]
     ) -> tuple[JsonObject, float]:
         filled, distance = {}, 0.0
         for name, schema in problem.unknowns.items():

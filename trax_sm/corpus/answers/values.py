@@ -63,7 +63,7 @@ class Hints:
 
 
 @dataclass(frozen=True)
-class Values:
+class ValueMaker:
     """Each value keeps its schema's keywords where it can, but may break an invariant."""
 
     definitions: Definitions

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from trax_sm.commits.reads.routes import Routes
+from trax_sm.commits.reads.routes import ReadRoutes
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
 
@@ -19,13 +19,13 @@ Key: TypeAlias = str | int | None
 
 
 @dataclass(frozen=True)
-class Holding:
+class HeldRecords:
     """All that a value may be: a record on one of the `routes`, null, data, or made of `parts`."""
 
-    routes: Routes = frozenset()
+    routes: ReadRoutes = frozenset()
     null: bool = False
     data: bool = False  # With no record anywhere inside.
-    parts: Mapping[Key, Holding] = field(default_factory=dict)
+    parts: Mapping[Key, HeldRecords] = field(default_factory=dict)
 
     @property
     def is_record(self) -> bool:
@@ -37,23 +37,23 @@ class Holding:
         return bool(self.routes) or any(part.has_records for part in self.parts.values())
 
     @property
-    def item(self) -> Holding:
+    def item(self) -> HeldRecords:
         """Any one of its parts."""
         return either([*self.parts.values(), *[DATA] * self.data])
 
-    def part(self, key: str | int) -> Holding:
+    def part(self, key: str | int) -> HeldRecords:
         found = (self.parts[each] for each in (key, None) if each in self.parts)
         return either([*found, *[DATA] * self.data])
 
 
-DATA = Holding(data=True)
-NULL = Holding(null=True)
+DATA = HeldRecords(data=True)
+NULL = HeldRecords(null=True)
 
 
-def either(options: Iterable[Holding]) -> Holding:
+def either(options: Iterable[HeldRecords]) -> HeldRecords:
     options = list(options)
     keys = dict.fromkeys(key for each in options for key in each.parts)
-    return Holding(
+    return HeldRecords(
         frozenset().union(*(each.routes for each in options)),
         any(each.null for each in options),
         any(each.data for each in options),
@@ -61,21 +61,21 @@ def either(options: Iterable[Holding]) -> Holding:
     )
 
 
-def list_of(*items: Holding) -> Holding:
+def list_of(*items: HeldRecords) -> HeldRecords:
     """Also a dict with these values."""
-    return Holding(parts={None: either(items)})
+    return HeldRecords(parts={None: either(items)})
 
 
-def _tuple_of(*items: Holding) -> Holding:
-    return Holding(parts=dict(enumerate(items)))
+def _tuple_of(*items: HeldRecords) -> HeldRecords:
+    return HeldRecords(parts=dict(enumerate(items)))
 
 
-def _items_of(*lists: Holding) -> Holding:
+def _items_of(*lists: HeldRecords) -> HeldRecords:
     return list_of(*(each.item for each in lists))
 
 
 # These take their operands apart, which cannot be done to a record.
-_REARRANGE: dict[str, Callable[..., Holding]] = {
+_REARRANGE: dict[str, Callable[..., HeldRecords]] = {
     "concat": _items_of,
     "slice": lambda items, *_: _items_of(items),
     "step": lambda items, _: _items_of(items),
@@ -90,7 +90,7 @@ _REARRANGE: dict[str, Callable[..., Holding]] = {
 _COMPARE = {"eq", "ne", "contains"}
 
 
-def result_of(node: Expression, operands: Sequence[Holding]) -> Holding:
+def result_of(node: Expression, operands: Sequence[HeldRecords]) -> HeldRecords:
     """For any node but a variable, a `get` or a loop. Raises DefinitionError with no location."""
     match node:
         case None:
@@ -100,7 +100,7 @@ def result_of(node: Expression, operands: Sequence[Holding]) -> Holding:
         case ["list", *_]:
             return _tuple_of(*operands)
         case ["object", fields]:
-            return Holding(parts=dict(zip(fields, operands, strict=True)))
+            return HeldRecords(parts=dict(zip(fields, operands, strict=True)))
     if not any(each.has_records for each in operands):
         return DATA
     operator, takes_a_record = node[0], any(each.routes for each in operands)

@@ -12,54 +12,54 @@ from trax_sm.analysis.logic.terms import ONE, ZERO, Term, ite
 from trax_sm.analysis.symbolic import dates
 from trax_sm.analysis.symbolic.values import FRACTION
 from trax_sm.commits.model import Condition, Rule
-from trax_sm.commits.proofs.cascades import Source
-from trax_sm.commits.proofs.firings import Firing, possible, waits
+from trax_sm.commits.proofs.cascades import CommitKind
+from trax_sm.commits.proofs.firings import SymbolicFiring, is_due, possible
 from trax_sm.commits.proofs.places import watched
-from trax_sm.commits.proofs.states import State, some_record
+from trax_sm.commits.proofs.states import SymbolicState, some_record
 from trax_sm.ir.expressions import Expression
 
 _TESTS = {"not", "and", "or", "eq", "ne", "lt", "le", "gt", "ge", "any", "all", "contains"}
 
 
 @dataclass(frozen=True)
-class Distance:
+class Ranking:
     """`ends` gives a pair of integers or of dates. This counts from the first to the second."""
 
     condition: Condition
     ends: Expression
 
-    def of(self, record: Term, state: State) -> Term:
+    def of(self, record: Term, state: SymbolicState) -> Term:
         """Both ends count. It is 0 once the first has passed the second, or with no record."""
-        pair = state.meaning(self.ends, self.condition.shape, record).value
+        pair = state.evaluate(self.ends, self.condition.shape, record).value
         low, high = pair.at(ZERO), pair.at(ONE)
         is_whole = ~low.is_a(FRACTION) & ~high.is_a(FRACTION)
         counts = state.alive(self.condition.shape, record) & is_whole & (low.whole <= high.whole)
         return ite(counts, high.whole - low.whole + 1, 0)
 
-    def is_shortened_by(self, source: Source) -> bool:
+    def is_lowered_by(self, kind: CommitKind) -> bool:
         """Whether each firing does so for its own subject."""
-        assert source.firing
-        record, before, after = source.firing.subject, source.commit.before, source.commit.after
+        assert kind.firing
+        record, before, after = kind.firing.subject, kind.commit.before, kind.commit.after
         return not possible(after, self.of(record, after) >= self.of(record, before))
 
-    def is_lengthened_by(self, source: Source) -> bool:
+    def is_raised_by(self, kind: CommitKind) -> bool:
         """For any record, also a new one."""
-        record, before, after = some_record(), source.commit.before, source.commit.after
-        if not source.places & watched(self.condition, before.model):
+        record, before, after = some_record(), kind.commit.before, kind.commit.after
+        if not kind.places & watched(self.condition, before.model):
             return False
         return possible(after, self.of(record, after) > self.of(record, before))
 
-    def is_lengthened_by_time(self, state: State) -> bool:
+    def is_raised_by_time(self, state: SymbolicState) -> bool:
         record, later = some_record(), state.at_time(dates.clock())
         return possible(later, self.of(record, later) > self.of(record, state))
 
 
-def distances_of(rule: Rule) -> list[Distance]:
+def rankings_of(rule: Rule) -> list[Ranking]:
     pairs = _ends(rule.condition.test, rule.event != "leaving")
-    return [Distance(rule.condition, pair) for pair in pairs]
+    return [Ranking(rule.condition, pair) for pair in pairs]
 
 
-def advances(firing: Firing) -> bool:
+def advances(firing: SymbolicFiring) -> bool:
     """Whether firing over and over for one record, at one time, ends in a false condition.
 
     It looks for a distance that no firing lengthens. Only so many firings can shorten that one, so
@@ -67,10 +67,10 @@ def advances(firing: Firing) -> bool:
     """
     record, before = firing.subject, firing.state
     after = before.after(firing.writes)
-    unexplained = waits(firing.rule, record, after)
-    for _ in distances_of(firing.rule):
-        for distance in distances_of(firing.rule):
-            was, is_ = distance.of(record, before), distance.of(record, after)
+    unexplained = is_due(firing.rule, record, after)
+    for _ in rankings_of(firing.rule):
+        for ranking in rankings_of(firing.rule):
+            was, is_ = ranking.of(record, before), ranking.of(record, after)
             can_fall = possible(after, unexplained, is_ < was)
             if can_fall and not possible(after, unexplained, is_ > was):
                 unexplained &= is_.eq(was)

@@ -7,7 +7,7 @@ from trax_sm.analysis.logic.terms import FALSE, TRUE, Term
 from trax_sm.analysis.machines.focus import fields_in_rules, without_fields
 from trax_sm.analysis.symbolic.containers import object_of
 from trax_sm.analysis.symbolic.expressions import translate
-from trax_sm.analysis.symbolic.schemas import Schemas
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import Value
 from trax_sm.corpus.answers.dependencies import Dependencies
 from trax_sm.engine import canonical_json
@@ -30,7 +30,7 @@ def spelled(schema: Schema, definitions: Definitions) -> str:
 
 
 @dataclass(frozen=True)
-class Fate:
+class Rehydration:
     """The way of one `state`, stored under `schema`, from `version` of `old` to the `new` document.
 
     The pages in `ignored` are left out, as they play no part in this question.
@@ -49,7 +49,7 @@ class Fate:
         destination = current_state(new, self.version, state)
         if not can_migrate(new, self.version) or destination not in new["states"]:
             return TRUE
-        schemas = Schemas(new["$defs"], accidents=False)
+        schemas = SymbolicSchemas(new["$defs"], accidents=False)
         if self.version == new["version"]:
             return ~schemas.verifies(
                 without_fields(stored_schema(new, state), self.ignored), context
@@ -104,7 +104,7 @@ class Fate:
         new, stored = self.new, fields_of(self.schema)
         edits = [edit for step in steps_from(new, self.version) for edit in step.get("edits", ())]
         pages, needed = pages_held(new, destination), fields_in_rules(final)
-        fields, schemas = fields_of(final), Schemas(new["$defs"])
+        fields, schemas = fields_of(final), SymbolicSchemas(new["$defs"])
         old_pages = set(pages_held(self.old, self.state))
         values = {
             path[0]: context.field(name)
@@ -134,18 +134,18 @@ class Fate:
         )
 
 
-def fates_of(
+def rehydrations_of(
     old: Document, version: int, state: str, schema: Schema, new: Document
-) -> Iterator[Fate]:
+) -> Iterator[Rehydration]:
     """One question for the state as a whole, and one for each page that is refused by itself."""
     is_moved = any(state in step["states"] for step in steps_from(new, version))
     destination = current_state(new, version, state)
     if is_moved or version != old["version"] or destination not in new["states"]:
-        yield Fate(old, version, state, schema, new)
+        yield Rehydration(old, version, state, schema, new)
         return
     after = stored_schema(new, destination)
     others = frozenset(pages_held(old, state)) - fields_in_rules(schema) - fields_in_rules(after)
-    yield Fate(old, version, state, schema, new, others)
+    yield Rehydration(old, version, state, schema, new, others)
 
     # A journey asks such a page again, and a submission keeps it, but only after a migration.
     is_safe = destination in journeys_of(new) or destination in new["committed"]
@@ -154,4 +154,4 @@ def fates_of(
     before, now = fields_of(schema), fields_of(after)
     for page in sorted(others & now.keys()):
         if spelled(before[page], old["$defs"]) != spelled(now[page], new["$defs"]):
-            yield Fate(old, version, state, schema, new, others - {page})
+            yield Rehydration(old, version, state, schema, new, others - {page})

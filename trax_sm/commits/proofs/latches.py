@@ -8,27 +8,27 @@ from trax_sm.analysis.symbolic import dates
 from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.conjuncts import conjuncts
 from trax_sm.commits.model import NOW, Condition, Rule
-from trax_sm.commits.proofs.cascades import Cascades, Source
+from trax_sm.commits.proofs.cascades import Cascades, CommitKind
 from trax_sm.commits.proofs.firings import possible
 from trax_sm.commits.proofs.places import watched
-from trax_sm.commits.proofs.states import State, some_record
+from trax_sm.commits.proofs.states import SymbolicState, some_record
 from trax_sm.ir.expressions import Expression, free_variables
 
 
 @dataclass(frozen=True)
-class Guard:
+class Latch:
     """Something that is true of a record whenever a rule becomes due for it."""
 
     condition: Condition
 
-    def is_open(self, record: Term, state: State) -> Term:
+    def is_open(self, record: Term, state: SymbolicState) -> Term:
         return state.member(self.condition, record)
 
-    def is_closed_by(self, source: Source) -> bool:
+    def is_closed_by(self, kind: CommitKind) -> bool:
         """Whether each firing leaves it false for its own subject."""
-        assert source.firing
-        after = source.commit.after
-        return not possible(after, self.is_open(source.firing.subject, after))
+        assert kind.firing
+        after = kind.commit.after
+        return not possible(after, self.is_open(kind.firing.subject, after))
 
     def stays_closed(self, cascades: Cascades) -> bool:
         """Whether, once it is false of a stored record, nothing makes it true again."""
@@ -36,16 +36,18 @@ class Guard:
             self.condition.test
         ):
             return False
-        return not any(self.is_opened_by(each, for_new_records=False) for each in cascades.sources)
+        return not any(
+            self.is_opened_by(each, for_new_records=False) for each in cascades.commit_kinds
+        )
 
-    def is_opened_by_time(self, state: State) -> bool:
+    def is_opened_by_time(self, state: SymbolicState) -> bool:
         record, later = some_record(), state.at_time(dates.clock())
         was, is_ = (each.passes(self.condition, record) for each in (state, later))
         return possible(later, ~was, is_)
 
-    def is_opened_by(self, source: Source, *, for_new_records: bool = True) -> bool:
-        record, before, after = some_record(), source.commit.before, source.commit.after
-        if not source.places & watched(self.condition, before.model):
+    def is_opened_by(self, kind: CommitKind, *, for_new_records: bool = True) -> bool:
+        record, before, after = some_record(), kind.commit.before, kind.commit.after
+        if not kind.places & watched(self.condition, before.model):
             return False
         claims = [~self.is_open(record, before), self.is_open(record, after)]
         if not for_new_records:
@@ -53,27 +55,27 @@ class Guard:
         return possible(after, *claims)
 
 
-def parts_of(condition: Condition, truth: bool = True) -> list[Guard]:
+def parts_of(condition: Condition, truth: bool = True) -> list[Latch]:
     """Simpler conditions, which all hold just when this one has `truth`."""
     tests = conjuncts(condition.test, truth)
-    return [_guard(condition, test if holds else ["not", test]) for test, holds in tests]
+    return [_latch(condition, test if holds else ["not", test]) for test, holds in tests]
 
 
-def guards_of(rule: Rule) -> Iterator[Guard]:
+def latches_of(rule: Rule) -> Iterator[Latch]:
     """Each part of the condition, the whole of it, and last that the record exists at all."""
     condition, entering = rule.condition, rule.event == "entering"
     if rule.event != "deleted" and condition.test is not True:
         yield from (parts := parts_of(condition, entering))
         if len(parts) > 1:
-            yield _guard(condition, condition.test if entering else ["not", condition.test])
-    yield _guard(condition, True)
+            yield _latch(condition, condition.test if entering else ["not", condition.test])
+    yield _latch(condition, True)
 
 
-def lasting_guard(rule: Rule, cascades: Cascades) -> Guard:
+def lasting_latch(rule: Rule, cascades: Cascades) -> Latch:
     """All those guards together that nothing opens again. It is closed once any of them is."""
-    tests = [guard.condition.test for guard in guards_of(rule) if guard.stays_closed(cascades)]
-    return _guard(rule.condition, joined("and", [True, *tests]))
+    tests = [latch.condition.test for latch in latches_of(rule) if latch.stays_closed(cascades)]
+    return _latch(rule.condition, joined("and", [True, *tests]))
 
 
-def _guard(condition: Condition, test: Expression) -> Guard:
-    return Guard(Condition(condition.shape, test, condition.location))
+def _latch(condition: Condition, test: Expression) -> Latch:
+    return Latch(Condition(condition.shape, test, condition.location))

@@ -10,8 +10,8 @@ from trax_sm.analysis.examples.shrinking import shrunk, texts_in
 from trax_sm.analysis.examples.sketches import Sketcher, texts_for
 from trax_sm.analysis.logic.solver import search, solve
 from trax_sm.analysis.logic.terms import FALSE, INT, Symbol, Term, all_of
-from trax_sm.analysis.symbolic.schemas import Schemas
-from trax_sm.analysis.symbolic.values import Closed, Value
+from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
+from trax_sm.analysis.symbolic.values import ClosedObject, Value
 from trax_sm.engine.dates import is_date_time
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
@@ -28,11 +28,13 @@ _CHEAP_ROUNDS = 3  # Nearly every proof takes no more, and the later ones cost m
 class Unknown:
     """Any value of a schema. `value` has its derived fields, and means nothing unless `valid`."""
 
-    def __init__(self, schemas: Schemas, schema: Schema, identity: Term | None = None) -> None:
+    def __init__(
+        self, schemas: SymbolicSchemas, schema: Schema, identity: Term | None = None
+    ) -> None:
         self.schemas, self.schema = schemas, schema
         identity = Symbol("unknown", INT)() if identity is None else identity
         closed = schema.get("additionalProperties") is False
-        self.given = Closed(identity, fields_of(schema)) if closed else Value(identity)
+        self.given = ClosedObject(identity, fields_of(schema)) if closed else Value(identity)
 
     @cached_property
     def valid(self) -> Term:
@@ -44,7 +46,7 @@ class Unknown:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Conclusion:
     """With neither a proof nor an example, the question is undecided."""
 
     impossible: bool
@@ -52,7 +54,7 @@ class Verdict:
 
 
 @dataclass(frozen=True, slots=True)
-class Questions:
+class Decider:
     """Questions about these unknowns. An example maps each of their names to a value.
 
     `samples` are examples that the author gave, which are tried first. They alone may satisfy a
@@ -68,27 +70,27 @@ class Questions:
     def is_impossible(self, claim: Term) -> bool:
         return solve(self._with_validity(claim)).impossible
 
-    def witness(self, claim: Term, happens: _Happens) -> Verdict:
+    def witness(self, claim: Term, happens: _Happens) -> Conclusion:
         """For what is expected to happen, so it looks for an example first.
 
         `happens` is a real run. `claim` must be true of all valid values for which that is.
         """
         found = next(filter(happens, chain(self.samples, self._candidates(claim))), None)
-        return Verdict(found is None and self.is_impossible(claim), found)
+        return Conclusion(found is None and self.is_impossible(claim), found)
 
-    def counterexample(self, claim: Term, happens: _Happens) -> Verdict:
+    def counterexample(self, claim: Term, happens: _Happens) -> Conclusion:
         """For what should not happen, so it looks for a proof first. The example is fit to show."""
         found = next(filter(happens, self.samples), None)
         if found is None and solve(self._with_validity(claim), rounds=_CHEAP_ROUNDS).impossible:
-            return Verdict(True)
+            return Conclusion(True)
 
         def shows(example: Json) -> bool:
             whole = isinstance(example, dict) and example.keys() == self.unknowns.keys()
             return whole and happens(example)
 
         if found := found or next(filter(happens, self._candidates(claim)), None):
-            return Verdict(False, shrunk(found, shows, self.usual))
-        return Verdict(self.is_impossible(claim))
+            return Conclusion(False, shrunk(found, shows, self.usual))
+        return Conclusion(self.is_impossible(claim))
 
     def _with_validity(self, claim: Term) -> Term:
         return all_of([claim, *(unknown.valid for unknown in self.unknowns.values())])
@@ -105,5 +107,5 @@ class Questions:
             }
             fits = (sketch.fits for sketch in sketches.values())
             unroll = size if loose else 2 * size  # Two arrays may have been joined.
-            if model := search(claim, *fits, unroll=unroll):
-                yield from self.fill({name: each.read(model) for name, each in sketches.items()})
+            if solution := search(claim, *fits, unroll=unroll):
+                yield from self.fill({name: each.read(solution) for name, each in sketches.items()})

@@ -7,7 +7,7 @@ from trax_sm.analysis.symbolic.values import Value
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class Evaluation:
     """`value` means nothing where there is a fault, which is of one of two kinds.
 
     A mistake is a zero divisor, a missing item or the like, which a guard should have ruled out. An
