@@ -9,7 +9,7 @@ from typing import TypeAlias
 from trax_sm.analysis.examples.shrinking import shrunk, texts_in
 from trax_sm.analysis.examples.sketches import Sketcher, texts_for
 from trax_sm.analysis.logic.solver import search, solve
-from trax_sm.analysis.logic.terms import FALSE, INT, Symbol, Term, all_of
+from trax_sm.analysis.logic.terms import FALSE, INT, SmtTerm, Symbol, all_of
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import ClosedObject, Value
 from trax_sm.engine.dates import is_date_time
@@ -29,7 +29,7 @@ class Unknown:
     """Any value of a schema. `value` has its derived fields, and means nothing unless `valid`."""
 
     def __init__(
-        self, schemas: SymbolicSchemas, schema: Schema, identity: Term | None = None
+        self, schemas: SymbolicSchemas, schema: Schema, identity: SmtTerm | None = None
     ) -> None:
         self.schemas, self.schema = schemas, schema
         identity = Symbol("unknown", INT)() if identity is None else identity
@@ -37,7 +37,7 @@ class Unknown:
         self.given = ClosedObject(identity, fields_of(schema)) if closed else Value(identity)
 
     @cached_property
-    def valid(self) -> Term:
+    def valid(self) -> SmtTerm:
         return self.schemas.admits(self.schema, self.given)
 
     @cached_property
@@ -67,10 +67,10 @@ class Decider:
     usual: JsonObject
     fill: Callable[[JsonObject], Iterable[JsonObject]] = lambda example: [example]
 
-    def is_impossible(self, claim: Term) -> bool:
+    def is_impossible(self, claim: SmtTerm) -> bool:
         return solve(self._with_validity(claim)).impossible
 
-    def witness(self, claim: Term, happens: _Happens) -> Conclusion:
+    def witness(self, claim: SmtTerm, happens: _Happens) -> Conclusion:
         """For what is expected to happen, so it looks for an example first.
 
         `happens` is a real run. `claim` must be true of all valid values for which that is.
@@ -78,7 +78,7 @@ class Decider:
         found = next(filter(happens, chain(self.samples, self._candidates(claim))), None)
         return Conclusion(found is None and self.is_impossible(claim), found)
 
-    def counterexample(self, claim: Term, happens: _Happens) -> Conclusion:
+    def counterexample(self, claim: SmtTerm, happens: _Happens) -> Conclusion:
         """For what should not happen, so it looks for a proof first. The example is fit to show."""
         found = next(filter(happens, self.samples), None)
         if found is None and solve(self._with_validity(claim), rounds=_CHEAP_ROUNDS).impossible:
@@ -92,10 +92,10 @@ class Decider:
             return Conclusion(False, shrunk(found, shows, self.usual))
         return Conclusion(self.is_impossible(claim))
 
-    def _with_validity(self, claim: Term) -> Term:
+    def _with_validity(self, claim: SmtTerm) -> SmtTerm:
         return all_of([claim, *(unknown.valid for unknown in self.unknowns.values())])
 
-    def _candidates(self, claim: Term) -> Iterator[JsonObject]:
+    def _candidates(self, claim: SmtTerm) -> Iterator[JsonObject]:
         if (claim := self._with_validity(claim)) is FALSE:
             return
         sampled = (text for text in texts_in(list(self.samples)) if not is_date_time(text))

@@ -11,8 +11,8 @@ from trax_sm.analysis.logic.terms import (
     INT,
     TRUE,
     ZERO,
+    SmtTerm,
     Symbol,
-    Term,
     all_of,
     any_of,
     ite,
@@ -39,11 +39,11 @@ _HUNDREDTHS = Symbol("hundredths", INT)
 class Sketch:
     """`read` gives the value, without its derived fields, from a model in which `fits` holds."""
 
-    fits: Term
+    fits: SmtTerm
     read: Callable[[Solution], Json]
 
 
-def _with_bodies(root: Term, seen: set[Term]) -> Iterator[Term]:
+def _with_bodies(root: SmtTerm, seen: set[SmtTerm]) -> Iterator[SmtTerm]:
     for term in subterms([root], seen):
         seen.add(term)
         yield term
@@ -52,7 +52,7 @@ def _with_bodies(root: Term, seen: set[Term]) -> Iterator[Term]:
                 yield from _with_bodies(body, seen)
 
 
-def texts_for(claim: Term) -> list[str]:
+def texts_for(claim: SmtTerm) -> list[str]:
     """Texts that stand on each side of the claim's tests."""
     texts = ["a", "b", "c", ""]
     for term in _with_bodies(claim, set()):
@@ -186,7 +186,7 @@ class Sketcher:
         return Sketch(all_of(fits), read)
 
 
-def _either(options: Iterable[tuple[Term, Sketch]]) -> Sketch:
+def _either(options: Iterable[tuple[SmtTerm, Sketch]]) -> Sketch:
     cases = [(applies & sketch.fits, sketch) for applies, sketch in options]
     return Sketch(
         any_of(fits for fits, _ in cases),

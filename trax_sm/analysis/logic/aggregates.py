@@ -15,9 +15,9 @@ from trax_sm.analysis.logic.terms import (
     INT,
     TRUE,
     ZERO,
+    SmtTerm,
     Sort,
     Symbol,
-    Term,
     all_of,
     ite,
     literal,
@@ -26,7 +26,7 @@ from trax_sm.analysis.logic.terms import (
     subterms,
 )
 
-Body: TypeAlias = Callable[[Term], Term]
+Body: TypeAlias = Callable[[SmtTerm], SmtTerm]
 
 _POSITION = Symbol("position", INT)()
 
@@ -35,8 +35,10 @@ _POSITION = Symbol("position", INT)()
 class Aggregate(Symbol):
     """Applied to a span and then to the parameters of its `templates`."""
 
-    templates: tuple[Term, ...] = ()
-    at_position: Callable[[Term, Term], Term] | None = None  # What is true of any one position.
+    templates: tuple[SmtTerm, ...] = ()
+    at_position: Callable[[SmtTerm, SmtTerm], SmtTerm] | None = (
+        None  # What is true of any one position.
+    )
 
     @cached_property
     def depth(self) -> int:
@@ -49,17 +51,17 @@ _aggregates: WeakValueDictionary[object, Aggregate] = WeakValueDictionary()
 
 
 @cache
-def _parameter(number: int, sort: Sort) -> Term:
+def _parameter(number: int, sort: Sort) -> SmtTerm:
     return Symbol(f"parameter {number}", sort)()
 
 
 def _aggregate(
     name: str,
-    span: Term,
+    span: SmtTerm,
     bodies: list[Body],
     law: Body | None = None,
-    at_position: Callable[[Term, Term], Term] | None = None,
-) -> Term:
+    at_position: Callable[[SmtTerm, SmtTerm], SmtTerm] | None = None,
+) -> SmtTerm:
     position = Symbol("position", INT)()  # A new one, since an outer body may hold its own.
     written = [body(position) for body in bodies]
     if name == "first" and written[0] is FALSE:
@@ -67,10 +69,10 @@ def _aggregate(
     if name == "total" and written[0].op == "literal":
         return span * written[0]
 
-    parameters: dict[Term, Term] = {}
+    parameters: dict[SmtTerm, SmtTerm] = {}
     varying = {position: _POSITION}
 
-    def template(term: Term) -> Term:
+    def template(term: SmtTerm) -> SmtTerm:
         if term in varying:
             return varying[term]
         return parameters.setdefault(term, _parameter(len(parameters), term.sort))
@@ -83,66 +85,66 @@ def _aggregate(
     return _aggregates.setdefault((name, templates), new)(span, *parameters)
 
 
-def bodies_at(aggregate: Term, position: Term) -> list[Term]:
+def bodies_at(aggregate: SmtTerm, position: SmtTerm) -> list[SmtTerm]:
     assert isinstance(aggregate.op, Aggregate)
     given = {_parameter(n, arg.sort): arg for n, arg in enumerate(aggregate.args[1:])}
     given[_POSITION] = position
     return [substitute(template, given) for template in aggregate.op.templates]
 
 
-def _body(aggregate: Term) -> Body:
+def _body(aggregate: SmtTerm) -> Body:
     return lambda position: bodies_at(aggregate, position)[0]
 
 
-def first(span: Term, test: Body) -> Term:
+def first(span: SmtTerm, test: Body) -> SmtTerm:
     """The first position that passes, or else the span."""
     return _aggregate("first", span, [test], _first_law, _first_at)
 
 
-def exists(span: Term, test: Body) -> Term:
+def exists(span: SmtTerm, test: Body) -> SmtTerm:
     return first(span, test) < span
 
 
-def _first_law(found: Term) -> Term:
+def _first_law(found: SmtTerm) -> SmtTerm:
     span = found.args[0]
     return (found >= 0) & (found < span).implies(_body(found)(found)) & _within(found, span)
 
 
-def _within(found: Term, span: Term) -> Term:
+def _within(found: SmtTerm, span: SmtTerm) -> SmtTerm:
     return (found <= span) | found.eq(0)
 
 
-def _first_at(found: Term, position: Term) -> Term:
+def _first_at(found: SmtTerm, position: SmtTerm) -> SmtTerm:
     return position.indexes(found).implies(~_body(found)(position))
 
 
-def last(span: Term, test: Body) -> Term:
+def last(span: SmtTerm, test: Body) -> SmtTerm:
     """The last position that passes, or else -1."""
     return _aggregate("last", span, [test], _last_law, _last_at)
 
 
-def _last_law(found: Term) -> Term:
+def _last_law(found: SmtTerm) -> SmtTerm:
     passes = (found < found.args[0]) & _body(found)(found)
     return (found >= -1) & (found >= 0).implies(passes)
 
 
-def _last_at(found: Term, position: Term) -> Term:
+def _last_at(found: SmtTerm, position: SmtTerm) -> SmtTerm:
     is_later = (position > found) & (position < found.args[0])
     return is_later.implies(~_body(found)(position))
 
 
-def total(span: Term, amount: Body) -> Term:
+def total(span: SmtTerm, amount: Body) -> SmtTerm:
     """The exact sum of integers."""
     return _aggregate("total", span, [amount], _total_law, _total_at)
 
 
-def _signs(result: Term) -> tuple[Term, Term]:
+def _signs(result: SmtTerm) -> tuple[SmtTerm, SmtTerm]:
     """Whether no amount is negative, and whether none is positive."""
     span, amount = result.args[0], _body(result)
     return ~exists(span, lambda at: amount(at) < 0), ~exists(span, lambda at: amount(at) > 0)
 
 
-def _total_law(result: Term) -> Term:
+def _total_law(result: SmtTerm) -> SmtTerm:
     span, amount = result.args[0], _body(result)
     none_negative, none_positive = _signs(result)
     sample = amount(_POSITION)
@@ -158,36 +160,36 @@ def _total_law(result: Term) -> Term:
     return none_negative.implies(result >= 0) & none_positive.implies(result <= 0) & bounded
 
 
-def _total_at(result: Term, position: Term) -> Term:
+def _total_at(result: SmtTerm, position: SmtTerm) -> SmtTerm:
     none_negative, none_positive = _signs(result)
     amount = _body(result)(position)
     bounds = none_negative.implies(result >= amount) & none_positive.implies(result <= amount)
     return position.indexes(result.args[0]).implies(bounds)
 
 
-def least(span: Term, rank: Body) -> Term:
+def least(span: SmtTerm, rank: Body) -> SmtTerm:
     """A position of the lowest rank."""
     return _aggregate("least", span, [rank], _least_law, _least_at)
 
 
-def _least_law(found: Term) -> Term:
+def _least_law(found: SmtTerm) -> SmtTerm:
     return (found.args[0] > 0).implies(found.indexes(found.args[0]))
 
 
-def _least_at(found: Term, position: Term) -> Term:
+def _least_at(found: SmtTerm, position: SmtTerm) -> SmtTerm:
     rank = _body(found)
     return position.indexes(found.args[0]).implies(rank(found) <= rank(position))
 
 
-def nth(span: Term, test: Body, number: Term) -> Term:
+def nth(span: SmtTerm, test: Body, number: SmtTerm) -> SmtTerm:
     """The position that passes, and has `number` before it that do."""
     return _aggregate("nth", span, [test, lambda _: number], _nth_law)
 
 
-def _nth_law(found: Term) -> Term:
+def _nth_law(found: SmtTerm) -> SmtTerm:
     span, (passes, number) = found.args[0], bodies_at(found, found)
 
-    def count(end: Term) -> Term:
+    def count(end: SmtTerm) -> SmtTerm:
         return total(end, lambda at: ite(_body(found)(at), 1, 0))
 
     return number.indexes(count(span)).implies(
@@ -195,12 +197,12 @@ def _nth_law(found: Term) -> Term:
     )
 
 
-def sequence(span: Term, identity: Body) -> Term:
+def sequence(span: SmtTerm, identity: Body) -> SmtTerm:
     """The identity of the array whose items have these identities."""
     return _aggregate("sequence", span, [identity])
 
 
-def unrolled(aggregate: Term, count: int) -> Term:
+def unrolled(aggregate: SmtTerm, count: int) -> SmtTerm:
     """All that is true of the aggregate when its span is at most `count`, and a guess beyond."""
     assert isinstance(aggregate.op, Aggregate)
     span, positions = aggregate.args[0], [literal(at) for at in range(count)]

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
 from trax_sm.analysis.logic.aggregates import Aggregate, bodies_at, unrolled
-from trax_sm.analysis.logic.terms import INT, Symbol, Term, all_of, literal, subterms
+from trax_sm.analysis.logic.terms import INT, SmtTerm, Symbol, all_of, literal, subterms
 
 # Facts bring in terms that have facts of their own. Stopping early can only lose a proof.
 _ROUNDS = 5
@@ -16,7 +16,7 @@ _DEEPEST_UNROLLED = 5  # Each level multiplies the terms.
 _PROBE = Symbol("probe", INT)()
 
 
-def facts_about(claim: Term, unroll: int | None = None) -> Iterator[Term]:
+def facts_about(claim: SmtTerm, unroll: int | None = None) -> Iterator[SmtTerm]:
     """The claim with its nearest facts, and then further ones, a round at a time.
 
     With `unroll`, the facts for a search: guesses too, and aggregates written out that far.
@@ -37,15 +37,17 @@ class _FactGatherer:
 
     def __init__(self, unroll: int | None) -> None:
         self.unroll = unroll
-        self.facts: dict[Term, None] = {}
-        self.seen: set[Term] = set()
-        self.texts: list[Term] = []
+        self.facts: dict[SmtTerm, None] = {}
+        self.seen: set[SmtTerm] = set()
+        self.texts: list[SmtTerm] = []
         self.computable: dict[Symbol, int] = {}  # On how many of the texts each was computed.
-        self.places: dict[Term, list[Hashable]] = {}  # Where each aggregate uses its position.
-        self.positions: dict[Hashable, dict[Term, None]] = defaultdict(dict)  # What stands there.
-        self.instantiated: set[tuple[Term, Term]] = set()
+        self.places: dict[SmtTerm, list[Hashable]] = {}  # Where each aggregate uses its position.
+        self.positions: dict[Hashable, dict[SmtTerm, None]] = defaultdict(
+            dict
+        )  # What stands there.
+        self.instantiated: set[tuple[SmtTerm, SmtTerm]] = set()
 
-    def take(self, facts: list[Term]) -> None:
+    def take(self, facts: list[SmtTerm]) -> None:
         while facts:
             self.facts.update(dict.fromkeys(facts))
             terms = list(subterms(facts, self.seen))
@@ -54,7 +56,7 @@ class _FactGatherer:
                 return
             facts = [fact for term in terms for fact in self._meet(term)]
 
-    def _meet(self, term: Term) -> Iterator[Term]:
+    def _meet(self, term: SmtTerm) -> Iterator[SmtTerm]:
         if isinstance(term.value, str):
             self.texts.append(term)
         if not isinstance(symbol := term.op, Symbol):
@@ -77,7 +79,7 @@ class _FactGatherer:
             if symbol.name != "total":
                 self.positions[term.args[0]][term] = None
 
-    def instances(self) -> Iterator[Term]:
+    def instances(self) -> Iterator[SmtTerm]:
         for aggregate, places in self.places.items():
             assert isinstance(aggregate.op, Aggregate) and aggregate.op.at_position
             for position in (known for place in places for known in self.positions[place]):
@@ -85,7 +87,7 @@ class _FactGatherer:
                     self.instantiated.add((aggregate, position))
                     yield aggregate.op.at_position(aggregate, position)
 
-    def computations(self) -> Iterator[Term]:
+    def computations(self) -> Iterator[SmtTerm]:
         for symbol, done in self.computable.items():
             assert symbol.compute
             self.computable[symbol] = len(self.texts)
@@ -93,7 +95,7 @@ class _FactGatherer:
                 yield symbol.unfolded(text).eq(literal(symbol.compute(text.value)))
 
 
-def _places(terms: Iterable[Term]) -> Iterator[tuple[Hashable, Term]]:
+def _places(terms: Iterable[SmtTerm]) -> Iterator[tuple[Hashable, SmtTerm]]:
     """The last argument of each application, and a key that it shares with those of its like.
 
     Arrays are told apart only by their outermost symbol, since the solver may find two equal.

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from trax_sm.analysis.logic.facts import facts_about
-from trax_sm.analysis.logic.terms import BOOL, FALSE, INT, REAL, Symbol, Term, all_of, subterms
+from trax_sm.analysis.logic.terms import BOOL, FALSE, INT, REAL, SmtTerm, Symbol, all_of, subterms
 
 RESOURCE_LIMIT = 2_000_000
 
@@ -37,24 +37,24 @@ class Solution:
         self._session = session
         self._solution = solution
 
-    def holds(self, term: Term) -> bool:
+    def holds(self, term: SmtTerm) -> bool:
         return bool(self._session.z3.is_true(self._evaluate(term)))
 
-    def number(self, term: Term) -> Fraction:
+    def number(self, term: SmtTerm) -> Fraction:
         value = self._evaluate(term)
         if self._session.z3.is_algebraic_value(value):
             value = value.approx()
         return Fraction(value.as_string())
 
-    def integer(self, term: Term) -> int:
+    def integer(self, term: SmtTerm) -> int:
         return int(self.number(term))
 
-    def text(self, identity: Term) -> str | None:
+    def text(self, identity: SmtTerm) -> str | None:
         """The text that has this identity, if the claim mentions it."""
         number = self.integer(identity)
         return self._session.texts[number] if 0 <= number < len(self._session.texts) else None
 
-    def _evaluate(self, term: Term) -> Any:
+    def _evaluate(self, term: SmtTerm) -> Any:
         return self._solution.eval(self._session.lower(term), model_completion=True)
 
 
@@ -69,17 +69,17 @@ class SolverResult:
     solution: Solution | None = None
 
 
-def solve(*claims: Term, limit: int = RESOURCE_LIMIT, rounds: int | None = None) -> SolverResult:
+def solve(*claims: SmtTerm, limit: int = RESOURCE_LIMIT, rounds: int | None = None) -> SolverResult:
     """Whether the claims can all be true, for arrays of any length. Fewer `rounds` prove less."""
     return _ask(all_of(claims), None, limit, rounds)
 
 
-def search(*claims: Term, unroll: int, limit: int = RESOURCE_LIMIT) -> Solution | None:
+def search(*claims: SmtTerm, unroll: int, limit: int = RESOURCE_LIMIT) -> Solution | None:
     """A model that is likely real if no array is longer than `unroll`. None proves nothing."""
     return _ask(all_of(claims), unroll, limit).solution
 
 
-def _ask(claim: Term, unroll: int | None, limit: int, rounds: int | None = None) -> SolverResult:
+def _ask(claim: SmtTerm, unroll: int | None, limit: int, rounds: int | None = None) -> SolverResult:
     z3 = load_z3()
     if claim is FALSE:
         return SolverResult(impossible=True)
@@ -108,14 +108,14 @@ class _Z3Session:
             REAL: z3.RealSort(self.context),
         }
         self._functions: dict[Symbol, Any] = {}
-        self._lowered: dict[Term, Any] = {}
+        self._lowered: dict[SmtTerm, Any] = {}
 
     def __del__(self) -> None:
         if context := self.context.ref():  # The collector of cycles may have ended it first.
             for node in self._lowered.values():
                 self.z3.Z3_dec_ref(context, node)
 
-    def lower(self, root: Term) -> Any:
+    def lower(self, root: SmtTerm) -> Any:
         for term in subterms([root], self._lowered):
             node = self._node(term, [self._lowered[arg] for arg in term.args])
             self.z3.Z3_inc_ref(self.context.ref(), node)
@@ -123,7 +123,7 @@ class _Z3Session:
         wrapper = self.z3.BoolRef if root.sort is BOOL else self.z3.ArithRef
         return wrapper(self._lowered[root], self.context)
 
-    def _node(self, term: Term, args: list[Any]) -> Any:
+    def _node(self, term: SmtTerm, args: list[Any]) -> Any:
         z3, context = self.z3, self.context.ref()
         if term.op == "literal":
             return self._literal(term)
@@ -138,7 +138,7 @@ class _Z3Session:
             return make(context, len(args), (z3.Ast * len(args))(*args))
         return make(context, *args)
 
-    def _literal(self, term: Term) -> Any:
+    def _literal(self, term: SmtTerm) -> Any:
         z3, context, value = self.z3, self.context.ref(), term.value
         if term.sort is BOOL:
             return z3.Z3_mk_true(context) if value else z3.Z3_mk_false(context)

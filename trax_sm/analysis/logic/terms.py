@@ -20,15 +20,15 @@ class Sort(Enum):
 
 BOOL, INT, REAL = Sort
 
-Operand: TypeAlias = "Term | bool | int | Fraction | str"
+Operand: TypeAlias = "SmtTerm | bool | int | Fraction | str"
 
 
-class Term:
+class SmtTerm:
     """Combine with `& | ~ + - * < <= > >=`, `.eq` and `.implies`. Constants fold."""
 
     __slots__ = ("__weakref__", "args", "op", "sort", "value")
     op: "str | Symbol"
-    args: tuple["Term", ...]
+    args: tuple["SmtTerm", ...]
     sort: Sort
     value: Any  # None unless this is a literal.
 
@@ -41,57 +41,57 @@ class Term:
         name = self.op if isinstance(self.op, str) else self.op.name
         return f"{name}({', '.join(map(repr, self.args))})"
 
-    def __and__(self, other: "Term") -> "Term":
+    def __and__(self, other: "SmtTerm") -> "SmtTerm":
         return all_of([self, other])
 
-    def __or__(self, other: "Term") -> "Term":
+    def __or__(self, other: "SmtTerm") -> "SmtTerm":
         return any_of([self, other])
 
-    def __invert__(self) -> "Term":
+    def __invert__(self) -> "SmtTerm":
         if self.op == "literal":
             return literal(not self.value)
         return self.args[0] if self.op == "not" else _intern("not", (self,), BOOL)
 
-    def implies(self, other: "Term") -> "Term":
+    def implies(self, other: "SmtTerm") -> "SmtTerm":
         return ~self | other
 
-    def eq(self, other: Operand) -> "Term":
+    def eq(self, other: Operand) -> "SmtTerm":
         return _binary("eq", self, other)
 
-    def __le__(self, other: Operand) -> "Term":
+    def __le__(self, other: Operand) -> "SmtTerm":
         return _binary("le", self, other)
 
-    def __ge__(self, other: Operand) -> "Term":
+    def __ge__(self, other: Operand) -> "SmtTerm":
         return _binary("le", other, self)
 
-    def __lt__(self, other: Operand) -> "Term":
+    def __lt__(self, other: Operand) -> "SmtTerm":
         return ~(self >= other)
 
-    def __gt__(self, other: Operand) -> "Term":
+    def __gt__(self, other: Operand) -> "SmtTerm":
         return ~(self <= other)
 
-    def between(self, low: Operand, high: Operand) -> "Term":
+    def between(self, low: Operand, high: Operand) -> "SmtTerm":
         return (self >= low) & (self <= high)
 
-    def indexes(self, length: "Term") -> "Term":
+    def indexes(self, length: "SmtTerm") -> "SmtTerm":
         return (self >= 0) & (self < length)
 
-    def __add__(self, other: Operand) -> "Term":
+    def __add__(self, other: Operand) -> "SmtTerm":
         return _binary("add", self, other)
 
-    def __sub__(self, other: Operand) -> "Term":
+    def __sub__(self, other: Operand) -> "SmtTerm":
         return self + -literal(other)
 
-    def __neg__(self) -> "Term":
+    def __neg__(self) -> "SmtTerm":
         return self * -1
 
-    def __mul__(self, other: Operand) -> "Term":
+    def __mul__(self, other: Operand) -> "SmtTerm":
         return _binary("mul", self, other)
 
-    def __floordiv__(self, positive: Operand) -> "Term":
+    def __floordiv__(self, positive: Operand) -> "SmtTerm":
         return _binary("div", self, positive)
 
-    def __mod__(self, positive: Operand) -> "Term":
+    def __mod__(self, positive: Operand) -> "SmtTerm":
         return self - self // positive * positive
 
 
@@ -106,22 +106,22 @@ class Symbol:
 
     name: str
     sort: Sort
-    law: Callable[[Term], Term] | None = None
-    guess: Callable[[Term], Term] | None = None
+    law: Callable[[SmtTerm], SmtTerm] | None = None
+    guess: Callable[[SmtTerm], SmtTerm] | None = None
     compute: Callable[[str], Operand] | None = None
     texts: Callable[[], Iterable[str]] = tuple
 
-    def __call__(self, *args: Operand) -> Term:
+    def __call__(self, *args: Operand) -> SmtTerm:
         terms = tuple(map(literal, args))
         if self.compute and isinstance(terms[0].value, str):
             return literal(self.compute(terms[0].value))
         return self.unfolded(*terms)
 
-    def unfolded(self, *args: Term) -> Term:
+    def unfolded(self, *args: SmtTerm) -> SmtTerm:
         return _intern(self, args, self.sort)
 
 
-_terms: WeakValueDictionary[object, Term] = WeakValueDictionary()
+_terms: WeakValueDictionary[object, SmtTerm] = WeakValueDictionary()
 _SORTS: dict[type, Sort] = {bool: BOOL, int: INT, str: INT, Fraction: REAL}
 _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
     "eq": operator.eq,
@@ -152,42 +152,46 @@ def bounded() -> Iterator[None]:
         _allowance.reset(token)
 
 
-def _intern(op: str | Symbol, args: tuple[Term, ...], sort: Sort, value: object = None) -> Term:
+def _intern(
+    op: str | Symbol, args: tuple[SmtTerm, ...], sort: Sort, value: object = None
+) -> SmtTerm:
     if not next(_allowance.get(_UNLIMITED), False):
         raise TooLargeError
     key = (op, args, sort, value)
     term = _terms.get(key)
     if term is None:
-        term = Term()
+        term = SmtTerm()
         term.op, term.args, term.sort, term.value = key
         _terms[key] = term
     return term
 
 
-def literal(value: Operand) -> Term:
+def literal(value: Operand) -> SmtTerm:
     """A text stands for its identity: an integer that no other text has."""
-    return value if isinstance(value, Term) else _intern("literal", (), _SORTS[type(value)], value)
+    return (
+        value if isinstance(value, SmtTerm) else _intern("literal", (), _SORTS[type(value)], value)
+    )
 
 
 TRUE, FALSE, ZERO, ONE = map(literal, (True, False, 0, 1))
 
 
-def as_real(term: Term) -> Term:
+def as_real(term: SmtTerm) -> SmtTerm:
     if term.sort is REAL:
         return term
     return literal(Fraction(term.value)) if term.op == "literal" else _intern("real", (term,), REAL)
 
 
-def _alike(left: Operand, right: Operand) -> tuple[Term, Term]:
+def _alike(left: Operand, right: Operand) -> tuple[SmtTerm, SmtTerm]:
     a, b = literal(left), literal(right)
     return (a, b) if a.sort is b.sort else (as_real(a), as_real(b))
 
 
-def _is_either_literal(term: Term) -> bool:
+def _is_either_literal(term: SmtTerm) -> bool:
     return term.op == "ite" and term.args[1].op == term.args[2].op == "literal"
 
 
-def _binary(op: str, left: Operand, right: Operand) -> Term:
+def _binary(op: str, left: Operand, right: Operand) -> SmtTerm:
     a, b = _alike(left, right)
     if a.op == b.op == "literal":
         return literal(_FOLDS[op](a.value, b.value))
@@ -204,22 +208,22 @@ def _binary(op: str, left: Operand, right: Operand) -> Term:
     return _intern(op, (a, b), a.sort)
 
 
-def _connect(op: str, terms: Iterable[Term], neutral: Term, decisive: Term) -> Term:
+def _connect(op: str, terms: Iterable[SmtTerm], neutral: SmtTerm, decisive: SmtTerm) -> SmtTerm:
     parts = dict.fromkeys(term for term in terms if term is not neutral)
     if decisive in parts or any(part.op == "not" and part.args[0] in parts for part in parts):
         return decisive
     return _intern(op, tuple(parts), BOOL) if len(parts) > 1 else next(iter(parts), neutral)
 
 
-def all_of(terms: Iterable[Term]) -> Term:
+def all_of(terms: Iterable[SmtTerm]) -> SmtTerm:
     return _connect("and", terms, TRUE, FALSE)
 
 
-def any_of(terms: Iterable[Term]) -> Term:
+def any_of(terms: Iterable[SmtTerm]) -> SmtTerm:
     return _connect("or", terms, FALSE, TRUE)
 
 
-def ite(condition: Term, then: Operand, otherwise: Operand) -> Term:
+def ite(condition: SmtTerm, then: Operand, otherwise: Operand) -> SmtTerm:
     a, b = _alike(then, otherwise)
     if condition.op == "literal" or a is b:
         return a if condition.value else b
@@ -230,9 +234,9 @@ def ite(condition: Term, then: Operand, otherwise: Operand) -> Term:
     return _intern("ite", (condition, a, b), a.sort)
 
 
-def subterms(roots: Iterable[Term], done: Container[Term] = ()) -> Iterator[Term]:
+def subterms(roots: Iterable[SmtTerm], done: Container[SmtTerm] = ()) -> Iterator[SmtTerm]:
     """Each term under the roots that is not `done`, once, and after its arguments."""
-    seen: set[Term] = set()
+    seen: set[SmtTerm] = set()
     stack = [(root, False) for root in roots][::-1]
     while stack:
         term, opened = stack.pop()
@@ -244,14 +248,14 @@ def subterms(roots: Iterable[Term], done: Container[Term] = ()) -> Iterator[Term
             stack.extend((arg, False) for arg in term.args[::-1])
 
 
-def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
+def substitute(term: SmtTerm, replacements: Mapping[SmtTerm, SmtTerm]) -> SmtTerm:
     result = dict(replacements)
     for inner in subterms([term], result):
         result[inner] = rebuilt(inner, [result[arg] for arg in inner.args])
     return result[term]
 
 
-def rebuilt(term: Term, args: list[Term]) -> Term:
+def rebuilt(term: SmtTerm, args: list[SmtTerm]) -> SmtTerm:
     """The term's operator over other arguments."""
     match term.op:
         case "literal":

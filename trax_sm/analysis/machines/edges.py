@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from trax_sm.analysis.examples.decider import CLOCK_SCHEMA, Conclusion, Decider, Unknown
 from trax_sm.analysis.findings import Subject
-from trax_sm.analysis.logic.terms import TRUE, Term, all_of
+from trax_sm.analysis.logic.terms import TRUE, SmtTerm, all_of
 from trax_sm.analysis.machines.focus import PageFocus
 from trax_sm.analysis.machines.reporting import subject
 from trax_sm.analysis.machines.samples import SampleCalls
@@ -73,15 +73,15 @@ class SymbolicEdge:
         return self._focus.pruned(self.ir, translate(self.ir["context"], self._scope()))
 
     @cached_property
-    def tried(self) -> Term:
+    def tried(self) -> SmtTerm:
         return all_of(edge.guards.fails for edge in self.earlier)
 
     @property
-    def chosen(self) -> Term:
+    def chosen(self) -> SmtTerm:
         return self.tried & self.guards.holds
 
     @property
-    def is_timeless(self) -> Term:
+    def is_timeless(self) -> SmtTerm:
         """Whether the timer's `at` has a mistake, or gives neither a date-time nor null."""
         time = translate(self.ir["timer"].get("at"), self._scope())
         return time.mistake | (
@@ -96,7 +96,7 @@ class SymbolicEdge:
             return refusal.rejected
         return None
 
-    def admitted(self, accidents: bool) -> Term:
+    def admitted(self, accidents: bool) -> SmtTerm:
         """Whether the target accepts the result."""
         schemas = SymbolicSchemas(self._program.document["$defs"], accidents=accidents)
         return schemas.admits(self._focus.target_schema(self.ir), self.result.value)
@@ -124,13 +124,13 @@ class SymbolicEdge:
         result = self.advance(self.call(example))
         return None if result.ok else result
 
-    def is_impossible(self, claim: Term) -> bool:
+    def is_impossible(self, claim: SmtTerm) -> bool:
         return self._decider.is_impossible(claim)
 
-    def witness(self, claim: Term, happens: _Happens) -> Conclusion:
+    def witness(self, claim: SmtTerm, happens: _Happens) -> Conclusion:
         return self._decider.witness(claim, self._if_valid(happens))
 
-    def counterexample(self, claim: Term, happens: _Happens) -> Conclusion:
+    def counterexample(self, claim: SmtTerm, happens: _Happens) -> Conclusion:
         return self._decider.counterexample(claim, self._if_valid(happens))
 
     def call(self, example: JsonObject) -> EdgeCall:

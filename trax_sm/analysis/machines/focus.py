@@ -6,7 +6,7 @@ example is run on the engine.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from trax_sm.analysis.logic.terms import BOOL, Symbol, Term, all_of
+from trax_sm.analysis.logic.terms import BOOL, SmtTerm, Symbol, all_of
 from trax_sm.analysis.symbolic.containers import MergedObject, object_of
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
@@ -51,7 +51,7 @@ class PageFocus:
             return schema
         return {**schema, "properties": schema["properties"] | {name: {} for name in carried}}
 
-    def is_complete(self, scope: Mapping[str, Value]) -> Term:
+    def is_complete(self, scope: Mapping[str, Value]) -> SmtTerm:
         dependencies = self._scenarios[self._source].dependencies
         settled = (dependencies.is_settled(page) for page in self._needed_pages(self._source))
         return self._are_others_complete & all_of(translate(each, scope).holds for each in settled)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trax_sm.analysis.logic.terms import FALSE, TRUE, Term
+from trax_sm.analysis.logic.terms import FALSE, TRUE, SmtTerm
 from trax_sm.analysis.machines.focus import fields_in_rules, without_fields
 from trax_sm.analysis.symbolic.containers import object_of
 from trax_sm.analysis.symbolic.expressions import translate
@@ -43,7 +43,7 @@ class Rehydration:
     new: Document
     ignored: frozenset[str] = frozenset()
 
-    def is_refused(self, context: Value) -> Term:
+    def is_refused(self, context: Value) -> SmtTerm:
         """True of every context that is refused. It follows `Migrations.migrate`."""
         new, state = self.new, self.state
         destination = current_state(new, self.version, state)

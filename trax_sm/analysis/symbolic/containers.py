@@ -11,8 +11,8 @@ from trax_sm.analysis.logic.terms import (
     ONE,
     TRUE,
     ZERO,
+    SmtTerm,
     Symbol,
-    Term,
     all_of,
     any_of,
     ite,
@@ -45,7 +45,7 @@ def _constructor(name: str, arity: int) -> Symbol:
     return Symbol(name, INT)
 
 
-def built(name: str, *parts: Term) -> Term:
+def built(name: str, *parts: SmtTerm) -> SmtTerm:
     """The identity of whatever the operation of this name makes of these identities."""
     return _constructor(name, len(parts))(*parts)
 
@@ -54,21 +54,21 @@ class _BuiltArray(Value):
     kind = literal(ARRAY)
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         return sequence(self.length, lambda position: self.at(position).identity)
 
     @cached_property
-    def length(self) -> Term:
+    def length(self) -> SmtTerm:
         return self.total(lambda _: ONE)
 
 
 class ComputedArray(_BuiltArray):
     """An array of any length, which must not be negative."""
 
-    def __init__(self, length: Term, item: Callable[[Term], Value]) -> None:
+    def __init__(self, length: SmtTerm, item: Callable[[SmtTerm], Value]) -> None:
         self.length, self._item = length, item
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         return self._item(position)
 
 
@@ -76,13 +76,13 @@ class FixedArray(_BuiltArray):
     def __init__(self, items: Sequence[Value]) -> None:
         self.items, self.length = items, literal(len(items))
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         return select([(position.eq(at), item) for at, item in enumerate(self.items)])
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return any_of(map(test, self.items))
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return sum(map(amount, self.items), ZERO)
 
 
@@ -90,14 +90,14 @@ class JoinedArray(_BuiltArray):
     def __init__(self, front: Value, back: Value) -> None:
         self._front, self._back, self.length = front, back, front.length + back.length
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         split = self._front.length
         return choose(position < split, self._front.at(position), self._back.at(position - split))
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return self._front.some(test) | self._back.some(test)
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return self._front.total(amount) + self._back.total(amount)
 
 
@@ -105,16 +105,16 @@ class MappedArray(_BuiltArray):
     def __init__(self, source: Value, change: Callable[[Value], Value]) -> None:
         self._source, self._change, self.length = source, change, source.length
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         return self._change(self._source.at(position))
 
     def end(self, which: int) -> Value:
         return self._change(self._source.end(which))
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return self._source.some(lambda item: test(self._change(item)))
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return self._source.total(lambda item: amount(self._change(item)))
 
 
@@ -122,7 +122,7 @@ class FilteredArray(_BuiltArray):
     def __init__(self, source: Value, keeps: Measure) -> None:
         self._source, self._keeps = source, keeps
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         source = self._source
         return source.at(nth(source.length, lambda at: self._keeps(source.at(at)), position))
 
@@ -136,14 +136,14 @@ class FilteredArray(_BuiltArray):
         search = last if which else first
         return source.at(search(source.length, lambda at: keeps(source.at(at))))
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return self._source.some(lambda item: self._keeps(item) & test(item))
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return self._source.total(lambda item: ite(self._keeps(item), amount(item), 0))
 
 
-def _origin_law(origin: Term) -> Term:
+def _origin_law(origin: SmtTerm) -> SmtTerm:
     _, length, position = origin.args
     return position.indexes(length).implies(origin.indexes(length))
 
@@ -157,13 +157,13 @@ class SortedArray(_BuiltArray):
     def __init__(self, source: Value) -> None:
         self._source, self.length = source, source.length
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         return self._source.at(_ORIGIN(self._source.identity, self.length, position))
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return self._source.some(test)
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return self._source.total(amount)
 
 
@@ -172,18 +172,18 @@ class FlattenedArray(_BuiltArray):
         self._arrays = arrays
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         return built("flatten", self._arrays.identity)
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         """An item of one of the arrays, so that a record is still known as one."""
         outer, inner = (built(which, self.identity, position) for which in ("outer", "inner"))
         return self._arrays.at(outer).at(inner)
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return self._arrays.some(lambda items: items.some(test))
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return self._arrays.total(lambda items: items.total(amount))
 
 
@@ -192,28 +192,28 @@ class FixedObject(Value):
 
     kind = literal(OBJECT)
 
-    def __init__(self, entries: Mapping[Term, Value]) -> None:
+    def __init__(self, entries: Mapping[SmtTerm, Value]) -> None:
         self.entries, self.length = entries, literal(len(entries))
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         pairs = ((key, value.identity) for key, value in self.entries.items())
         return built("object", *(part for pair in pairs for part in pair))
 
-    def lookup(self, key: Term) -> Value:
+    def lookup(self, key: SmtTerm) -> Value:
         if key in self.entries:
             return self.entries[key]
         return select([(key.eq(own), value) for own, value in self.entries.items()])
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return TRUE if key in self.entries else any_of(key.eq(own) for own in self.entries)
 
     lists = has
 
-    def key(self, position: Term) -> Term:
+    def key(self, position: SmtTerm) -> SmtTerm:
         return FixedArray([Value(key) for key in self.entries]).at(position).identity
 
-    def some_entry(self, test: Callable[[Term, Value], Term]) -> Term:
+    def some_entry(self, test: Callable[[SmtTerm, Value], SmtTerm]) -> SmtTerm:
         return any_of(test(key, value) for key, value in self.entries.items())
 
 
@@ -228,11 +228,11 @@ class MergedObject(Value):
         self._under, self._over = under, over
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         return built("merge", self._under.identity, self._over.identity)
 
     @cached_property
-    def length(self) -> Term:
+    def length(self) -> SmtTerm:
         under, over = self._under, self._over
         if isinstance(
             over, ConditionalValue
@@ -247,16 +247,16 @@ class MergedObject(Value):
         )
         return under.length + known.total(lambda key: ite(under.has(key.identity), 0, 1))
 
-    def lookup(self, key: Term) -> Value:
+    def lookup(self, key: SmtTerm) -> Value:
         return choose(self._over.has(key), self._over.lookup(key), self._under.lookup(key))
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return self._over.has(key) | self._under.has(key)
 
-    def lists(self, key: Term) -> Term:
+    def lists(self, key: SmtTerm) -> SmtTerm:
         return self._over.lists(key) | self._under.lists(key)
 
-    def some_entry(self, test: Callable[[Term, Value], Term]) -> Term:
+    def some_entry(self, test: Callable[[SmtTerm, Value], SmtTerm]) -> SmtTerm:
         return self._over.some_entry(test) | self._under.some_entry(
             lambda key, value: ~self._over.has(key) & test(key, value)
         )
@@ -267,24 +267,24 @@ class MappedObject(Value):
 
     kind = literal(OBJECT)
 
-    def __init__(self, source: Value, change: Callable[[Term, Value], Value]) -> None:
+    def __init__(self, source: Value, change: Callable[[SmtTerm, Value], Value]) -> None:
         self._source, self._change, self.length = source, change, source.length
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         values = ComputedArray(self.length, lambda at: self.lookup(self.key(at)))
         return built("revalue", self._source.identity, values.identity)
 
-    def lookup(self, key: Term) -> Value:
+    def lookup(self, key: SmtTerm) -> Value:
         return self._change(key, self._source.lookup(key))
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return self._source.has(key)
 
-    def lists(self, key: Term) -> Term:
+    def lists(self, key: SmtTerm) -> SmtTerm:
         return self._source.lists(key)
 
-    def key(self, position: Term) -> Term:
+    def key(self, position: SmtTerm) -> SmtTerm:
         return self._source.key(position)
 
 
@@ -303,11 +303,11 @@ def constant(value: Json) -> Value:
     return number(value)
 
 
-def text(identity: Term) -> Value:
+def text(identity: SmtTerm) -> Value:
     return of_kind(TEXT, identity)
 
 
-def _alike_law(alike: Term) -> Term:
+def _alike_law(alike: SmtTerm) -> SmtTerm:
     a, b = alike.args
     same_length = Value(a).length.eq(Value(b).length)
     return a.eq(b).implies(alike) & alike.implies(same_length) & alike.eq(_ALIKE(b, a))
@@ -317,7 +317,7 @@ def _alike_law(alike: Term) -> Term:
 _ALIKE = Symbol("alike", BOOL, _alike_law, lambda alike: alike.eq(alike.args[0].eq(alike.args[1])))
 
 
-def equal(a: Value, b: Value) -> Term:
+def equal(a: Value, b: Value) -> SmtTerm:
     """The operator `eq`."""
     if a is b:
         return TRUE
@@ -329,7 +329,7 @@ def equal(a: Value, b: Value) -> Term:
     cases = [a.is_a(NULL) & b.is_a(NULL)]
     numeric = (BOOLEAN, INTEGER, FRACTION)
     if (both := a.is_a(*numeric) & b.is_a(*numeric)) is not FALSE:
-        cases.append(both & compare(a, b, Term.eq))
+        cases.append(both & compare(a, b, SmtTerm.eq))
     if (both := any_of(a.is_a(kind) & b.is_a(kind) for kind in (TEXT, RECORD))) is not FALSE:
         cases.append(both & a.identity.eq(b.identity))
     if (both := any_of(a.is_a(kind) & b.is_a(kind) for kind in (ARRAY, OBJECT))) is not FALSE:
@@ -337,7 +337,7 @@ def equal(a: Value, b: Value) -> Term:
     return any_of(cases)
 
 
-def _has_parts_of(known: FixedArray | FixedObject, other: Value) -> Term:
+def _has_parts_of(known: FixedArray | FixedObject, other: Value) -> SmtTerm:
     shape = other.kind.eq(known.kind) & other.length.eq(known.length)
     if shape is FALSE:
         return FALSE
@@ -348,7 +348,7 @@ def _has_parts_of(known: FixedArray | FixedObject, other: Value) -> Term:
     return shape & all_of(parts)
 
 
-def compare(a: Value, b: Value, relation: Callable[[Term, Term], Term]) -> Term:
+def compare(a: Value, b: Value, relation: Callable[[SmtTerm, SmtTerm], SmtTerm]) -> SmtTerm:
     """Relates two numbers or two dates, as integers where it can, which the solver prefers."""
     fractional = a.is_a(FRACTION) | b.is_a(FRACTION)
     return ite(fractional, relation(a.real, b.real), relation(a.whole, b.whole))

@@ -3,7 +3,17 @@
 from datetime import date
 from fractions import Fraction
 
-from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, any_of, ite, literal
+from trax_sm.analysis.logic.terms import (
+    BOOL,
+    INT,
+    TRUE,
+    SmtTerm,
+    Symbol,
+    all_of,
+    any_of,
+    ite,
+    literal,
+)
 from trax_sm.analysis.symbolic.containers import built, constant, text
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import TEXT, Value, integer
@@ -19,34 +29,34 @@ MICROSECONDS_A_DAY = SECONDS_A_DAY * 1_000_000
 _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365)
 
 
-def _is_day(number: Term) -> Term:
+def _is_day(number: SmtTerm) -> SmtTerm:
     return number.between(1, LAST_DAY)
 
 
-def time_of_day(moment: Value) -> Term:
+def time_of_day(moment: Value) -> SmtTerm:
     """Microseconds since midnight UTC of the day as written. An offset may take it outside."""
     return moment.instant - (moment.whole - EPOCH_DAY) * MICROSECONDS_A_DAY
 
 
-def _date_law(is_date: Term) -> Term:
+def _date_law(is_date: SmtTerm) -> SmtTerm:
     value = Value(is_date.args[0])
     # Two dates with one number are one text.
     spelled = TRUE if value.identity.op is _DATE else value.identity.eq(_DATE(value.whole))
     return is_date.implies(_is_day(value.whole) & value.length.eq(10) & spelled)
 
 
-def _spelling_law(spelling: Term) -> Term:
+def _spelling_law(spelling: SmtTerm) -> SmtTerm:
     value, (day,) = Value(spelling), spelling.args
     return _is_day(day).implies(value.is_a(TEXT) & IS_DATE(spelling) & value.whole.eq(day))
 
 
-def _date_time_law(is_date_time: Term) -> Term:
+def _date_time_law(is_date_time: SmtTerm) -> SmtTerm:
     value = Value(is_date_time.args[0])
     offset_is_under_a_day = time_of_day(value).between(-MICROSECONDS_A_DAY, 2 * MICROSECONDS_A_DAY)
     return is_date_time.implies(_is_day(value.whole) & (value.length >= 20) & offset_is_under_a_day)
 
 
-def _moved_law(moved: Term) -> Term:
+def _moved_law(moved: SmtTerm) -> SmtTerm:
     after, before, days = Value(moved), Value(moved.args[0]), moved.args[1]
     follows = [
         after.is_a(TEXT),
@@ -71,7 +81,7 @@ _DATE = Symbol("date", INT, _spelling_law)
 _MOVED = Symbol("moved", INT, _moved_law)
 
 
-def _calendar_law(year: Term) -> Term:
+def _calendar_law(year: SmtTerm) -> SmtTerm:
     """Within three days. The exact calendar slows the solver, so it is left to the guess."""
     (number,) = year.args
     month, day = _MONTH(number), _DAY(number)
@@ -80,7 +90,7 @@ def _calendar_law(year: Term) -> Term:
     return _is_day(number).implies(ranges & (roughly - number).between(-3, 5))
 
 
-def _month_starts(year: Term) -> list[Term]:
+def _month_starts(year: SmtTerm) -> list[SmtTerm]:
     """The number of the day before each month's first, and then of the year's last."""
     past = year - 1
     before = past * 365 + past // 4 - past // 100 + past // 400
@@ -90,7 +100,7 @@ def _month_starts(year: Term) -> list[Term]:
     ]
 
 
-def _calendar(year: Term) -> Term:
+def _calendar(year: SmtTerm) -> SmtTerm:
     (number,) = year.args
     month, day, starts = _MONTH(number), _DAY(number), _month_starts(year)
     return _is_day(number).implies(
@@ -106,7 +116,7 @@ _MONTH = Symbol("month", INT, lambda month: _calendar_law(_YEAR(*month.args)))
 _DAY = Symbol("day", INT, lambda day: _calendar_law(_YEAR(*day.args)))
 
 
-def parts(value: Value) -> tuple[Term, Term, Term]:
+def parts(value: Value) -> tuple[SmtTerm, SmtTerm, SmtTerm]:
     """The year, the month and the day."""
     number = value.whole
     if number.op == "literal" and _is_day(number) is TRUE:
@@ -115,12 +125,12 @@ def parts(value: Value) -> tuple[Term, Term, Term]:
     return _YEAR(number), _MONTH(number), _DAY(number)
 
 
-def years_between(a: Value, b: Value) -> Term:
+def years_between(a: Value, b: Value) -> SmtTerm:
     (year_a, month_a, day_a), (year_b, month_b, day_b) = parts(a), parts(b)
     return year_b - year_a - ite(month_b * 32 + day_b < month_a * 32 + day_a, 1, 0)
 
 
-def date_of(day: Term) -> Value:
+def date_of(day: SmtTerm) -> Value:
     value = text(_DATE(day))
     value.whole = day
     return value
@@ -133,7 +143,7 @@ def add_days(start: Value, days: Value) -> Evaluation:
     return Evaluation(value, accident=~_is_day(day))
 
 
-def _shifted_law(shifted: Term) -> Term:
+def _shifted_law(shifted: SmtTerm) -> SmtTerm:
     after, before, seconds = Value(shifted), Value(shifted.args[0]), shifted.args[1]
     day = _day_after(before, seconds)
     follows = [
@@ -149,7 +159,7 @@ _SHIFTED = Symbol("shifted", INT, _shifted_law)
 _SECOND_OF_DAY = Symbol("second of day", INT, lambda second: second.between(0, SECONDS_A_DAY - 1))
 
 
-def _day_after(start: Value, seconds: Term) -> Term:
+def _day_after(start: Value, seconds: SmtTerm) -> SmtTerm:
     return start.whole + (_SECOND_OF_DAY(start.identity) + seconds) // SECONDS_A_DAY
 
 
@@ -160,12 +170,12 @@ def add_seconds(start: Value, seconds: Value) -> Evaluation:
     return Evaluation(value, accident=~_is_day(value.whole))
 
 
-def _month_number(day: Term) -> Term:
+def _month_number(day: SmtTerm) -> SmtTerm:
     year, month, _ = parts(date_of(day))
     return year * 12 + month - 1
 
 
-def _span_law(days: Term) -> Term:
+def _span_law(days: SmtTerm) -> SmtTerm:
     """Each month moves a date by 28 to 31 days. So adding months always advances it."""
     start, months = days.args
     forwards, backwards = (
@@ -185,13 +195,13 @@ def add_months(start: Value, months: Value) -> Evaluation:
     return add_days(start, integer(_SPAN(start.whole, months.whole)))
 
 
-def _is_real(year: Term, month: Term, day: Term) -> Term:
+def _is_real(year: SmtTerm, month: SmtTerm, day: SmtTerm) -> SmtTerm:
     starts = _month_starts(year)
     fits = (month.eq(at) & (starts[at - 1] + day <= starts[at]) for at in range(1, 13))
     return year.between(1, 9999) & (day >= 1) & any_of(fits)
 
 
-def _numbered_law(number: Term) -> Term:
+def _numbered_law(number: SmtTerm) -> SmtTerm:
     year, month, day = number.args
     starts = _month_starts(year)
     counted = (month.eq(at).implies(number.eq(starts[at - 1] + day)) for at in range(1, 13))
@@ -217,7 +227,7 @@ _OFFSET = Symbol(
 )
 
 
-def _day_at(instant: Term) -> Term:
+def _day_at(instant: SmtTerm) -> SmtTerm:
     return instant // MICROSECONDS_A_DAY + EPOCH_DAY
 
 
@@ -226,7 +236,7 @@ def date_in(moment: Value, zone: Value) -> Evaluation:
     return Evaluation(date_of(day), accident=~(_is_day(day) & _is_day(_day_at(moment.instant))))
 
 
-def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> Term:
+def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> SmtTerm:
     """For two readings of the clock. No zone now puts its clocks back past midnight."""
     in_order = later.instant >= earlier.instant
     if zone in (None, UTC_ZONE):
@@ -235,7 +245,7 @@ def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> Term:
     return in_order & (days[0] >= days[1])
 
 
-def _clock_law(now: Term) -> Term:
+def _clock_law(now: SmtTerm) -> SmtTerm:
     value = Value(now)
     in_utc = time_of_day(value).between(0, MICROSECONDS_A_DAY - 1000)
     one_text = now.eq(built("clock", value.instant))

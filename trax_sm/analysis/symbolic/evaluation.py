@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from trax_sm.analysis.logic.terms import FALSE, Term
+from trax_sm.analysis.logic.terms import FALSE, SmtTerm
 from trax_sm.analysis.symbolic.values import Value
 
 
@@ -15,19 +15,19 @@ class Evaluation:
     """
 
     value: Value
-    mistake: Term = FALSE
-    accident: Term = FALSE
+    mistake: SmtTerm = FALSE
+    accident: SmtTerm = FALSE
 
     @property
-    def fault(self) -> Term:
+    def fault(self) -> SmtTerm:
         return self.mistake | self.accident
 
     @property
-    def holds(self) -> Term:
+    def holds(self) -> SmtTerm:
         """A condition is evaluated, and is true."""
         return ~self.fault & self.value.truth
 
     @property
-    def fails(self) -> Term:
+    def fails(self) -> SmtTerm:
         """A condition is evaluated, and is false."""
         return ~self.fault & ~self.value.truth

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from trax_sm.analysis.logic.aggregates import first
-from trax_sm.analysis.logic.terms import BOOL, FALSE, TRUE, Symbol, Term, any_of, ite
+from trax_sm.analysis.logic.terms import BOOL, FALSE, TRUE, SmtTerm, Symbol, any_of, ite
 from trax_sm.analysis.symbolic import dates, numbers, sequences, texts
 from trax_sm.analysis.symbolic.containers import (
     FilteredArray,
@@ -26,14 +26,14 @@ from trax_sm.analysis.symbolic.values import KINDS_OF_TYPE, Value, boolean, choo
 from trax_sm.ir.expressions import Expression
 
 # The operators that evaluate all of their operands. One that gives a Term gives a boolean.
-_EAGER: dict[str, Callable[..., Evaluation | Value | Term]] = {
+_EAGER: dict[str, Callable[..., Evaluation | Value | SmtTerm]] = {
     "not": lambda a: ~a.truth,
     "eq": equal,
     "ne": lambda a, b: ~equal(a, b),
-    "lt": partial(compare, relation=Term.__lt__),
-    "le": partial(compare, relation=Term.__le__),
-    "gt": partial(compare, relation=Term.__gt__),
-    "ge": partial(compare, relation=Term.__ge__),
+    "lt": partial(compare, relation=SmtTerm.__lt__),
+    "le": partial(compare, relation=SmtTerm.__le__),
+    "gt": partial(compare, relation=SmtTerm.__gt__),
+    "ge": partial(compare, relation=SmtTerm.__ge__),
     "add": lambda a, b: numbers.exact(a.whole + b.whole),
     "sub": lambda a, b: numbers.exact(a.whole - b.whole),
     "mul": lambda a, b: numbers.exact(a.whole * b.whole),
@@ -126,23 +126,25 @@ def translate(expression: Expression, scope: Mapping[str, Value]) -> Evaluation:
 
 
 def _apply(
-    operation: Callable[..., Evaluation | Value | Term],
+    operation: Callable[..., Evaluation | Value | SmtTerm],
     operands: Iterable[Expression],
     scope: Mapping[str, Value],
 ) -> Evaluation:
     evaluations = [translate(operand, scope) for operand in operands]
     result = operation(*(evaluation.value for evaluation in evaluations))
     if not isinstance(result, Evaluation):
-        result = Evaluation(boolean(result) if isinstance(result, Term) else result)
+        result = Evaluation(boolean(result) if isinstance(result, SmtTerm) else result)
     return _with_faults(result.value, lambda kind: any_of(map(kind, [*evaluations, result])))
 
 
-def _with_faults(value: Value, when: Callable[[Callable[[Evaluation], Term]], Term]) -> Evaluation:
+def _with_faults(
+    value: Value, when: Callable[[Callable[[Evaluation], SmtTerm]], SmtTerm]
+) -> Evaluation:
     """`when` gives the condition for a fault of one kind, from those of its parts."""
     return Evaluation(value, when(lambda part: part.mistake), when(lambda part: part.accident))
 
 
-def _branch(condition: Term, then: Evaluation, otherwise: Evaluation) -> Evaluation:
+def _branch(condition: SmtTerm, then: Evaluation, otherwise: Evaluation) -> Evaluation:
     value = choose(condition, then.value, otherwise.value)
     return _with_faults(value, lambda kind: ite(condition, kind(then), kind(otherwise)))
 
@@ -158,7 +160,7 @@ def _connect(decisive: bool, parts: list[Evaluation]) -> Evaluation:
 
 
 def _loop(operator: str, items: Value, body: Callable[[Value], Evaluation]) -> Evaluation:
-    def anywhere(kind: Callable[[Evaluation], Term]) -> Term:
+    def anywhere(kind: Callable[[Evaluation], SmtTerm]) -> SmtTerm:
         return items.some(lambda item: kind(body(item)))
 
     if operator == "map":
@@ -168,10 +170,10 @@ def _loop(operator: str, items: Value, body: Callable[[Value], Evaluation]) -> E
     if isinstance(items, FixedArray):
         return _connect(operator == "any", [body(item) for item in items.items])
 
-    def decides(item: Value) -> Term:
+    def decides(item: Value) -> SmtTerm:
         return body(item).value.truth if operator == "any" else ~body(item).value.truth
 
-    def before_it_stops(kind: Callable[[Evaluation], Term]) -> Term:
+    def before_it_stops(kind: Callable[[Evaluation], SmtTerm]) -> SmtTerm:
         if (somewhere := anywhere(kind)) is FALSE:
             return FALSE
         stop = first(items.length, lambda at: decides(items.at(at)) | body(items.at(at)).fault)

@@ -7,8 +7,8 @@ from itertools import combinations
 from trax_sm.analysis.logic.terms import (
     BOOL,
     TRUE,
+    SmtTerm,
     Symbol,
-    Term,
     all_of,
     any_of,
     ite,
@@ -40,7 +40,7 @@ from trax_sm.ir.zones import today_in
 def _matches(pattern: str) -> Symbol:
     matches, parts = matcher(pattern), alternatives(pattern)
 
-    def law(passes: Term) -> Term:
+    def law(passes: SmtTerm) -> SmtTerm:
         """By this, a pattern that gained an alternative is known to take all that it did."""
         return passes.eq(any_of(_matches(part)(*passes.args) for part in parts))
 
@@ -55,7 +55,7 @@ def _matches(pattern: str) -> Symbol:
 
 @cache
 def _has_few_words(most: int) -> Symbol:
-    def law(passes: Term) -> Term:
+    def law(passes: SmtTerm) -> SmtTerm:
         return (Value(passes.args[0]).length <= 2 * most).implies(passes)
 
     return Symbol(
@@ -66,7 +66,7 @@ def _has_few_words(most: int) -> Symbol:
 def _format(
     name: str, shortest: int, longest: int, example: str, parts: Sequence[str] = "abc"
 ) -> Symbol:
-    def law(passes: Term) -> Term:
+    def law(passes: SmtTerm) -> SmtTerm:
         return passes.implies(Value(passes.args[0]).length.between(shortest, longest))
 
     return Symbol(
@@ -88,16 +88,16 @@ _LONG_AND_UNIQUE = Symbol("has unique items", BOOL)
 _HUGE_MULTIPLE = Symbol("is a multiple", BOOL, guess=lambda multiple: ~multiple)
 
 
-def _is_multiple(value: Value, step: int) -> Term:
+def _is_multiple(value: Value, step: int) -> SmtTerm:
     huge = ~value.fraction.between(-MAX_INTEGER, MAX_INTEGER) & _HUGE_MULTIPLE(value.fraction, step)
     return ite(value.is_a(INTEGER), (value.whole % step).eq(0), huge)
 
 
-def _bound(relation: Callable[[Term, Term], Term]) -> Callable[[Value, float], Term]:
+def _bound(relation: Callable[[SmtTerm, SmtTerm], SmtTerm]) -> Callable[[Value, float], SmtTerm]:
     return lambda value, limit: compare(value, number(limit), relation)
 
 
-def is_among(value: Value, choices: list[Json]) -> Term:
+def is_among(value: Value, choices: list[Json]) -> SmtTerm:
     return any_of(
         equal(value, constant(choice)) & value.is_a(BOOLEAN).eq(isinstance(choice, bool))
         for choice in choices
@@ -105,13 +105,13 @@ def is_among(value: Value, choices: list[Json]) -> Term:
 
 
 _NUMBERS = (INTEGER, FRACTION)
-_KEYWORDS: dict[str, tuple[tuple[int, ...], Callable[[Value, Json], Term]]] = {
+_KEYWORDS: dict[str, tuple[tuple[int, ...], Callable[[Value, Json], SmtTerm]]] = {
     "const": ((), lambda value, choice: is_among(value, [choice])),
     "enum": ((), is_among),
-    "minimum": (_NUMBERS, _bound(Term.__ge__)),
-    "exclusiveMinimum": (_NUMBERS, _bound(Term.__gt__)),
-    "maximum": (_NUMBERS, _bound(Term.__le__)),
-    "exclusiveMaximum": (_NUMBERS, _bound(Term.__lt__)),
+    "minimum": (_NUMBERS, _bound(SmtTerm.__ge__)),
+    "exclusiveMinimum": (_NUMBERS, _bound(SmtTerm.__gt__)),
+    "maximum": (_NUMBERS, _bound(SmtTerm.__le__)),
+    "exclusiveMaximum": (_NUMBERS, _bound(SmtTerm.__lt__)),
     "multipleOf": (_NUMBERS, _is_multiple),
     "minLength": ((TEXT,), lambda value, least: value.length >= least),
     "maxLength": ((TEXT,), lambda value, most: value.length <= most),
@@ -125,7 +125,7 @@ _KEYWORDS: dict[str, tuple[tuple[int, ...], Callable[[Value, Json], Term]]] = {
 }
 
 
-def passes_keywords(schema: Schema, value: Value) -> Iterator[Term]:
+def passes_keywords(schema: Schema, value: Value) -> Iterator[SmtTerm]:
     for keyword, (kinds, passes) in _KEYWORDS.items():
         if keyword in schema:
             applies = value.is_a(*kinds) if kinds else TRUE
@@ -137,7 +137,7 @@ def passes_keywords(schema: Schema, value: Value) -> Iterator[Term]:
         yield value.is_a(ARRAY).implies(_are_unique(value, len(schema["items"]["enum"])))
 
 
-def passes_input_rules(schema: Schema, value: Value, now: Value) -> Iterator[Term]:
+def passes_input_rules(schema: Schema, value: Value, now: Value) -> Iterator[SmtTerm]:
     """Tidying is left out, so an input is taken to be any value that a context could hold."""
     for rule, operator in (("past", "lt"), ("future", "gt")):
         if zone := schema.get("input", {}).get(rule):
@@ -145,14 +145,14 @@ def passes_input_rules(schema: Schema, value: Value, now: Value) -> Iterator[Ter
             yield translate(test, {"self": value, "now": now}).value.truth
 
 
-def _is_within(value: Value, keyword: str, schema: Schema) -> Term:
+def _is_within(value: Value, keyword: str, schema: Schema) -> SmtTerm:
     sides: list[Json] = [["var", "self"], schema[keyword]]
     if as_number := {"date-time": "instant", "time": "sinceMidnight"}.get(schema["format"]):
         sides = [[as_number, side] for side in sides]
     return translate(["ge" if keyword == "earliest" else "le", *sides], {"self": value}).value.truth
 
 
-def _are_unique(items: Value, choices: int) -> Term:
+def _are_unique(items: Value, choices: int) -> SmtTerm:
     pairs = combinations(map(literal, range(min(choices, _MOST_COMPARED))), 2)
     differ = ((items.length > b).implies(~_is_same(items.at(a), items.at(b))) for a, b in pairs)
     is_long = items.length > _MOST_COMPARED
@@ -163,5 +163,5 @@ def _are_unique(items: Value, choices: int) -> Term:
     )
 
 
-def _is_same(one: Value, other: Value) -> Term:
+def _is_same(one: Value, other: Value) -> SmtTerm:
     return equal(one, other) & one.is_a(BOOLEAN).eq(other.is_a(BOOLEAN))

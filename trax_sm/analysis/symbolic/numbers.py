@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from trax_sm.analysis.logic.aggregates import least
-from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, Symbol, Term, all_of, ite, literal
+from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, SmtTerm, Symbol, all_of, ite, literal
 from trax_sm.analysis.symbolic.containers import FixedArray, compare
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import (
@@ -23,11 +23,11 @@ _HALF = Fraction(1, 2)
 
 
 def _double(
-    name: str, law: Callable[..., Term], guess: Callable[..., Term]
+    name: str, law: Callable[..., SmtTerm], guess: Callable[..., SmtTerm]
 ) -> Callable[..., Evaluation]:
     """An operation on doubles. `law` and `guess` take the result and the operands, as reals."""
 
-    def on_reals(rule: Callable[..., Term]) -> Callable[[Term], Term]:
+    def on_reals(rule: Callable[..., SmtTerm]) -> Callable[[SmtTerm], SmtTerm]:
         return lambda result: (
             Value(result).is_a(INTEGER, FRACTION) & rule(Value(result).real, *result.args)
         )
@@ -42,16 +42,16 @@ def _double(
     return apply
 
 
-def _size(a: Term) -> Term:
+def _size(a: SmtTerm) -> SmtTerm:
     return ite(a < 0, -a, a)
 
 
-def _is_near(result: Term, exact: Term, slack: Fraction = Fraction(0)) -> Term:
+def _is_near(result: SmtTerm, exact: SmtTerm, slack: Fraction = Fraction(0)) -> SmtTerm:
     """Wider than any error of rounding to a double, however small the number."""
     return _size(result - exact) <= (_size(exact) + 1) * Fraction(1, 2**52) + slack
 
 
-def _sum_law(result: Term, a: Term, b: Term) -> Term:
+def _sum_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
     """Rounding keeps order, so a sum is never on the wrong side of a double that was added."""
     return (
         (b >= 0).implies(result >= a)
@@ -64,25 +64,25 @@ def _sum_law(result: Term, a: Term, b: Term) -> Term:
     )
 
 
-def _sign_law(result: Term, a: Term, b: Term) -> Term:
+def _sign_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
     """A product or a quotient may underflow to 0."""
     same, opposite = (a >= 0).eq(b >= 0), (a >= 0).eq(b < 0)
     return same.implies(result >= 0) & opposite.implies(result <= 0)
 
 
-def _product_law(result: Term, a: Term, b: Term) -> Term:
+def _product_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
     """Only a known factor gives close bounds, since the solver is slow with two unknown ones."""
     shrinks = (b.between(-1, 1).implies(_size(result) <= _size(a)) for a, b in ((a, b), (b, a)))
     near = _is_near(result, a * b) if "literal" in (a.op, b.op) else TRUE
     return _sign_law(result, a, b) & all_of(shrinks) & near
 
 
-def _quotient_law(result: Term, a: Term, b: Term) -> Term:
+def _quotient_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
     near = _is_near(result, a * (1 / b.value)) if b.value else TRUE
     return _sign_law(result, a, b) & near
 
 
-def _rounded_law(result: Term, a: Term, digits: Term) -> Term:
+def _rounded_law(result: SmtTerm, a: SmtTerm, digits: SmtTerm) -> SmtTerm:
     step = Fraction(1, 10 ** int(digits.value)) if digits.value in range(MAX_DIGITS + 1) else 1
     near = _is_near(result, a, step * _HALF + Fraction(1, 2**52))
     return (a >= 0).implies(result >= 0) & (a <= 0).implies(result <= 0) & near
@@ -96,7 +96,7 @@ _mod = _double("mod", lambda *_: TRUE, lambda *_: TRUE)
 _round_to = _double("roundTo", _rounded_law, lambda result, a, _: result.eq(a))
 
 
-def _fsum_guess(result: Term) -> Term:
+def _fsum_guess(result: SmtTerm) -> SmtTerm:
     _, length, *front = result.args
     return (length <= len(front)).implies(Value(result).real.eq(sum(front[1:], front[0])))
 
@@ -105,7 +105,7 @@ _FSUM = Symbol("fsum", INT, lambda result: Value(result).is_a(INTEGER, FRACTION)
 _FSUM_OVERFLOWS = Symbol("fsum overflows", BOOL, guess=lambda overflow: ~overflow)
 
 
-def _round_law(result: Term) -> Term:
+def _round_law(result: SmtTerm) -> SmtTerm:
     error = result - result.args[0]
     tie = error.eq(_HALF) | error.eq(-_HALF)
     return error.between(-_HALF, _HALF) & tie.implies((result % 2).eq(0))
@@ -114,7 +114,7 @@ def _round_law(result: Term) -> Term:
 _ROUND = Symbol("round", INT, _round_law)
 
 
-def exact(whole: Term) -> Evaluation:
+def exact(whole: SmtTerm) -> Evaluation:
     return Evaluation(integer(whole), accident=~whole.between(-MAX_INTEGER, MAX_INTEGER))
 
 
@@ -123,11 +123,11 @@ def negated(a: Value) -> Value:
 
 
 def absolute(a: Value) -> Value:
-    return choose(compare(a, integer(0), Term.__lt__), negated(a), negated(negated(a)))
+    return choose(compare(a, integer(0), SmtTerm.__lt__), negated(a), negated(negated(a)))
 
 
-def _is_zero(a: Value) -> Term:
-    return compare(a, integer(0), Term.eq)
+def _is_zero(a: Value) -> SmtTerm:
+    return compare(a, integer(0), SmtTerm.eq)
 
 
 def divide(a: Value, b: Value) -> Evaluation:
@@ -135,11 +135,11 @@ def divide(a: Value, b: Value) -> Evaluation:
     return Evaluation(quotient.value, _is_zero(b), quotient.accident)
 
 
-def _floor_quotient(a: Value, b: Value) -> Term:
+def _floor_quotient(a: Value, b: Value) -> SmtTerm:
     return ite(b.whole > 0, a.whole // b.whole, -a.whole // -b.whole)
 
 
-def _floored(a: Value, b: Value, whole: Term, inexact: Evaluation) -> Evaluation:
+def _floored(a: Value, b: Value, whole: SmtTerm, inexact: Evaluation) -> Evaluation:
     fractional = a.is_a(FRACTION) | b.is_a(FRACTION)
     value = choose(fractional, inexact.value, integer(whole))
     return Evaluation(value, _is_zero(b), fractional & inexact.accident)
@@ -181,7 +181,7 @@ def extreme(items: Value, sign: int) -> Evaluation:
     """The least item with `sign` 1, and the greatest with -1."""
     if isinstance(items, FixedArray) and len(items.items) <= 2:
         a, b = (items.items[0], items.items[-1]) if items.items else (NONE, NONE)
-        found = choose(compare(a, b, Term.__le__ if sign > 0 else Term.__ge__), a, b)
+        found = choose(compare(a, b, SmtTerm.__le__ if sign > 0 else SmtTerm.__ge__), a, b)
     else:
         found = items.at(least(items.length, lambda at: items.at(at).real * sign))
     return Evaluation(found, items.length.eq(0))

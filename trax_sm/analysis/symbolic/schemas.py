@@ -8,8 +8,8 @@ from trax_sm.analysis.logic.terms import (
     INT,
     TRUE,
     ZERO,
+    SmtTerm,
     Symbol,
-    Term,
     all_of,
     any_of,
     ite,
@@ -46,7 +46,7 @@ from trax_sm.ir.schemas import (
 )
 
 
-def has_type(value: Value, schema: Schema) -> Term:
+def has_type(value: Value, schema: Schema) -> SmtTerm:
     kinds = [kind for name in types_of(schema) for kind in KINDS_OF_TYPE[name]]
     return value.is_a(*kinds) if kinds else TRUE
 
@@ -69,11 +69,11 @@ class SymbolicSchemas:
         symbol = Symbol(name, INT, lambda identity: self.admits(schema, Value(identity)))
         return lambda *arguments: self.filled(schema, Value(symbol(*arguments)))
 
-    def admits(self, schema: Schema, value: Value) -> Term:
+    def admits(self, schema: Schema, value: Value) -> SmtTerm:
         """Whether the value passes in fresh mode, with no fault."""
         return self._passes(schema, value, stored=False)
 
-    def verifies(self, schema: Schema, value: Value) -> Term:
+    def verifies(self, schema: Schema, value: Value) -> SmtTerm:
         """Whether the value passes in stored mode, with no fault."""
         return self._passes(schema, value, stored=True)
 
@@ -117,7 +117,7 @@ class SymbolicSchemas:
         }
         return choose(value.is_a(OBJECT), MergedObject(given, object_of(defaults)), value)
 
-    def branches(self, union: Schema, value: Value) -> Iterator[tuple[Term, Schema]]:
+    def branches(self, union: Schema, value: Value) -> Iterator[tuple[SmtTerm, Schema]]:
         """Each branch, and when it is the one that the value is checked against."""
         tag = union.get("discriminator")
         for written in union["anyOf"]:
@@ -161,7 +161,7 @@ class SymbolicSchemas:
         given = self._given(schema, value)
         return MergedObject(given, object_of(derived)) if derived else given
 
-    def _passes(self, schema: Schema, value: Value, stored: bool) -> Term:
+    def _passes(self, schema: Schema, value: Value, stored: bool) -> SmtTerm:
         if self.entered and schema.keys() & {"default", "derived"}:  # It may not have been entered.
             return replace(self, entered=False)._passes(schema, value, stored)
         schema = resolve(schema, self.definitions)
@@ -184,7 +184,7 @@ class SymbolicSchemas:
             checks.append(value.is_a(OBJECT).implies(all_of(self._object(schema, value, stored))))
         return all_of(checks)
 
-    def _object(self, schema: Schema, value: Value, stored: bool) -> Iterator[Term]:
+    def _object(self, schema: Schema, value: Value, stored: bool) -> Iterator[SmtTerm]:
         fields, required = fields_of(schema), schema.get("required", ())
         for name, field in fields.items():
             if stored or "derived" not in field:
@@ -212,14 +212,14 @@ class SymbolicSchemas:
                 test = translate(rule["test"], scope)
                 yield self._completes(test) & test.value.truth
 
-    def _completes(self, evaluation: Evaluation) -> Term:
+    def _completes(self, evaluation: Evaluation) -> SmtTerm:
         return ~evaluation.fault if self.accidents else ~evaluation.mistake
 
 
 def _with_each_field(
     value: Value, fields: dict[str, Schema], extra: Schema, change: Callable[[Schema, Value], Value]
 ) -> Value:
-    def change_item(key: Term, item: Value) -> Value:
+    def change_item(key: SmtTerm, item: Value) -> Value:
         declared = [(key.eq(name), field) for name, field in fields.items()]
         options = [pair for pair in [*declared, (TRUE, extra)] if pair[0] is not FALSE]
         return select([(fits, change(field, item)) for fits, field in options])

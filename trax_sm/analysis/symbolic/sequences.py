@@ -11,8 +11,8 @@ from trax_sm.analysis.logic.terms import (
     ONE,
     TRUE,
     ZERO,
+    SmtTerm,
     Symbol,
-    Term,
     all_of,
     ite,
     literal,
@@ -46,16 +46,16 @@ _TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
 _CODE_POINT = Symbol("code point", INT)  # A negative position counts from the end.
 
 
-def _length(identity: Term) -> Term:
+def _length(identity: SmtTerm) -> SmtTerm:
     return Value(identity).length
 
 
-def _part_law(test: Term, whole: Term, part: Term) -> Term:
+def _part_law(test: SmtTerm, whole: SmtTerm, part: SmtTerm) -> SmtTerm:
     trivial = whole.eq(part) | _length(part).eq(0)
     return trivial.implies(test) & test.implies(_length(part) <= _length(whole))
 
 
-def _known_part_law(operator: str, part: str, test: Term) -> Term:
+def _known_part_law(operator: str, part: str, test: SmtTerm) -> SmtTerm:
     (whole,) = test.args
     if operator == "contains":
         return _part_law(test, whole, literal(part))
@@ -78,13 +78,13 @@ def _text_test(operator: str, part: str | None) -> Symbol:
     )
 
 
-def has_part(operator: str, whole: Value, part: Value) -> Term:
+def has_part(operator: str, whole: Value, part: Value) -> SmtTerm:
     if isinstance(known := part.identity.value, str):
         return _text_test(operator, known)(whole.identity)
     return _text_test(operator, None)(whole.identity, part.identity)
 
 
-def _text_or_array(like: Value, identity: Callable[[], Term], array: Value) -> Value:
+def _text_or_array(like: Value, identity: Callable[[], SmtTerm], array: Value) -> Value:
     """`array`, or if `like` is a text, an unknown one of the same length."""
     if like.is_a(TEXT) is FALSE:
         return array
@@ -106,7 +106,7 @@ def concat(*parts: Value) -> Value:
 def sliced(items: Value, start: Value, end: Value) -> Value:
     length = items.length
 
-    def bound(given: Value, absent: Term) -> Term:
+    def bound(given: Value, absent: SmtTerm) -> SmtTerm:
         at = given.whole
         clamped = ite(at < 0, ite(at + length < 0, 0, at + length), ite(at > length, length, at))
         return ite(given.is_a(NULL), absent, clamped)
@@ -146,8 +146,8 @@ def index(container: Value, at: Value) -> Evaluation:
     return Evaluation(value, ite(by_key, keyed.mistake, positioned.mistake))
 
 
-def contains(container: Value, item: Value) -> Term:
-    tests: dict[int, Callable[[], Term]] = {
+def contains(container: Value, item: Value) -> SmtTerm:
+    tests: dict[int, Callable[[], SmtTerm]] = {
         ARRAY: lambda: container.some(lambda member: equal(member, item)),
         OBJECT: lambda: container.lists(item.identity),
         TEXT: lambda: has_part("contains", container, item),
@@ -164,7 +164,7 @@ def numbered(items: Value) -> Value:
 
 
 def entries(mapping: Value) -> Value:
-    def entry(at: Term) -> Value:
+    def entry(at: SmtTerm) -> Value:
         return FixedArray([text(mapping.key(at)), mapping.lookup(mapping.key(at))])
 
     return ComputedArray(mapping.length, entry)
@@ -180,20 +180,20 @@ class _ObjectOfPairs(Value):
         unknown = Value(self.identity).length
         self.length = ite(unknown < pairs.length, unknown, pairs.length)
 
-    def lookup(self, key: Term) -> Value:
-        def back(by: Term) -> Value:
+    def lookup(self, key: SmtTerm) -> Value:
+        def back(by: SmtTerm) -> Value:
             return self._pairs.at(self._pairs.length - 1 - by)
 
         last = first(self._pairs.length, lambda by: back(by).at(ZERO).identity.eq(key))
         return back(last).at(ONE)
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return self._pairs.some(lambda pair: pair.at(ZERO).identity.eq(key))
 
     lists = has
 
-    def some_entry(self, test: Callable[[Term, Value], Term]) -> Term:
-        def counts_and_passes(pair: Value) -> Term:
+    def some_entry(self, test: Callable[[SmtTerm, Value], SmtTerm]) -> SmtTerm:
+        def counts_and_passes(pair: Value) -> SmtTerm:
             key, value = pair.at(ZERO).identity, pair.at(ONE)
             return Value(self.identity).lookup(key).identity.eq(value.identity) & test(key, value)
 

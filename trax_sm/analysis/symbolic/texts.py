@@ -1,6 +1,6 @@
 """The operators that make one text from others. Their results are unknown, but for a few laws."""
 
-from trax_sm.analysis.logic.terms import INT, TRUE, Symbol, Term, ite, literal
+from trax_sm.analysis.logic.terms import INT, TRUE, SmtTerm, Symbol, ite, literal
 from trax_sm.analysis.symbolic.containers import ComputedArray, built, text
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.sequences import has_part
@@ -11,15 +11,15 @@ from trax_sm.ir.values import MAX_INTEGER, utf16
 _LONGEST_CASE_MAPPING = 3  # The ligature ffi is one character, and its capitals are three.
 
 
-def _length(identity: Term) -> Term:
+def _length(identity: SmtTerm) -> SmtTerm:
     return Value(identity).length
 
 
-def _no_longer(result: Term) -> Term:
+def _no_longer(result: SmtTerm) -> SmtTerm:
     return Value(result).is_a(TEXT) & (_length(result) <= _length(result.args[0]))
 
 
-def _case_law(result: Term) -> Term:
+def _case_law(result: SmtTerm) -> SmtTerm:
     assert isinstance(result.op, Symbol)
     (given,) = result.args
     stays = TRUE if given.op is result.op else result.op(result).eq(result)
@@ -27,11 +27,11 @@ def _case_law(result: Term) -> Term:
     return Value(result).is_a(TEXT) & stays & length
 
 
-def _units_law(units: Term) -> Term:
+def _units_law(units: SmtTerm) -> SmtTerm:
     return units.between(_length(units.args[0]), _length(units.args[0]) * 2)
 
 
-def _decimal_law(digits: Term) -> Term:
+def _decimal_law(digits: SmtTerm) -> SmtTerm:
     length = _length(digits).between(1, len(str(-MAX_INTEGER)))
     # Two numbers never share one spelling.
     return Value(digits).is_a(TEXT) & length & built("number of", digits).eq(digits.args[0])
@@ -69,5 +69,5 @@ def join(separator: Value, parts: Value) -> Evaluation:
     return _bounded(built("join", separator.identity, parts.identity))
 
 
-def _bounded(result: Term) -> Evaluation:
+def _bounded(result: SmtTerm) -> Evaluation:
     return Evaluation(text(result), accident=_length(result) > MAX_TEXT_LENGTH)

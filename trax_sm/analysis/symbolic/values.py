@@ -20,8 +20,8 @@ from trax_sm.analysis.logic.terms import (
     TRUE,
     ZERO,
     Operand,
+    SmtTerm,
     Symbol,
-    Term,
     any_of,
     as_real,
     ite,
@@ -43,31 +43,31 @@ KINDS_OF_TYPE = {
     "object": (OBJECT,),
 }
 
-Measure: TypeAlias = Callable[["Value"], Term]
+Measure: TypeAlias = Callable[["Value"], SmtTerm]
 
 
 def _day_number(text: str) -> int:
     return date.fromisoformat(text[:10]).toordinal() if is_date(text[:10]) else 0
 
 
-def _whole_law(whole: Term) -> Term:
+def _whole_law(whole: SmtTerm) -> SmtTerm:
     kind = _KIND(*whole.args)
     return whole.between(-MAX_INTEGER, MAX_INTEGER) & kind.eq(BOOLEAN).implies(whole.between(0, 1))
 
 
-def _key_law(key: Term) -> Term:
+def _key_law(key: SmtTerm) -> SmtTerm:
     owner, position = key.args
     return position.indexes(_LENGTH(owner)).implies(_HAS(owner, key) & _KIND(key).eq(TEXT))
 
 
-def _listed_law(listed: Term) -> Term:
+def _listed_law(listed: SmtTerm) -> SmtTerm:
     owner, key = listed.args
     position = _POSITION_OF(owner, key)
     among_keys = position.indexes(_LENGTH(owner)) & _KEY(owner, position).eq(key)
     return listed.eq(_HAS(owner, key)) & listed.implies(among_keys)
 
 
-def _length_law(length: Term) -> Term:
+def _length_law(length: SmtTerm) -> SmtTerm:
     (owner,) = length.args
     return (length >= 0) & (length.eq(0) & _KIND(owner).eq(TEXT)).implies(owner.eq(""))
 
@@ -87,47 +87,47 @@ _SCALAR = Symbol("scalar", INT)
 
 
 class Value:
-    def __init__(self, identity: Term) -> None:
+    def __init__(self, identity: SmtTerm) -> None:
         self.identity = identity
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         """For a subclass that works it out only if asked."""
         raise NotImplementedError
 
     @cached_property
-    def kind(self) -> Term:
+    def kind(self) -> SmtTerm:
         return _KIND(self.identity)
 
     @cached_property
-    def whole(self) -> Term:
+    def whole(self) -> SmtTerm:
         """An integer itself; 0 or 1 for a boolean; the day's number for a date or a date-time."""
         return _WHOLE(self.identity)
 
     @cached_property
-    def fraction(self) -> Term:
+    def fraction(self) -> SmtTerm:
         return _FRACTION(self.identity)
 
     @cached_property
-    def instant(self) -> Term:
+    def instant(self) -> SmtTerm:
         return _INSTANT(self.identity)
 
     @cached_property
-    def length(self) -> Term:
+    def length(self) -> SmtTerm:
         return _LENGTH(self.identity)
 
     @cached_property
-    def truth(self) -> Term:
+    def truth(self) -> SmtTerm:
         return self.whole.eq(1)
 
     @property
-    def real(self) -> Term:
+    def real(self) -> SmtTerm:
         return ite(self.is_a(FRACTION), self.fraction, as_real(self.whole))
 
-    def is_a(self, *kinds: int) -> Term:
+    def is_a(self, *kinds: int) -> SmtTerm:
         return any_of(self.kind.eq(kind) for kind in kinds)
 
-    def at(self, position: Term) -> "Value":
+    def at(self, position: SmtTerm) -> "Value":
         """An array's item, for a position from 0 to below its length."""
         return Value(_ITEM(self.identity, position))
 
@@ -135,34 +135,34 @@ class Value:
         """An array's first item for 0, and its last for -1."""
         return self.at(self.length - 1 if which else ZERO)
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return exists(self.length, lambda position: test(self.at(position)))
 
-    def every(self, test: Measure) -> Term:
+    def every(self, test: Measure) -> SmtTerm:
         return ~self.some(lambda item: ~test(item))
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return total(self.length, lambda position: amount(self.at(position)))
 
     def field(self, name: str) -> "Value":
         return self.lookup(literal(name))
 
-    def lookup(self, key: Term) -> "Value":
+    def lookup(self, key: SmtTerm) -> "Value":
         """An object's value for the text of this identity."""
         return Value(_FIELD(self.identity, key))
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return _HAS(self.identity, key)
 
-    def lists(self, key: Term) -> Term:
+    def lists(self, key: SmtTerm) -> SmtTerm:
         """As `has`, and makes the key a known member for `some_entry`, which costs more."""
         return _LISTED(self.identity, key)
 
-    def key(self, position: Term) -> Term:
+    def key(self, position: SmtTerm) -> SmtTerm:
         """An object's key at this position in wire order."""
         return _KEY(self.identity, position)
 
-    def some_entry(self, test: Callable[[Term, "Value"], Term]) -> Term:
+    def some_entry(self, test: Callable[[SmtTerm, "Value"], SmtTerm]) -> SmtTerm:
         return exists(self.length, lambda at: test(self.key(at), self.lookup(self.key(at))))
 
 
@@ -175,14 +175,14 @@ class Scalar(Value):
         self.length = ZERO
 
     @cached_property
-    def identity(self) -> Term:
+    def identity(self) -> SmtTerm:
         return _SCALAR(self.kind, self.real)
 
 
 NONE = Scalar(NULL)
 
 
-def boolean(truth: Term) -> Value:
+def boolean(truth: SmtTerm) -> Value:
     value = Scalar(BOOLEAN, ite(truth, 1, 0))
     value.truth = truth
     return value
@@ -198,7 +198,7 @@ def number(constant: float) -> Value:
     return Scalar(FRACTION, 0, Fraction(constant))
 
 
-def of_kind(kind: int, identity: Term) -> Value:
+def of_kind(kind: int, identity: SmtTerm) -> Value:
     value = Value(identity)
     value.kind = literal(kind)
     return value
@@ -207,10 +207,10 @@ def of_kind(kind: int, identity: Term) -> Value:
 class ClosedObject(Value):
     """An object that has no key but these."""
 
-    def __init__(self, identity: Term, keys: Collection[str]) -> None:
+    def __init__(self, identity: SmtTerm, keys: Collection[str]) -> None:
         self.identity, self._keys = identity, keys
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return any_of(map(key.eq, self._keys)) & super().has(key)
 
     lists = has
@@ -219,7 +219,7 @@ class ClosedObject(Value):
 class RecordValue(Value):
     """Something that is equal only to itself, whatever its fields, which `read` gives by name."""
 
-    def __init__(self, identity: Term, read: Callable[[str], Value]) -> None:
+    def __init__(self, identity: SmtTerm, read: Callable[[str], Value]) -> None:
         self.identity, self.kind, self._read = identity, literal(RECORD), read
 
     def field(self, name: str) -> Value:
@@ -229,18 +229,18 @@ class RecordValue(Value):
 class ConditionalValue(Value):
     """One of two values. Make it with `choose`."""
 
-    def __init__(self, condition: Term, then: Value, otherwise: Value) -> None:
+    def __init__(self, condition: SmtTerm, then: Value, otherwise: Value) -> None:
         self.condition, self.then, self.otherwise = condition, then, otherwise
         # Both sides may be built on one earlier choice, which would double the work at each `if`.
         self._answers: dict[object, Any] = {}
 
-    def _measure(self, of: Measure) -> Term:
+    def _measure(self, of: Measure) -> SmtTerm:
         return ite(self.condition, of(self.then), of(self.otherwise))
 
-    def _ask(self, question: str, *arguments: object) -> Term:
+    def _ask(self, question: str, *arguments: object) -> SmtTerm:
         if (key := (question, arguments)) not in self._answers:
             self._answers[key] = self._measure(methodcaller(question, *arguments))
-        return cast(Term, self._answers[key])
+        return cast(SmtTerm, self._answers[key])
 
     def _part(self, question: str, argument: object) -> Value:
         if (key := (question, argument)) not in self._answers:
@@ -258,47 +258,47 @@ class ConditionalValue(Value):
     length = cached_property(lambda self: self._measure(lambda value: value.length))
     truth = cached_property(lambda self: self._measure(lambda value: value.truth))
 
-    def is_a(self, *kinds: int) -> Term:
+    def is_a(self, *kinds: int) -> SmtTerm:
         return self._ask("is_a", *kinds)
 
-    def at(self, position: Term) -> Value:
+    def at(self, position: SmtTerm) -> Value:
         return self._part("at", position)
 
     def end(self, which: int) -> Value:
         return self._part("end", which)
 
-    def some(self, test: Measure) -> Term:
+    def some(self, test: Measure) -> SmtTerm:
         return self._ask("some", test)
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         return self._ask("total", amount)
 
     def field(self, name: str) -> Value:
         return self._part("field", name)
 
-    def lookup(self, key: Term) -> Value:
+    def lookup(self, key: SmtTerm) -> Value:
         return self._part("lookup", key)
 
-    def has(self, key: Term) -> Term:
+    def has(self, key: SmtTerm) -> SmtTerm:
         return self._ask("has", key)
 
-    def lists(self, key: Term) -> Term:
+    def lists(self, key: SmtTerm) -> SmtTerm:
         return self._ask("lists", key)
 
-    def key(self, position: Term) -> Term:
+    def key(self, position: SmtTerm) -> SmtTerm:
         return self._ask("key", position)
 
-    def some_entry(self, test: Callable[[Term, Value], Term]) -> Term:
+    def some_entry(self, test: Callable[[SmtTerm, Value], SmtTerm]) -> SmtTerm:
         return self._ask("some_entry", test)
 
 
-def choose(condition: Term, then: Value, otherwise: Value) -> Value:
+def choose(condition: SmtTerm, then: Value, otherwise: Value) -> Value:
     if condition.op == "literal" or then is otherwise:
         return then if condition is TRUE else otherwise
     return ConditionalValue(condition, then, otherwise)
 
 
-def select(options: Sequence[tuple[Term, Value]]) -> Value:
+def select(options: Sequence[tuple[SmtTerm, Value]]) -> Value:
     """The first value whose condition holds, given that one does. Halving keeps it shallow."""
     if len(options) < 2:
         return options[0][1] if options else NONE

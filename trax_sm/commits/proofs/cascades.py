@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, islice, product
 
-from trax_sm.analysis.logic.terms import Term, all_of
+from trax_sm.analysis.logic.terms import SmtTerm, all_of
 from trax_sm.commits.model import NOW, Assign, Condition, Never, Rule, SystemModel
 from trax_sm.commits.proofs.firings import SymbolicCommit, SymbolicFiring, is_due, possible
 from trax_sm.commits.proofs.places import (
@@ -196,7 +196,7 @@ class Cascades:
     def _contested(self, rule: Rule) -> Places:
         return written(each for each in self.model.rules if each.name in self._rivals[rule.name])
 
-    def _undisturbed(self, firing: SymbolicFiring, state: SymbolicState) -> Term:
+    def _undisturbed(self, firing: SymbolicFiring, state: SymbolicState) -> SmtTerm:
         """What no rival has changed. For the fields that it assigns, `one-writer` proves that."""
         assignments = (write for write in firing.writes if isinstance(write.step, Assign))
         facts = [write.happens.implies(~firing.changes(write, state)) for write in assignments]

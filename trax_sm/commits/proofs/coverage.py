@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 
 from trax_sm.analysis.findings import Finding, Subject
-from trax_sm.analysis.logic.terms import Term
+from trax_sm.analysis.logic.terms import SmtTerm
 from trax_sm.analysis.symbolic.containers import constant, equal
 from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.model import NOW, SUBJECT, Never, Rule, SystemModel
@@ -94,7 +94,7 @@ def _invariants(test: Expression, act: str, model: SystemModel) -> list[Never]:
 
 
 def _decisive(
-    values: Mapping[str, Json], state: SymbolicState, act: str, record: Term, is_ignored: Term
+    values: Mapping[str, Json], state: SymbolicState, act: str, record: SmtTerm, is_ignored: SmtTerm
 ) -> Mapping[str, Json]:
     """Without the fields that could have any other value, and leave the act unanswered still."""
     pins = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding, Subject
-from trax_sm.analysis.logic.terms import Term, all_of
+from trax_sm.analysis.logic.terms import SmtTerm, all_of
 from trax_sm.analysis.symbolic import dates
 from trax_sm.commits.model import Assign, Condition, Create, Delete, Field, Never, Rule, SystemModel
 from trax_sm.commits.proofs.cascades import Cascades
@@ -115,7 +115,7 @@ class _Deletion:
         routes = plan(condition.test, condition.shape, self._model.shapes).reads
         return any(r.shape == self._shape and r.parent and values >= set(r.fields) for r in routes)
 
-    def _refuse(self, claim: Term, what: str, other: Subject, remedy: str) -> Iterator[Finding]:
+    def _refuse(self, claim: SmtTerm, what: str, other: Subject, remedy: str) -> Iterator[Finding]:
         if not (result := ask(self._after, claim)).impossible:
             firing, rule = self._firing, self._firing.rule
             problem = f"{rule.name} can delete the {self._shape} {what}."

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from trax_sm.analysis.examples.sketches import Sketch, Sketcher, texts_for
 from trax_sm.analysis.findings import Finding
 from trax_sm.analysis.logic.solver import Solution, SolverResult, search
-from trax_sm.analysis.logic.terms import ZERO, Term, all_of, literal
+from trax_sm.analysis.logic.terms import ZERO, SmtTerm, all_of, literal
 from trax_sm.analysis.symbolic.values import NULL
 from trax_sm.commits.model import EVERY, NOW, SUBJECT
 from trax_sm.commits.proofs.fields import schema_of
@@ -28,12 +28,12 @@ class ShownTest(NamedTuple):
 
     test: Expression
     shape: str
-    record: Term
+    record: SmtTerm
     prefix: str
 
 
 def example(
-    state: SymbolicState, claim: Term, shown: Sequence[ShownTest]
+    state: SymbolicState, claim: SmtTerm, shown: Sequence[ShownTest]
 ) -> dict[str, Json] | None:
     """What the conditions read, by the author's names. None unless the engine finds them true."""
     claim &= state.given
@@ -63,7 +63,7 @@ def example(
     return None
 
 
-def example_of(state: SymbolicState, claim: Term, *firings: SymbolicFiring) -> dict[str, Json]:
+def example_of(state: SymbolicState, claim: SmtTerm, *firings: SymbolicFiring) -> dict[str, Json]:
     """Records for which these firings are due in the state, or nothing if none are confirmed."""
     shown: list[ShownTest] = []
     for firing in firings:
@@ -81,7 +81,7 @@ def illustrated(
     finding: Finding,
     result: SolverResult,
     state: SymbolicState,
-    claim: Term,
+    claim: SmtTerm,
     *firings: SymbolicFiring,
 ) -> Finding:
     """With an example or, if the solver met its limit on the claim, with that admission."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from trax_sm.analysis.logic.terms import BOOL, FALSE, Symbol, Term, ite, literal
+from trax_sm.analysis.logic.terms import BOOL, FALSE, SmtTerm, Symbol, ite, literal
 from trax_sm.analysis.symbolic.containers import built, equal, text
 from trax_sm.analysis.symbolic.dates import EPOCH_DAY, MICROSECONDS_A_DAY
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
@@ -31,13 +31,15 @@ def schema_of(field: Field, shape: ShapeModel) -> Schema:
     return schema
 
 
-def unknown(field: Field, shape: ShapeModel, schemas: SymbolicSchemas) -> Callable[[Term], Value]:
+def unknown(
+    field: Field, shape: ShapeModel, schemas: SymbolicSchemas
+) -> Callable[[SmtTerm], Value]:
     """A new function from a record to any value that the field can hold."""
     value_of = schemas.unknown(f"{shape.name}.{field.name}", schema_of(field, shape))
     if field.kind not in _KINDS:
         return value_of
 
-    def known_by_kind(record: Term) -> Value:
+    def known_by_kind(record: SmtTerm) -> Value:
         value = value_of(record)
         present = of_kind(_KINDS[field.kind], value.identity)
         return choose(value.is_a(NULL), NONE, present) if field.optional else present
@@ -45,11 +47,11 @@ def unknown(field: Field, shape: ShapeModel, schemas: SymbolicSchemas) -> Callab
     return known_by_kind
 
 
-def absence(field: Field) -> Callable[..., Term]:
+def absence(field: Field) -> Callable[..., SmtTerm]:
     return Symbol(f"{field.name} is absent", BOOL) if field.optional else lambda _: FALSE
 
 
-def reference(is_absent: Term, record: Term) -> Value:
+def reference(is_absent: SmtTerm, record: SmtTerm) -> Value:
     return Scalar(ite(is_absent, NULL, INTEGER), record)
 
 
@@ -70,7 +72,7 @@ def as_stored(value: Value, field: Field, shape: ShapeModel, schemas: SymbolicSc
     return choose(is_absent, NONE, normal)
 
 
-def same(field: Field, a: Value, b: Value) -> Term:
+def same(field: Field, a: Value, b: Value) -> SmtTerm:
     """For a date, it also says what the solver would be slow to find from the text."""
     if field.kind not in ("date", "datetime"):
         return equal(a, b)

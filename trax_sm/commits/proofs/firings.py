@@ -8,7 +8,7 @@ from functools import cached_property
 
 from trax_sm.analysis.findings import Subject
 from trax_sm.analysis.logic.solver import SolverResult, solve
-from trax_sm.analysis.logic.terms import FALSE, Term, all_of, any_of
+from trax_sm.analysis.logic.terms import FALSE, SmtTerm, all_of, any_of
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import RecordValue, Value
 from trax_sm.commits.model import (
@@ -31,11 +31,11 @@ _ROUNDS = 3  # Enough for a list within a list. Each further round costs many ti
 _STEPS = 400_000  # Several times what the proofs of ordinary systems take. A failure takes it all.
 
 
-def ask(state: SymbolicState, *claims: Term) -> SolverResult:
+def ask(state: SymbolicState, *claims: SmtTerm) -> SolverResult:
     return solve(state.given, *claims, limit=_STEPS, rounds=_ROUNDS)
 
 
-def possible(state: SymbolicState, *claims: Term) -> bool:
+def possible(state: SymbolicState, *claims: SmtTerm) -> bool:
     """False only with a proof."""
     return not ask(state, *claims).impossible
 
@@ -65,7 +65,7 @@ def cited_expressions(model: SystemModel) -> Iterator[tuple[Expression, Subject]
             yield ["list", *expressions_of(step)], cite(rule, step)
 
 
-def is_due(rule: Rule, record: Term, state: SymbolicState) -> Term:
+def is_due(rule: Rule, record: SmtTerm, state: SymbolicState) -> SmtTerm:
     """Whether the record is as a commit leaves it when it makes the rule fire."""
     alive = state.alive(rule.condition.shape, record)
     if rule.event == "deleted":
@@ -74,7 +74,7 @@ def is_due(rule: Rule, record: Term, state: SymbolicState) -> Term:
     return alive & (passes if rule.event == "entering" else ~passes)
 
 
-def fires(rule: Rule, record: Term, before: SymbolicState, after: SymbolicState) -> Term:
+def fires(rule: Rule, record: SmtTerm, before: SymbolicState, after: SymbolicState) -> SmtTerm:
     was_member = before.member(rule.condition, record)
     return (~was_member if rule.event == "entering" else was_member) & is_due(rule, record, after)
 
@@ -84,7 +84,7 @@ class SymbolicCommit:
     before: SymbolicState
     after: SymbolicState
 
-    def firing(self, rule: Rule, subject: Term) -> SymbolicFiring:
+    def firing(self, rule: Rule, subject: SmtTerm) -> SymbolicFiring:
         """One that this commit causes."""
         caused = fires(rule, subject, self.before, self.after)
         return SymbolicFiring(rule, subject, self.after.assuming(caused))
@@ -99,7 +99,7 @@ class SymbolicFiring:
     """
 
     rule: Rule
-    subject: Term
+    subject: SmtTerm
     state: SymbolicState
 
     @cached_property
@@ -133,7 +133,7 @@ class SymbolicFiring:
                 made[step.name] = self._draft(step, given, state)
             yield evaluations
 
-    def changes(self, write: SymbolicWrite, state: SymbolicState) -> Term:
+    def changes(self, write: SymbolicWrite, state: SymbolicState) -> SmtTerm:
         """Whether an assignment's field differs, in this state, from what the firing found."""
         return any_of(
             ~self._is_as_found(
@@ -142,16 +142,16 @@ class SymbolicFiring:
             for name in write.values
         )
 
-    def keeps(self, write: SymbolicWrite) -> Term:
+    def keeps(self, write: SymbolicWrite) -> SmtTerm:
         """Whether an assignment gives the value that is there already."""
         return all_of(self._is_as_found(write, *each) for each in write.values.items())
 
-    def _is_as_found(self, write: SymbolicWrite, name: str, value: Value) -> Term:
+    def _is_as_found(self, write: SymbolicWrite, name: str, value: Value) -> SmtTerm:
         found = self.state.stored(Place(write.step.shape, name), write.target)
         return fields.same(self.state.model.shapes[write.step.shape].fields[name], found, value)
 
     @cached_property
-    def _new(self) -> dict[str, Term]:
+    def _new(self) -> dict[str, SmtTerm]:
         creations = (step for step in self.rule.body if isinstance(step, Create))
         return {step.name: self.state.new_record() for step in creations}
 
@@ -180,7 +180,7 @@ def could_collide(one: Step, other: Step) -> bool:
     return isinstance(one, Delete) or isinstance(other, Delete) or one.field == other.field
 
 
-def collision(one: SymbolicWrite, other: SymbolicWrite) -> Term:
+def collision(one: SymbolicWrite, other: SymbolicWrite) -> SmtTerm:
     """When both assign one field, or one deletes the other's record."""
     if not could_collide(one.step, other.step):
         return FALSE

@@ -7,7 +7,7 @@ to an act. It is none to a tick or to the queue, which would try again for ever.
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding
-from trax_sm.analysis.logic.terms import Term
+from trax_sm.analysis.logic.terms import SmtTerm
 from trax_sm.analysis.symbolic.containers import equal
 from trax_sm.commits.model import Delete, Frozen
 from trax_sm.commits.proofs.cascades import Cascades
@@ -67,8 +67,8 @@ def _changes(firing: SymbolicFiring, frozen: Frozen) -> Iterator[Finding]:
 
 
 def _differs(
-    frozen: Frozen, name: str, record: Term, before: SymbolicState, after: SymbolicState
-) -> Term:
+    frozen: Frozen, name: str, record: SmtTerm, before: SymbolicState, after: SymbolicState
+) -> SmtTerm:
     shape = frozen.condition.shape
     old, new = (
         state.evaluate(frozen.values[name], shape, record).value for state in (before, after)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trax_sm.analysis.logic.terms import Term
+from trax_sm.analysis.logic.terms import SmtTerm
 from trax_sm.analysis.symbolic import dates
 from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.conjuncts import conjuncts
@@ -21,7 +21,7 @@ class Latch:
 
     condition: Condition
 
-    def is_open(self, record: Term, state: SymbolicState) -> Term:
+    def is_open(self, record: SmtTerm, state: SymbolicState) -> SmtTerm:
         return state.member(self.condition, record)
 
     def is_closed_by(self, kind: CommitKind) -> bool:

@@ -9,7 +9,7 @@ from itertools import product
 
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.analysis.logic.solver import SolverResult
-from trax_sm.analysis.logic.terms import Term, any_of, ite
+from trax_sm.analysis.logic.terms import SmtTerm, any_of, ite
 from trax_sm.analysis.symbolic.containers import equal
 from trax_sm.commits.model import Create, Rule, expressions_of
 from trax_sm.commits.proofs.cascades import Cascades, RivalPair
@@ -99,11 +99,11 @@ class _Swap:
         ones, others = start.after(self.one.writes), start.after(self.other.writes)
         end, swapped = ones.after(self.other.writes), others.after(self.one.writes)
 
-        def count(middle: SymbolicState, end: SymbolicState) -> Term:
+        def count(middle: SymbolicState, end: SymbolicState) -> SmtTerm:
             first, second = fires(rule, record, start, middle), fires(rule, record, middle, end)
             return ite(first, 1, 0) + ite(second, 1, 0)
 
-        def fails(state: SymbolicState) -> Term:
+        def fails(state: SymbolicState) -> SmtTerm:
             evaluation = state.evaluate(condition.test, condition.shape, record)
             return state.alive(condition.shape, record) & evaluation.mistake
 
@@ -149,7 +149,7 @@ class _Swap:
         result: SolverResult,
         problem: str,
         subjects: tuple[Subject, ...],
-        claim: Term,
+        claim: SmtTerm,
         remedy: str,
     ) -> Finding:
         finding = Finding("order", "error", problem, tuple(dict.fromkeys(subjects)), remedy=remedy)

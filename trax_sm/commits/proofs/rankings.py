@@ -8,7 +8,7 @@ no more than this: such a number cannot fall without end.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trax_sm.analysis.logic.terms import ONE, ZERO, Term, ite
+from trax_sm.analysis.logic.terms import ONE, ZERO, SmtTerm, ite
 from trax_sm.analysis.symbolic import dates
 from trax_sm.analysis.symbolic.values import FRACTION
 from trax_sm.commits.model import Condition, Rule
@@ -28,7 +28,7 @@ class Ranking:
     condition: Condition
     ends: Expression
 
-    def of(self, record: Term, state: SymbolicState) -> Term:
+    def of(self, record: SmtTerm, state: SymbolicState) -> SmtTerm:
         """Both ends count. It is 0 once the first has passed the second, or with no record."""
         pair = state.evaluate(self.ends, self.condition.shape, record).value
         low, high = pair.at(ZERO), pair.at(ONE)

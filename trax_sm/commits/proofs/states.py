@@ -14,7 +14,17 @@ from itertools import count
 from typing import Self, TypeAlias
 
 from trax_sm.analysis.logic.aggregates import total
-from trax_sm.analysis.logic.terms import BOOL, FALSE, INT, TRUE, Symbol, Term, all_of, any_of, ite
+from trax_sm.analysis.logic.terms import (
+    BOOL,
+    FALSE,
+    INT,
+    TRUE,
+    SmtTerm,
+    Symbol,
+    all_of,
+    any_of,
+    ite,
+)
 from trax_sm.analysis.symbolic import dates
 from trax_sm.analysis.symbolic.containers import ComputedArray, FilteredArray, equal, text
 from trax_sm.analysis.symbolic.evaluation import Evaluation
@@ -37,7 +47,7 @@ from trax_sm.commits.proofs import fields
 from trax_sm.commits.proofs.places import CREATED, DELETED, Place, Places, family, written
 from trax_sm.ir.expressions import Expression
 
-Unknown: TypeAlias = Callable[[Term], Value]
+Unknown: TypeAlias = Callable[[SmtTerm], Value]
 
 _OWNER = Symbol("owner of id", INT)
 _ID = Symbol("id", INT, lambda id: _OWNER(id).eq(id.args[0]))
@@ -45,7 +55,7 @@ _BIRTH = Symbol("birth", INT)
 _FORGOT = Symbol("forgot", BOOL)  # Whether a deleted record's reference was made absent before.
 
 
-def some_record() -> Term:
+def some_record() -> SmtTerm:
     return Symbol("record", INT)()
 
 
@@ -54,8 +64,8 @@ class SymbolicWrite:
     """A step with its values worked out, as they are stored. A new record is a `target` too."""
 
     step: Step
-    happens: Term
-    target: Term
+    happens: SmtTerm
+    target: SmtTerm
     values: Mapping[str, Value]
 
 
@@ -79,22 +89,22 @@ class SymbolicState:
         self._stored = cache(partial(self.some_values, is_sound=True))
         self._births = count()
 
-    def alive(self, shape: str, record: Term, *, unnamed: bool = False) -> Term:
+    def alive(self, shape: str, record: SmtTerm, *, unnamed: bool = False) -> SmtTerm:
         return self._alive[shape](record)
 
-    def stored(self, place: Place, record: Term, *, unnamed: bool = False) -> Value:
+    def stored(self, place: Place, record: SmtTerm, *, unnamed: bool = False) -> Value:
         return self._stored(place)(record)
 
-    def named(self, shape: str) -> list[Term]:
+    def named(self, shape: str) -> list[SmtTerm]:
         return []
 
-    def new_record(self) -> Term:
+    def new_record(self) -> SmtTerm:
         """One that differs from every other that this gives."""
         birth = next(self.origin._births)
         return Symbol("new record", INT, lambda record: _BIRTH(record).eq(birth))()
 
-    def some_records(self, shape: str, older_than: Term | None = None) -> Symbol:
-        def law(is_one: Term) -> Term:
+    def some_records(self, shape: str, older_than: SmtTerm | None = None) -> Symbol:
+        def law(is_one: SmtTerm) -> SmtTerm:
             (record,) = is_one.args
             is_old = TRUE if older_than is None else record < older_than
             return is_one.implies(record.indexes(self.origin.spans[shape]) & is_old)
@@ -108,7 +118,7 @@ class SymbolicState:
         if not (target := field.target):
             return fields.unknown(field, shape, self.origin.schemas)
 
-        def law(number: Term) -> Term:
+        def law(number: SmtTerm) -> SmtTerm:
             refers = self.alive(shape.name, *number.args) & ~is_absent(*number.args)
             return refers.implies(self.alive(target, number))
 
@@ -116,31 +126,31 @@ class SymbolicState:
         refers_to = Symbol(str(place), INT, law if is_sound else None)
         return lambda record: fields.reference(is_absent(record), refers_to(record))
 
-    def record(self, shape: str, number: Term, *, unnamed: bool = False) -> Value:
+    def record(self, shape: str, number: SmtTerm, *, unnamed: bool = False) -> Value:
         return RecordValue(number, cache(partial(self._read, shape, number, unnamed)))
 
     def evaluate(
-        self, expression: Expression, shape: str, subject: Term, names: Mapping[str, Value] = {}
+        self, expression: Expression, shape: str, subject: SmtTerm, names: Mapping[str, Value] = {}
     ) -> Evaluation:
         every = RecordValue(subject, partial(_LiveRecords, self))  # Its fields are the shapes.
         scope = {SUBJECT: self.record(shape, subject), NOW: self.now, EVERY: every}
         return translate(expression, scope | dict(names))
 
-    def passes(self, condition: Condition, record: Term) -> Term:
+    def passes(self, condition: Condition, record: SmtTerm) -> SmtTerm:
         """A fault ends its transaction, so what the test is taken to give then does not matter."""
         return self.evaluate(condition.test, condition.shape, record).value.truth
 
-    def member(self, condition: Condition, record: Term) -> Term:
+    def member(self, condition: Condition, record: SmtTerm) -> SmtTerm:
         return self.alive(condition.shape, record) & self.passes(condition, record)
 
     def obeying(self, nevers: Iterable[Never]) -> Self:
         return self.without(never.condition for never in nevers)
 
-    def without(self, conditions: Iterable[Condition], but: Term | None = None) -> Self:
+    def without(self, conditions: Iterable[Condition], but: SmtTerm | None = None) -> Self:
         """Assumes that no record meets any of the conditions, `but` for one."""
 
-        def is_met(condition: Condition) -> Term:
-            def counts(record: Value) -> Term:
+        def is_met(condition: Condition) -> SmtTerm:
+            def counts(record: Value) -> SmtTerm:
                 is_spared = FALSE if but is None else record.identity.eq(but)
                 return self.passes(condition, record.identity) & ~is_spared
 
@@ -148,7 +158,7 @@ class SymbolicState:
 
         return self.assuming(*(~is_met(condition) for condition in conditions))
 
-    def assuming(self, *facts: Term) -> Self:
+    def assuming(self, *facts: SmtTerm) -> Self:
         known = copy(self)
         known.given = all_of([self.given, *facts])
         return known
@@ -169,7 +179,7 @@ class SymbolicState:
         """After any number of unknown writes to these places."""
         return _Drifted(self, places) if places else self
 
-    def _read(self, shape: str, record: Term, unnamed: bool, name: str) -> Value:
+    def _read(self, shape: str, record: SmtTerm, unnamed: bool, name: str) -> Value:
         owner = self.model.shapes[shape]
         if inverse := owner.inverses.get(name):
             this = self.record(shape, record)
@@ -195,15 +205,15 @@ class _LiveRecords(FilteredArray):
         super().__init__(everyone, lambda record: state.alive(shape, record.identity))
         self._state, self._shape = state, shape
 
-    def total(self, amount: Measure) -> Term:
+    def total(self, amount: Measure) -> SmtTerm:
         """The origin's total and what has changed since, so that two states' totals compare."""
         state, shape = self._state, self._shape
         was, is_ = partial(state.origin.alive, shape), partial(state.alive, shape, unnamed=True)
 
-        def share(counts: Term, record: Term, *, unnamed: bool = True) -> Term:
+        def share(counts: SmtTerm, record: SmtTerm, *, unnamed: bool = True) -> SmtTerm:
             return ite(counts, amount(state.record(shape, record, unnamed=unnamed)), 0)
 
-        def over(counts: Callable[[Term], Term]) -> Term:
+        def over(counts: Callable[[SmtTerm], SmtTerm]) -> SmtTerm:
             return total(state.origin.spans[shape], lambda at: share(counts(at), at))
 
         result = over(was)
@@ -222,16 +232,16 @@ class _Later(SymbolicState):
         self.before, self.model, self.origin = before, before.model, before.origin
         self.given, self.now = before.given, before.now
 
-    def alive(self, shape: str, record: Term, *, unnamed: bool = False) -> Term:
+    def alive(self, shape: str, record: SmtTerm, *, unnamed: bool = False) -> SmtTerm:
         return self.before.alive(shape, record, unnamed=unnamed)
 
-    def stored(self, place: Place, record: Term, *, unnamed: bool = False) -> Value:
+    def stored(self, place: Place, record: SmtTerm, *, unnamed: bool = False) -> Value:
         return self.before.stored(place, record, unnamed=unnamed)
 
-    def named(self, shape: str) -> list[Term]:
+    def named(self, shape: str) -> list[SmtTerm]:
         return self.before.named(shape)
 
-    def _is_unborn(self, shape: str, record: Term) -> Term:
+    def _is_unborn(self, shape: str, record: SmtTerm) -> SmtTerm:
         """It is newer than the origin's records. Rivals create theirs in no known order."""
         unused = ~self.before.alive(shape, record) & ~self.origin.alive(shape, record)
         is_new = record >= self.origin._first_new[shape]
@@ -248,15 +258,15 @@ class _Written(_Later):
             if isinstance(write.step, Create):
                 self.given &= write.happens.implies(self._is_born(write.step.shape, write))
 
-    def alive(self, shape: str, record: Term, *, unnamed: bool = False) -> Term:
-        def is_target(kind: type) -> Term:
+    def alive(self, shape: str, record: SmtTerm, *, unnamed: bool = False) -> SmtTerm:
+        def is_target(kind: type) -> SmtTerm:
             writes = () if unnamed else self._on(shape, kind)
             return any_of(write.happens & record.eq(write.target) for write in writes)
 
         was = super().alive(shape, record, unnamed=unnamed)
         return (was | is_target(Create)) & ~is_target(Delete)
 
-    def stored(self, place: Place, record: Term, *, unnamed: bool = False) -> Value:
+    def stored(self, place: Place, record: SmtTerm, *, unnamed: bool = False) -> Value:
         value = super().stored(place, record, unnamed=unnamed)
         for write in () if unnamed else self._on(place.shape, Assign):
             if place.field in write.values:
@@ -264,13 +274,13 @@ class _Written(_Later):
                 value = choose(lands & record.eq(write.target), write.values[place.field], value)
         return value
 
-    def named(self, shape: str) -> list[Term]:
+    def named(self, shape: str) -> list[SmtTerm]:
         return super().named(shape) + [write.target for write in self._on(shape, object)]
 
     def _on(self, shape: str, kind: type) -> list[SymbolicWrite]:
         return [w for w in self._writes if w.step.shape == shape and isinstance(w.step, kind)]
 
-    def _is_born(self, shape: str, write: SymbolicWrite) -> Term:
+    def _is_born(self, shape: str, write: SymbolicWrite) -> SmtTerm:
         declared, new = self.model.shapes[shape].fields, write.target
         holds = (
             fields.same(declared[name], self.before.stored(Place(shape, name), new), value)
@@ -295,16 +305,16 @@ class _Arrived(_Later):
         self._parts = {shape: self.some_records(shape) for shape, _ in self._owners}
         self.given &= self._is_unborn(act, self._record) & self._refers_back(act, self._record)
 
-    def alive(self, shape: str, record: Term, *, unnamed: bool = False) -> Term:
+    def alive(self, shape: str, record: SmtTerm, *, unnamed: bool = False) -> SmtTerm:
         alive = super().alive(shape, record, unnamed=unnamed)
         if shape == self._act and not unnamed:
             alive |= record.eq(self._record)
         return alive | self._is_part(shape, record)
 
-    def named(self, shape: str) -> list[Term]:
+    def named(self, shape: str) -> list[SmtTerm]:
         return super().named(shape) + [self._record] * (shape == self._act)
 
-    def _is_part(self, shape: str, record: Term, within: tuple[str, ...] = ()) -> Term:
+    def _is_part(self, shape: str, record: SmtTerm, within: tuple[str, ...] = ()) -> SmtTerm:
         if shape not in self._parts:
             return FALSE
         if shape in within:  # Parts that nest without end are followed once.
@@ -319,7 +329,7 @@ class _Arrived(_Later):
             ways.append(is_new & ~owner.is_a(NULL) & self._refers_back(shape, record, place.field))
         return self._parts[shape](record) & ~self.before.alive(shape, record) & any_of(ways)
 
-    def _refers_back(self, shape: str, record: Term, owner: str = "") -> Term:
+    def _refers_back(self, shape: str, record: SmtTerm, owner: str = "") -> SmtTerm:
         """But for a part's reference to its owner, each leads to a record that was there before."""
         checks = []
         for name, field in self.model.shapes[shape].fields.items():
@@ -335,7 +345,7 @@ class _Drifted(_Later):
         self._records = {p: self.some_records(p.shape) for p in places if not p.is_field}
         self._values = {p: self.some_values(p) for p in places if p.is_field}
 
-    def alive(self, shape: str, record: Term, *, unnamed: bool = False) -> Term:
+    def alive(self, shape: str, record: SmtTerm, *, unnamed: bool = False) -> SmtTerm:
         alive = super().alive(shape, record, unnamed=unnamed)
         if created := self._records.get(Place(shape, CREATED)):
             alive |= created(record)
@@ -343,7 +353,7 @@ class _Drifted(_Later):
             alive &= ~deleted(record)
         return alive
 
-    def stored(self, place: Place, record: Term, *, unnamed: bool = False) -> Value:
+    def stored(self, place: Place, record: SmtTerm, *, unnamed: bool = False) -> Value:
         if place in self._values:
             return self._values[place](record)
         return super().stored(place, record, unnamed=unnamed)
