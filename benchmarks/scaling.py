@@ -17,7 +17,7 @@ from benchmarks.sizes import scaled
 from benchmarks.timing import Contender, race
 from machines.checkout.checkout import Back, Next
 from trax_sm import MachineBuilder, State, Trigger
-from trax_sm.cli.plans import plan_machine
+from trax_sm.cli.machine_export import plan_machine
 
 ROUNDS = 9
 

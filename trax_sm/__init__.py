@@ -1,14 +1,19 @@
 """Multi-step flows written once in typed Python, run identically in browser and server."""
 
-from trax_sm.authoring.builder import MachineBuilder
-from trax_sm.authoring.clock import add_months, now, today, years_between
-from trax_sm.authoring.edges import EdgeBuilder
-from trax_sm.authoring.field_types import MaxWords, Money, PhoneNumber
-from trax_sm.authoring.journeys import JourneyBuilder, PageBuilder, SectionBuilder
-from trax_sm.authoring.markers import Custom, custom_guard, custom_reducer, derived, invariant
-from trax_sm.authoring.migrations import MigrationBuilder, MoveBuilder
-from trax_sm.authoring.uploads import Accept
-from trax_sm.authoring.wording import Box, Labels, Messages
+from trax_sm.authoring.builders.edges import EdgeBuilder
+from trax_sm.authoring.builders.journeys import JourneyBuilder, PageBuilder, SectionBuilder
+from trax_sm.authoring.builders.machine import MachineBuilder
+from trax_sm.authoring.builders.migrations import MigrationBuilder, MoveBuilder
+from trax_sm.authoring.vocabulary.clock import add_months, now, today, years_between
+from trax_sm.authoring.vocabulary.field_types import Accept, MaxWords, Money, PhoneNumber
+from trax_sm.authoring.vocabulary.markers import (
+    Custom,
+    custom_guard,
+    custom_reducer,
+    derived,
+    invariant,
+)
+from trax_sm.authoring.vocabulary.wording import Box, Labels, Messages
 from trax_sm.engine import (
     Choice,
     FieldDescription,

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from trax_sm import DefinitionError, Machine
-from trax_sm.authoring import builder
+from trax_sm.authoring.builders import machine as builder
 
 HELPERS = """
 def is_marked(text, mark):

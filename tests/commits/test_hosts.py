@@ -18,7 +18,7 @@ from pydantic import Field
 from tests.commits.harness import created, execute, in_processes, unproved
 from tests.support.waiting import wait_for
 from trax_sm import MachineBuilder, State, Trigger
-from trax_sm.cli.worker import worker
+from trax_sm.cli.commands.worker import worker
 from trax_sm.commits import Act, SystemBuilder, inverse, parts
 from trax_sm.persistence import AsyncDrafts, Declined, Drafts, open_async_store, open_store
 

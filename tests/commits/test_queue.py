@@ -9,8 +9,8 @@ from pydantic import create_model
 
 from tests.commits.harness import count, created, unproved
 from trax_sm import today
+from trax_sm.cli.commands.worker import worker
 from trax_sm.cli.errors import CommandError
-from trax_sm.cli.worker import worker
 from trax_sm.commits import Act, Shape, SystemBuilder, delete, inverse
 from trax_sm.commits.runtime import search
 from trax_sm.persistence import Declined, list_effects, open_store, purge_drafts, resolve_effect

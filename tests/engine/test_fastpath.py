@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.workloads import CHECKOUT, large_form, small_machines
 from tests.fuzz.node import RUNTIME, in_python, node_engine
-from trax_sm.cli.plans import plan_machine
+from trax_sm.cli.machine_export import plan_machine
 from trax_sm.engine import validators
 from trax_sm.engine.transitions import take_edge
 

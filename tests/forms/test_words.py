@@ -23,8 +23,8 @@ from trax_sm import (
 )
 from trax_sm.authoring.languages.catalogues import our_catalogue, translations_in
 from trax_sm.authoring.languages.locales import make_locale
-from trax_sm.authoring.languages.sources import our_sources, sources_of
-from trax_sm.authoring.wording import placeholders
+from trax_sm.authoring.languages.source_texts import our_sources, sources_of
+from trax_sm.authoring.passes.wording import placeholders
 from trax_sm.engine.wording.messages import MESSAGES
 
 ROOT = Path(__file__).parents[2]

@@ -51,4 +51,4 @@ def test_every_type_that_a_public_call_returns_can_be_imported():
         if cls.__module__.startswith("trax_sm") and cls not in public
     }
     # That one is a plain `property` when the program runs.
-    assert hidden == {"trax_sm.derived gives trax_sm.authoring.markers._ReadOnly"}
+    assert hidden == {"trax_sm.derived gives trax_sm.authoring.vocabulary.markers._ReadOnly"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import typer
 
-from trax_sm.cli import (
+from trax_sm.cli.commands import (
     check,
     db,
     diagram,

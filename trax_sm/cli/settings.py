@@ -10,7 +10,7 @@ from trax_sm.cli.errors import UsageError
 from trax_sm.cli.files import read_text
 
 
-class _Table(BaseModel):
+class _SettingsTable(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     targets: list[str] = []
@@ -19,10 +19,10 @@ class _Table(BaseModel):
     with_runtime: bool = Field(default=False, alias="with-runtime")
 
 
-class Settings:
+class ProjectSettings:
     """The table's paths start at `root`, the folder of the file that holds it."""
 
-    def __init__(self, root: Path, table: _Table) -> None:
+    def __init__(self, root: Path, table: _SettingsTable) -> None:
         self.root = root
         self.targets = table.targets
         self.out = root / table.out
@@ -30,24 +30,30 @@ class Settings:
         self.with_runtime = table.with_runtime
 
 
-def read_settings() -> Settings:
+def read_settings() -> ProjectSettings:
     for folder in (Path.cwd(), *Path.cwd().parents):
         path = Path(os.path.relpath(folder / "pyproject.toml"))
         if path.is_file():
             table = _read_table(path)
-            return Settings(Path(), _Table()) if table is None else Settings(path.parent, table)
-    return Settings(Path(), _Table())
+            return (
+                ProjectSettings(Path(), _SettingsTable())
+                if table is None
+                else ProjectSettings(path.parent, table)
+            )
+    return ProjectSettings(Path(), _SettingsTable())
 
 
-def _read_table(path: Path) -> _Table | None:
+def _read_table(path: Path) -> _SettingsTable | None:
     try:
         tools = tomllib.loads(read_text(path)).get("tool")
         table = tools.get("trax-sm") if isinstance(tools, dict) else None
-        return None if table is None else _Table.model_validate(table)
+        return None if table is None else _SettingsTable.model_validate(table)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(map(str, ("tool.trax-sm", *first["loc"])))
-        known = ", ".join(field.alias or name for name, field in _Table.model_fields.items())
+        known = ", ".join(
+            field.alias or name for name, field in _SettingsTable.model_fields.items()
+        )
         raise UsageError(f"{path}: {key}: {first['msg']}. The settings are {known}.") from None

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Self, TypeVar
 
-from trax_sm.authoring.source import caller_location
+from trax_sm.authoring.source.locations import caller_location
 from trax_sm.commits.found import Found
 from trax_sm.commits.handlers import Handler
 from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report

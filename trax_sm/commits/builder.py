@@ -8,10 +8,10 @@ from datetime import time, timedelta
 from typing import Any, TypeAlias, TypeVar
 from zoneinfo import ZoneInfo
 
-from trax_sm.authoring.bindings import Bindings, bindings_of
-from trax_sm.authoring.clock import zone_name
-from trax_sm.authoring.schemas import Schemas
-from trax_sm.authoring.source import blame, caller_location
+from trax_sm.authoring.model_schemas import ModelSchemas
+from trax_sm.authoring.source.bindings import Bindings, bindings_of
+from trax_sm.authoring.source.locations import blame, caller_location
+from trax_sm.authoring.vocabulary.clock import zone_name
 from trax_sm.commits.lowering.bodies import lower_body
 from trax_sm.commits.lowering.conditions import lower_condition
 from trax_sm.commits.lowering.frozen import lower_frozen
@@ -205,7 +205,7 @@ class SystemBuilder:
 
 def lower(builder: SystemBuilder) -> SystemModel:
     """The model of what was declared: well typed, but with nothing proved about it."""
-    schemas = Schemas(builder._zone)
+    schemas = ModelSchemas(builder._zone)
     shapes = lower_shapes(builder._classes, schemas)
     translation = SystemTranslation(shapes=shapes, bindings=builder._bindings, zone=builder._zone)
 

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.commits.model import SystemModel
 from trax_sm.ir.errors import Location
 from trax_sm.ir.values import Json, JsonObject

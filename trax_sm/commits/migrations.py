@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from trax_sm.authoring.source import caller_location
+from trax_sm.authoring.source.locations import caller_location
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.persistence.settings import takes_arguments
 

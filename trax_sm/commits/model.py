@@ -13,7 +13,7 @@ from dataclasses import field as defaulted
 from typing import Any, Literal, TypeAlias
 
 from trax_sm.analysis.findings import Finding
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.commits.migrations import Migration
 from trax_sm.commits.timetables import Timetable
 from trax_sm.ir.errors import Location

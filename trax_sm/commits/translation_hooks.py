@@ -4,8 +4,8 @@ import ast
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation.arguments import arguments
 from trax_sm.authoring.translation.constants import constant
 from trax_sm.authoring.translation.scope import Scope, show

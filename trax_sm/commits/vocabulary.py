@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import Generic, NoReturn, TypeVar
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation import Translation
 from trax_sm.authoring.translation.arguments import arguments, typed
-from trax_sm.authoring.translation.functions import inline
+from trax_sm.authoring.translation.inlining import inline
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Static, Term
 from trax_sm.commits.identity import compute

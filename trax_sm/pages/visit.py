@@ -6,7 +6,7 @@ from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
-from trax_sm.authoring.languages.sources import REFUSALS
+from trax_sm.authoring.languages.source_texts import REFUSALS
 from trax_sm.engine import FieldDescription, Progress, Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.wording.locales import filled, translated, write_number

@@ -10,7 +10,7 @@ import babel
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, read_po, write_po
 
-from trax_sm.authoring.languages.sources import Source
+from trax_sm.authoring.languages.source_texts import SourceText
 from trax_sm.engine.wording.locales import CONTEXT_MARK
 from trax_sm.ir.errors import DefinitionError, Location
 
@@ -81,7 +81,7 @@ def forms_of(message: Message) -> list[str]:
     return [text] if isinstance(text, str) else list(text)
 
 
-def updated_text(catalogue: Catalog, wanted: Iterable[Source], usable: set[str]) -> str:
+def updated_text(catalogue: Catalog, wanted: Iterable[SourceText], usable: set[str]) -> str:
     """The file with an entry for each wanted text. No translation is ever deleted.
 
     An entry stays if its text is in `usable`. Any other is commented out, until its text is back.
@@ -109,7 +109,7 @@ def updated_text(catalogue: Catalog, wanted: Iterable[Source], usable: set[str])
     return _UNFILLED_HEADER.sub("", written.getvalue().decode()).strip() + "\n"
 
 
-def _entry(source: Source, old: Message | None) -> Message:
+def _entry(source: SourceText, old: Message | None) -> Message:
     template = source.template
     is_plural = not isinstance(template, str)
     message = Message(template if isinstance(template, str) else tuple(template))

@@ -7,16 +7,16 @@ import ast
 from collections.abc import Sequence
 from types import FunctionType, MethodType
 
-from trax_sm.authoring import clock
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import Field
-from trax_sm.authoring.source import blame, function_location
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import ModelField
+from trax_sm.authoring.source.locations import blame, function_location
 from trax_sm.authoring.translation import arithmetic, calls, comparisons  # noqa: F401
-from trax_sm.authoring.translation.functions import Returns, inline
-from trax_sm.authoring.translation.models import check_fits, default_of
+from trax_sm.authoring.translation.constructors import check_fits, default_of
+from trax_sm.authoring.translation.inlining import Returns, inline
 from trax_sm.authoring.translation.scope import Scope, Translation
 from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import Static, Term, Value
+from trax_sm.authoring.vocabulary import clock
 from trax_sm.engine.signatures import signature_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
@@ -41,7 +41,7 @@ def translate_value(
     wanted: t.Type,
     subject: str,
     translation: Translation,
-    into: Field | None = None,
+    into: ModelField | None = None,
 ) -> Expression:
     """What `function` returns for `arguments`, which must fit the field `subject`.
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 from typing import TypeAlias
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Term, Value
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation import durations
 from trax_sm.authoring.translation.dates import moved
 from trax_sm.authoring.translation.scope import Scope, evaluate, show

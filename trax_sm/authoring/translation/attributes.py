@@ -6,15 +6,15 @@ from collections.abc import Callable
 from functools import cached_property
 from types import FunctionType
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import fields_of, has_identity, suggest
-from trax_sm.authoring.source import blame
-from trax_sm.authoring.stopped_clock import check_attribute
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import fields_of, has_identity, suggest
+from trax_sm.authoring.source.import_time_clock import check_attribute
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation.constants import columns_of
 from trax_sm.authoring.translation.dates import on_the_calendar
 from trax_sm.authoring.translation.dicts import dict_item
 from trax_sm.authoring.translation.durations import SECONDS_A_DAY, days_of
-from trax_sm.authoring.translation.functions import inline
+from trax_sm.authoring.translation.inlining import inline
 from trax_sm.authoring.translation.narrowing import member_test
 from trax_sm.authoring.translation.scope import Scope, evaluate, show
 from trax_sm.authoring.translation.terms import Static, Term, Value, root_of
@@ -42,7 +42,7 @@ def read_attribute(value: Value, node: ast.Attribute, scope: Scope) -> Value:
             return Term(days_of(owner), t.INT)
         case t.DURATION, "seconds":
             return Term(["mod", owner.expression, SECONDS_A_DAY], t.INT)
-        case t.TupleOf(items, cls) | t.Row(items, cls), name if columns := columns_of(cls):
+        case t.TupleOf(items, cls) | t.DataclassOf(items, cls), name if columns := columns_of(cls):
             if name not in columns:
                 problem = f"{cls.__name__} has no field {name}, and only its fields translate."
                 raise scope.error(node, problem, suggest(name, columns))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import UnionType
 from typing import NoReturn, assert_never, get_args
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation import durations
 from trax_sm.authoring.translation.arguments import Builtin, arguments, typed
 from trax_sm.authoring.translation.arithmetic import as_number
@@ -14,7 +14,7 @@ from trax_sm.authoring.translation.collections import items_of, iterated, order_
 from trax_sm.authoring.translation.comprehensions import first_of, quantified
 from trax_sm.authoring.translation.dates import DATE_FUNCTIONS
 from trax_sm.authoring.translation.narrowing import instance_test
-from trax_sm.authoring.translation.scope import Condition, Scope, show
+from trax_sm.authoring.translation.scope import Scope, TranslatedTest, show
 from trax_sm.authoring.translation.terms import Static, Term, variable
 from trax_sm.authoring.translation.text import call_str
 from trax_sm.authoring.translation.truth import truth_of
@@ -192,7 +192,7 @@ def _assert_never(node: ast.Call, scope: Scope) -> NoReturn:
     raise scope.error(node, problem, "Add a branch for that.")
 
 
-def isinstance_condition(node: ast.Call, scope: Scope) -> Condition:
+def isinstance_condition(node: ast.Call, scope: Scope) -> TranslatedTest:
     subject, classes = arguments(node, scope, "value", "classes")
     return instance_test(scope.term(subject), _classes(classes, scope), node, scope)
 

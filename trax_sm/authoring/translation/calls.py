@@ -13,16 +13,16 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import has_identity, suggest
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import has_identity, suggest
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation.attributes import is_model, on_each_model, read_attribute
 from trax_sm.authoring.translation.builtins import BUILTINS, isinstance_condition
+from trax_sm.authoring.translation.constructors import construct, copy_with
 from trax_sm.authoring.translation.dates import date_in_zone
-from trax_sm.authoring.translation.functions import inline
+from trax_sm.authoring.translation.inlining import inline
 from trax_sm.authoring.translation.methods import call_method
-from trax_sm.authoring.translation.models import construct, copy_with
-from trax_sm.authoring.translation.scope import Condition, Scope, decide, evaluate, show
+from trax_sm.authoring.translation.scope import Scope, TranslatedTest, decide, evaluate, show
 from trax_sm.authoring.translation.terms import Static, Term, Value
 from trax_sm.authoring.translation.unsupported import ESCAPE_HATCH, function_remedy
 
@@ -49,7 +49,7 @@ def _is_self_translating(function: object) -> TypeGuard[SelfTranslating]:
 
 
 @decide.register
-def _decide_call(node: ast.Call, scope: Scope) -> Condition:
+def _decide_call(node: ast.Call, scope: Scope) -> TranslatedTest:
     if isinstance(node.func, ast.Name | ast.Constant) and scope.value(node.func) == Static(
         isinstance
     ):

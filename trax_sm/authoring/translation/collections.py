@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from enum import EnumType
 from itertools import groupby
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.dicts import KEYS, dict_column, look_up
 from trax_sm.authoring.translation.scope import Scope, evaluate, show
 from trax_sm.authoring.translation.terms import Static, Term, Value, joined

@@ -3,15 +3,22 @@
 import ast
 from enum import Enum, EnumType
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.compatibility import may_be_equal
-from trax_sm.authoring.fields import fields_of
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.compatibility import may_be_equal
+from trax_sm.authoring.models.fields import fields_of
 from trax_sm.authoring.translation.conditions import negation
 from trax_sm.authoring.translation.dicts import dict_has
 from trax_sm.authoring.translation.durations import in_days
 from trax_sm.authoring.translation.equality import comparable
 from trax_sm.authoring.translation.narrowing import among_choices, is_none, look_alike, owner_of
-from trax_sm.authoring.translation.scope import Condition, Scope, decide, evaluate, key_of, show
+from trax_sm.authoring.translation.scope import (
+    Scope,
+    TranslatedTest,
+    decide,
+    evaluate,
+    key_of,
+    show,
+)
 from trax_sm.authoring.translation.terms import Static, Term, Value, joined
 from trax_sm.ir.expressions import Expression
 
@@ -44,7 +51,7 @@ def _comparison(node: ast.Compare, scope: Scope) -> Value:
 
 
 @decide.register
-def _decide_comparison(node: ast.Compare, scope: Scope) -> Condition:
+def _decide_comparison(node: ast.Compare, scope: Scope) -> TranslatedTest:
     def side(position: int) -> _Side:
         operand = node.comparators[position]
         if isinstance(operand, ast.Set) and isinstance(node.ops[position], ast.In | ast.NotIn):
@@ -71,10 +78,12 @@ def _decide_comparison(node: ast.Compare, scope: Scope) -> Condition:
     left = _Side(node.left, scope.value(node.left), scope)
     if len(node.ops) == 1:
         return _compare(left, node.ops[0], side(0), node, scope)
-    return Condition(chain(left, 0).expression)
+    return TranslatedTest(chain(left, 0).expression)
 
 
-def _compare(left: _Side, op: ast.cmpop, right: _Side, node: ast.expr, scope: Scope) -> Condition:
+def _compare(
+    left: _Side, op: ast.cmpop, right: _Side, node: ast.expr, scope: Scope
+) -> TranslatedTest:
     match op:
         case ast.Eq() | ast.NotEq():
             test = _equal(left, right, node, scope)
@@ -83,11 +92,11 @@ def _compare(left: _Side, op: ast.cmpop, right: _Side, node: ast.expr, scope: Sc
         case ast.In() | ast.NotIn():
             test = _contained(left, right, node, scope)
         case _:
-            return Condition(_ordered(left, _ORDERINGS[type(op)], right, node, scope))
+            return TranslatedTest(_ordered(left, _ORDERINGS[type(op)], right, node, scope))
     return negation(test) if isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn) else test
 
 
-def _equal(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Condition:
+def _equal(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> TranslatedTest:
     if isinstance(left.value, Static) and not isinstance(right.value, Static):
         left, right = right, left
     if right.term.expression is None:
@@ -96,14 +105,14 @@ def _equal(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Condition
     test = ["eq", *_operands([left.term, right.term], node, scope)]
     if isinstance(right.term.type, t.Exactly) and (choices := right.choices()):
         return _choice_test(test, left, choices, node, scope)
-    return Condition(test)
+    return TranslatedTest(test)
 
 
 def _operands(terms: list[Term], node: ast.expr, scope: Scope) -> list[Expression]:
     return in_days(*terms) or [comparable(term, node, scope) for term in terms]
 
 
-def _identical(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Condition:
+def _identical(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> TranslatedTest:
     """`is` is `==` where no other value of the type is equal to the constant."""
     single = right.value.value if isinstance(right.value, Static) else ...
     kinds = {m.kind if isinstance(m, t.Exactly) else m for m in t.members(left.term.type)}
@@ -116,11 +125,11 @@ def _identical(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Condi
     raise scope.error(node, problem, "Use ==. `is` is for None, bools and an enum's members.")
 
 
-def _contained(item: _Side, container: _Side, node: ast.expr, scope: Scope) -> Condition:
+def _contained(item: _Side, container: _Side, node: ast.expr, scope: Scope) -> TranslatedTest:
     holder = scope.present(container.value, container.node)
     match t.widen(holder.type):
         case t.STR if t.widen(scope.present(item.value, item.node).type) == t.STR:
-            return Condition(["contains", holder.expression, item.term.expression])
+            return TranslatedTest(["contains", holder.expression, item.term.expression])
         case t.DictOf(key):
             _check_may_be_equal(item, key, node, scope)
             test = dict_has(holder, item.term, node, scope)
@@ -138,15 +147,15 @@ def _contained(item: _Side, container: _Side, node: ast.expr, scope: Scope) -> C
     raise scope.error(node, problem, "Use `in` with a list, a dict's keys, or text in text.")
 
 
-def _found_among(test: Expression, item: _Side, items: t.Type) -> Condition:
+def _found_among(test: Expression, item: _Side, items: t.Type) -> TranslatedTest:
     present = t.without_none(item.term.type)
     excludes_none = not {t.NONE, t.JSON} & set(t.members(items)) and present != t.NEVER
-    return Condition(test, {key_of(item.term): present} if excludes_none else {})
+    return TranslatedTest(test, {key_of(item.term): present} if excludes_none else {})
 
 
 def _choice_test(
     test: Expression, side: _Side, choices: t.Type, node: ast.expr, scope: Scope
-) -> Condition:
+) -> TranslatedTest:
     declared = _declared_type(side, scope)
     if declared and (values := t.choices_of(declared)):
         for choice in t.members(choices):

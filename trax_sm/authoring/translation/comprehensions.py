@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.collections import items_of, order_error
 from trax_sm.authoring.translation.dicts import text_key
 from trax_sm.authoring.translation.scope import Scope, evaluate, show

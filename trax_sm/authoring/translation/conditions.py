@@ -3,18 +3,28 @@
 import ast
 from collections.abc import Callable
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.translation.scope import Condition, Facts, Scope, decide, evaluate, key_of
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.translation.scope import (
+    Facts,
+    Scope,
+    TranslatedTest,
+    decide,
+    evaluate,
+    key_of,
+)
 from trax_sm.authoring.translation.terms import Term, Value, joined, may_fail, negated
 from trax_sm.authoring.translation.truth import is_always_true, truth_of
 
 
-def negation(condition: Condition) -> Condition:
-    return Condition(negated(condition.expression), condition.if_false, condition.if_true)
+def negation(condition: TranslatedTest) -> TranslatedTest:
+    return TranslatedTest(negated(condition.expression), condition.if_false, condition.if_true)
 
 
 def branch(
-    test: Condition, scope: Scope, then: Callable[[Scope], Term], otherwise: Callable[[Scope], Term]
+    test: TranslatedTest,
+    scope: Scope,
+    then: Callable[[Scope], Term],
+    otherwise: Callable[[Scope], Term],
 ) -> Term:
     """A branch that the types rule out is not translated, as a type checker would skip it."""
     if test.expression is True:
@@ -26,14 +36,14 @@ def branch(
 
 
 @decide.register
-def _decide_unary(node: ast.UnaryOp, scope: Scope) -> Condition:
+def _decide_unary(node: ast.UnaryOp, scope: Scope) -> TranslatedTest:
     if isinstance(node.op, ast.Not):
         return negation(scope.condition(node.operand))
     return decide.dispatch(ast.expr)(node, scope)
 
 
 @decide.register
-def _decide_chain(node: ast.BoolOp, scope: Scope) -> Condition:
+def _decide_chain(node: ast.BoolOp, scope: Scope) -> TranslatedTest:
     """`goes_on` is what lets the chain go past an operand; `stops`, what may end it at each."""
     is_and = isinstance(node.op, ast.And)
     goes_on: Facts = {}
@@ -51,8 +61,8 @@ def _decide_chain(node: ast.BoolOp, scope: Scope) -> Condition:
             break
     expression = joined("and" if is_and else "or", operands) if operands else is_and
     if is_and:
-        return Condition(expression, goes_on, _in_each(stops))
-    return Condition(expression, _in_each(stops), goes_on)
+        return TranslatedTest(expression, goes_on, _in_each(stops))
+    return TranslatedTest(expression, _in_each(stops), goes_on)
 
 
 def _in_each(cases: list[Facts]) -> Facts:
@@ -80,7 +90,7 @@ def _chain(node: ast.BoolOp, scope: Scope) -> Value:
 
     def choose(bound: Term) -> Term:
         present = t.without_none(bound.type)
-        test = Condition(truth_of(bound).expression, {key_of(first): present})
+        test = TranslatedTest(truth_of(bound).expression, {key_of(first): present})
         if is_and:
             falsy = Term(bound.expression, t.only(bound.type, lambda m: not is_always_true(m)))
             return branch(test, scope, lambda inner: inner.term(tail), lambda _: falsy)

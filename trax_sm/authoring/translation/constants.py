@@ -13,10 +13,14 @@ from types import MappingProxyType
 
 from pydantic import BaseModel, HttpUrl
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.annotations import MINOR_UNITS, choice_of
-from trax_sm.authoring.fields import check_classes
-from trax_sm.authoring.overrides import check_dataclass, check_model_operators, check_subclass
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.annotations import MINOR_UNITS, choice_of
+from trax_sm.authoring.models.fields import check_classes
+from trax_sm.authoring.models.overridden_operators import (
+    check_dataclass,
+    check_model_operators,
+    check_subclass,
+)
 from trax_sm.authoring.translation.terms import Term, is_record, literal
 from trax_sm.engine.models import to_json
 from trax_sm.ir.errors import DefinitionError
@@ -95,7 +99,7 @@ def _describe(value: object, room: int) -> tuple[Json, t.Type]:
             check_dataclass(type(value))
             values = [getattr(value, name) for name in columns_of(type(value))]
             data, types = _describe_each(values, room)
-            return data, t.Row(tuple(types), type(value))
+            return data, t.DataclassOf(tuple(types), type(value))
     raise DefinitionError(
         f"a {type(value).__name__} is not a value that translates.", _remedy(value)
     )

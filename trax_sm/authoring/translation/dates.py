@@ -4,13 +4,13 @@ import ast
 import datetime
 from collections.abc import Iterator
 
-from trax_sm.authoring import clock
-from trax_sm.authoring import types as t
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation import durations
 from trax_sm.authoring.translation.arguments import Builtin, arguments, keywords, typed
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Static, Term, Value, variable
+from trax_sm.authoring.vocabulary import clock
 from trax_sm.ir.expressions import Expression, children
 from trax_sm.ir.zones import UTC_ZONE, today_in
 

@@ -3,8 +3,8 @@
 import ast
 from dataclasses import replace
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.compatibility import may_be_equal
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.compatibility import may_be_equal
 from trax_sm.authoring.translation.equality import comparable
 from trax_sm.authoring.translation.scope import Scope, evaluate, show
 from trax_sm.authoring.translation.terms import Term, Value, joined, literal

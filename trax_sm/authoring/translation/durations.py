@@ -3,7 +3,7 @@
 Days then move a date with `addDays`, which the solver and the SQL of `find` know the most about.
 """
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.terms import Term
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.values import MAX_INTEGER

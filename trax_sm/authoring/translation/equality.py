@@ -2,8 +2,8 @@
 
 import ast
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import fields_of, given_fields, has_identity
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import fields_of, given_fields, has_identity
 from trax_sm.authoring.translation.scope import Scope, show
 from trax_sm.authoring.translation.terms import Term, variable
 from trax_sm.ir.expressions import Expression
@@ -67,7 +67,7 @@ def _is_canonical(type_: t.Type) -> bool:
             return _is_canonical(item)
         case t.DictOf(_, value) as mapping:
             return t.has_text_keys(mapping) and _is_canonical(value)
-        case t.Items() | t.Row():
+        case t.Items() | t.DataclassOf():
             return False
         case t.Model(cls) if not has_identity(type_):
             return all(not f.formula and _is_canonical(f.type) for f in fields_of(cls).values())

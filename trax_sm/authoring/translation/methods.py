@@ -2,7 +2,7 @@
 
 import ast
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.arguments import arguments
 from trax_sm.authoring.translation.dates import date_with, on_the_calendar
 from trax_sm.authoring.translation.dicts import (

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from pydantic import HttpUrl
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.compatibility import may_be_equal
-from trax_sm.authoring.fields import fields_of, has_identity, tag_of, tag_values
-from trax_sm.authoring.translation.scope import Condition, Facts, Scope, key_of, show
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.compatibility import may_be_equal
+from trax_sm.authoring.models.fields import fields_of, has_identity, tag_of, tag_values
+from trax_sm.authoring.translation.scope import Facts, Scope, TranslatedTest, key_of, show
 from trax_sm.authoring.translation.terms import Term, is_simple, joined
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
@@ -31,12 +31,12 @@ _RUNTIME: dict[t.Type, tuple[type, str]] = {
 }
 
 
-def narrowed(test: Expression, term: Term, if_true: t.Type, if_false: t.Type) -> Condition:
+def narrowed(test: Expression, term: Term, if_true: t.Type, if_false: t.Type) -> TranslatedTest:
     """`test`, with what it shows about `term`. It is a constant if the types decide it."""
     if t.NEVER in (if_true, if_false) and _cannot_fail(term):
-        return Condition(if_false == t.NEVER)
+        return TranslatedTest(if_false == t.NEVER)
     yes, no = ({key_of(term): side} if side != t.NEVER else {} for side in (if_true, if_false))
-    return Condition(test, yes, no)
+    return TranslatedTest(test, yes, no)
 
 
 def _cannot_fail(term: Term) -> bool:
@@ -44,7 +44,7 @@ def _cannot_fail(term: Term) -> bool:
     return is_simple(term.expression) or term.untested is not None
 
 
-def is_none(term: Term) -> Condition:
+def is_none(term: Term) -> TranslatedTest:
     may_be_none = {t.NONE, t.JSON} & set(t.members(term.type))
     test = ["eq", term.expression, None]
     return narrowed(test, term, t.NONE if may_be_none else t.NEVER, t.without_none(term.type))
@@ -52,7 +52,7 @@ def is_none(term: Term) -> Condition:
 
 def among_choices(
     test: Expression, node: ast.expr, term: Term, choices: t.Type, scope: Scope
-) -> Condition:
+) -> TranslatedTest:
     """`test` holds just if the term is one of the constant `choices`. A tag narrows its owner."""
     values = t.choices_of(choices) or []
     owner = owner_of(node, scope)
@@ -74,8 +74,8 @@ def among_choices(
 
     matches, differs = (any(map(side, t.members(type_))) for side in (may_match, may_differ))
     if matches != differs and (_cannot_fail(term) or (owner and _cannot_fail(owner))):
-        return Condition(matches)
-    return Condition(test, facts(may_match), facts(may_differ))
+        return TranslatedTest(matches)
+    return TranslatedTest(test, facts(may_match), facts(may_differ))
 
 
 def _with_each_bool(type_: t.Type) -> t.Type:
@@ -99,7 +99,9 @@ def _tag_allows(owner: t.Type, name: str, possible: Callable[[t.Type], bool]) ->
     return field is None or any(map(possible, t.members(field.type)))
 
 
-def instance_test(term: Term, classes: tuple[type, ...], node: ast.expr, scope: Scope) -> Condition:
+def instance_test(
+    term: Term, classes: tuple[type, ...], node: ast.expr, scope: Scope
+) -> TranslatedTest:
     options = [o for m in t.members(term.type) for o in (_JSON_MEMBERS if m == t.JSON else [m])]
     if t.FLOAT in options and (int in classes) != (float in classes):
         problem = f"{show(node)} would tell 2 from 2.0, which JSON does not."
@@ -164,7 +166,7 @@ def _runtime(member: t.Type) -> tuple[type, str]:
             return dict, "object"
         case t.ListOf() | t.Items():
             return list, "array"
-        case t.TupleOf(_, cls) | t.Row(_, cls):
+        case t.TupleOf(_, cls) | t.DataclassOf(_, cls):
             return cls, "array"
         case t.Exactly(kind=kind):
             return kind, _RUNTIME[t.widen(t.on_wire(member))][1]

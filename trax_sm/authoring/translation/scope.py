@@ -12,10 +12,10 @@ from functools import partial, singledispatch
 from types import FunctionType
 from typing import Self, TypeAlias
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.bindings import Bindings, cells_of
-from trax_sm.authoring.source import blame, node_location
-from trax_sm.authoring.stopped_clock import check_outer_name
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.source.bindings import Bindings, cells_of
+from trax_sm.authoring.source.import_time_clock import check_outer_name
+from trax_sm.authoring.source.locations import blame, node_location
 from trax_sm.authoring.translation.constants import constant, holds_zoned_time
 from trax_sm.authoring.translation.terms import Static, Term, Value, is_simple, variable
 from trax_sm.authoring.translation.truth import is_always_true, truth_of
@@ -33,7 +33,7 @@ Facts: TypeAlias = Mapping[Key, t.Type]
 
 
 @dataclass(frozen=True)
-class Condition:
+class TranslatedTest:
     """A boolean expression, and what is known when it is true and when it is false."""
 
     expression: Expression
@@ -145,7 +145,7 @@ class Scope:
     def operand(self, node: ast.expr) -> Term:
         return self.present(self.value(node), node)
 
-    def condition(self, node: ast.expr) -> Condition:
+    def condition(self, node: ast.expr) -> TranslatedTest:
         return decide(node, self)
 
     def let(self, name: str, term: Term, body: Callable[[Term], Term]) -> Term:
@@ -183,19 +183,21 @@ def evaluate(node: ast.expr, scope: Scope) -> Value:
 
 
 @singledispatch
-def decide(node: ast.expr, scope: Scope) -> Condition:
+def decide(node: ast.expr, scope: Scope) -> TranslatedTest:
     """Translates an expression for its truth. Modules register the kinds that narrow types."""
     value = scope.value(node)
     if remedy := _slip_in_test(node, value):
         raise scope.error(node, f"{show(node)} is always true.", remedy)
     if isinstance(value, Static) and not callable(value.value):
-        return Condition(bool(value.value))
+        return TranslatedTest(bool(value.value))
     term = scope.as_term(value, node)
     if is_always_true(term.type):
         remedy = "Compare it with something, or make the field optional."
         raise scope.error(node, f"{show(node)} is a {term.type}, so it is always true.", remedy)
     truth = scope.let("value", term, truth_of).expression
-    return Condition(truth, {key_of(term): t.without_none(term.type)} if truth is not False else {})
+    return TranslatedTest(
+        truth, {key_of(term): t.without_none(term.type)} if truth is not False else {}
+    )
 
 
 def _slip_in_test(node: ast.expr, value: Value) -> str | None:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.comprehensions import unpacked
-from trax_sm.authoring.translation.scope import Condition, Scope, show
+from trax_sm.authoring.translation.scope import Scope, TranslatedTest, show
 from trax_sm.authoring.translation.terms import Term, Value
 from trax_sm.authoring.translation.unsupported import BUILD_ANEW, refusal_of
 from trax_sm.ir.errors import DefinitionError
@@ -47,7 +47,7 @@ class Walker(ABC, Generic[R]):
     def returned(self, statement: ast.Return, scope: Scope) -> R: ...
 
     @abstractmethod
-    def fork(self, statement: ast.If, test: Condition, scope: Scope, rest: Rest[R]) -> R: ...
+    def fork(self, statement: ast.If, test: TranslatedTest, scope: Scope, rest: Rest[R]) -> R: ...
 
     @abstractmethod
     def let(self, name: str, term: Term, scope: Scope, use: Callable[[Term], R]) -> R:

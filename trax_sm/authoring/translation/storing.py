@@ -6,8 +6,8 @@ and one that is carried over from a field of the same kind is left as it is.
 
 from collections.abc import Iterator
 
-from trax_sm.authoring.field_schemas import schema_of
-from trax_sm.authoring.fields import Field
+from trax_sm.authoring.field_schemas.writer import schema_of
+from trax_sm.authoring.models.fields import ModelField
 from trax_sm.authoring.translation.scope import Translation
 from trax_sm.authoring.translation.terms import Term
 from trax_sm.engine.inputs import in_case, tidied
@@ -19,7 +19,7 @@ from trax_sm.ir.zones import UTC_ZONE
 _EMPTY: tuple[Expression, ...] = (None, ["list"], ["const", []], ["const", {}])
 
 
-def stored_in(field: Field, term: Term, translation: Translation) -> Expression:
+def stored_in(field: ModelField, term: Term, translation: Translation) -> Expression:
     """For a term of the field's type. Raises DefinitionError, with no location."""
     if translation.by_shape or term.expression in _EMPTY:  # A migration only carries values over.
         return term.expression
@@ -35,7 +35,7 @@ def stored_in(field: Field, term: Term, translation: Translation) -> Expression:
     return _tidied(term.expression, wanted, translation) if missing else term.expression
 
 
-def _schema(field: Field) -> Schema:
+def _schema(field: ModelField) -> Schema:
     """A nested model is left out, since it was tidied when it was made."""
     return schema_of(field, UTC_ZONE, lambda _: "")
 

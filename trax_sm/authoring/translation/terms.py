@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import Field
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import ModelField
 from trax_sm.ir.expressions import Expression, walk
 from trax_sm.ir.values import Json
 
@@ -17,7 +17,7 @@ class Term:
     expression: Expression
     type: t.Type
     untested: t.Type | None = None  # Its type before tests narrowed it, if any did.
-    source: Field | None = None  # The field that it reads, if it does no more than that.
+    source: ModelField | None = None  # The field that it reads, if it does no more than that.
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Static:
 Value: TypeAlias = Term | Static
 
 
-class Record(Protocol):
+class CommitRecord(Protocol):
     """A stored model of commits, which has an `id` and is equal to itself alone. It is not data."""
 
     __identity__: str
@@ -39,7 +39,7 @@ class Record(Protocol):
         """The expression that stands for it, where a function names it as a constant."""
 
 
-def is_record(value: object) -> TypeGuard[Record]:
+def is_record(value: object) -> TypeGuard[CommitRecord]:
     return hasattr(type(value), "__term__")
 
 

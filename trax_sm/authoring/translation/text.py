@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from enum import Enum
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.overrides import check_method
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.overridden_operators import check_method
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation.arguments import arguments, keywords, typed
 from trax_sm.authoring.translation.collections import iterated
 from trax_sm.authoring.translation.dicts import dict_item

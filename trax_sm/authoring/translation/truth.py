@@ -1,6 +1,6 @@
 """Python's truthiness, decided by static type."""
 
-from trax_sm.authoring import types as t
+from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.terms import Term, joined
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.values import Json
@@ -12,7 +12,9 @@ def is_always_true(type_: t.Type) -> bool:
 
 def _is_true(member: t.Type) -> bool:
     match member:
-        case t.Model() | t.Row() | t.Exactly():  # Widened, only a plain enum's member is Exactly.
+        case (
+            t.Model() | t.DataclassOf() | t.Exactly()
+        ):  # Widened, only a plain enum's member is Exactly.
             return True
         case t.TupleOf(items):
             return bool(items)

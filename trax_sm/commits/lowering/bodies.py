@@ -4,14 +4,14 @@ import ast
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType, MappingProxyType
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import blame_field, fields_of, has_identity, suggest
-from trax_sm.authoring.source import blame, function_location
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import blame_field, fields_of, has_identity, suggest
+from trax_sm.authoring.source.locations import blame, function_location
 from trax_sm.authoring.translation import default_of
 from trax_sm.authoring.translation.arguments import arguments
-from trax_sm.authoring.translation.functions import bind_call, scope_inside
-from trax_sm.authoring.translation.models import check_fits
-from trax_sm.authoring.translation.scope import Condition, Scope, show
+from trax_sm.authoring.translation.constructors import check_fits
+from trax_sm.authoring.translation.inlining import bind_call, scope_inside
+from trax_sm.authoring.translation.scope import Scope, TranslatedTest, show
 from trax_sm.authoring.translation.statements import Rest, Walker, may_return, names_assigned
 from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import (
@@ -81,7 +81,7 @@ class _BodyWalker(Walker[None]):
         """A name stands for its expression, which is sound since nothing changes until the end."""
         use(term)
 
-    def fork(self, statement: ast.If, test: Condition, scope: Scope, rest: Rest[None]) -> None:
+    def fork(self, statement: ast.If, test: TranslatedTest, scope: Scope, rest: Rest[None]) -> None:
         """If what follows depends on the branch that is taken, each branch gets a copy of it."""
         shapes_the_rest = may_return(statement) or bool(names_assigned([statement]))
         self._forks += shapes_the_rest

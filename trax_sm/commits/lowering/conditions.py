@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation import translate_test
 from trax_sm.authoring.translation.terms import joined, variable
 from trax_sm.commits.model import SUBJECT, Condition

@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Sequence
 from types import FunctionType, MappingProxyType
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import suggest
-from trax_sm.authoring.translation.functions import inline
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.fields import suggest
+from trax_sm.authoring.translation.inlining import inline
 from trax_sm.authoring.translation.scope import Scope
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.commits.model import SUBJECT, Condition, Frozen, ShapeModel

@@ -4,12 +4,18 @@ import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 
-from trax_sm.authoring import fields as declared
-from trax_sm.authoring import types as t
-from trax_sm.authoring.fields import blame_field, given_fields, has_identity, invariants_of, suggest
-from trax_sm.authoring.model_checks import check_validation
-from trax_sm.authoring.schemas import Schemas
-from trax_sm.authoring.source import member_location
+from trax_sm.authoring.model_schemas import ModelSchemas
+from trax_sm.authoring.models import fields as declared
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.checks import check_validation
+from trax_sm.authoring.models.fields import (
+    blame_field,
+    given_fields,
+    has_identity,
+    invariants_of,
+    suggest,
+)
+from trax_sm.authoring.source.locations import member_location
 from trax_sm.commits.model import Field, Inverse, ShapeModel
 from trax_sm.commits.relations import Relation, relation_of
 from trax_sm.commits.shapes import Act, Shape
@@ -34,11 +40,15 @@ def resolve_shapes(classes: Sequence[type[Shape]]) -> dict[str, type[Shape]]:
     return by_name
 
 
-def lower_shapes(classes: Mapping[str, type[Shape]], schemas: Schemas) -> Mapping[str, ShapeModel]:
+def lower_shapes(
+    classes: Mapping[str, type[Shape]], schemas: ModelSchemas
+) -> Mapping[str, ShapeModel]:
     return MappingProxyType({name: _shape(cls, classes, schemas) for name, cls in classes.items()})
 
 
-def _shape(cls: type[Shape], classes: Mapping[str, type[Shape]], schemas: Schemas) -> ShapeModel:
+def _shape(
+    cls: type[Shape], classes: Mapping[str, type[Shape]], schemas: ModelSchemas
+) -> ShapeModel:
     _check_class(cls)
     check_validation(cls)
     fields: dict[str, Field] = {}
@@ -83,7 +93,7 @@ def _overrides(cls: type[Shape], name: str) -> bool:
     return inspect.getattr_static(cls, name) is not inspect.getattr_static(Shape, name)
 
 
-def _check_field(field: declared.Field, classes: Mapping[str, type[Shape]]) -> None:
+def _check_field(field: declared.ModelField, classes: Mapping[str, type[Shape]]) -> None:
     if field.name in _RESERVED:
         raise DefinitionError("every record already has that name.", "Rename the field.")
     if field.wire != field.name:
@@ -115,7 +125,7 @@ def _shapes_in(type_: t.Type, seen: tuple[type, ...] = ()) -> Iterator[type]:
                 yield from _shapes_in(inner, seen)
 
 
-def _target(field: declared.Field) -> str | None:
+def _target(field: declared.ModelField) -> str | None:
     present = t.without_none(field.type)
     if has_identity(present):
         if not field.info.is_required() and field.info.default is not None:
@@ -129,7 +139,7 @@ def _target(field: declared.Field) -> str | None:
     return None
 
 
-def _inverse(cls: type[Shape], field: declared.Field, relation: Relation) -> Inverse:
+def _inverse(cls: type[Shape], field: declared.ModelField, relation: Relation) -> Inverse:
     match field.type:
         case t.ListOf(t.Model(other) as item) if has_identity(item):
             back = [f.name for f in given_fields(other) if t.without_none(f.type) == t.Model(cls)]

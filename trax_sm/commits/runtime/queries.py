@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.source import blame
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.source.locations import blame
 from trax_sm.authoring.translation import translate_value
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.commits.lowering.conditions import lower_condition

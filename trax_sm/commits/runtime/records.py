@@ -6,9 +6,9 @@ from datetime import timedelta
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from trax_sm.authoring import types as t
-from trax_sm.authoring.reading import read_value
-from trax_sm.authoring.translation.functions import inline
+from trax_sm.authoring.models import types as t
+from trax_sm.authoring.models.instances import read_value
+from trax_sm.authoring.translation.inlining import inline
 from trax_sm.authoring.translation.scope import Scope
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.commits.identity import make_record

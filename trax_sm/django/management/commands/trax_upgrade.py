@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from trax_sm.cli import errors
-from trax_sm.cli.drafts import upgrade_with_progress
+from trax_sm.cli.commands.drafts import upgrade_with_progress
 from trax_sm.django.conf import site_machines, site_store
 
 

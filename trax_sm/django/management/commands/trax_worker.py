@@ -10,7 +10,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import close_old_connections
 
 from trax_sm.cli import errors
-from trax_sm.cli.worker import run_worker
+from trax_sm.cli.commands.worker import run_worker
 from trax_sm.django.conf import site_drafts
 from trax_sm.persistence.results import Recovery
 

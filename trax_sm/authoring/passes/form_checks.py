@@ -1,0 +1,67 @@
+"""Refuses a form that nobody could fill in as its model says."""
+
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+
+from pydantic import BaseModel
+
+from trax_sm.authoring.models.fields import blame_field, given_fields
+from trax_sm.engine.expressions import Compiler
+from trax_sm.engine.forms.fields import FormField
+from trax_sm.engine.forms.form import forms_of, server_only_triggers
+from trax_sm.engine.validation import Checks, Mode, validate
+from trax_sm.ir.document import Document
+from trax_sm.ir.errors import DefinitionError
+from trax_sm.ir.schemas import reachable
+
+
+def check_forms(
+    document: Document, models: Mapping[str, type[BaseModel] | None], compiler: Compiler
+) -> None:
+    """`models` are the forms, by trigger."""
+    checks = Checks(document["$defs"], compiler)
+    untyped = server_only_triggers(document)
+    for trigger, form in forms_of(document).items():
+        if not (cls := models.get(trigger)):
+            continue
+        names = {field.wire: field.name for field in given_fields(cls)}
+        for question in form.root.fields:
+            with blame_field(cls, names[question.name]):
+                for field, subject in _fields_in(question, "it"):
+                    _check_default(field, subject, checks)
+                    if trigger not in untyped:
+                        _check_money(field, subject, checks)
+
+
+def _fields_in(field: FormField, subject: str) -> Iterator[tuple[FormField, str]]:
+    """The field and all those inside it, each with what an error calls it."""
+    yield field, subject
+    if field.kind == "list":
+        yield from _fields_in(field.item, subject)
+    groups = [field] if field.kind == "group" else [each.branch for each in field.options]
+    for inner in (inner for group in groups if group for inner in group.fields):
+        yield from _fields_in(inner, f"its field {inner.name}")
+
+
+def _check_default(field: FormField, subject: str, checks: Checks) -> None:
+    """pydantic never tests a default. Both engines do, so an empty box would be refused."""
+    if "default" not in field.written or field.kind in ("group", "union"):
+        return
+    default = deepcopy(field.written["default"])
+    issues = validate(checks.compile(field.written), default, Mode.MIGRATED, None)
+    if broken := [issue.code for issue in issues if not issue.path]:
+        raise DefinitionError(
+            f"{subject} has the default {default!r}, which fails its own {broken[0]}.",
+            "Remove the default if an answer is needed. If not, add `| None` and default to None.",
+        )
+
+
+def _check_money(field: FormField, subject: str, checks: Checks) -> None:
+    """A form passes such a field on unread, so 12 would be twelve pence."""
+    if field.kind == "json" and any(
+        "money" in schema for schema in reachable(field.schema, checks.definitions)
+    ):
+        raise DefinitionError(
+            f"{subject} has Money in a dict or a mix of types, where a form cannot read it.",
+            "Use a list of models in place of a dict, or a field of its own for the amount.",
+        )

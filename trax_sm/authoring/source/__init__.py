@@ -1,0 +1,1 @@
+"""Reads the author's source code: syntax trees, outer names, and locations for errors."""

@@ -1,0 +1,59 @@
+"""Finds the syntax tree of a function, and the lines that errors point at."""
+
+import ast
+import linecache
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from trax_sm.authoring.source.files import source_file
+from trax_sm.engine.signatures import annotated_names
+from trax_sm.ir.errors import DefinitionError, Location
+
+
+def node_location(file: str, node: ast.expr | ast.stmt | ast.pattern) -> Location:
+    line = linecache.getline(file, node.lineno).encode()
+    end = node.end_col_offset if node.end_lineno == node.lineno else None
+    # The parser counts bytes, and a terminal characters.
+    start, stop = (len(line[:at].decode(errors="ignore")) for at in (node.col_offset, end))
+    return Location(file, node.lineno, (start, stop))
+
+
+def function_location(function: Callable[..., object]) -> Location | None:
+    code = getattr(function, "__code__", None)
+    return code and Location(code.co_filename, code.co_firstlineno)
+
+
+def caller_location() -> Location:
+    """Where the author called the public function that calls this."""
+    frame = sys._getframe(2)
+    return Location(frame.f_code.co_filename, frame.f_lineno)
+
+
+def member_location(cls: type, name: str | None = None) -> Location | None:
+    """Where a class, or one of its bases, annotates `name`; failing that, the class itself."""
+    owners = [base for base in cls.__mro__ if name in annotated_names(base)]
+    owner = owners[0] if owners else cls
+    module = getattr(sys.modules.get(owner.__module__), "__dict__", {})
+    path = module.get("__file__") or ""
+    node = (
+        source_file(path, module).classes.get(owner.__qualname__) if path.endswith(".py") else None
+    )
+    if node is None:
+        return None
+    fields = (
+        n for n in node.body if isinstance(n, ast.AnnAssign) and ast.unparse(n.target) == name
+    )
+    return Location(path, next(fields, node).lineno)
+
+
+@contextmanager
+def blame(locate: Callable[[], Location | None], subject: str = "") -> Iterator[None]:
+    """Gives a place and a subject to a DefinitionError that was raised without them."""
+    try:
+        yield
+    except DefinitionError as error:
+        if error.location:
+            raise
+        problem = f"{subject}: {error.problem}" if subject else error.problem
+        raise DefinitionError(problem, error.remedy, locate()) from None

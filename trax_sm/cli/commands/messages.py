@@ -1,0 +1,79 @@
+"""`trax-sm messages`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trax_sm.authoring.languages.source_texts import SourceText, our_sources, sources_of
+from trax_sm.cli.errors import CommandError, UsageError
+from trax_sm.cli.generated_files import Output
+from trax_sm.cli.printing import counted
+from trax_sm.cli.targets import Targets, load_machines
+from trax_sm.engine import Machine
+from trax_sm.engine.machine import authored_of, program_of
+
+_MISSING_SHOWN = 10
+
+
+def messages(
+    targets: Targets = None,
+    add: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LOCALE", help="Start a catalogue for this locale. May repeat."),
+    ] = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing, and fail if a translation is missing.")
+    ] = False,
+) -> None:
+    """Put each machine's text into its gettext catalogues, and list what is not translated."""
+    folders = [(each, authored_of(each).translations) for each in load_machines(targets)]
+    if not any(folder for _, folder in folders):
+        raise UsageError(
+            'No machine has a folder for its catalogues. Give MachineBuilder translations="locale".'
+        )
+    missing = sum(_update(each, folder, add or [], check) for each, folder in folders if folder)
+    if check and missing:
+        raise CommandError(
+            "Run trax-sm messages, and translate the entries that are empty or fuzzy."
+        )
+
+
+def _update(machine: Machine, folder: Path, added: list[str], check: bool) -> int:
+    """Gives the number of missing translations."""
+    # A machine that has a folder could not have been built without Babel.
+    from trax_sm.authoring.languages import catalogues
+
+    paths = catalogues.catalogue_paths(folder, machine.id)
+    paths |= {name: catalogues.catalogue_path(folder, name, machine.id) for name in added}
+    if not paths:
+        typer.echo(f"{machine.id} has no catalogue. Start one, as with --add cy.")
+    theirs, ours = sources_of(program_of(machine).document), our_sources()
+    source_language = catalogues.cldr_locale(machine.locales[0]).language
+    total = 0
+    for name, path in paths.items():
+        language = catalogues.cldr_locale(name).language
+        shipped = catalogues.translations_in(catalogues.our_catalogue(name))
+        wanted = [] if language == source_language else [*theirs]
+        wanted += [each for each in ours if language != "en" and each.key not in shipped]
+        catalogue = catalogues.read_catalogue(path, name)
+        done = catalogues.translations_in(catalogue).keys() | shipped.keys()
+        missing = [*{each.key: each for each in wanted if each.key not in done}.values()]
+        _report(f"{machine.id}, {name}", len({each.key for each in wanted}), missing)
+        total += len(missing)
+        if not path.exists():
+            catalogue.project = machine.id
+        usable = {each.key for each in (*theirs, *ours)}
+        output = Output(path, catalogues.updated_text(catalogue, wanted, usable))
+        if not check and not output.is_current():
+            output.write()
+            typer.echo(f"Wrote {path}")
+    return total
+
+
+def _report(subject: str, wanted: int, missing: list[SourceText]) -> None:
+    typer.echo(f"{subject}: {counted(wanted, 'text')}, {len(missing)} not translated.")
+    for source in missing[:_MISSING_SHOWN]:
+        typer.echo(f"  {source.note}: {source.key}")
+    if len(missing) > _MISSING_SHOWN:
+        typer.echo(f"  And {len(missing) - _MISSING_SHOWN} more.")
