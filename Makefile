@@ -6,7 +6,7 @@ PYTHON_READY := .venv/.ready
 NODE_READY := node_modules/.ready
 RUNTIME := ts-runtime/dist/index.js
 
-.PHONY: demo web export script package test lint test-node test-python test-pythons fuzz chaos bench
+.PHONY: demo web export script package docs test lint test-node test-python test-pythons fuzz chaos bench
 
 demo: export $(RUNTIME)
 	$(BIN)/trax-sm replay
@@ -28,7 +28,10 @@ package: $(UV) $(NODE_READY)
 	$(UV) build
 	npm pack --workspace ts-runtime --pack-destination dist
 
-test: lint test-node test-python
+docs: $(PYTHON_READY) $(NODE_READY)
+	$(BIN)/mkdocs build
+
+test: lint docs test-node test-python
 
 lint: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/ruff check
@@ -44,7 +47,7 @@ test-node: $(RUNTIME)
 	node ts-runtime/scripts/bundle-pages.mjs --check
 	npm test
 
-test-python: $(PYTHON_READY) $(RUNTIME)
+test-python: $(PYTHON_READY) $(RUNTIME) docs
 	$(BIN)/pytest -n auto --dist worksteal --cov --cov-report=
 	$(BIN)/python -m tests.branch_coverage
 
