@@ -76,8 +76,11 @@ class Phone:
         return number
 
 
-# Any country's: 7 to 15 digits, perhaps after a +. Spaces, brackets, dots and hyphens are dropped.
 PhoneNumber = Annotated[str, Phone()]
+"""A phone number of any country: 7 to 15 digits, which may follow a `+`.
+
+Spaces, brackets, dots and hyphens are dropped.
+"""
 
 
 @dataclass(frozen=True, init=False)
