@@ -45,7 +45,7 @@ def fill(database: psycopg.Connection, count: int) -> None:
 
 def check_plans(database: psycopg.Connection) -> None:
     """Load is the first statement, and advance is both."""
-    values = rows.Row("ada", "order", "cart")._asdict()
+    values = rows.DraftRow("ada", "order", "cart")._asdict()
     values |= {"ttl": None, "old_revision": 0, "is_activity": True}
     for statement in (rows.sql.read_draft, rows.sql.update_draft):
         explained = psycopg.RawCursor(database).execute(

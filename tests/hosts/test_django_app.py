@@ -168,11 +168,13 @@ def test_the_admin_leads_to_a_drafts_answers_and_history_as_text(staff):
 def test_the_admin_shows_a_stuck_effect_only_to_those_who_may_view(staff):
     draft = started(django_site.drafts)
     draft.send("Pay", token=draft.load().token)
-    pages = ["/admin/trax_sm/effect/", "/admin/trax_sm/job/"]
+    pages = ["/admin/trax_sm/effectclaim/", "/admin/trax_sm/traxjob/"]
     assert all(">stuck<" in staff.get(page).text for page in pages)
-    assert staff.get("/admin/trax_sm/draft/1/delete/").status_code == 404
+    assert staff.get("/admin/trax_sm/snapshotdraft/1/delete/").status_code == 404
     staff.user.user_permissions.clear()
-    assert {staff.get(page).status_code for page in [*pages, "/admin/trax_sm/draft/"]} == {403}
+    assert {staff.get(page).status_code for page in [*pages, "/admin/trax_sm/snapshotdraft/"]} == {
+        403
+    }
 
 
 def test_the_worker_runs_hooks_and_reports_one_that_fails(db, monkeypatch):

@@ -178,7 +178,7 @@ def test_two_colleagues_submit_one_application(site, log_in):
     for_staff = site.url + row.get_by_role("link").last.get_attribute("href")
     assert treasurer.request.get(for_staff).status == 403
 
-    jobs = f"{site.url}/admin/trax_sm/job/"
+    jobs = f"{site.url}/admin/trax_sm/traxjob/"
     wait_for(lambda: "after_enter" not in assessor.request.get(jobs).text())
     [mail] = [each for each in site.mails if reference in each["Subject"]]
     assert mail["To"] == "neuadd@example.org"

@@ -14,9 +14,9 @@ from tests.persistence.invariants import Observer
 from tests.persistence.releases import Add, Paid, amount_asked, fee_of, release
 from trax_sm.persistence import Awaiting, Declined, recovery
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Call, DatabaseError, Pause, Session
+from trax_sm.persistence.database.steps import DatabaseError, HostCall, Pause, Session
 from trax_sm.persistence.drafts import editing, lifecycle
-from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.effects import once, outcomes, sending
 from trax_sm.persistence.handles import settings_of
 from trax_sm.persistence.operations.resolution import resolve
@@ -102,7 +102,7 @@ class World:
         self.observer.mailed.add((entry.state.receipt, entry.key))
 
     def at(self, release=0):
-        return Address(self.releases[release], "ada", "shop", "cart")
+        return DraftAddress(self.releases[release], "ada", "shop", "cart")
 
     def pass_time(self):
         self.host.pass_time(timedelta(minutes=6))
@@ -125,7 +125,7 @@ class World:
         elif fault and isinstance(step, Query | Session):
             actor.resume(DatabaseError(fault))
         else:
-            actor.resume(TimeoutError() if fault and isinstance(step, Call) else answer)
+            actor.resume(TimeoutError() if fault and isinstance(step, HostCall) else answer)
         self.observer.check(self.now)
         self._check_answer(actor)
 
@@ -133,10 +133,10 @@ class World:
         """A transaction is one step: the database shows none of it until it shows all."""
         if isinstance(step, Pause):
             return None
-        if isinstance(step, Call) and self.random.random() < 0.3:
+        if isinstance(step, HostCall) and self.random.random() < 0.3:
             runner_of(self.host.store).run(step.heartbeat())
         try:
-            if isinstance(step, Call):
+            if isinstance(step, HostCall):
                 return step.function(step.argument)
             return runner_of(self.host.store).perform(step)
         except DatabaseError:

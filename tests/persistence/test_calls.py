@@ -12,7 +12,7 @@ from tests.persistence.harness import Host
 from tests.support.waiting import wait_for
 from trax_sm.persistence import open_async_store
 from trax_sm.persistence.database.statements import Statement
-from trax_sm.persistence.database.steps import Call
+from trax_sm.persistence.database.steps import HostCall
 from trax_sm.persistence.store import runner_of
 
 MEMORY = "sqlite:///:memory:"
@@ -24,7 +24,7 @@ def select():
 
 def calling(function, heartbeat=select, interval=60, deadline=60):
     try:
-        return (yield Call(function, None, heartbeat, interval, deadline))
+        return (yield HostCall(function, None, heartbeat, interval, deadline))
     except Exception as error:
         return error
 

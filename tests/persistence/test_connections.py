@@ -13,7 +13,7 @@ from tests.support.proxies import Network, pgbouncer, url_with
 from tests.support.waiting import wait_for
 from trax_sm.persistence import StoreError
 from trax_sm.persistence.database import connections
-from trax_sm.persistence.database.joined import AsyncJoined, Joined
+from trax_sm.persistence.database.joined import AsyncJoinedRunner, JoinedRunner
 from trax_sm.persistence.database.statements import Statement
 from trax_sm.persistence.database.steps import DatabaseError, ReadOnly, patiently
 from trax_sm.persistence.database.transactions import transaction
@@ -171,7 +171,7 @@ def test_reads_do_not_depend_on_how_the_server_prints_values(host, way):
         kind = psycopg.AsyncConnection if host.is_async else psycopg.Connection
         connection = host.wait(kind.connect(host.url))
         host.callback(lambda: host.wait(connection.close()))
-        runner = (AsyncJoined if host.is_async else Joined)(connection)
+        runner = (AsyncJoinedRunner if host.is_async else JoinedRunner)(connection)
     else:
         runner = runner_of(host.open(route(host, host.url, way == "pgbouncer")))
     read = "select 0.1::float8 + 0.2, date '2030-01-02', timestamptz '2030-01-02 03:04Z'"

@@ -25,7 +25,7 @@ from trax_sm.persistence import (
     open_store,
     purge_drafts,
 )
-from trax_sm.persistence.drafts import naming
+from trax_sm.persistence.drafts import file_tracking
 from trax_sm.persistence.files.examining import plain_name
 from trax_sm.persistence.files.storages import Folder
 
@@ -234,14 +234,14 @@ def test_a_replaced_file_can_be_named_again_for_a_day(office):
 
 def test_a_step_that_races_the_tidying_never_names_a_deleted_file(office, monkeypatch):
     draft = office.start()
-    reference, read_files = attach(draft).reference, naming.read_files
+    reference, read_files = attach(draft).reference, file_tracking.read_files
 
     def read_and_then_lose_them(*arguments):
         found = yield from read_files(*arguments)
         assert office.stored(after=DAY) == set()
         return found
 
-    monkeypatch.setattr(naming, "read_files", read_and_then_lose_them)
+    monkeypatch.setattr(file_tracking, "read_files", read_and_then_lose_them)
     assert draft.advance("quote", {"scan": reference}).code == "guard-failed"
 
 

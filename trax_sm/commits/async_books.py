@@ -18,7 +18,7 @@ from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.vocabulary import Refinement
 from trax_sm.engine import Rejected
-from trax_sm.persistence.database.joined import AsyncJoined
+from trax_sm.persistence.database.joined import AsyncJoinedRunner
 from trax_sm.persistence.database.runners import AsyncRunner
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.settings import Terms
@@ -37,7 +37,7 @@ class AsyncBooks:
 
     def __init__(
         self,
-        runner: AsyncRunner | AsyncJoined,
+        runner: AsyncRunner | AsyncJoinedRunner,
         runtime: Runtime,
         handlers: Mapping[str, Handler],
         terms: Terms,
@@ -51,7 +51,7 @@ class AsyncBooks:
     def using(self, connection: object) -> Self:
         """As `Books.using`, for a psycopg AsyncConnection or a sqlite3 connection."""
         joined = replace(self._runtime, is_joined=True)
-        return type(self)(AsyncJoined(connection), joined, {}, self._terms)
+        return type(self)(AsyncJoinedRunner(connection), joined, {}, self._terms)
 
     async def commit(self, act: Act) -> Accepted | Rejected:
         """As `Books.commit`. It runs to its end even if its caller is cancelled."""

@@ -16,7 +16,7 @@ from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.vocabulary import Refinement
 from trax_sm.engine import Rejected
-from trax_sm.persistence.database.joined import Joined
+from trax_sm.persistence.database.joined import JoinedRunner
 from trax_sm.persistence.database.runners import Runner
 from trax_sm.persistence.settings import Terms
 
@@ -33,7 +33,7 @@ class Books:
 
     def __init__(
         self,
-        runner: Runner | Joined,
+        runner: Runner | JoinedRunner,
         runtime: Runtime,
         handlers: Mapping[str, Handler],
         terms: Terms,
@@ -50,7 +50,7 @@ class Books:
         queues is left for the worker.
         """
         return type(self)(
-            Joined(connection), replace(self._runtime, is_joined=True), {}, self._terms
+            JoinedRunner(connection), replace(self._runtime, is_joined=True), {}, self._terms
         )
 
     def commit(self, act: Act) -> Accepted | Rejected:

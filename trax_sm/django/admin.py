@@ -28,14 +28,14 @@ _PAGE_SIZE = 100
 
 
 @dataclass
-class _Table:
+class _ReportTable:
     caption: str
     headings: Sequence[str]
     rows: Sequence[Sequence[object]]
     footer: str = ""
 
 
-class _Report(admin.ModelAdmin):  # type: ignore[type-arg]
+class _ReportAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     """One page of tables, in the place of Django's list of rows. It has no other view."""
 
     def get_urls(self) -> list[URLPattern]:
@@ -63,26 +63,26 @@ class _Report(admin.ModelAdmin):  # type: ignore[type-arg]
         request.current_app = self.admin_site.name
         return TemplateResponse(request, "admin/trax_sm/report.html", context)
 
-    def tables(self, query: dict[str, str]) -> list[_Table]:
+    def tables(self, query: dict[str, str]) -> list[_ReportTable]:
         raise NotImplementedError
 
 
-@admin.register(models.Effect)
-class EffectAdmin(_Report):
-    def tables(self, query: dict[str, str]) -> list[_Table]:
+@admin.register(models.EffectClaim)
+class EffectAdmin(_ReportAdmin):
+    def tables(self, query: dict[str, str]) -> list[_ReportTable]:
         effects = sorted(list_effects(site_store()), key=lambda each: each.status != "stuck")
         return [_of_records("Effects with no outcome yet, stuck ones first", effects)]
 
 
-@admin.register(models.Job)
-class JobAdmin(_Report):
-    def tables(self, query: dict[str, str]) -> list[_Table]:
+@admin.register(models.TraxJob)
+class JobAdmin(_ReportAdmin):
+    def tables(self, query: dict[str, str]) -> list[_ReportTable]:
         return [_of_records("Work still to do, most urgent first", list_jobs(site_store()))]
 
 
-@admin.register(models.Draft)
-class DraftAdmin(_Report):
-    def tables(self, query: dict[str, str]) -> list[_Table]:
+@admin.register(models.SnapshotDraft)
+class DraftAdmin(_ReportAdmin):
+    def tables(self, query: dict[str, str]) -> list[_ReportTable]:
         match query:
             case {"owner": owner, "machine": machine, "id": id}:
                 return _one_draft(owner, machine, id)
@@ -93,7 +93,7 @@ class DraftAdmin(_Report):
         return [_counts()]
 
 
-def _counts() -> _Table:
+def _counts() -> _ReportTable:
     rows = [
         [
             each.machine,
@@ -104,10 +104,10 @@ def _counts() -> _Table:
         ]
         for each in draft_stats(site_store())
     ]
-    return _Table("By state", ["machine", "version", "state", "drafts", "pending"], rows)
+    return _ReportTable("By state", ["machine", "version", "state", "drafts", "pending"], rows)
 
 
-def _drafts_in(machine: str, state: str, after: str | None) -> _Table:
+def _drafts_in(machine: str, state: str, after: str | None) -> _ReportTable:
     page = site_drafts().search(machine, state=state, limit=_PAGE_SIZE, after=after)
     if isinstance(page, DraftRejected):
         raise Http404(page.message)
@@ -122,10 +122,10 @@ def _drafts_in(machine: str, state: str, after: str | None) -> _Table:
         for owner, id, activity in found
     ]
     more = _link("Next page", machine=machine, state=state, after=page.next) if page.next else ""
-    return _Table(f"{machine}: {state}", ["id", "owner", "last activity"], rows, more)
+    return _ReportTable(f"{machine}: {state}", ["id", "owner", "last activity"], rows, more)
 
 
-def _drafts_of(owner: str, machine: str, after: str | None) -> _Table:
+def _drafts_of(owner: str, machine: str, after: str | None) -> _ReportTable:
     page = site_drafts().list(owner, machine, limit=_PAGE_SIZE, after=after)
     if isinstance(page, DraftRejected):
         raise Http404(page.message)
@@ -133,10 +133,10 @@ def _drafts_of(owner: str, machine: str, after: str | None) -> _Table:
     states |= {id: why.code for id, why in page.unreadable.items()}
     rows = [[_link(id, owner=owner, machine=machine, id=id), state] for id, state in states.items()]
     more = _link("Next page", owner=owner, machine=machine, after=page.next) if page.next else ""
-    return _Table(f"{machine}: {owner}", ["id", "state"], rows, more)
+    return _ReportTable(f"{machine}: {owner}", ["id", "state"], rows, more)
 
 
-def _one_draft(owner: str, machine: str, id: str) -> list[_Table]:
+def _one_draft(owner: str, machine: str, id: str) -> list[_ReportTable]:
     try:
         draft = show_draft(site_store(), owner, machine, id)
     except ValueError as error:
@@ -151,20 +151,22 @@ def _one_draft(owner: str, machine: str, id: str) -> list[_Table]:
         for step in draft_history(site_store(), owner, machine, id)
     ]
     return [
-        _Table(f"{machine}: {id}", ["owner", "version", "state", "activity", "pending"], [about]),
+        _ReportTable(
+            f"{machine}: {id}", ["owner", "version", "state", "activity", "pending"], [about]
+        ),
         *(
-            _Table(caption, ["name", "value"], [[name, _json(part[name])] for name in part])
+            _ReportTable(caption, ["name", "value"], [[name, _json(part[name])] for name in part])
             for caption, part in parts.items()
             if part
         ),
-        _Table("History", ["at", "actor", "trigger", "from", "to", "input"], steps),
+        _ReportTable("History", ["at", "actor", "trigger", "from", "to", "input"], steps),
     ]
 
 
-def _of_records(caption: str, records: Iterable[Any]) -> _Table:
+def _of_records(caption: str, records: Iterable[Any]) -> _ReportTable:
     records = list(records)
     headings = [each.name.replace("_", " ") for each in fields(records[0])] if records else []
-    return _Table(caption, headings, [astuple(record) for record in records])
+    return _ReportTable(caption, headings, [astuple(record) for record in records])
 
 
 def _link(text: str, /, **query: str) -> str:

@@ -17,13 +17,13 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db.transaction import atomic
 
 from trax_sm.persistence.database import sqlite
-from trax_sm.persistence.database.handlers import call_blocking
+from trax_sm.persistence.database.host_calls import call_blocking
 from trax_sm.persistence.database.runners import Runner, drive
 from trax_sm.persistence.database.statements import Dialect, Query
 from trax_sm.persistence.database.steps import (
-    Call,
     DatabaseError,
-    Lend,
+    HostCall,
+    LendConnection,
     Operation,
     Pause,
     Rows,
@@ -85,8 +85,8 @@ class _Database(ABC):
     def close(self) -> None:  # noqa: B027
         """The connections are Django's to close."""
 
-    def _perform(self, connection: Any, step: Query | Lend) -> object:
-        if isinstance(step, Lend):
+    def _perform(self, connection: Any, step: Query | LendConnection) -> object:
+        if isinstance(step, LendConnection):
             outcome = self._lend(connection, step)
             # If the hook has hidden a failed write, Django would roll back and raise nothing.
             self.wrapper.validate_no_broken_transaction()
@@ -119,7 +119,7 @@ class _Database(ABC):
     def _execute(self, connection: Any, query: Query) -> Rows: ...
 
     @abstractmethod
-    def _lend(self, connection: Any, step: Lend) -> object: ...
+    def _lend(self, connection: Any, step: LendConnection) -> object: ...
 
     @abstractmethod
     def _failure(self, error: Any) -> DatabaseError: ...
@@ -142,7 +142,7 @@ class _Sqlite(_Database):
     def _execute(self, connection: Any, query: Query) -> Rows:
         return sqlite.execute(connection, query)
 
-    def _lend(self, connection: Any, step: Lend) -> object:
+    def _lend(self, connection: Any, step: LendConnection) -> object:
         return sqlite.perform(connection, call_blocking, step)
 
     def _failure(self, error: Any) -> DatabaseError:
@@ -163,7 +163,7 @@ class _Postgres(_Database):
     def _execute(self, connection: Any, query: Query) -> Rows:
         return self._driver.execute(connection, query)
 
-    def _lend(self, connection: Any, step: Lend) -> object:
+    def _lend(self, connection: Any, step: LendConnection) -> object:
         return self._driver.lend(connection, step)
 
     def _failure(self, error: Any) -> DatabaseError:
@@ -187,9 +187,9 @@ class DjangoRunner(Runner):
         if not self.database.commits_at_once:
             if isinstance(step, Pause):  # Waiting would only hold the site's locks for longer.
                 return None
-            if isinstance(step, Call):  # No other connection can see a lease to renew it.
+            if isinstance(step, HostCall):  # No other connection can see a lease to renew it.
                 return call_blocking(step.function, step.argument)
-        elif isinstance(step, Call):
+        elif isinstance(step, HostCall):
             step = replace(step, heartbeat=partial(self._beat, step.heartbeat))
         return super().perform(step)
 

@@ -14,38 +14,41 @@ class _NoRows(models.Manager[Any]):
         return super().get_queryset().none()
 
 
-class _Table(models.Model):
+class _OpaqueTable(models.Model):
     objects = _NoRows()
 
     class Meta:
         abstract = True
 
 
-class Draft(_Table):
+class SnapshotDraft(_OpaqueTable):
     class Meta:
         db_table = "snapshot_draft"
+        verbose_name = "draft"
         default_permissions = ["view"]
 
 
-class Effect(_Table):
+class EffectClaim(_OpaqueTable):
     class Meta:
         db_table = "effect_claim"
+        verbose_name = "effect"
         default_permissions = ["view"]
 
 
-class Job(_Table):
+class TraxJob(_OpaqueTable):
     class Meta:
         db_table = "trax_job"
+        verbose_name = "job"
         default_permissions = ["view"]
 
 
-class Step(_Table):
+class TraxHistory(_OpaqueTable):
     class Meta:
         db_table = "trax_history"
         default_permissions = ()
 
 
-class File(_Table):
+class TraxFile(_OpaqueTable):
     class Meta:
         db_table = "trax_file"
         default_permissions = ()

@@ -24,8 +24,8 @@ from trax_sm.django.conf import actor_of, owner_of
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import (
     Endpoint,
-    Form,
     IncomingFile,
+    PostedForm,
     Reply,
     Request,
     check_body_size,
@@ -52,7 +52,7 @@ def request_from(
         query=request.GET.dict(),
         headers=request.headers,
         cookies=request.COOKIES,
-        body=_Body(request),
+        body=_DjangoBody(request),
         native=request,
         owner=owner_of(request),
         actor=actor_of(request),
@@ -109,7 +109,7 @@ class _CsrfToken(Mapping[str, str]):
         return len(self._names)
 
 
-class _Body:
+class _DjangoBody:
     def __init__(self, request: HttpRequest) -> None:
         self._request = request
 
@@ -126,7 +126,7 @@ class _Body:
         if size < declared_size(self._request):  # WSGI reports a lost client as the body's end.
             raise cut_short()
 
-    async def form(self, max_bytes: int) -> Form:
+    async def form(self, max_bytes: int) -> PostedForm:
         check_declared_size(self._request.headers, max_bytes)
         try:
             fields, files = self._request.POST.lists(), self._request.FILES.lists()
@@ -136,7 +136,7 @@ class _Body:
             raise Refusal("malformed", f"The form cannot be read. {error}") from None
         except UnreadablePostError:
             raise cut_short() from None
-        return Form(
+        return PostedForm(
             [(name, value) for name, values in fields for value in values],
             [
                 (name, IncomingFile(each.name, each.file))

@@ -13,7 +13,7 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply, Request
 from trax_sm.http.requests import check_media_type
 from trax_sm.persistence import AsyncDraftHandle, DraftRejected, OpenedFile, Uploaded
-from trax_sm.persistence.drafts.attaching import UploadBox
+from trax_sm.persistence.drafts.uploading import UploadBox
 
 BYTES = "application/octet-stream"
 NAME_HEADER = "Trax-File-Name"  # Not in the query, which servers write to their logs.

@@ -20,7 +20,7 @@ class IncomingFile(NamedTuple):
     file: IO[bytes]
 
 
-class Form(NamedTuple):
+class PostedForm(NamedTuple):
     """A posted form's inputs, by name. A name may repeat. An empty file input gives no file."""
 
     fields: list[tuple[str, str]]
@@ -34,7 +34,7 @@ class Body(Protocol):
     """
 
     def chunks(self, max_bytes: int) -> AsyncIterator[bytes]: ...
-    async def form(self, max_bytes: int) -> Form: ...
+    async def form(self, max_bytes: int) -> PostedForm: ...
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,7 +9,7 @@ from trax_sm.http.replies import JSON, PROBLEM, STATUS, WRONG_MEDIA_TYPE
 from trax_sm.http.requests import NAME, OWNER_TAG, SCHEMA_HEADER
 from trax_sm.http.routes import (
     REHYDRATES,
-    Route,
+    JsonRoute,
     download_file,
     keep_form,
     list_drafts,
@@ -91,7 +91,7 @@ _PATH_PARAMETERS = {
 }
 
 
-def describe_request(route: Route) -> JsonObject:
+def describe_request(route: JsonRoute) -> JsonObject:
     parameters = [
         {"name": name, "in": "path", "required": True, "description": about, "schema": schema}
         for name, (about, schema) in _PATH_PARAMETERS.items()
@@ -123,7 +123,7 @@ def describe_request(route: Route) -> JsonObject:
     return {"parameters": parameters, "requestBody": body}
 
 
-def describe_replies(route: Route) -> dict[int | str, JsonObject]:
+def describe_replies(route: JsonRoute) -> dict[int | str, JsonObject]:
     codes: dict[int, set[str]] = {WRONG_MEDIA_TYPE: {"malformed"}} if route.body else {}
     for code in route.codes:
         codes.setdefault(STATUS[code], set()).add(code)

@@ -23,7 +23,7 @@ NAME = {"minLength": 1, "maxLength": MAX_NAME}
 Name = Annotated[str, Field(json_schema_extra={**NAME})]
 
 
-class Page(BaseModel):
+class DraftListQuery(BaseModel):
     limit: int = Field(PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
     after: Name | None = Field(None, description="The `next` of the page before.")
 

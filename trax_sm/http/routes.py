@@ -17,8 +17,8 @@ from trax_sm.http.requests import (
     SCHEMA_HEADER,
     Advance,
     Discard,
+    DraftListQuery,
     FileFor,
-    Page,
     Save,
     Send,
     WrongMediaType,
@@ -40,15 +40,15 @@ from trax_sm.persistence import (
 )
 from trax_sm.persistence.handles import check_caller, settings_of
 
-Answer: TypeAlias = Draft | DraftPage | Uploaded | Reply | DraftRejected
-Result: TypeAlias = Awaitable[Answer]
+RouteResult: TypeAlias = Draft | DraftPage | Uploaded | Reply | DraftRejected
+AwaitedResult: TypeAlias = Awaitable[RouteResult]
 
 
 log = logging.getLogger("trax_sm.http")
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class RouteCaller:
     drafts: AsyncDrafts
     request: Request
 
@@ -63,65 +63,65 @@ class Caller:
         return self.drafts.at(*key, actor=request.actor, schema_hash=self.schema_hash)
 
 
-def list_drafts(caller: Caller, page: Page) -> Result:
+def list_drafts(caller: RouteCaller, page: DraftListQuery) -> AwaitedResult:
     """List the owner's drafts, in order of id."""
     owner, machine = caller.request.owner, caller.request.params["machine"]
     return caller.drafts.list(owner, machine, limit=page.limit, after=page.after)
 
 
-def start_draft(caller: Caller, _: None) -> Result:
+def start_draft(caller: RouteCaller, _: None) -> AwaitedResult:
     """Create the draft, or give the one that is there."""
     return caller.draft.start()
 
 
-def load_draft(caller: Caller, _: None) -> Result:
+def load_draft(caller: RouteCaller, _: None) -> AwaitedResult:
     """Give the draft, migrated to the current version."""
     return caller.draft.load()
 
 
-def discard_draft(caller: Caller, query: Discard) -> Result:
+def discard_draft(caller: RouteCaller, query: Discard) -> AwaitedResult:
     """Delete a draft that has not been committed, and give it as it was."""
     return caller.draft.discard(token=query.token, unless_committed=True)
 
 
-def advance_draft(caller: Caller, step: Advance) -> Result:
+def advance_draft(caller: RouteCaller, step: Advance) -> AwaitedResult:
     """Fire a trigger. A repeated request id fires nothing."""
     draft = caller.draft
     return draft.advance(step.trigger, step.input, token=step.token, request_id=step.request_id)
 
 
-def send_draft(caller: Caller, step: Send) -> Result:
+def send_draft(caller: RouteCaller, step: Send) -> AwaitedResult:
     """Cross an effect edge. Repeat it with the same token until it is answered."""
     return caller.draft.send(step.trigger, step.request, token=step.token, fresh=step.fresh)
 
 
-def save_draft(caller: Caller, saved: Save) -> Result:
+def save_draft(caller: RouteCaller, saved: Save) -> AwaitedResult:
     """Store a whole snapshot, on a machine that allows autosave."""
     return caller.draft.save(wire_of(saved.snapshot), token=saved.token)
 
 
-def keep_form(caller: Caller, form: Json) -> Result:
+def keep_form(caller: RouteCaller, form: Json) -> AwaitedResult:
     """Keep a trigger's half-typed input, or drop it with null."""
     request = caller.request
     return caller.draft.keep_form(request.params["trigger"], form, revision=read_revision(request))
 
 
-def upload_file(caller: Caller, place: FileFor) -> Result:
+def upload_file(caller: RouteCaller, place: FileFor) -> AwaitedResult:
     """Store the body as a file, and give the reference to put in that field."""
     request = caller.request
     machine = settings_of(caller.drafts).releases[request.params["machine"]].machine
     return receive(caller.draft, machine, place.trigger, place.field, request)
 
 
-def download_file(caller: Caller, _: None) -> Result:
+def download_file(caller: RouteCaller, _: None) -> AwaitedResult:
     """Give a file that was uploaded to this draft, as an attachment."""
     return download(caller.draft, caller.request.params["file"])
 
 
-class Route(NamedTuple):
+class JsonRoute(NamedTuple):
     method: str
     path: str
-    call: Callable[[Caller, Any], Result]
+    call: Callable[[RouteCaller, Any], AwaitedResult]
     codes: set[str]
     takes: type[BaseModel] | None = None  # The JSON, or else the query. None is any, or none.
     body: str | None = None  # Its media type.
@@ -132,7 +132,7 @@ class Route(NamedTuple):
 
     async def view(self, drafts: AsyncDrafts, request: Request) -> Reply:
         try:
-            result = await self._answer(Caller(drafts, request))
+            result = await self._answer(RouteCaller(drafts, request))
             if isinstance(result, Reply):
                 return result
             return with_time(reply(result, owner_tag(request)), settings_of(drafts).now())
@@ -144,7 +144,7 @@ class Route(NamedTuple):
             log.exception("%s failed.", self.call.__name__)
             return reply(Rejected("internal-error", "The request could not be completed."))
 
-    async def _answer(self, caller: Caller) -> Answer:
+    async def _answer(self, caller: RouteCaller) -> RouteResult:
         """The caller is admitted before anything is read."""
         drafts, request = caller.drafts, caller.request
         machine = request.params["machine"]
@@ -174,14 +174,14 @@ _KEEPS = _WRITES | {"no-transition", "draft-committed"}
 _UPLOADS = (_KEEPS - {"conflict"}) | {"guard-failed", "declined"}
 
 ROUTES = [
-    Route("GET", "/{machine}", list_drafts, _CALLS, Page),
-    Route("PUT", _DRAFT, start_draft, _CALLS | REHYDRATES | {"too-large"}),
-    Route("GET", _DRAFT, load_draft, _FINDS),
-    Route("DELETE", _DRAFT, discard_draft, _CHANGES | {"draft-committed"}, Discard),
-    Route("POST", _DRAFT + "/advance", advance_draft, _ADVANCES, Advance, JSON),
-    Route("POST", _DRAFT + "/send", send_draft, _SENDS, Send, JSON),
-    Route("PUT", _DRAFT + "/snapshot", save_draft, _SAVES, Save, JSON),
-    Route("PUT", _DRAFT + "/forms/{trigger}", keep_form, _KEEPS, body=JSON),
-    Route("POST", _DRAFT + "/files", upload_file, _UPLOADS, FileFor, BYTES),
-    Route("GET", _DRAFT + "/files/{file}", download_file, _CALLS | {"not-found"}),
+    JsonRoute("GET", "/{machine}", list_drafts, _CALLS, DraftListQuery),
+    JsonRoute("PUT", _DRAFT, start_draft, _CALLS | REHYDRATES | {"too-large"}),
+    JsonRoute("GET", _DRAFT, load_draft, _FINDS),
+    JsonRoute("DELETE", _DRAFT, discard_draft, _CHANGES | {"draft-committed"}, Discard),
+    JsonRoute("POST", _DRAFT + "/advance", advance_draft, _ADVANCES, Advance, JSON),
+    JsonRoute("POST", _DRAFT + "/send", send_draft, _SENDS, Send, JSON),
+    JsonRoute("PUT", _DRAFT + "/snapshot", save_draft, _SAVES, Save, JSON),
+    JsonRoute("PUT", _DRAFT + "/forms/{trigger}", keep_form, _KEEPS, body=JSON),
+    JsonRoute("POST", _DRAFT + "/files", upload_file, _UPLOADS, FileFor, BYTES),
+    JsonRoute("GET", _DRAFT + "/files/{file}", download_file, _CALLS | {"not-found"}),
 ]

@@ -11,8 +11,8 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.conflicts import Seen, differences, unseen_versions
-from trax_sm.pages.controls import Problem, form_control
+from trax_sm.pages.conflicts import PageDigests, differences, unseen_versions
+from trax_sm.pages.controls import ErrorLine, form_control
 from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import (
     is_same,
@@ -26,14 +26,14 @@ from trax_sm.pages.notation import as_kept
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.posts import Post, under_todays_names
 from trax_sm.pages.questions import draw_question
-from trax_sm.pages.rows import change_rows
-from trax_sm.pages.visit import Visit, accepted, redirect
+from trax_sm.pages.row_buttons import change_rows
+from trax_sm.pages.visit import PageVisit, accepted, redirect
 from trax_sm.persistence import Draft
 
 _TRIES = 3
 
 
-async def answer_question(visit: Visit, post: Post) -> Reply:
+async def answer_question(visit: PageVisit, post: Post) -> Reply:
     page, boxes = under_todays_names(visit, post, visit.request.params["page"])
     if page not in visit.outline.sections:
         return dead_end(visit, Rejected("no-transition", ""), post)
@@ -51,7 +51,7 @@ async def answer_question(visit: Visit, post: Post) -> Reply:
 class _Answering:
     """One post of a page. Its methods raise Refusal if it cannot be stored."""
 
-    def __init__(self, visit: Visit, post: Post, page: str, boxes: JsonObject) -> None:
+    def __init__(self, visit: PageVisit, post: Post, page: str, boxes: JsonObject) -> None:
         self.visit = visit
         self.post = post
         self.page = page
@@ -89,7 +89,7 @@ class _Answering:
         if not is_on_path:
             return redirect(visit.tasks_url(notice="off_path"))
         if self.file_issues:  # A refused file is gone, so its issue could not be found again.
-            issues, seen = self._with_other_issues(kept), Seen.in_draft(kept, page)
+            issues, seen = self._with_other_issues(kept), PageDigests.in_draft(kept, page)
             return draw_question(visit, page, self.boxes, seen, issues=issues, draft=kept)
         return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
 
@@ -121,7 +121,7 @@ class _Answering:
         if issues_of(visit, kept, page, self.boxes):
             return redirect(self._url(errors="1"))
         # Only the store could tell, as of a file that has been deleted.
-        seen = Seen.in_draft(kept, page)
+        seen = PageDigests.in_draft(kept, page)
         return draw_question(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
 
     async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
@@ -140,7 +140,7 @@ class _Answering:
         own = (self.posted, self.boxes)
         found = [
             difference
-            for theirs in unseen_versions(visit, draft, page, Seen.in_post(self.post))
+            for theirs in unseen_versions(visit, draft, page, PageDigests.in_post(self.post))
             if not any(is_same(visit, page, theirs, mine) for mine in own)
             for difference in differences(visit.describe(page), theirs, self.boxes)
         ]
@@ -151,8 +151,8 @@ class _Answering:
             visit,
             page,
             self.boxes,
-            Seen.in_draft(draft, page),
-            Obstacle(409, [Problem(visit.say("conflict.problem"))]),
+            PageDigests.in_draft(draft, page),
+            Obstacle(409, [ErrorLine(visit.say("conflict.problem"))]),
             issues=self.file_issues,
             differences=found,
             is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
@@ -164,7 +164,7 @@ class _Answering:
         if self.post.get("schema") != self.visit.machine.schema_hash:
             in_boxes = {typed.text for typed in texts_in(self.boxes)}
             unsaved = [each for each in texts_in(self.post.boxes) if each.text not in in_boxes]
-        seen = Seen.in_post(self.post)
+        seen = PageDigests.in_post(self.post)
         issues = self.file_issues
         return draw_question(
             self.visit, self.page, self.boxes, seen, obstacle, issues=issues, unsaved=unsaved

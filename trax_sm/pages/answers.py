@@ -5,18 +5,18 @@ from typing import NamedTuple
 from trax_sm.engine import Progress, Summary
 from trax_sm.engine.wording.locales import write_money
 from trax_sm.pages.filling import status_of
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import Draft
 from trax_sm.persistence.files.references import references_in
 
 
-class Answer(NamedTuple):
+class ShownAnswer(NamedTuple):
     """A `Summary`, with the address of its file if it is an upload."""
 
     name: str
     label: str
     text: str
-    parts: list["Answer"]
+    parts: list["ShownAnswer"]
     file_url: str | None
 
 
@@ -25,12 +25,14 @@ class PageAnswers(NamedTuple):
 
     name: str
     title: str
-    answers: list[Answer]
+    answers: list[ShownAnswer]
     status: str | None = None
     change_url: str | None = None
 
 
-def answers_on_path(visit: Visit, draft: Draft, progress: Progress) -> dict[str, list[PageAnswers]]:
+def answers_on_path(
+    visit: PageVisit, draft: Draft, progress: Progress
+) -> dict[str, list[PageAnswers]]:
     """By the title of their section."""
     then = "check" if progress.complete else None
     pages = []
@@ -45,14 +47,14 @@ def answers_on_path(visit: Visit, draft: Draft, progress: Progress) -> dict[str,
     return _by_section(visit, pages)
 
 
-def answers_given(visit: Visit, draft: Draft) -> dict[str, list[PageAnswers]]:
+def answers_given(visit: PageVisit, draft: Draft) -> dict[str, list[PageAnswers]]:
     """Those that a state outside the journey still holds, by the title of their section."""
     context = draft.snapshot.context
     names = (name for name in visit.outline.sections if isinstance(context.get(name), dict))
     return _by_section(visit, [_answers(visit, draft, name) for name in names])
 
 
-def amounts_in(visit: Visit, draft: Draft) -> list[Summary]:
+def amounts_in(visit: PageVisit, draft: Draft) -> list[Summary]:
     """The state's own sums of money, such as a fee, which nobody should pay without seeing."""
     context = draft.snapshot.context
     return [
@@ -66,7 +68,7 @@ def amounts_in(visit: Visit, draft: Draft) -> list[Summary]:
     ]
 
 
-def _answers(visit: Visit, draft: Draft, page: str) -> PageAnswers:
+def _answers(visit: PageVisit, draft: Draft, page: str) -> PageAnswers:
     given = draft.snapshot.context.get(page)
     summaries = visit.machine.summarize(page, given, visit.language.name)
     urls = {
@@ -77,12 +79,14 @@ def _answers(visit: Visit, draft: Draft, page: str) -> PageAnswers:
     return PageAnswers(page, visit.describe(page).label, answers)
 
 
-def _linked(summary: Summary, path: tuple[str, ...], urls: dict[tuple[str, ...], str]) -> Answer:
+def _linked(
+    summary: Summary, path: tuple[str, ...], urls: dict[tuple[str, ...], str]
+) -> ShownAnswer:
     parts = [_linked(part, (*path, part.name), urls) for part in summary.parts]
-    return Answer(summary.name, summary.label, summary.text, parts, urls.get(path))
+    return ShownAnswer(summary.name, summary.label, summary.text, parts, urls.get(path))
 
 
-def _by_section(visit: Visit, pages: list[PageAnswers]) -> dict[str, list[PageAnswers]]:
+def _by_section(visit: PageVisit, pages: list[PageAnswers]) -> dict[str, list[PageAnswers]]:
     """A page that was only there to be read is left out."""
     sections: dict[str, list[PageAnswers]] = {}
     for page in pages:

@@ -18,7 +18,7 @@ from trax_sm.ir.values import Json, JsonObject
 TICKED = "true"
 
 
-class Typed(NamedTuple):
+class TypedText(NamedTuple):
     """What one question's boxes hold, in words."""
 
     label: str
@@ -118,7 +118,7 @@ def _date_parts(text: str) -> JsonObject:
     return dict(zip(("year", "month", "day"), parts, strict=True)) if is_iso else {"day": text}
 
 
-def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[Typed]:
+def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[TypedText]:
     """Each question of some tidy boxes, with what is typed there. `label` is that of `field`."""
     match field.kind:
         case "group":
@@ -126,7 +126,7 @@ def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[Ty
         case "union":
             assert field.tag
             chosen = [each for each in field.choices if each.value == box[field.tag]]
-            yield Typed(label, "".join(each.label for each in chosen))
+            yield TypedText(label, "".join(each.label for each in chosen))
             for choice in chosen:
                 yield from _group_in_words(choice.fields, box[branch_name(choice)], label)
         case "list":
@@ -136,24 +136,26 @@ def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[Ty
                     yield from in_words(field.item, row, f"{label} {number}")
         case "upload":
             file = file_in(box)  # A corrected file may have the old one's name and size.
-            yield Typed(label, f"{file.name} ({file.size} B, {file.sha256[:8]})" if file else "")
+            yield TypedText(
+                label, f"{file.name} ({file.size} B, {file.sha256[:8]})" if file else ""
+            )
         case "date":
-            yield Typed(label, " ".join(box.values()).strip())
+            yield TypedText(label, " ".join(box.values()).strip())
         case "boolean" | "choice" | "choices":
             ticked = _texts("false" if box is None else box)
             labels = (each.label for each in field.choices if each.value in ticked)
-            yield Typed(label, "\n".join(labels))
+            yield TypedText(label, "\n".join(labels))
         case _:
-            yield Typed(label, box.strip())
+            yield TypedText(label, box.strip())
 
 
-def _group_in_words(fields: list[FieldDescription], box: Json, label: str) -> Iterator[Typed]:
+def _group_in_words(fields: list[FieldDescription], box: Json, label: str) -> Iterator[TypedText]:
     for field in fields:
         inner = f"{label}: {field.label}" if label else field.label
         yield from in_words(field, box.get(field.name), inner)
 
 
-def texts_in(box: Json, name: str = "") -> Iterator[Typed]:
+def texts_in(box: Json, name: str = "") -> Iterator[TypedText]:
     """Every text in boxes of any shape, under the nearest name. It needs no description."""
     if isinstance(box, dict):
         for key, inner in box.items():
@@ -164,7 +166,7 @@ def texts_in(box: Json, name: str = "") -> Iterator[Typed]:
     elif not is_blank(box):
         text = as_text(box).replace("\r\n", "\n").strip()
         file = file_in(text)
-        yield Typed(name.replace("_", " ").capitalize(), file.name if file else text)
+        yield TypedText(name.replace("_", " ").capitalize(), file.name if file else text)
 
 
 def with_lists(box: Json) -> Json:

@@ -9,11 +9,11 @@ from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import in_words
 from trax_sm.pages.filling import answer_of, boxes_of, kept_boxes
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import Draft
 
 
-class Seen(NamedTuple):
+class PageDigests(NamedTuple):
     """Digests of what was stored for a page when it was drawn: its answer and its unfinished work.
 
     They are apart because the script's saves change the work, and must not hide a new answer.
@@ -31,7 +31,7 @@ class Seen(NamedTuple):
         return cls(post.get("answer"), post.get("work"))
 
 
-def digest_of_answers(visit: Visit, draft: Draft) -> str:
+def digest_of_answers(visit: PageVisit, draft: Draft) -> str:
     """It stands for the answers that a check page shows, in whatever state holds them."""
     return _digest({page: draft.snapshot.context.get(page) for page in visit.outline.sections})
 
@@ -40,9 +40,11 @@ def _digest(value: Json) -> str:
     return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:24]
 
 
-def unseen_versions(visit: Visit, draft: Draft, page: str, seen: Seen) -> Iterator[JsonObject]:
+def unseen_versions(
+    visit: PageVisit, draft: Draft, page: str, seen: PageDigests
+) -> Iterator[JsonObject]:
     """The boxes of whatever has been stored for a page since it was drawn."""
-    now = Seen.in_draft(draft, page)
+    now = PageDigests.in_draft(draft, page)
     if now.answer != seen.answer and (answer := answer_of(draft, page)) is not None:
         yield boxes_of(visit, page, answer)
     if now.work != seen.work and page in draft.forms:

@@ -33,7 +33,7 @@ _LONGEST_ROW_LABEL = 30
 _SHORT_TEXT = 20
 
 
-class Count(NamedTuple):
+class LengthCount(NamedTuple):
     unit: str
     limit: int
     used: int
@@ -101,13 +101,13 @@ class Control:
         return "medium" if is_short or self.field.kind in ("phone", "date-time") else "wide"
 
     @property
-    def count(self) -> Count | None:
+    def count(self) -> LengthCount | None:
         """How much of a long answer's limit is used."""
         limits = self.field.limits
         if "maxWords" in limits:
-            return Count("words", limits["maxWords"], len(self.value.split()))
+            return LengthCount("words", limits["maxWords"], len(self.value.split()))
         if "maxLength" in limits and self.field.multiline:
-            return Count("characters", limits["maxLength"], len(self.value.strip()))
+            return LengthCount("characters", limits["maxLength"], len(self.value.strip()))
         return None
 
     @property
@@ -169,7 +169,7 @@ class Control:
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class ErrorLine:
     """A line of the summary of errors. `href` leads to where it can be put right."""
 
     message: str
@@ -231,7 +231,7 @@ def _row_label(item: FieldDescription, at: int, locale: Locale) -> str:
     return f"{item.label if is_name else translated(PAGE_TEXTS['list.item'], locale)} {at + 1}"
 
 
-def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list[Problem]:
+def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list[ErrorLine]:
     """Puts each issue beside its control, and gives the summary of them."""
     problems = []
     for issue in issues:
@@ -245,7 +245,7 @@ def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list
         rows = [each.label for each in outer if each.is_row]
         has_input = bool(outer or control.parts)
         href = f"#{control.first_id}" if has_input else None
-        problems.append(Problem(": ".join([*rows, message]), href))
+        problems.append(ErrorLine(": ".join([*rows, message]), href))
     return problems
 
 

@@ -10,7 +10,6 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint, Reply, Request
 from trax_sm.pages.answering import answer_question
-from trax_sm.pages.checking import show_check, take_step
 from trax_sm.pages.files import show_file
 from trax_sm.pages.home import show_home, start
 from trax_sm.pages.languages import language_cookie, language_of
@@ -20,9 +19,10 @@ from trax_sm.pages.posts import Post, read_post
 from trax_sm.pages.questions import show_question
 from trax_sm.pages.rendering import Asset, template_finder
 from trax_sm.pages.script import machine_files, script_endpoints
-from trax_sm.pages.site import Site
+from trax_sm.pages.site import JourneySite
+from trax_sm.pages.states import show_check, take_step
 from trax_sm.pages.tasks import show_tasks
-from trax_sm.pages.visit import ASSETS, Visit, redirect
+from trax_sm.pages.visit import ASSETS, PageVisit, redirect
 from trax_sm.persistence import AsyncDrafts
 
 if TYPE_CHECKING:
@@ -32,8 +32,8 @@ log = logging.getLogger("trax_sm.pages")
 
 STRICT_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-_Show = Callable[[Visit], Awaitable[Reply]]
-_Act = Callable[[Visit, Post], Awaitable[Reply]]
+_Show = Callable[[PageVisit], Awaitable[Reply]]
+_Act = Callable[[PageVisit, Post], Awaitable[Reply]]
 
 _ADDRESSES: list[tuple[str, str, _Show, _Act]] = [
     ("/", "home", show_home, start),
@@ -63,7 +63,7 @@ class Pages:
         if isinstance(templates, str | PathLike):
             raise TypeError(f"templates is a list of folders. Write templates=[{templates!r}].")
         shipped = map(Asset.shipped, ("pages.css", "pages.js", "icon.svg"))
-        self._site = Site(
+        self._site = JourneySite(
             machine=machine,
             outline=Outline(machine),
             find_template=template_finder(templates),
@@ -96,7 +96,7 @@ class Pages:
 
     def _get(self, path: str, name: str, show: _Show) -> Endpoint:
         async def view(drafts: AsyncDrafts, request: Request) -> Reply:
-            visit = Visit(self._site, drafts, request, path)
+            visit = PageVisit(self._site, drafts, request, path)
             if (language := request.query.get("language", "")) in self._site.locales:
                 reply = redirect(visit.own_url(language=None))
                 reply.headers.append(language_cookie(self._site.language_cookie, language))
@@ -110,7 +110,7 @@ class Pages:
 
     def _post(self, path: str, name: str, act: _Act) -> Endpoint:
         async def view(drafts: AsyncDrafts, request: Request) -> Reply:
-            visit, post = Visit(self._site, drafts, request, path), None
+            visit, post = PageVisit(self._site, drafts, request, path), None
             try:
                 post = await read_post(visit)
                 return await act(visit, post)

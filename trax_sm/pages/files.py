@@ -9,11 +9,11 @@ from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.controls import form_control
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit, accepted
-from trax_sm.persistence.drafts.attaching import UploadBox
+from trax_sm.pages.visit import PageVisit, accepted
+from trax_sm.persistence.drafts.uploading import UploadBox
 
 
-async def store_files(visit: Visit, trigger: str, boxes: JsonObject, post: Post) -> list[Issue]:
+async def store_files(visit: PageVisit, trigger: str, boxes: JsonObject, post: Post) -> list[Issue]:
     """Puts each posted file's reference in its box, and gives the issues of those refused."""
     issues: list[Issue] = []
     if not post.files:
@@ -35,5 +35,5 @@ async def store_files(visit: Visit, trigger: str, boxes: JsonObject, post: Post)
     return issues
 
 
-async def show_file(visit: Visit) -> Reply:
+async def show_file(visit: PageVisit) -> Reply:
     return accepted(await download(visit.handle(), visit.request.params["file"]))

@@ -8,26 +8,26 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
 from trax_sm.pages.obstacles import obstacle_to
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit, accepted, redirect
+from trax_sm.pages.visit import PageVisit, accepted, redirect
 from trax_sm.persistence import Draft, DraftPage
 
 _LISTED = 50
 _ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"  # None looks like another, and they spell no word.
 
 
-class Listed(NamedTuple):
+class ListedDraft(NamedTuple):
     """A draft in the owner's list. `status` is the key of a text."""
 
     id: str
     status: str
 
 
-async def show_home(visit: Visit) -> Reply:
+async def show_home(visit: PageVisit) -> Reply:
     page = await _list(visit)
     if len(page) == 1 and not visit.site.several:
         return redirect(visit.url(page.drafts[0].id))
-    listed = [Listed(draft.id, _status(visit, draft)) for draft in page]
-    listed += [Listed(id, "list.unreadable") for id in page.unreadable]
+    listed = [ListedDraft(draft.id, _status(visit, draft)) for draft in page]
+    listed += [ListedDraft(id, "list.unreadable") for id in page.unreadable]
     return visit.render(
         "start.html",
         listed=listed,
@@ -37,14 +37,14 @@ async def show_home(visit: Visit) -> Reply:
     )
 
 
-async def start(visit: Visit, post: Post) -> Reply:
+async def start(visit: PageVisit, post: Post) -> Reply:
     if obstacle_to(visit, post) or (not visit.site.several and await _list(visit)):
         return redirect(visit.url())
     draft = accepted(await visit.handle(_reference(visit, post.get("nonce"))).start())
     return redirect(visit.url(draft.id))
 
 
-async def _list(visit: Visit) -> DraftPage:
+async def _list(visit: PageVisit) -> DraftPage:
     owner, after = visit.request.owner, visit.request.query.get("after")
     page = accepted(await visit.drafts.list(owner, visit.machine.id, limit=_LISTED, after=after))
     for id, refusal in page.unreadable.items():
@@ -54,7 +54,7 @@ async def _list(visit: Visit) -> DraftPage:
     return page
 
 
-def _status(visit: Visit, draft: Draft) -> str:
+def _status(visit: PageVisit, draft: Draft) -> str:
     state = draft.snapshot.state
     if state in visit.outline.submitted:
         return "list.submitted"
@@ -62,7 +62,7 @@ def _status(visit: Visit, draft: Draft) -> str:
     return "status.in-progress" if is_live else "list.closed"
 
 
-def _reference(visit: Visit, nonce: str) -> str:
+def _reference(visit: PageVisit, nonce: str) -> str:
     """A draft's id, which can be read out over the phone.
 
     A second press of the same button gives the same one, and nobody can choose another's.

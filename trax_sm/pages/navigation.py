@@ -1,23 +1,23 @@
 """Where Back and "Save and continue" lead."""
 
 from trax_sm.engine import Progress
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import Draft
 
 
-def returning_to(visit: Visit) -> str | None:
+def returning_to(visit: PageVisit) -> str | None:
     """A Change link has `then=check`, which is passed along until the person is back there."""
     return "check" if visit.request.query.get("then") == "check" else None
 
 
-def back_url(visit: Visit, progress: Progress, page: str) -> str:
+def back_url(visit: PageVisit, progress: Progress, page: str) -> str:
     if returning_to(visit):
         return visit.check_url()
     before = progress.before(page)
     return visit.page_url(before) if before in _section_of(progress, page) else visit.tasks_url()
 
 
-def onward_url(visit: Visit, draft: Draft, page: str) -> str:
+def onward_url(visit: PageVisit, draft: Draft, page: str) -> str:
     """The end of a section leads to the task list, unless nothing is left to do there."""
     if not visit.is_open(draft):
         return visit.tasks_url()

@@ -6,44 +6,44 @@ from trax_sm.engine import Rejected
 from trax_sm.http.messages import Reply
 from trax_sm.http.replies import STATUS
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.controls import Problem
+from trax_sm.pages.controls import ErrorLine
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import UNREADABLE, Visit, redirect
+from trax_sm.pages.visit import UNREADABLE, PageVisit, redirect
 
 
 class Obstacle(NamedTuple):
     """Why a post was not saved, where no field is at fault."""
 
     status: int
-    problems: list[Problem]
+    problems: list[ErrorLine]
 
 
-def refused(visit: Visit, refusal: Rejected) -> Obstacle:
-    return Obstacle(STATUS[refusal.code], [Problem(visit.explain(refusal))])
+def refused(visit: PageVisit, refusal: Rejected) -> Obstacle:
+    return Obstacle(STATUS[refusal.code], [ErrorLine(visit.explain(refusal))])
 
 
-def obstacle_to(visit: Visit, post: Post) -> Obstacle | None:
+def obstacle_to(visit: PageVisit, post: Post) -> Obstacle | None:
     """What is in the way of any post, before its draft is looked at."""
     obstacle = _obstacle_to(visit, post)
     if obstacle and post.files:  # No page can put a file back in its input.
-        obstacle.problems.append(Problem(visit.say("upload.again")))
+        obstacle.problems.append(ErrorLine(visit.say("upload.again")))
     return obstacle
 
 
-def _obstacle_to(visit: Visit, post: Post) -> Obstacle | None:
+def _obstacle_to(visit: PageVisit, post: Post) -> Obstacle | None:
     if not visit.request.owner:
-        problems = [Problem(visit.say("unsaved.signed_out"))]
+        problems = [ErrorLine(visit.say("unsaved.signed_out"))]
         if url := visit.sign_in_url(visit.own_url()):
-            problems.append(Problem(visit.say("unsaved.sign_in"), url, opens_tab=True))
+            problems.append(ErrorLine(visit.say("unsaved.sign_in"), url, opens_tab=True))
         return Obstacle(STATUS["unauthenticated"], problems)
     if not visit.request.is_verified:
-        return Obstacle(403, [Problem(visit.say("unsaved.expired"))])
+        return Obstacle(403, [ErrorLine(visit.say("unsaved.expired"))])
     if post.get("schema") != visit.machine.schema_hash:
-        return Obstacle(STATUS["schema-mismatch"], [Problem(visit.say("unsaved.updated"))])
+        return Obstacle(STATUS["schema-mismatch"], [ErrorLine(visit.say("unsaved.updated"))])
     return None
 
 
-def dead_end(visit: Visit, refusal: Rejected, post: Post | None = None) -> Reply:
+def dead_end(visit: PageVisit, refusal: Rejected, post: Post | None = None) -> Reply:
     """For a request that has no form to go back to."""
     unsaved = list(texts_in(post.boxes)) if post else []
     sign_in = visit.sign_in_url(visit.own_url()) if refusal.code == "unauthenticated" else None

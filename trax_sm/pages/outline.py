@@ -14,7 +14,7 @@ from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.journeys import journeys_of, pages_of
 
 
-class Step(NamedTuple):
+class StepButton(NamedTuple):
     """A trigger that gets a button. If it has an effect, it is sent and not advanced."""
 
     trigger: str
@@ -40,9 +40,11 @@ class Outline:
             for section, page in pages_of(document, state)
         }
         self.amounts = {state: amounts_of(document, state) for state in program.states}
-        self.steps: dict[str, dict[str, Step]] = {state: {} for state in program.states}
+        self.steps: dict[str, dict[str, StepButton]] = {state: {} for state in program.states}
         for edge in filter(self._has_button, program.edges):
-            self.steps[edge.source].setdefault(edge.trigger, Step(edge.trigger, bool(edge.effect)))
+            self.steps[edge.source].setdefault(
+                edge.trigger, StepButton(edge.trigger, bool(edge.effect))
+            )
         self.submitted = {state for state in self._after_submitting() if not self.steps[state]}
         for trigger in (*self.sections, *(name for each in self.steps.values() for name in each)):
             _check_drawable(machine.describe(trigger), trigger)

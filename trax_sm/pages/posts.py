@@ -10,7 +10,7 @@ from trax_sm.http.messages import IncomingFile, Request
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import with_lists
 from trax_sm.pages.controls import MOST_INPUTS, too_many_inputs
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence.handles import settings_of
 
 _OURS = "_trax_"  # The names of our hidden inputs and buttons start with it.
@@ -28,7 +28,7 @@ class Post:
         return self.hidden.get(name, "")
 
 
-async def read_post(visit: Visit) -> Post:
+async def read_post(visit: PageVisit) -> Post:
     """The rest of the visit is in the language of the posted page, which its numbers are in."""
     if _is_cross_site(visit.request):
         raise Refusal("server-only", "Another site's page may not post here.")
@@ -46,7 +46,7 @@ async def read_post(visit: Visit) -> Post:
     return Post(nest_form(typed), hidden, form.files)
 
 
-def under_todays_names(visit: Visit, post: Post, page: str) -> tuple[str, JsonObject]:
+def under_todays_names(visit: PageVisit, post: Post, page: str) -> tuple[str, JsonObject]:
     """A page that was drawn before a deploy may have been renamed since, as may its questions."""
     version = post.get("version")
     if not (version.isdecimal() and len(version) < 10 and 0 < int(version) < visit.machine.version):

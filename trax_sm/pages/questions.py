@@ -6,7 +6,7 @@ from trax_sm.engine import Issue
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.conflicts import Seen
+from trax_sm.pages.conflicts import PageDigests
 from trax_sm.pages.controls import form_control, place_issues
 from trax_sm.pages.filling import (
     has_unfinished_changes,
@@ -16,11 +16,11 @@ from trax_sm.pages.filling import (
 from trax_sm.pages.navigation import back_url, returning_to
 from trax_sm.pages.obstacles import Obstacle
 from trax_sm.pages.script import script_settings
-from trax_sm.pages.visit import Visit, redirect
+from trax_sm.pages.visit import PageVisit, redirect
 from trax_sm.persistence import Draft
 
 
-async def show_question(visit: Visit) -> Reply:
+async def show_question(visit: PageVisit) -> Reply:
     page, draft = visit.request.params["page"], await visit.load()
     if not visit.is_open(draft):
         return redirect(visit.tasks_url())
@@ -41,7 +41,7 @@ async def show_question(visit: Visit) -> Reply:
         visit,
         page,
         boxes,
-        Seen.in_draft(draft, page),
+        PageDigests.in_draft(draft, page),
         issues=issues,
         draft=draft,
         back=back_url(visit, progress, page),
@@ -51,7 +51,7 @@ async def show_question(visit: Visit) -> Reply:
     )
 
 
-def _without_a_box(visit: Visit, work: Json, page: str) -> JsonObject:
+def _without_a_box(visit: PageVisit, work: Json, page: str) -> JsonObject:
     """What a tab from before a deploy has since stored, for questions that are gone."""
     asked = {field.name for field in visit.describe(page).fields}
     stored = work.items() if isinstance(work, dict) else ()
@@ -59,10 +59,10 @@ def _without_a_box(visit: Visit, work: Json, page: str) -> JsonObject:
 
 
 def draw_question(
-    visit: Visit,
+    visit: PageVisit,
     page: str,
     boxes: JsonObject,
-    seen: Seen,
+    seen: PageDigests,
     obstacle: Obstacle | None = None,
     *,
     issues: Sequence[Issue] = (),

@@ -12,14 +12,14 @@ from trax_sm.engine.machine import program_of
 from trax_sm.http.messages import Endpoint, Reply, Request
 from trax_sm.http.replies import reply
 from trax_sm.http.requests import owner_tag
-from trax_sm.http.routes import ROUTES, Route
+from trax_sm.http.routes import ROUTES, JsonRoute
 from trax_sm.ir.document import Document
 from trax_sm.ir.expressions import walk
 from trax_sm.ir.sites import expression_sites
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.controls import Control
 from trax_sm.pages.rendering import Asset
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import AsyncDrafts, Draft
 
 _DRAFTS = "/-/drafts"
@@ -41,7 +41,7 @@ def machine_files(machine: Machine) -> list[Asset]:
 
 
 def script_settings(
-    visit: Visit, form: Control | None = None, draft: Draft | None = None
+    visit: PageVisit, form: Control | None = None, draft: Draft | None = None
 ) -> JsonObject:
     """`form` is a page of questions. With its `draft`, the script keeps what is typed there."""
     request = visit.request
@@ -72,7 +72,7 @@ def script_endpoints(machine: Machine) -> list[Endpoint]:
     return [_for_machine(machine, route) for route in (load, load._replace(method="PUT"), keep)]
 
 
-def _for_machine(machine: Machine, route: Route) -> Endpoint:
+def _for_machine(machine: Machine, route: JsonRoute) -> Endpoint:
     async def view(drafts: AsyncDrafts, request: Request) -> Reply:
         if request.params["machine"] != machine.id:
             return reply(Rejected("unknown-machine", "There is no such flow."))

@@ -10,7 +10,7 @@ from trax_sm.pages.rendering import Asset, TemplateFinder
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Site:
+class JourneySite:
     machine: Machine
     outline: Outline
     find_template: TemplateFinder

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from trax_sm.engine import Progress
 from trax_sm.engine.progress import SectionProgress
 from trax_sm.http.messages import Reply
-from trax_sm.pages.checking import show_state
 from trax_sm.pages.filling import status_of
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.states import show_state
+from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import Draft
 
 
@@ -29,7 +29,7 @@ class Task(NamedTuple):
     left: list[ToDo]
 
 
-async def show_tasks(visit: Visit) -> Reply:
+async def show_tasks(visit: PageVisit) -> Reply:
     """A draft that has left its journey is shown as it stands, at the same address."""
     draft = await visit.load()
     if not visit.is_open(draft):
@@ -43,7 +43,7 @@ async def show_tasks(visit: Visit) -> Reply:
     )
 
 
-def _task(visit: Visit, draft: Draft, progress: Progress, section: SectionProgress) -> Task:
+def _task(visit: PageVisit, draft: Draft, progress: Progress, section: SectionProgress) -> Task:
     left = []
     for name in section.pages:
         if (status := status_of(visit, draft, progress, name)) != "answered":

@@ -12,7 +12,7 @@ from trax_sm.engine.results import Refusal
 from trax_sm.engine.wording.locales import filled, translated, write_number
 from trax_sm.http.messages import Reply, Request
 from trax_sm.pages.languages import Language, choose_locale
-from trax_sm.pages.site import Site
+from trax_sm.pages.site import JourneySite
 from trax_sm.persistence import AsyncDraftHandle, AsyncDrafts, Draft
 from trax_sm.persistence.files.examining import too_large
 from trax_sm.persistence.handles import settings_of
@@ -27,10 +27,10 @@ UNREADABLE = ("invalid-context", "unknown-state")  # Of a stored draft that no l
 _NOTICES = ("saved", "off_path", "overtaken")  # Those that an address may ask for.
 
 
-class Visit:
+class PageVisit:
     """Templates get it as `visit`."""
 
-    def __init__(self, site: Site, drafts: AsyncDrafts, request: Request, path: str) -> None:
+    def __init__(self, site: JourneySite, drafts: AsyncDrafts, request: Request, path: str) -> None:
         self.site = site
         self.drafts = drafts
         self.request = request

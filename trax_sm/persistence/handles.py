@@ -10,16 +10,16 @@ from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, Self, TypeVar
 from trax_sm.engine import Machine
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence import recovery
-from trax_sm.persistence.database.joined import AsyncJoined, Joined
-from trax_sm.persistence.database.runners import InPlace
+from trax_sm.persistence.database.joined import AsyncJoinedRunner, JoinedRunner
+from trax_sm.persistence.database.runners import InPlaceRunner
 from trax_sm.persistence.database.sqlite import IN_MEMORY, AsyncSqlite, Sqlite
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.database.transactions import savepoint
-from trax_sm.persistence.drafts import attaching, editing, lifecycle, listing
-from trax_sm.persistence.drafts.address import Address, admit_caller
+from trax_sm.persistence.drafts import editing, lifecycle, listing, uploading
+from trax_sm.persistence.drafts.address import DraftAddress, admit_caller
 from trax_sm.persistence.drafts.releases import (
+    DraftSettings,
     HooksByState,
-    Settings,
     check_functions,
     check_uploads,
     releases_of,
@@ -27,7 +27,13 @@ from trax_sm.persistence.drafts.releases import (
 from trax_sm.persistence.effects import outcomes, sending
 from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Handler
-from trax_sm.persistence.results import DraftRejected, answered, refuse_effect, rejection_of, total
+from trax_sm.persistence.results import (
+    DraftRejected,
+    catch_refusals,
+    refuse_effect,
+    rejection_of,
+    total,
+)
 from trax_sm.persistence.settings import (
     DEADLINE,
     LEASE,
@@ -53,11 +59,11 @@ class _Bound(Generic[Subject]):
         self._runner = runner
 
     def _prepare(self, operation: Operation[T], has_effect: bool) -> Operation[T | DraftRejected]:
-        if not isinstance(self._runner, Joined | AsyncJoined):
+        if not isinstance(self._runner, JoinedRunner | AsyncJoinedRunner):
             is_bound = has_effect and self._runner.may_be_rolled_back()
             return total(refuse_effect() if is_bound else operation)
         # A refusal is not rolled back, since the draft that it shows may be one that a timer wrote.
-        return total(refuse_effect() if has_effect else savepoint(answered(operation)))
+        return total(refuse_effect() if has_effect else savepoint(catch_refusals(operation)))
 
 
 def _blocking(
@@ -82,7 +88,7 @@ def _awaitable(
     return method
 
 
-class DraftHandle(_Bound[Address]):
+class DraftHandle(_Bound[DraftAddress]):
     """One draft, from `Drafts.at`. Each call returns a `Draft` or a `DraftRejected`."""
 
     start = _blocking(lifecycle.start)
@@ -93,13 +99,13 @@ class DraftHandle(_Bound[Address]):
     keep_form = _blocking(editing.keep_form)
     discard = _blocking(lifecycle.discard)
     history = _blocking(lifecycle.history)
-    upload = _blocking(attaching.upload, has_effect=True)
-    open_file = _blocking(attaching.open_file)
-    keep_file = _blocking(attaching.keep_file)
-    release_file = _blocking(attaching.release_file)
+    upload = _blocking(uploading.upload, has_effect=True)
+    open_file = _blocking(uploading.open_file)
+    keep_file = _blocking(uploading.keep_file)
+    release_file = _blocking(uploading.release_file)
 
 
-class AsyncDraftHandle(_Bound[Address]):
+class AsyncDraftHandle(_Bound[DraftAddress]):
     """One draft, from `AsyncDrafts.at`. A cancelled `send` still records its outcome."""
 
     start = _awaitable(lifecycle.start)
@@ -110,13 +116,13 @@ class AsyncDraftHandle(_Bound[Address]):
     keep_form = _awaitable(editing.keep_form)
     discard = _awaitable(lifecycle.discard)
     history = _awaitable(lifecycle.history)
-    upload = _awaitable(attaching.upload, has_effect=True)
-    open_file = _awaitable(attaching.open_file)
-    keep_file = _awaitable(attaching.keep_file)
-    release_file = _awaitable(attaching.release_file)
+    upload = _awaitable(uploading.upload, has_effect=True)
+    open_file = _awaitable(uploading.open_file)
+    keep_file = _awaitable(uploading.keep_file)
+    release_file = _awaitable(uploading.release_file)
 
 
-class _Drafts(_Bound[Settings], Generic[AnyStore]):
+class _Drafts(_Bound[DraftSettings], Generic[AnyStore]):
     _is_async: ClassVar[bool]
 
     def __init__(
@@ -139,7 +145,7 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         if not isinstance(store, AsyncStore if self._is_async else Store):
             opener = "await open_async_store" if self._is_async else "open_store"
             raise TypeError(f"{type(self).__name__} needs the store that {opener}(url) gives.")
-        settings = Settings(
+        settings = DraftSettings(
             releases=releases_of(
                 machines, {"on_enter": on_enter or {}, "after_enter": after_enter or {}}
             ),
@@ -164,7 +170,9 @@ class _Drafts(_Bound[Settings], Generic[AnyStore]):
         """
         joined = copy(self)
         joined._subject = replace(self._subject, joined=True)
-        joined._runner = AsyncJoined(connection) if self._is_async else Joined(connection)
+        joined._runner = (
+            AsyncJoinedRunner(connection) if self._is_async else JoinedRunner(connection)
+        )
         return joined
 
 
@@ -199,7 +207,7 @@ class Drafts(_Drafts[Store]):
 
         With a client's `schema_hash`, its calls check that.
         """
-        address = Address(self._subject, owner, machine, id, schema_hash, actor)
+        address = DraftAddress(self._subject, owner, machine, id, schema_hash, actor)
         return DraftHandle(address, self._runner)
 
     list = _blocking(listing.list_drafts)
@@ -226,7 +234,7 @@ class AsyncDrafts(_Drafts[AsyncStore]):
 
         With a client's `schema_hash`, its calls check that.
         """
-        address = Address(self._subject, owner, machine, id, schema_hash, actor)
+        address = DraftAddress(self._subject, owner, machine, id, schema_hash, actor)
         return AsyncDraftHandle(address, self._runner)
 
     list = _awaitable(listing.list_drafts)
@@ -235,7 +243,7 @@ class AsyncDrafts(_Drafts[AsyncStore]):
     recover = _awaitable(recovery.recover, has_effect=True)
 
 
-def settings_of(drafts: Drafts | AsyncDrafts) -> Settings:
+def settings_of(drafts: Drafts | AsyncDrafts) -> DraftSettings:
     """The rest of the package reads a host's settings through this alone."""
     return drafts._subject
 
@@ -247,7 +255,7 @@ def store_of(drafts: Drafts) -> Store:
 def in_place(drafts: Drafts) -> AsyncDrafts:
     """The same drafts for a view to await, on a host that has no event loop."""
     awaitable = AsyncDrafts.__new__(AsyncDrafts)
-    vars(awaitable).update(vars(drafts), _runner=InPlace(drafts._runner))
+    vars(awaitable).update(vars(drafts), _runner=InPlaceRunner(drafts._runner))
     return awaitable
 
 

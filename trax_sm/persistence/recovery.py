@@ -12,13 +12,13 @@ from trax_sm.engine import State
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import DatabaseError, Operation
 from trax_sm.persistence.database.transactions import transaction
-from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.drafts.applying import apply
 from trax_sm.persistence.drafts.changes import queue_of, rewrite
+from trax_sm.persistence.drafts.file_cleanup import delete_bytes, tidy
 from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of
-from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.drafts.releases import DraftSettings, Release
 from trax_sm.persistence.drafts.rows import read_row
-from trax_sm.persistence.drafts.tidying import delete_bytes, tidy
 from trax_sm.persistence.drafts.writing import catch_up
 from trax_sm.persistence.effects.claims import NeedsOperator
 from trax_sm.persistence.effects.once import once
@@ -31,7 +31,7 @@ from trax_sm.persistence.settings import FOR_EVER
 
 
 def recover(
-    settings: Settings, *, stop: Callable[[], bool] | None = None, early: bool = True
+    settings: DraftSettings, *, stop: Callable[[], bool] | None = None, early: bool = True
 ) -> Operation[Recovery]:
     """Retry each pending effect that nobody is running, fire due timers, and run queued hooks.
 
@@ -55,12 +55,12 @@ def recover(
 class _Jobs:
     """Runs the jobs of one machine, and counts them."""
 
-    settings: Settings
+    settings: DraftSettings
     release: Release
     recovery: Recovery
 
     def run(self, job: Job) -> Operation[None]:
-        at = Address(self.settings, job.owner or "", self.release.machine.id, job.subject)
+        at = DraftAddress(self.settings, job.owner or "", self.release.machine.id, job.subject)
         try:
             if job.kind == "effect":
                 yield from self._retry_effect(job, at)
@@ -88,7 +88,7 @@ class _Jobs:
         is_stuck = isinstance(refusal, NeedsOperator)
         yield from queue.reschedule(job, None if is_stuck else retry_at, refusal.rejected)
 
-    def _retry_effect(self, job: Job, at: Address) -> Operation[None]:
+    def _retry_effect(self, job: Job, at: DraftAddress) -> Operation[None]:
         """Whatever records the outcome also removes the job."""
         try:
             draft = yield from resume(at, self.release, job.id)
@@ -99,7 +99,7 @@ class _Jobs:
         else:
             self.recovery.completed += not draft.pending
 
-    def _fire_timers(self, job: Job, at: Address) -> Operation[None]:
+    def _fire_timers(self, job: Job, at: DraftAddress) -> Operation[None]:
         row = yield from read_row(at.owner, at.machine, at.id)
         if (reading := (yield from catch_up(self.settings, self.release, row))) is None:
             # The write that won may have left this job as it was.

@@ -199,7 +199,7 @@ def refuse_effect() -> Operation[Any]:
     raise Refusal("effect-bound", "An effect cannot run in a transaction that may be rolled back.")
 
 
-def answered(operation: Operation[T]) -> Operation[T | DraftRejected]:
+def catch_refusals(operation: Operation[T]) -> Operation[T | DraftRejected]:
     """The operation's result, with a refusal as a value."""
     try:
         return (yield from operation)

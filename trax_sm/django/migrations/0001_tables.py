@@ -4,13 +4,15 @@ from django.db import migrations, models
 
 from trax_sm.django.tables import migrate_tables
 
-_MODELS = [
-    ("Draft", "snapshot_draft", ["view"]),
-    ("Effect", "effect_claim", ["view"]),
-    ("File", "trax_file", ()),
-    ("Job", "trax_job", ["view"]),
-    ("Step", "trax_history", ()),
-]
+_VIEWED = {"default_permissions": ["view"]}
+_HIDDEN = {"default_permissions": ()}
+_MODELS = {
+    "SnapshotDraft": {"db_table": "snapshot_draft", "verbose_name": "draft", **_VIEWED},
+    "EffectClaim": {"db_table": "effect_claim", "verbose_name": "effect", **_VIEWED},
+    "TraxJob": {"db_table": "trax_job", "verbose_name": "job", **_VIEWED},
+    "TraxFile": {"db_table": "trax_file", **_HIDDEN},
+    "TraxHistory": {"db_table": "trax_history", **_HIDDEN},
+}
 
 
 class Migration(migrations.Migration):
@@ -31,9 +33,9 @@ class Migration(migrations.Migration):
                             ),
                         )
                     ],
-                    {"db_table": table, "default_permissions": permissions},
+                    options,
                 )
-                for name, table, permissions in _MODELS
+                for name, options in _MODELS.items()
             ]
         ),
     ]

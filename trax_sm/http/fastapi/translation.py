@@ -13,8 +13,8 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.fastapi.paths import encoded_path
 from trax_sm.http.messages import (
     Endpoint,
-    Form,
     IncomingFile,
+    PostedForm,
     Reply,
     Request,
     check_body_size,
@@ -29,7 +29,7 @@ async def request_from(
     request: requests.Request, endpoint: Endpoint, owner: str | None, actor: str | None
 ) -> AsyncIterator[Request]:
     """The request, whose posted files are closed afterwards."""
-    body = _Body(request)
+    body = _StarletteBody(request)
     try:
         yield Request(
             method=request.method,
@@ -57,7 +57,7 @@ def response_from(reply: Reply) -> Response:
     return response
 
 
-class _Body:
+class _StarletteBody:
     def __init__(self, request: requests.Request) -> None:
         self._request = request
         self.posted = FormData()
@@ -73,7 +73,7 @@ class _Body:
         except requests.ClientDisconnect:
             raise cut_short() from None
 
-    async def form(self, max_bytes: int) -> Form:
+    async def form(self, max_bytes: int) -> PostedForm:
         # Starlette's own `request.form()` would write a file of any size to the disk.
         headers = self._request.headers
         is_multipart = headers.get("content-type", "").lower().startswith("multipart/form-data")
@@ -82,7 +82,7 @@ class _Body:
             self.posted = await parser(headers, self.chunks(max_bytes)).parse()
         except MultiPartException as error:
             raise Refusal("malformed", f"The form cannot be read. {error.message}") from None
-        form = Form([], [])
+        form = PostedForm([], [])
         for name, value in self.posted.multi_items():
             if isinstance(value, str):
                 form.fields.append((name, value))

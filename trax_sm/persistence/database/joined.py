@@ -7,20 +7,20 @@ from functools import partial
 from typing import Any, TypeVar
 
 from trax_sm.persistence.database import sqlite
-from trax_sm.persistence.database.handlers import call_async, call_blocking, call_in_loop
+from trax_sm.persistence.database.host_calls import call_async, call_blocking, call_in_loop
 from trax_sm.persistence.database.runners import drive, drive_async
 from trax_sm.persistence.database.statements import Query
-from trax_sm.persistence.database.steps import Call, Lend, Operation, Rows
+from trax_sm.persistence.database.steps import HostCall, LendConnection, Operation, Rows
 
 T = TypeVar("T")
 
 
-class Joined:
+class JoinedRunner:
     """Runs operations on the connection as it is, and never commits."""
 
     def __init__(self, connection: object) -> None:
         self._execute: Callable[[Query], Rows]
-        self._lend: Callable[[Lend], object]
+        self._lend: Callable[[LendConnection], object]
         if isinstance(connection, sqlite3.Connection):
             self._execute = partial(sqlite.execute_joined, connection)
             self._lend = lambda step: call_blocking(step.function, connection)
@@ -38,18 +38,18 @@ class Joined:
         _require_transaction(self._is_joinable())
         return drive(operation, self._perform)
 
-    def _perform(self, step: Query | Lend | Call) -> object:
-        if isinstance(step, Call):  # One that holds a lease is refused before it gets here.
+    def _perform(self, step: Query | LendConnection | HostCall) -> object:
+        if isinstance(step, HostCall):  # One that holds a lease is refused before it gets here.
             return call_blocking(step.function, step.argument)
         return self._execute(step) if isinstance(step, Query) else self._lend(step)
 
 
-class AsyncJoined:
+class AsyncJoinedRunner:
     """`Joined` for asyncio. A sqlite3 connection belongs to its thread, so it is used in place."""
 
     def __init__(self, connection: object) -> None:
         self._execute: Callable[[Query], Awaitable[Rows]]
-        self._lend: Callable[[Lend], Awaitable[object]]
+        self._lend: Callable[[LendConnection], Awaitable[object]]
         if isinstance(connection, sqlite3.Connection):
             self._execute = partial(_execute_in_place, connection)
             self._lend = lambda step: call_in_loop(step.function, connection)
@@ -67,8 +67,8 @@ class AsyncJoined:
         _require_transaction(self._is_joinable())
         return await drive_async(operation, self._perform)
 
-    def _perform(self, step: Query | Lend | Call) -> Awaitable[object]:
-        if isinstance(step, Call):
+    def _perform(self, step: Query | LendConnection | HostCall) -> Awaitable[object]:
+        if isinstance(step, HostCall):
             return call_async(step.function, step.argument)
         return self._execute(step) if isinstance(step, Query) else self._lend(step)
 

@@ -36,7 +36,7 @@ from trax_sm.persistence.database.statements import Dialect, Query, Statement
 from trax_sm.persistence.database.steps import (
     Contention,
     DatabaseError,
-    Lend,
+    LendConnection,
     Operation,
     ReadOnly,
     Rows,
@@ -185,7 +185,7 @@ class Postgres(_Pool[_Link]):
     def close(self) -> None:
         self._close()
 
-    def _perform(self, link: _Link, step: Query | Lend) -> object:
+    def _perform(self, link: _Link, step: Query | LendConnection) -> object:
         if isinstance(step, Query):
             return self._fetch(link, step)
         return lend(link.connection, step)
@@ -253,7 +253,7 @@ class AsyncPostgres(_Pool[_AsyncLink]):
     async def close(self) -> None:
         self._close()
 
-    async def _perform(self, link: _AsyncLink, step: Query | Lend) -> object:
+    async def _perform(self, link: _AsyncLink, step: Query | LendConnection) -> object:
         if isinstance(step, Query):
             return await self._fetch(link, step)
         return await lend_async(link.connection, step)

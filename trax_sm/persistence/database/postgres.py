@@ -19,12 +19,12 @@ from psycopg.pq import TransactionStatus
 from psycopg.rows import tuple_row
 
 from trax_sm.persistence.database.connections import NoAnswer
-from trax_sm.persistence.database.handlers import call_blocking, call_in_loop
+from trax_sm.persistence.database.host_calls import call_blocking, call_in_loop
 from trax_sm.persistence.database.statements import Query
 from trax_sm.persistence.database.steps import (
     Contention,
     DatabaseError,
-    Lend,
+    LendConnection,
     ReadOnly,
     Rows,
     Violation,
@@ -62,7 +62,7 @@ async def execute_async(connection: AsyncConnection[Any], query: Query) -> Rows:
     return await fetch_async(AsyncRawCursor(connection, row_factory=tuple_row), query)
 
 
-def lend(connection: Connection[Any], step: Lend) -> object:
+def lend(connection: Connection[Any], step: LendConnection) -> object:
     """psycopg's block forbids a commit, and fails if the function has hidden a database error."""
     try:
         with connection.transaction():
@@ -71,7 +71,7 @@ def lend(connection: Connection[Any], step: Lend) -> object:
         raise (failure(error) if connection.closed else error) from None
 
 
-async def lend_async(connection: AsyncConnection[Any], step: Lend) -> object:
+async def lend_async(connection: AsyncConnection[Any], step: LendConnection) -> object:
     try:
         async with connection.transaction():
             return await call_in_loop(step.function, connection)

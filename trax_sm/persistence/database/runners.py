@@ -5,10 +5,10 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol, TypeVar
 
-from trax_sm.persistence.database.handlers import call_async, call_blocking
 from trax_sm.persistence.database.heartbeats import Heartbeats
+from trax_sm.persistence.database.host_calls import call_async, call_blocking
 from trax_sm.persistence.database.statements import Dialect, Query
-from trax_sm.persistence.database.steps import Call, Operation, Pause, Rows, Session
+from trax_sm.persistence.database.steps import HostCall, Operation, Pause, Rows, Session
 
 T = TypeVar("T")
 
@@ -89,14 +89,14 @@ class Runner:
                 return self.database.execute(step)
             case Session():
                 return self.database.session(step.operation)
-            case Call():
+            case HostCall():
                 return self._call(step)
             case Pause():
                 time.sleep(step.seconds)
                 return None
         raise _not_a_step(step)
 
-    def _call(self, call: Call) -> object:
+    def _call(self, call: HostCall) -> object:
         deadline = time.monotonic() + call.deadline
 
         def beat() -> None:
@@ -107,7 +107,7 @@ class Runner:
             return call_blocking(call.function, call.argument)
 
 
-class InPlace:
+class InPlaceRunner:
     """Lets a coroutine await a `Runner`. It never suspends, so it needs no event loop."""
 
     def __init__(self, runner: Runner) -> None:
@@ -148,14 +148,14 @@ class AsyncRunner:
                 return await self.database.execute(step)
             case Session():
                 return await self.database.session(step.operation)
-            case Call():
+            case HostCall():
                 return await self._call(step)
             case Pause():
                 await asyncio.sleep(step.seconds)
                 return None
         raise _not_a_step(step)
 
-    async def _call(self, call: Call) -> object:
+    async def _call(self, call: HostCall) -> object:
         deadline = time.monotonic() + call.deadline
 
         async def beat() -> None:

@@ -13,13 +13,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
-from trax_sm.persistence.database.handlers import Caller, call_blocking, call_from_thread
+from trax_sm.persistence.database.host_calls import Caller, call_blocking, call_from_thread
 from trax_sm.persistence.database.runners import drive
 from trax_sm.persistence.database.statements import Dialect, Query
 from trax_sm.persistence.database.steps import (
     Contention,
     DatabaseError,
-    Lend,
+    LendConnection,
     Operation,
     Rows,
     StoreError,
@@ -61,7 +61,7 @@ def execute(connection: sqlite3.Connection, query: Query) -> Rows:
         raise failure(error) from error
 
 
-def perform(connection: sqlite3.Connection, call: Caller, step: Query | Lend) -> object:
+def perform(connection: sqlite3.Connection, call: Caller, step: Query | LendConnection) -> object:
     """Perform a step of a session, on the store's own connection."""
     if isinstance(step, Query):
         return execute(connection, step)

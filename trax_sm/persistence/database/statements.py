@@ -76,7 +76,7 @@ def _as_one(links: list[str]) -> str:
     return f"with {named} {last}" if earlier else last
 
 
-class Source(NamedTuple):
+class SqlText(NamedTuple):
     postgres: str
     sqlite: str
 
@@ -89,7 +89,7 @@ class Statement:
     def __init__(self, postgres: str, sqlite: str | None = None, *, name: str = "") -> None:
         self.name = name
         texts = (postgres, postgres if sqlite is None else sqlite)
-        self.source = Source(*(";".join(split(text)) for text in texts))
+        self.source = SqlText(*(";".join(split(text)) for text in texts))
         self.sqlite, _ = _render(self.source.sqlite, "sqlite")
         parts, self.order = _render(self.source.postgres, "postgres")
         self.is_script = len(parts) > 1 and parts[0].startswith("begin")

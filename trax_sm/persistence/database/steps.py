@@ -23,7 +23,7 @@ class Session:
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class HostCall:
     """Give `function(argument)`. While it runs, repeat `heartbeat` every `interval` seconds.
 
     After `deadline` seconds the heartbeat stops. The function runs on, and its result is given.
@@ -37,7 +37,7 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Lend:
+class LendConnection:
     """Give `function(connection)`, inside the open transaction, which it is not allowed to end."""
 
     function: Callable[[Any], object]
@@ -50,7 +50,7 @@ class Pause:
     seconds: float
 
 
-Step: TypeAlias = Query | Session | Call | Lend | Pause
+Step: TypeAlias = Query | Session | HostCall | LendConnection | Pause
 Operation: TypeAlias = Generator[Step, Any, T]
 Rows: TypeAlias = list[tuple[Any, ...]]
 
@@ -81,7 +81,7 @@ def blocking(function: Callable[[], T]) -> Operation[T]:
     def no_heartbeat() -> Operation[None]:
         yield from ()
 
-    result: T = yield Call(lambda _: function(), None, no_heartbeat, math.inf, deadline=0)
+    result: T = yield HostCall(lambda _: function(), None, no_heartbeat, math.inf, deadline=0)
     return result
 
 

@@ -6,15 +6,15 @@ import orjson
 
 from trax_sm.engine import Trigger, canonical_json
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.drafts.releases import Release, Settings
+from trax_sm.persistence.drafts.releases import DraftSettings, Release
 from trax_sm.persistence.names import check_name
 
 
 @dataclass(slots=True)
-class Address:
+class DraftAddress:
     """A draft, and who acts on it. Nothing in it has been checked."""
 
-    settings: Settings
+    settings: DraftSettings
     owner: str
     machine: str
     id: str
@@ -40,7 +40,9 @@ class Address:
         return release
 
 
-def admit_caller(settings: Settings, owner: object, name: str, schema_hash: str | None) -> Release:
+def admit_caller(
+    settings: DraftSettings, owner: object, name: str, schema_hash: str | None
+) -> Release:
     if owner is None or (isinstance(owner, str) and not owner.strip()):
         raise Refusal("unauthenticated", "Sign in first.")
     release = release_of(settings, name)
@@ -49,14 +51,14 @@ def admit_caller(settings: Settings, owner: object, name: str, schema_hash: str 
     return release
 
 
-def release_of(settings: Settings, name: str) -> Release:
+def release_of(settings: DraftSettings, name: str) -> Release:
     release = settings.releases.get(name) if isinstance(name, str) else None
     if release is None:
         raise Refusal("unknown-machine", "There is no such flow.")
     return release
 
 
-def check_size(settings: Settings, size: int) -> None:
+def check_size(settings: DraftSettings, size: int) -> None:
     if size > settings.max_bytes:
         raise Refusal("too-large", f"That is over the limit of {settings.max_bytes} bytes.")
 

@@ -8,7 +8,7 @@ from trax_sm.engine.rehydration import migrate_answers
 from trax_sm.ir.values import Json, JsonObject
 
 
-class Answers(NamedTuple):
+class AnswerTracking(NamedTuple):
     """Four dicts, each by the name of a page or trigger. They follow renames together.
 
     `pages` has two revisions for each page: those of its first and its last change. The first
@@ -23,29 +23,29 @@ class Answers(NamedTuple):
     pages: dict[str, list[int]]
     form_revisions: dict[str, list[int]]
 
-    def migrated(self, program: Program, version: int, set_aside: JsonObject) -> "Answers":
+    def migrated(self, program: Program, version: int, set_aside: JsonObject) -> "AnswerTracking":
         """These answers, stored at `version`, under today's names and with more set aside."""
         answers = self
         if version != program.version:
-            answers = Answers(*(migrate_answers(program, version, by_page) for by_page in self))
+            answers = AnswerTracking(*(migrate_answers(program, version, each) for each in self))
         return answers.setting_aside(set_aside)
 
-    def setting_aside(self, answers: JsonObject) -> "Answers":
+    def setting_aside(self, answers: JsonObject) -> "AnswerTracking":
         return self._replace(set_aside=self.set_aside | answers) if answers else self
 
-    def answering(self, pages: Collection[str], revision: int) -> "Answers":
+    def answering(self, pages: Collection[str], revision: int) -> "AnswerTracking":
         """An answer replaces its page's form and set-aside answer, so any form is newer than it."""
         if not pages:
             return self
         set_aside = {name: answer for name, answer in self.set_aside.items() if name not in pages}
         return self.clearing_forms(pages, revision)._replace(set_aside=set_aside)
 
-    def clearing_forms(self, triggers: Collection[str], revision: int) -> "Answers":
+    def clearing_forms(self, triggers: Collection[str], revision: int) -> "AnswerTracking":
         forms = {name: form for name, form in self.forms.items() if name not in triggers}
         cleared = {name: [revision, revision] for name in triggers}
         return self._replace(forms=forms, form_revisions=self.form_revisions | cleared)
 
-    def keeping_form(self, trigger: str, form: Json, revision: int) -> "Answers":
+    def keeping_form(self, trigger: str, form: Json, revision: int) -> "AnswerTracking":
         """None drops the form."""
         forms = self.forms | {trigger: form}
         if form is None:
@@ -59,7 +59,7 @@ class Answers(NamedTuple):
     def has_form_changed_since(self, trigger: str, revision: int) -> bool:
         return trigger in self.form_revisions and self.form_revisions[trigger][0] > revision
 
-    def changing(self, pages: Collection[str], revision: int) -> "Answers":
+    def changing(self, pages: Collection[str], revision: int) -> "AnswerTracking":
         if not pages:
             return self
         changed = {name: [self.identity(name) or revision, revision] for name in pages}

@@ -10,16 +10,16 @@ from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Query, chain
 from trax_sm.persistence.database.steps import DatabaseError, Operation
 from trax_sm.persistence.database.transactions import savepoint, transaction
-from trax_sm.persistence.drafts.changes import Change, OnEnter
+from trax_sm.persistence.drafts.changes import DraftChange, OnEnter
+from trax_sm.persistence.drafts.file_tracking import with_files
 from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of, with_deferred_constraints
-from trax_sm.persistence.drafts.naming import with_files
 from trax_sm.persistence.drafts.rows import sql
 from trax_sm.persistence.jobs.queue import add_jobs, cancel_jobs
 
 T = TypeVar("T")
 
 
-def apply(change: Change, *, joined: bool = False) -> Operation[bool]:
+def apply(change: DraftChange, *, joined: bool = False) -> Operation[bool]:
     """Whether the change landed. It does not if another writer came first.
 
     It takes one statement, unless a hook must share its transaction. `joined` says that a
@@ -37,7 +37,7 @@ def apply(change: Change, *, joined: bool = False) -> Operation[bool]:
     return bool((yield _query(change)))
 
 
-def apply_all(changes: Sequence[Change]) -> Operation[int]:
+def apply_all(changes: Sequence[DraftChange]) -> Operation[int]:
     """Apply changes that have no hooks in one commit, and count those that landed."""
 
     def each() -> Operation[int]:
@@ -53,7 +53,7 @@ def _atomically(body: Callable[[], Operation[T]], joined: bool) -> Operation[T]:
     return savepoint(body()) if joined else transaction(body)
 
 
-def _apply_and_call(change: Change, on_enter: OnEnter) -> Operation[bool]:
+def _apply_and_call(change: DraftChange, on_enter: OnEnter) -> Operation[bool]:
     # The draft is written first, so the hook runs only for the writer that won.
     if not (yield _query(change)):
         return False
@@ -64,7 +64,7 @@ def _apply_and_call(change: Change, on_enter: OnEnter) -> Operation[bool]:
     return True
 
 
-def _query(change: Change) -> Query:
+def _query(change: DraftChange) -> Query:
     change = with_files(change)
     old = change.before.row
     expected = {"old_revision": old.revision, "old_token": old.token}

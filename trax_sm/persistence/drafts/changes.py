@@ -8,14 +8,14 @@ import orjson
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Query
 from trax_sm.persistence.drafts.releases import HOOK_KINDS, HookKind, Release
-from trax_sm.persistence.drafts.rows import Content, Reading, Row
+from trax_sm.persistence.drafts.rows import DraftContent, DraftRow, LoadedDraft
 from trax_sm.persistence.drafts.timers import Timers, timer_edges
 from trax_sm.persistence.handlers import Hook
 from trax_sm.persistence.jobs.queue import Job
 from trax_sm.persistence.names import uuid_of
 
 
-class Step(NamedTuple):
+class HistoryRow(NamedTuple):
     """A row of the history. `page` identifies a page that was answered."""
 
     taken_at: float
@@ -39,7 +39,7 @@ class OnEnter(NamedTuple):
     may_refuse: bool
 
 
-class Change(NamedTuple):
+class DraftChange(NamedTuple):
     """All of it lands or none, and only if the row is still as `before` found it.
 
     With no `after`, the draft is deleted. `submitted` closes the history of pages: those that it
@@ -48,9 +48,9 @@ class Change(NamedTuple):
     the rows of uploads. `request` is the JSON that the claimed effect's handler will be given.
     """
 
-    before: Reading
-    after: Reading | None
-    step: Step | None = None
+    before: LoadedDraft
+    after: LoadedDraft | None
+    step: HistoryRow | None = None
     submitted: list[int] | None = None
     added: tuple[Job, ...] = ()
     cancelled: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Change(NamedTuple):
     request: str = ""
 
     @property
-    def result(self) -> Reading:
+    def result(self) -> LoadedDraft:
         """The draft as the change leaves it, or as it was if the change deletes it."""
         return self.after or self.before
 
@@ -72,29 +72,35 @@ def queue_of(machine: str) -> str:
 
 
 def rewrite(
-    before: Reading, content: Content, *, release: Release | None = None, may_refuse: bool = True
-) -> Change:
+    before: LoadedDraft,
+    content: DraftContent,
+    *,
+    release: Release | None = None,
+    may_refuse: bool = True,
+) -> DraftChange:
     """The change that stores this content, with its timers set. `release` is the one it is of."""
     release = release or before.release
     if release:
         content = content._replace(timers=_set_timers(before, content, release, may_refuse))
     row = content.following(before.row)
-    after = Reading(row, content, release, before.now)
+    after = LoadedDraft(row, content, release, before.now)
     wake_at = row.wake_at
     if wake_at == before.row.wake_at:
-        return Change(before, after)
+        return DraftChange(before, after)
     if wake_at is None:
-        return Change(before, after, cancelled=(_timer_job(row).id,))
-    return Change(before, after, added=(_timer_job(row)._replace(due_at=wake_at),))
+        return DraftChange(before, after, cancelled=(_timer_job(row).id,))
+    return DraftChange(before, after, added=(_timer_job(row)._replace(due_at=wake_at),))
 
 
-def delete(before: Reading) -> Change:
+def delete(before: LoadedDraft) -> DraftChange:
     """The jobs of its hooks stay, since the steps that queued them did happen."""
     row = before.row
-    return Change(before, None, cancelled=() if row.wake_at is None else (_timer_job(row).id,))
+    return DraftChange(before, None, cancelled=() if row.wake_at is None else (_timer_job(row).id,))
 
 
-def with_hooks(change: Change, *, may_refuse: bool, known: Collection[HookKind] = ()) -> Change:
+def with_hooks(
+    change: DraftChange, *, may_refuse: bool, known: Collection[HookKind] = ()
+) -> DraftChange:
     """The change with the hooks of the state that its step enters.
 
     `known` names hooks that another process has. A process that cannot know its hooks queues every
@@ -118,7 +124,9 @@ def with_hooks(change: Change, *, may_refuse: bool, known: Collection[HookKind] 
     return change
 
 
-def _set_timers(before: Reading, content: Content, release: Release, may_refuse: bool) -> Timers:
+def _set_timers(
+    before: LoadedDraft, content: DraftContent, release: Release, may_refuse: bool
+) -> Timers:
     timers, snapshot = content.timers, content.snapshot
     if not timer_edges(release, snapshot.state):
         return timers if timers.wake_at is None else timers._replace(wake_at=None)
@@ -133,13 +141,13 @@ def _set_timers(before: Reading, content: Content, release: Release, may_refuse:
     return timers._replace(wake_at=alarm.due if alarm else None)
 
 
-def _timer_job(row: Row) -> Job:
+def _timer_job(row: DraftRow) -> Job:
     """A draft has one, for whichever of its timers is due first."""
     id = uuid_of("timer", row.owner, row.machine, row.id)
     return Job(id, queue_of(row.machine), "timer", row.state, row.id, owner=row.owner)
 
 
-def _hook_job(entered: Reading, kind: HookKind, actor: str | None, is_required: bool) -> Job:
+def _hook_job(entered: LoadedDraft, kind: HookKind, actor: str | None, is_required: bool) -> Job:
     row = entered.row
     payload = orjson.dumps({"snapshot": entered.content.snapshot, "required": is_required})
     id = uuid_of(kind, row.owner, row.machine, row.id, row.token)

@@ -17,15 +17,15 @@ from trax_sm.engine.validation import CONTEXT_ROOM
 from trax_sm.engine.validators import adopt_or_refuse
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import (
-    Address,
+    DraftAddress,
     canonical_or_none,
     check_named,
     check_size,
     json_size,
     text_size,
 )
-from trax_sm.persistence.drafts.changes import Change, rewrite, with_hooks
-from trax_sm.persistence.drafts.permissions import (
+from trax_sm.persistence.drafts.changes import DraftChange, rewrite, with_hooks
+from trax_sm.persistence.drafts.preconditions import (
     check_form_unchanged,
     check_open_to,
     check_takes_form,
@@ -33,7 +33,7 @@ from trax_sm.persistence.drafts.permissions import (
     committed,
     conflict,
 )
-from trax_sm.persistence.drafts.rows import Reading
+from trax_sm.persistence.drafts.rows import LoadedDraft
 from trax_sm.persistence.drafts.steps import take_step
 from trax_sm.persistence.drafts.writing import write
 from trax_sm.persistence.names import check_name
@@ -43,7 +43,7 @@ KEPT_REQUESTS = 16
 
 
 def advance(
-    at: Address,
+    at: DraftAddress,
     trigger: str | Trigger,
     input: object = None,
     *,
@@ -72,7 +72,7 @@ def advance(
         check_name("request id", request_id)
     program = program_of(release.machine)
 
-    def decide(reading: Reading) -> Change | None:
+    def decide(reading: LoadedDraft) -> DraftChange | None:
         snapshot = reading.content.snapshot
         requests: str | None = reading.content.requests
         if request_id is not None:
@@ -93,14 +93,14 @@ def advance(
     return (yield from write(at, release, decide))
 
 
-def save(at: Address, wire: str | bytes, *, token: str | None = None) -> Operation[Draft]:
+def save(at: DraftAddress, wire: str | bytes, *, token: str | None = None) -> Operation[Draft]:
     """Store as much of a snapshot as `autosave` allows. With no token it only creates."""
     release = at.admit(text_size(wire))
     program = program_of(release.machine)
     if not program.autosave:
         raise Refusal("save-not-allowed", "This flow is changed only by its triggers.")
 
-    def decide(reading: Reading) -> Change:
+    def decide(reading: LoadedDraft) -> DraftChange:
         stored = reading.content.snapshot
         if reading.row.exists or token is not None:
             check_writable(reading, token)
@@ -115,7 +115,7 @@ def save(at: Address, wire: str | bytes, *, token: str | None = None) -> Operati
 
 
 def keep_form(
-    at: Address, trigger: str, form: object, *, revision: int | None = None
+    at: DraftAddress, trigger: str, form: object, *, revision: int | None = None
 ) -> Operation[Draft]:
     """Keep a trigger's half-typed input beside the snapshot, or drop it with None.
 
@@ -126,7 +126,7 @@ def keep_form(
     check_named(trigger)
     _check_revision(revision)
 
-    def decide(reading: Reading) -> Change:
+    def decide(reading: LoadedDraft) -> DraftChange:
         check_writable(reading, None)
         content = reading.content
         check_takes_form(program_of(release.machine), content.snapshot, trigger)
@@ -145,7 +145,7 @@ def _check_revision(revision: object) -> None:
         raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
 
 
-def _finished(at: Address, step: Change) -> Change:
+def _finished(at: DraftAddress, step: DraftChange) -> DraftChange:
     check_size(at.settings, text_size(step.result.row.context))
     return with_hooks(step, may_refuse=True)
 

@@ -10,7 +10,7 @@ from trax_sm.engine import Machine, State
 from trax_sm.engine.machine import program_of
 from trax_sm.engine.rehydration import restore
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.database.steps import DatabaseError, Lend, Operation, Violation
+from trax_sm.persistence.database.steps import DatabaseError, LendConnection, Operation, Violation
 from trax_sm.persistence.handlers import Declined, Entry, Hook
 from trax_sm.persistence.jobs.queue import Job
 from trax_sm.persistence.results import Draft, log, refusal_with
@@ -37,7 +37,9 @@ def entry_of(job: Job, machine: Machine) -> Entry[State]:
 def call_on_enter(hook: Hook, entry: Entry[State], current: Draft | None = None) -> Operation[None]:
     """Call the hook in the open transaction. If it fails, raise Refusal to roll that back."""
     try:
-        outcome = yield Lend(lambda connection: hook(replace(entry, connection=connection)))
+        outcome = yield LendConnection(
+            lambda connection: hook(replace(entry, connection=connection))
+        )
         if isinstance(outcome, Declined):  # An effect's handler may return it too.
             raise outcome
     except Declined as declined:

@@ -8,19 +8,19 @@ from trax_sm.engine.machine import program_of
 from trax_sm.engine.program import Program
 from trax_sm.ir.document import reachable_states
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.drafts.address import Address
-from trax_sm.persistence.drafts.changes import Change, delete, rewrite
-from trax_sm.persistence.drafts.permissions import check_writable, committed
-from trax_sm.persistence.drafts.rows import Reading, sql
+from trax_sm.persistence.drafts.address import DraftAddress
+from trax_sm.persistence.drafts.changes import DraftChange, delete, rewrite
+from trax_sm.persistence.drafts.preconditions import check_writable, committed
+from trax_sm.persistence.drafts.rows import LoadedDraft, sql
 from trax_sm.persistence.drafts.tokens import first_token
 from trax_sm.persistence.drafts.writing import write
 from trax_sm.persistence.results import Draft, History, HistoryEntry
 
 
-def start(at: Address) -> Operation[Draft]:
+def start(at: DraftAddress) -> Operation[Draft]:
     """Create the draft, or return the one that is there."""
 
-    def decide(reading: Reading) -> Change | None:
+    def decide(reading: LoadedDraft) -> DraftChange | None:
         if reading.row.exists:
             return None
         return rewrite(reading, reading.content._replace(token=first_token()))
@@ -28,13 +28,13 @@ def start(at: Address) -> Operation[Draft]:
     return (yield from write(at, at.admit(), decide))
 
 
-def load(at: Address) -> Operation[Draft]:
+def load(at: DraftAddress) -> Operation[Draft]:
     """Return the draft, migrated to the machine's version."""
     return (yield from write(at, at.admit(), lambda reading: None))
 
 
 def discard(
-    at: Address, *, token: str | None = None, unless_committed: bool = False
+    at: DraftAddress, *, token: str | None = None, unless_committed: bool = False
 ) -> Operation[Draft]:
     """Delete the draft with its history, and return it as it was.
 
@@ -43,7 +43,7 @@ def discard(
     release = at.admit()
     program = program_of(release.machine)
 
-    def decide(reading: Reading) -> Change:
+    def decide(reading: LoadedDraft) -> DraftChange:
         check_writable(reading, token)
         if unless_committed and _is_past_commit(program, reading.content.snapshot.state):
             raise committed()
@@ -52,7 +52,7 @@ def discard(
     return (yield from write(at, release, decide))
 
 
-def history(at: Address) -> Operation[History]:
+def history(at: DraftAddress) -> Operation[History]:
     """Return the draft's accepted steps, oldest first."""
     yield from load(at)
     return (yield from read_history(at.owner, at.machine, at.id))

@@ -12,9 +12,9 @@ from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Statement
 from trax_sm.persistence.database.steps import Operation, Rows
-from trax_sm.persistence.drafts.address import Address, admit_caller, release_of
-from trax_sm.persistence.drafts.releases import Release, Settings
-from trax_sm.persistence.drafts.rows import Row, sql, stored_time
+from trax_sm.persistence.drafts.address import DraftAddress, admit_caller, release_of
+from trax_sm.persistence.drafts.releases import DraftSettings, Release
+from trax_sm.persistence.drafts.rows import DraftRow, sql, stored_time
 from trax_sm.persistence.drafts.writing import catch_up, write
 from trax_sm.persistence.names import check_name
 from trax_sm.persistence.results import Draft, DraftPage, FoundDraft, SearchPage
@@ -29,7 +29,7 @@ _MAX_LIMIT = 2**62
 class Batch(NamedTuple):
     """Rows in order, each with any further columns that its statement gave."""
 
-    rows: list[Row]
+    rows: list[DraftRow]
     further: Rows
     has_more: bool
 
@@ -40,9 +40,11 @@ def read_batch(
     """Up to `limit` rows, and no more once they have passed `PAGE_CHARACTERS` together."""
     bounded = _bounded(statement, order)
     found = yield bounded(**parameters, limit=limit + 1, characters=PAGE_CHARACTERS)
-    taken, width = found[:limit], len(Row._fields)
+    taken, width = found[:limit], len(DraftRow._fields)
     has_more = bool(found) and found[0][-1] > len(taken)
-    return Batch([Row(*each[:width]) for each in taken], [each[width:] for each in taken], has_more)
+    return Batch(
+        [DraftRow(*each[:width]) for each in taken], [each[width:] for each in taken], has_more
+    )
 
 
 @cache
@@ -60,7 +62,7 @@ def _bounded(statement: Statement, order: str) -> Statement:
 
 
 def list_drafts(
-    settings: Settings,
+    settings: DraftSettings,
     owner: str,
     machine: str,
     *,
@@ -90,7 +92,7 @@ def list_drafts(
 
 
 def search_drafts(
-    settings: Settings,
+    settings: DraftSettings,
     machine: str,
     *,
     state: type[State] | str | None = None,
@@ -131,16 +133,18 @@ def search_drafts(
     return page
 
 
-def _visible(settings: Settings, release: Release) -> dict[str, object]:
+def _visible(settings: DraftSettings, release: Release) -> dict[str, object]:
     return {"machine": release.machine.id, "version": release.machine.version, "ttl": settings.ttl}
 
 
-def _current(settings: Settings, release: Release, row: Row) -> Operation[Draft | Rejected | None]:
+def _current(
+    settings: DraftSettings, release: Release, row: DraftRow
+) -> Operation[Draft | Rejected | None]:
     """The draft as a load would give it, or why it cannot be read, or None if it has gone."""
     try:
         if reading := (yield from catch_up(settings, release, row)):
             return reading.draft
-        at = Address(settings, row.owner, row.machine, row.id)
+        at = DraftAddress(settings, row.owner, row.machine, row.id)
         return (yield from write(at, release, lambda reading: None))
     except Refusal as refusal:
         if refusal.rejected.code == "unavailable":
@@ -161,7 +165,7 @@ def _state_name(release: Release, state: object) -> str:
     return name
 
 
-def _cursor(row: Row) -> str:
+def _cursor(row: DraftRow) -> str:
     return base64.urlsafe_b64encode(orjson.dumps([row.state, row.owner, row.id])).decode()
 
 

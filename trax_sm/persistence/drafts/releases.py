@@ -36,7 +36,7 @@ class Release(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class DraftSettings:
     """`joined` says that calls run inside a transaction of the host's."""
 
     releases: Mapping[str, Release]
@@ -97,7 +97,9 @@ def _has_state(machine: Machine, state: type[State] | str) -> bool:
     return state in authored_of(machine).states.values()
 
 
-def check_functions(settings: Settings, *, can_await: bool, has_async_connection: bool) -> None:
+def check_functions(
+    settings: DraftSettings, *, can_await: bool, has_async_connection: bool
+) -> None:
     """Refuse now a handler or a hook that would fail when it is called."""
     for machine, hooks in settings.releases.values():
         for effect in sorted(program_of(machine).effects):
@@ -116,7 +118,7 @@ def check_functions(settings: Settings, *, can_await: bool, has_async_connection
                 raise DefinitionError(f"{what} is given an async connection. Make it async.")
 
 
-def check_uploads(settings: Settings, *, can_await: bool) -> None:
+def check_uploads(settings: DraftSettings, *, can_await: bool) -> None:
     """Only a SQLite file tells us of a folder that lasts as long, and that every process sees."""
     if (uploads := settings.uploads) is not None:
         if not isinstance(uploads, Uploads):

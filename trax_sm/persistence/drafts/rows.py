@@ -12,7 +12,7 @@ from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import Json, JsonObject, only_gains_none
 from trax_sm.persistence.database.statements import Statements
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.drafts.answers import Answers
+from trax_sm.persistence.drafts.answers import AnswerTracking
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.timers import Timers
 from trax_sm.persistence.drafts.tokens import migrated_token
@@ -28,7 +28,7 @@ sql = Statements(
 )
 
 
-class Row(NamedTuple):
+class DraftRow(NamedTuple):
     """The columns, with JSON as text. A draft that is not stored has a row with no token."""
 
     owner: str
@@ -60,7 +60,7 @@ class Row(NamedTuple):
         return Timers.parse(self.timers).wake_at if self.timers and not self.pending else None
 
 
-class Content(NamedTuple):
+class DraftContent(NamedTuple):
     """What a row holds, parsed. `pending` is a claim's key, and `requests` stays JSON text."""
 
     snapshot: Snapshot
@@ -68,16 +68,16 @@ class Content(NamedTuple):
     pending: str | None
     awaiting: Json
     requests: str
-    answers: Answers
+    answers: AnswerTracking
     timers: Timers
     last_step: LastStep | None
 
-    def following(self, row: Row) -> Row:
+    def following(self, row: DraftRow) -> DraftRow:
         """The row that replaces this one, to hold this content."""
         snapshot, answers = self.snapshot, self.answers
         # Each form is kept as text, because jsonb would reorder its keys.
         forms = {trigger: _text(form) for trigger, form in answers.forms.items()}
-        return Row(
+        return DraftRow(
             row.owner,
             row.machine,
             row.id,
@@ -99,11 +99,11 @@ class Content(NamedTuple):
         )
 
 
-class Reading(NamedTuple):
+class LoadedDraft(NamedTuple):
     """A draft as one release reads it at one moment. With no release, it is as it was stored."""
 
-    row: Row
-    content: Content
+    row: DraftRow
+    content: DraftContent
     release: Release | None
     now: datetime
 
@@ -127,32 +127,32 @@ class Reading(NamedTuple):
         )
 
 
-def read_row(owner: str, machine: str, id: str, ttl: float | None = None) -> Operation[Row]:
+def read_row(owner: str, machine: str, id: str, ttl: float | None = None) -> Operation[DraftRow]:
     rows = yield sql.read_draft(owner=owner, machine=machine, id=id, ttl=ttl)
-    return Row(*rows[0]) if rows else Row(owner, machine, id)
+    return DraftRow(*rows[0]) if rows else DraftRow(owner, machine, id)
 
 
-def open_row(row: Row, release: Release, now: datetime) -> Reading:
+def open_row(row: DraftRow, release: Release, now: datetime) -> LoadedDraft:
     """The row migrated to the release, or its initial snapshot if none is stored.
 
     Raises Refusal if it does not rehydrate.
     """
     machine = release.machine
     if not row.exists:
-        return Reading(row, _content(row, machine.initial(), _answers(row)), release, now)
+        return LoadedDraft(row, _content(row, machine.initial(), _answers(row)), release, now)
     rehydrated = _rehydrate(machine, row)
     answers = _answers(row).migrated(program_of(machine), row.version, rehydrated.set_aside)
     content = _content(row, rehydrated.snapshot, answers)
     # A pending draft keeps the token of its claim, so that a repeated send finds that claim.
     if not row.pending and _has_other_values(row, rehydrated):
         content = content._replace(token=migrated_token(row.token, rehydrated.snapshot.context))
-    return Reading(row, content, release, now)
+    return LoadedDraft(row, content, release, now)
 
 
-def as_stored(row: Row, now: datetime) -> Reading:
+def as_stored(row: DraftRow, now: datetime) -> LoadedDraft:
     """The row with no machine's help, for a change that leaves its snapshot alone."""
     snapshot = Snapshot(row.machine, row.version, row.state, orjson.loads(row.context))
-    return Reading(row, _content(row, snapshot, _answers(row)), None, now)
+    return LoadedDraft(row, _content(row, snapshot, _answers(row)), None, now)
 
 
 def parse_forms(text: str) -> JsonObject:
@@ -170,28 +170,28 @@ def not_found() -> Refusal:
     return Refusal("not-found", "There is no such draft.")
 
 
-def _rehydrate(machine: Machine, row: Row) -> Rehydrated:
+def _rehydrate(machine: Machine, row: DraftRow) -> Rehydrated:
     envelope = _text({"machine": machine.id, "version": row.version, "state": row.state})
     return rehydrate(program_of(machine), f'{envelope[:-1]},"context":{row.context}}}')
 
 
-def _has_other_values(row: Row, rehydrated: Rehydrated) -> bool:
+def _has_other_values(row: DraftRow, rehydrated: Rehydrated) -> bool:
     snapshot = rehydrated.snapshot
     if snapshot.version == row.version:
         return bool(rehydrated.set_aside)
     return not only_gains_none(orjson.loads(row.context), snapshot.context)
 
 
-def _answers(row: Row) -> Answers:
+def _answers(row: DraftRow) -> AnswerTracking:
     by_name = (row.set_aside, row.pages, row.form_revisions)
-    return Answers(parse_forms(row.forms), *map(orjson.loads, by_name))
+    return AnswerTracking(parse_forms(row.forms), *map(orjson.loads, by_name))
 
 
-def _content(row: Row, snapshot: Snapshot, answers: Answers) -> Content:
+def _content(row: DraftRow, snapshot: Snapshot, answers: AnswerTracking) -> DraftContent:
     awaiting = row.awaiting and orjson.loads(row.awaiting)
     timers = Timers.parse(row.timers)
     last_step = LastStep(*orjson.loads(row.last_step)) if row.last_step else None
-    return Content(
+    return DraftContent(
         snapshot, row.token, row.pending, awaiting, row.requests, answers, timers, last_step
     )
 

@@ -8,15 +8,15 @@ from trax_sm.engine.machine import program_of
 from trax_sm.engine.transitions import take_timed_edge
 from trax_sm.persistence.drafts.address import json_or_none
 from trax_sm.persistence.drafts.answers import changed_pages
-from trax_sm.persistence.drafts.changes import Change, Step, rewrite, with_hooks
-from trax_sm.persistence.drafts.rows import Reading
+from trax_sm.persistence.drafts.changes import DraftChange, HistoryRow, rewrite, with_hooks
+from trax_sm.persistence.drafts.rows import LoadedDraft
 from trax_sm.persistence.drafts.timers import NO_TIMERS, timer_edges
 from trax_sm.persistence.drafts.tokens import first_token, next_token
 from trax_sm.persistence.results import LastStep
 
 
 def take_step(
-    before: Reading,
+    before: LoadedDraft,
     edge: Edge | None,
     input: object,
     moved: Transitioned,
@@ -24,7 +24,7 @@ def take_step(
     *,
     request_id: str | None = None,
     may_refuse: bool = True,
-) -> Change:
+) -> DraftChange:
     """The change that stores a step, without its hooks. A save has no edge."""
     assert before.release
     program, old = program_of(before.release.machine), before.content
@@ -39,7 +39,7 @@ def take_step(
         answered = [page] if page else []
     answers = old.answers.answering(answered, revision).setting_aside(moved.set_aside)
     answers = answers.changing({*changed, *answered}, revision)
-    step = Step(
+    step = HistoryRow(
         now,
         actor,
         edge.trigger if edge else None,
@@ -72,7 +72,7 @@ def take_step(
     return change._replace(step=step, submitted=submitted if program.journeys else None)
 
 
-def fire_timer(reading: Reading) -> Change | None:
+def fire_timer(reading: LoadedDraft) -> DraftChange | None:
     """The change that the first overdue timer makes, if there is one.
 
     It is worked out at the timer's own time, so it is the same however late it is made.

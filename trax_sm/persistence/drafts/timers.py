@@ -11,7 +11,7 @@ from trax_sm.engine.machine import program_of
 from trax_sm.persistence.drafts.releases import HookKind, Release
 
 
-class Timer(NamedTuple):
+class StartedTimer(NamedTuple):
     """When a timer began to count, and the hooks of its targets, for a process that lacks them."""
 
     started: float
@@ -29,7 +29,7 @@ class Timers(NamedTuple):
     `stepped_at` is the time of the draft's last step, and `wake_at` that of its first alarm.
     """
 
-    by_trigger: dict[str, Timer]
+    by_trigger: dict[str, StartedTimer]
     stepped_at: float = 0.0
     wake_at: float | None = None
 
@@ -38,7 +38,7 @@ class Timers(NamedTuple):
         if text is None:
             return NO_TIMERS
         by_trigger, stepped_at, wake_at = orjson.loads(text)
-        timers = {trigger: Timer(*timer) for trigger, timer in by_trigger.items()}
+        timers = {trigger: StartedTimer(*timer) for trigger, timer in by_trigger.items()}
         return cls(timers, stepped_at, wake_at)
 
     def text(self) -> str | None:
@@ -51,10 +51,10 @@ class Timers(NamedTuple):
         """
         by_trigger = dict(self.by_trigger)
         for edge in timer_edges(release, state):
-            started, hooks = by_trigger.get(edge.trigger, Timer(now, {}))
+            started, hooks = by_trigger.get(edge.trigger, StartedTimer(now, {}))
             if kinds := release.hook_kinds(edge.target):
                 hooks = hooks | {edge.target: kinds}
-            by_trigger[edge.trigger] = Timer(started, hooks)
+            by_trigger[edge.trigger] = StartedTimer(started, hooks)
         return Timers(by_trigger, self.stepped_at or now, self.wake_at)
 
     def first_alarm(self, release: Release, snapshot: Snapshot) -> Alarm | None:

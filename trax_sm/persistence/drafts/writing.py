@@ -6,12 +6,19 @@ from typing import TypeVar
 
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import Operation, Pause
-from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.drafts.applying import apply
-from trax_sm.persistence.drafts.changes import Change, delete
-from trax_sm.persistence.drafts.naming import check_step
-from trax_sm.persistence.drafts.releases import Release, Settings
-from trax_sm.persistence.drafts.rows import Reading, Row, as_stored, open_row, read_row, sql
+from trax_sm.persistence.drafts.changes import DraftChange, delete
+from trax_sm.persistence.drafts.file_tracking import check_step
+from trax_sm.persistence.drafts.releases import DraftSettings, Release
+from trax_sm.persistence.drafts.rows import (
+    DraftRow,
+    LoadedDraft,
+    as_stored,
+    open_row,
+    read_row,
+    sql,
+)
 from trax_sm.persistence.drafts.steps import fire_timer
 from trax_sm.persistence.results import Draft
 
@@ -26,7 +33,7 @@ _jitter = random.SystemRandom()  # Forked processes would share a seeded one, an
 
 
 def write(
-    at: Address, release: Release, decide: Callable[[Reading], Change | None]
+    at: DraftAddress, release: Release, decide: Callable[[LoadedDraft], DraftChange | None]
 ) -> Operation[Draft]:
     """Apply what `decide` makes of the draft as it now is, if anything, and give the result."""
 
@@ -57,7 +64,9 @@ def until_it_lands(
     raise Refusal("unavailable", "This draft is being changed too often. Try again shortly.")
 
 
-def catch_up(settings: Settings, release: Release, row: Row) -> Operation[Reading | None]:
+def catch_up(
+    settings: DraftSettings, release: Release, row: DraftRow
+) -> Operation[LoadedDraft | None]:
     """The draft as time has left it: its overdue timers have fired, and it is gone if it expired.
 
     Gives None if another writer came first.
@@ -72,10 +81,10 @@ def catch_up(settings: Settings, release: Release, row: Row) -> Operation[Readin
         row = reading.row
     if not (yield from apply(delete(as_stored(row, now)))):
         return None
-    return open_row(Row(row.owner, row.machine, row.id), release, now)
+    return open_row(DraftRow(row.owner, row.machine, row.id), release, now)
 
 
-def _fire_timers(settings: Settings, reading: Reading) -> Operation[Reading | None]:
+def _fire_timers(settings: DraftSettings, reading: LoadedDraft) -> Operation[LoadedDraft | None]:
     for _ in range(_MAX_TIMERS_AT_ONCE):
         if (change := fire_timer(reading)) is None:
             return reading
@@ -85,7 +94,7 @@ def _fire_timers(settings: Settings, reading: Reading) -> Operation[Reading | No
     raise Refusal("unavailable", "This draft's timers are still catching up. Try again shortly.")
 
 
-def _check_room(at: Address, release: Release) -> Operation[None]:
+def _check_room(at: DraftAddress, release: Release) -> Operation[None]:
     limit, version = at.settings.max_drafts, release.machine.version
     [(count,)] = yield sql.count_owned(**at.key, version=version, ttl=at.settings.ttl, limit=limit)
     if count >= limit:

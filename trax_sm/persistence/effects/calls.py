@@ -17,7 +17,7 @@ from trax_sm.engine.rehydration import rehydrate
 from trax_sm.engine.results import Refusal, internal_error
 from trax_sm.ir.schemas import fields_of
 from trax_sm.ir.values import JsonObject, only_gains_none
-from trax_sm.persistence.effects.claimed import ClaimedStep
+from trax_sm.persistence.effects.claimed_steps import ClaimedStep
 from trax_sm.persistence.handlers import EffectCall
 
 

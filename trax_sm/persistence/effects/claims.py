@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Query, Statements
-from trax_sm.persistence.database.steps import Call, DatabaseError, Operation, Pause
-from trax_sm.persistence.drafts.permissions import in_progress
+from trax_sm.persistence.database.steps import DatabaseError, HostCall, Operation, Pause
+from trax_sm.persistence.drafts.preconditions import in_progress
 from trax_sm.persistence.handlers import Declined
 from trax_sm.persistence.names import random_name
 from trax_sm.persistence.results import log
@@ -125,7 +125,7 @@ def attempt(
     """
     interval = lease.terms.lease / _RENEWALS_PER_LEASE
     try:
-        outcome = yield Call(function, argument, lease.renew, interval, lease.terms.deadline)
+        outcome = yield HostCall(function, argument, lease.renew, interval, lease.terms.deadline)
     except Declined as declined:
         outcome = declined
     except Exception as error:

@@ -10,13 +10,13 @@ from trax_sm.persistence.database.statements import Query
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import release_of
 from trax_sm.persistence.drafts.applying import apply
-from trax_sm.persistence.drafts.changes import Change, queue_of, rewrite, with_hooks
-from trax_sm.persistence.drafts.releases import Release, Settings
-from trax_sm.persistence.drafts.rows import Reading, Row, as_stored, open_row, read_row
+from trax_sm.persistence.drafts.changes import DraftChange, queue_of, rewrite, with_hooks
+from trax_sm.persistence.drafts.releases import DraftSettings, Release
+from trax_sm.persistence.drafts.rows import DraftRow, LoadedDraft, as_stored, open_row, read_row
 from trax_sm.persistence.drafts.steps import take_step
 from trax_sm.persistence.drafts.tokens import next_token
 from trax_sm.persistence.drafts.writing import until_it_lands
-from trax_sm.persistence.effects.claimed import ClaimedStep, claimed_step
+from trax_sm.persistence.effects.claimed_steps import ClaimedStep, claimed_step
 from trax_sm.persistence.effects.claims import Claim, Lease, read_claim, sql
 from trax_sm.persistence.handlers import Awaiting, Declined
 from trax_sm.persistence.jobs.queue import Job
@@ -24,22 +24,24 @@ from trax_sm.persistence.names import check_name
 from trax_sm.persistence.results import Settlement, log
 
 
-def effect_job(row: Row, effect: str, due_at: float | None) -> Job:
+def effect_job(row: DraftRow, effect: str, due_at: float | None) -> Job:
     """A pending draft has one, with its claim's key. The send itself is the first attempt."""
     assert row.pending
     queue = queue_of(row.machine)
     return Job(row.pending, queue, "effect", effect, row.id, None, row.owner, None, due_at, 1)
 
 
-def open_pending(row: Row, step: ClaimedStep, running: Release | None, now: datetime) -> Reading:
+def open_pending(
+    row: DraftRow, step: ClaimedStep, running: Release | None, now: datetime
+) -> LoadedDraft:
     """The pending draft, as the machine that claimed it reads it."""
     is_running = running and running.machine is step.machine
     return open_row(row, running if running and is_running else Release(step.machine), now)
 
 
 def complete(
-    pending: Reading, step: ClaimedStep, result: object, running: Release | None
-) -> Change:
+    pending: LoadedDraft, step: ClaimedStep, result: object, running: Release | None
+) -> DraftChange:
     """Take the claimed edge. Raises Refusal if it refuses the result."""
     input, moved = step.finish(result)
     freed = pending._replace(content=pending.content._replace(pending=None, awaiting=None))
@@ -50,7 +52,7 @@ def complete(
     return _settling(change, "done", None)
 
 
-def decline(row: Row, message: str, now: datetime) -> Change:
+def decline(row: DraftRow, message: str, now: datetime) -> DraftChange:
     """Free the draft under a new token, so that its next send is a new intent."""
     pending = as_stored(row, now)
     content = pending.content._replace(
@@ -62,7 +64,7 @@ def decline(row: Row, message: str, now: datetime) -> Change:
     return _settling(rewrite(pending, content), "declined", json.dumps(message))
 
 
-def wait(pending: Reading, step: ClaimedStep, awaiting: Awaiting, lease: Lease) -> Change:
+def wait(pending: LoadedDraft, step: ClaimedStep, awaiting: Awaiting, lease: Lease) -> DraftChange:
     """Keep the draft pending, with no more attempts, until the provider reports."""
     assert step.edge.effect
     data = adopt_or_refuse("data", awaiting.data, CONTEXT_ROOM)
@@ -73,7 +75,7 @@ def wait(pending: Reading, step: ClaimedStep, awaiting: Awaiting, lease: Lease) 
     )
 
 
-def settle(settings: Settings, key: str, outcome: object) -> Operation[Settlement]:
+def settle(settings: DraftSettings, key: str, outcome: object) -> Operation[Settlement]:
     """Record an effect's outcome as its provider reports it, by the key that the handler was given.
 
     `outcome` is what the handler would have returned, or a `Declined`. The first report settles it,
@@ -126,7 +128,7 @@ def agrees(settled: Claim, outcome: object) -> bool:
     return status == settled.status
 
 
-def _migrated(change: Change, running: Release) -> Change:
+def _migrated(change: DraftChange, running: Release) -> DraftChange:
     """The change at the running release's version, or as it is if that release cannot read it."""
     try:
         migrated = open_row(change.result.row, running, change.result.now)
@@ -136,7 +138,7 @@ def _migrated(change: Change, running: Release) -> Change:
     return stored._replace(step=change.step, submitted=change.submitted)
 
 
-def _settling(change: Change, status: str, outcome: str | None) -> Change:
+def _settling(change: DraftChange, status: str, outcome: str | None) -> DraftChange:
     key = change.before.row.pending
     assert key
     claim = sql.settle(key=key, status=status, outcome=outcome)

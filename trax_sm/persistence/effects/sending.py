@@ -14,18 +14,18 @@ from trax_sm.engine.models import as_input
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.transitions import find_route, plan_effect
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.drafts.address import Address, check_named, json_size
+from trax_sm.persistence.drafts.address import DraftAddress, check_named, json_size
 from trax_sm.persistence.drafts.applying import apply
-from trax_sm.persistence.drafts.changes import Change, rewrite
+from trax_sm.persistence.drafts.changes import DraftChange, rewrite
+from trax_sm.persistence.drafts.file_tracking import check_references
 from trax_sm.persistence.drafts.lifecycle import load
-from trax_sm.persistence.drafts.naming import check_references
-from trax_sm.persistence.drafts.permissions import check_open_to, check_writable
+from trax_sm.persistence.drafts.preconditions import check_open_to, check_writable
 from trax_sm.persistence.drafts.releases import Release
-from trax_sm.persistence.drafts.rows import Reading, read_row
+from trax_sm.persistence.drafts.rows import LoadedDraft, read_row
 from trax_sm.persistence.drafts.writing import catch_up, until_it_lands
 from trax_sm.persistence.effects import outcomes
 from trax_sm.persistence.effects.calls import call_for
-from trax_sm.persistence.effects.claimed import ClaimedStep, claimed_step, store_ir
+from trax_sm.persistence.effects.claimed_steps import ClaimedStep, claimed_step, store_ir
 from trax_sm.persistence.effects.claims import (
     Claim,
     Lease,
@@ -45,13 +45,13 @@ from trax_sm.persistence.results import Draft, log, refusal_with
 class _Delivery(NamedTuple):
     """All that an attempt needs. It is made first, so that little can fail after the charge."""
 
-    pending: Reading
+    pending: LoadedDraft
     step: ClaimedStep
     call: EffectCall[State]
 
 
 def send(
-    at: Address,
+    at: DraftAddress,
     trigger: str,
     request: object = None,
     *,
@@ -94,7 +94,7 @@ def send(
     return (yield from until_it_lands(try_once))
 
 
-def resume(at: Address, release: Release, key: str) -> Operation[Draft]:
+def resume(at: DraftAddress, release: Release, key: str) -> Operation[Draft]:
     """Join a claim that was unsettled a moment ago, and run it if nobody else is."""
     terms = at.settings.terms
     claim = yield from read_claim(key, terms.retry_for)
@@ -108,7 +108,12 @@ def resume(at: Address, release: Release, key: str) -> Operation[Draft]:
 
 
 def _plan(
-    at: Address, release: Release, reading: Reading, trigger: str, request: object, by_server: bool
+    at: DraftAddress,
+    release: Release,
+    reading: LoadedDraft,
+    trigger: str,
+    request: object,
+    by_server: bool,
 ) -> ClaimedStep:
     program, snapshot = program_of(release.machine), reading.content.snapshot
     check_open_to(find_route(program, snapshot, trigger).edges, by_server)
@@ -118,7 +123,7 @@ def _plan(
     return ClaimedStep(release.machine, edge, snapshot, accepted, reading.now, hooks, at.acting)
 
 
-def _claim(reading: Reading, step: ClaimedStep, lease: Lease) -> Change:
+def _claim(reading: LoadedDraft, step: ClaimedStep, lease: Lease) -> DraftChange:
     """The token stays, so that a second click or a second device joins the same claim."""
     assert step.edge.effect
     change = rewrite(reading, reading.content._replace(pending=lease.key))
@@ -137,7 +142,7 @@ def _claim(reading: Reading, step: ClaimedStep, lease: Lease) -> Change:
     )
 
 
-def _prepare_retry(at: Address, release: Release, claim: Claim) -> Operation[_Delivery | None]:
+def _prepare_retry(at: DraftAddress, release: Release, claim: Claim) -> Operation[_Delivery | None]:
     """None if the claim has settled meanwhile, or must wait for a release that can run it."""
     row = yield from read_row(at.owner, at.machine, at.id)
     if row.pending != claim.key:
@@ -153,12 +158,14 @@ def _prepare_retry(at: Address, release: Release, claim: Claim) -> Operation[_De
     return None
 
 
-def _deliver(at: Address, release: Release, lease: Lease, delivery: _Delivery) -> Operation[Draft]:
+def _deliver(
+    at: DraftAddress, release: Release, lease: Lease, delivery: _Delivery
+) -> Operation[Draft]:
     """Make one attempt, and answer as the claim then stands."""
     step = delivery.step
     assert step.edge.effect
 
-    def record(outcome: object) -> Operation[Change | None]:
+    def record(outcome: object) -> Operation[DraftChange | None]:
         pending = delivery.pending._replace(now=at.settings.now())
         if isinstance(outcome, Declined):
             change = outcomes.decline(pending.row, str(outcome), pending.now)
@@ -182,7 +189,7 @@ def _deliver(at: Address, release: Release, lease: Lease, delivery: _Delivery) -
     return (yield from _report(at, lease.key))
 
 
-def _report(at: Address, key: str) -> Operation[Draft]:
+def _report(at: DraftAddress, key: str) -> Operation[Draft]:
     """Answer from the claim. It is read first, so that the draft is at least as new as it."""
     claim = yield from read_claim(key)
     if claim and not claim.is_settled and claim.status != "awaiting":

@@ -10,7 +10,7 @@ from trax_sm.persistence.drafts import rows
 from trax_sm.persistence.drafts.applying import apply_all
 from trax_sm.persistence.drafts.changes import delete, queue_of
 from trax_sm.persistence.drafts.listing import read_batch
-from trax_sm.persistence.drafts.rows import Row, as_stored
+from trax_sm.persistence.drafts.rows import DraftRow, as_stored
 from trax_sm.persistence.effects.once import claim_key
 from trax_sm.persistence.files import rows as files
 from trax_sm.persistence.operations.common import BATCH_SIZE, require_names, run, sql
@@ -101,11 +101,11 @@ def erase(owner: str, machine: str | None, id: str | None) -> Operation[Removed]
     return removed
 
 
-def _read(statement: Statement, /, **parameters: object) -> Operation[list[Row]]:
+def _read(statement: Statement, /, **parameters: object) -> Operation[list[DraftRow]]:
     batch = yield from read_batch(statement, "owner, machine, id", BATCH_SIZE, **parameters)
     return batch.rows
 
 
-def _delete(batch: list[Row]) -> Operation[int]:
+def _delete(batch: list[DraftRow]) -> Operation[int]:
     now = datetime.now(UTC)
     return apply_all([delete(as_stored(row, now)) for row in batch])

@@ -10,12 +10,12 @@ from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts import rows
 from trax_sm.persistence.drafts.applying import apply_all
-from trax_sm.persistence.drafts.changes import Change, rewrite
+from trax_sm.persistence.drafts.changes import DraftChange, rewrite
 from trax_sm.persistence.drafts.listing import read_batch
 from trax_sm.persistence.drafts.releases import Release, by_id
-from trax_sm.persistence.drafts.rows import Row, open_row
+from trax_sm.persistence.drafts.rows import DraftRow, open_row
 from trax_sm.persistence.effects.calls import call_for
-from trax_sm.persistence.effects.claimed import claimed_step
+from trax_sm.persistence.effects.claimed_steps import claimed_step
 from trax_sm.persistence.effects.claims import read_claim
 from trax_sm.persistence.operations.common import BATCH_SIZE, run, sql
 from trax_sm.persistence.results import log
@@ -108,7 +108,7 @@ class Upgrade:
             if self.on_progress:
                 self.on_progress(self.report)
 
-    def _decide(self, release: Release, row: Row) -> Change | None:
+    def _decide(self, release: Release, row: DraftRow) -> DraftChange | None:
         is_current = row.version == release.machine.version
         if is_current and not program_of(release.machine).timers.get(row.state):
             return None

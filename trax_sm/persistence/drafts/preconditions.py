@@ -6,12 +6,12 @@ from trax_sm.engine import Snapshot
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.program import Program
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.drafts.rows import Reading, not_found
+from trax_sm.persistence.drafts.rows import LoadedDraft, not_found
 from trax_sm.persistence.drafts.tokens import revision_seen
 from trax_sm.persistence.results import refusal_with
 
 
-def check_writable(reading: Reading, token: str | None, page: str | None = None) -> None:
+def check_writable(reading: LoadedDraft, token: str | None, page: str | None = None) -> None:
     """Refuse a missing or pending draft, and then any token but its own. None stands for its own.
 
     For a step that answers `page`, an older token is good until that page changes.
@@ -28,7 +28,7 @@ def check_writable(reading: Reading, token: str | None, page: str | None = None)
         raise conflict(reading)
 
 
-def check_form_unchanged(reading: Reading, trigger: str, revision: int | None) -> None:
+def check_form_unchanged(reading: LoadedDraft, trigger: str, revision: int | None) -> None:
     """A revision that this draft has not reached is that of an earlier draft with its id."""
     if revision is not None and (
         revision > reading.row.revision
@@ -53,7 +53,7 @@ def in_progress() -> Refusal:
     return Refusal("effect-in-progress", "This is still being processed. Try again shortly.")
 
 
-def conflict(reading: Reading) -> Refusal:
+def conflict(reading: LoadedDraft) -> Refusal:
     return refusal_with(reading.draft, "conflict", "This draft was changed elsewhere.")
 
 

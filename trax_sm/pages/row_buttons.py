@@ -4,10 +4,10 @@ from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import tidy
 from trax_sm.pages.controls import form_control
 from trax_sm.pages.posts import Post
-from trax_sm.pages.visit import Visit
+from trax_sm.pages.visit import PageVisit
 
 
-def change_rows(visit: Visit, trigger: str, boxes: JsonObject, post: Post) -> str | None:
+def change_rows(visit: PageVisit, trigger: str, boxes: JsonObject, post: Post) -> str | None:
     """Changes tidy boxes as the pressed button asks, and gives the id of the input to go on at.
 
     None if it was no such button.

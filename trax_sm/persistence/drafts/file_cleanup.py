@@ -1,20 +1,20 @@
 """The two jobs that delete uploads: one finds those that nothing names, and one removes bytes."""
 
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.drafts.address import Address
+from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.drafts.applying import apply
-from trax_sm.persistence.drafts.attaching import in_storage, uploads_of
 from trax_sm.persistence.drafts.changes import rewrite
-from trax_sm.persistence.drafts.naming import GRACE, named_by
-from trax_sm.persistence.drafts.releases import Settings
+from trax_sm.persistence.drafts.file_tracking import GRACE, named_by
+from trax_sm.persistence.drafts.releases import DraftSettings
 from trax_sm.persistence.drafts.rows import as_stored, read_row
 from trax_sm.persistence.drafts.tokens import lineage_of
+from trax_sm.persistence.drafts.uploading import in_storage, uploads_of
 from trax_sm.persistence.files.rows import FileRow, listed, sql
 from trax_sm.persistence.jobs import queue
 from trax_sm.persistence.jobs.queue import Job
 
 
-def tidy(job: Job, at: Address) -> Operation[None]:
+def tidy(job: Job, at: DraftAddress) -> Operation[None]:
     """Forget the draft's files that nothing names.
 
     That is written as a change to the draft. So a step that has just checked one of them loses its
@@ -47,7 +47,7 @@ def tidy(job: Job, at: Address) -> Operation[None]:
         yield from queue.withdraw(job)
 
 
-def delete_bytes(job: Job, settings: Settings) -> Operation[bool]:
+def delete_bytes(job: Job, settings: DraftSettings) -> Operation[bool]:
     """Says whether they went. They stay if the host kept the file at the last moment."""
     storage = uploads_of(settings).storage
     if is_forgotten := not (yield sql.find_file(file=job.subject)):

@@ -16,11 +16,11 @@ from trax_sm.ir.values import Path
 from trax_sm.ir.wording import Locale
 from trax_sm.persistence.database.statements import chain
 from trax_sm.persistence.database.steps import Operation, blocking
-from trax_sm.persistence.drafts.address import Address, check_named
+from trax_sm.persistence.drafts.address import DraftAddress, check_named
+from trax_sm.persistence.drafts.file_tracking import GRACE, tidying_job
 from trax_sm.persistence.drafts.lifecycle import load
-from trax_sm.persistence.drafts.naming import GRACE, tidying_job
-from trax_sm.persistence.drafts.permissions import check_takes_form, in_progress
-from trax_sm.persistence.drafts.releases import Settings
+from trax_sm.persistence.drafts.preconditions import check_takes_form, in_progress
+from trax_sm.persistence.drafts.releases import DraftSettings
 from trax_sm.persistence.drafts.tokens import lineage_of
 from trax_sm.persistence.files.examining import examine, too_large
 from trax_sm.persistence.files.rows import FileRow, listed, read_files, sql
@@ -63,7 +63,7 @@ class UploadBox(NamedTuple):
 
 
 def upload(
-    at: Address, trigger: str, field: str, name: str, file: IO[bytes]
+    at: DraftAddress, trigger: str, field: str, name: str, file: IO[bytes]
 ) -> Operation[Uploaded]:
     """Store a file for a field of a trigger's input, and give the reference to answer it with.
 
@@ -105,7 +105,7 @@ def _scan(uploads: Uploads, made: Upload, file: IO[bytes], path: Path) -> Operat
         _fail("The scanner failed.")
 
 
-def _store(at: Address, lineage: str, made: Upload, file: IO[bytes]) -> Operation[None]:
+def _store(at: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Operation[None]:
     """The row and its job come first, so that no crash leaves bytes that nothing will delete."""
     storage, now = uploads_of(at.settings).storage, at.settings.now().timestamp()
     columns = made.model_dump(exclude={"id"})
@@ -120,7 +120,7 @@ def _store(at: Address, lineage: str, made: Upload, file: IO[bytes]) -> Operatio
         raise Refusal("not-found", "There is no such draft.")
 
 
-def open_file(at: Address, file: Upload | str) -> Operation[OpenedFile]:
+def open_file(at: DraftAddress, file: Upload | str) -> Operation[OpenedFile]:
     """Open a file that was uploaded to this draft, by its reference or its id. Close it after."""
     row = yield from _own_file(at, file)
     uploads = uploads_of(at.settings)
@@ -128,7 +128,7 @@ def open_file(at: Address, file: Upload | str) -> Operation[OpenedFile]:
     return OpenedFile(Upload(**row.reference), opened)
 
 
-def keep_file(at: Address, file: Upload | str) -> Operation[Uploaded]:
+def keep_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
     """Say that a record of yours names this file, so that it outlives the draft.
 
     A file that has reached one of your hooks or effect handlers is kept already.
@@ -139,7 +139,7 @@ def keep_file(at: Address, file: Upload | str) -> Operation[Uploaded]:
     return Uploaded(Upload(**(yield from _own_file(at, file)).reference))
 
 
-def release_file(at: Address, file: Upload | str) -> Operation[Uploaded]:
+def release_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
     """Say that no record of yours names this file. It goes once the draft does not name it."""
     row = yield from _own_file(at, file)
     due_at = at.settings.now().timestamp() + GRACE
@@ -150,7 +150,7 @@ def release_file(at: Address, file: Upload | str) -> Operation[Uploaded]:
     return Uploaded(Upload(**row.reference))
 
 
-def uploads_of(settings: Settings) -> Uploads:
+def uploads_of(settings: DraftSettings) -> Uploads:
     if settings.uploads is None:
         raise Refusal("internal-error", "These drafts were given no storage for uploads.")
     return settings.uploads
@@ -172,7 +172,7 @@ def _id_of(file: Upload | str) -> str:
     return file.id if isinstance(file, Upload) else file
 
 
-def _own_file(at: Address, file: Upload | str) -> Operation[FileRow]:
+def _own_file(at: DraftAddress, file: Upload | str) -> Operation[FileRow]:
     at.admit()
     id = _id_of(file)
     is_id = isinstance(id, str) and re.fullmatch(ID_PATTERN, id)

@@ -8,9 +8,9 @@ from trax_sm.engine.validators import refuse_issues
 from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.steps import Operation
-from trax_sm.persistence.drafts.changes import Change, queue_of
+from trax_sm.persistence.drafts.changes import DraftChange, queue_of
 from trax_sm.persistence.drafts.releases import HOOK_KINDS
-from trax_sm.persistence.drafts.rows import Reading, Row
+from trax_sm.persistence.drafts.rows import DraftRow, LoadedDraft
 from trax_sm.persistence.drafts.tokens import lineage_of
 from trax_sm.persistence.files.references import ids_in, references_in
 from trax_sm.persistence.files.rows import listed, read_files, sql
@@ -21,7 +21,7 @@ from trax_sm.persistence.names import uuid_of
 GRACE = 24 * 60 * 60
 
 
-def named_by(row: Row) -> set[str]:
+def named_by(row: DraftRow) -> set[str]:
     return ids_in(row.context, row.forms, row.set_aside)
 
 
@@ -31,7 +31,7 @@ def tidying_job(owner: str, machine: str, id: str, due_at: float) -> Job:
     return Job(job_id, queue_of(machine), "files", "tidy", id, owner=owner, due_at=due_at)
 
 
-def with_files(change: Change) -> Change:
+def with_files(change: DraftChange) -> DraftChange:
     """The change, with a job for the files that it drops, and keeping those that the host sees."""
     old, new = change.before.row, change.after and change.after.row
     if named_by(old) - (named_by(new) if new else set()):
@@ -43,13 +43,13 @@ def with_files(change: Change) -> Change:
     return change
 
 
-def _reaches_host(change: Change) -> bool:
+def _reaches_host(change: DraftChange) -> bool:
     """Nothing tells us where a hook or an effect's handler has written a reference down."""
     has_hook = change.on_enter or any(job.kind in HOOK_KINDS for job in change.added)
     return bool(has_hook or change.claim)
 
 
-def check_step(change: Change) -> Operation[None]:
+def check_step(change: DraftChange) -> Operation[None]:
     """Refuse a step that brings in a reference which is not just as this draft was given it.
 
     A form is not checked, since it is no answer, and a refusal would lose the rest of its typing.
@@ -62,7 +62,7 @@ def check_step(change: Change) -> Operation[None]:
         yield from check_references(change.before, input and orjson.loads(input), *answers)
 
 
-def check_references(before: Reading, input: Json, *answers: JsonObject) -> Operation[None]:
+def check_references(before: LoadedDraft, input: Json, *answers: JsonObject) -> Operation[None]:
     """What the draft's answers already hold was checked when it came in."""
     given = [("guard-failed", list(references_in(input)))]
     given += [("invalid-context", list(references_in(each))) for each in answers]
@@ -77,6 +77,6 @@ def check_references(before: Reading, input: Json, *answers: JsonObject) -> Oper
         refuse_issues(code, [new_issue(path, "reference.upload") for path in wrong[:MAX_ISSUES]])
 
 
-def _uploaded_to(row: Row, ids: set[str]) -> Operation[dict[str, JsonObject]]:
+def _uploaded_to(row: DraftRow, ids: set[str]) -> Operation[dict[str, JsonObject]]:
     files = yield from read_files({"owner": row.owner, "machine": row.machine, "id": row.id}, ids)
     return {id: f.reference for id, f in files.items() if f.lineage == lineage_of(row.token)}

@@ -8,20 +8,20 @@ from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.answers import amounts_in, answers_given, answers_on_path
 from trax_sm.pages.conflicts import digest_of_answers
-from trax_sm.pages.controls import Control, Problem, form_control, place_issues
+from trax_sm.pages.controls import Control, ErrorLine, form_control, place_issues
 from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import boxes_of, issues_of, kept_boxes, parse, tidied
 from trax_sm.pages.notation import as_kept
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
-from trax_sm.pages.outline import Step
+from trax_sm.pages.outline import StepButton
 from trax_sm.pages.posts import Post
-from trax_sm.pages.rows import change_rows
+from trax_sm.pages.row_buttons import change_rows
 from trax_sm.pages.script import script_settings
-from trax_sm.pages.visit import Visit, accepted, redirect
+from trax_sm.pages.visit import PageVisit, accepted, redirect
 from trax_sm.persistence import Draft
 
 
-class Attempt(NamedTuple):
+class RefusedStep(NamedTuple):
     """A step that was not taken, with what was typed for it, and why not."""
 
     trigger: str
@@ -30,12 +30,12 @@ class Attempt(NamedTuple):
     obstacle: Obstacle | None = None
 
 
-async def show_check(visit: Visit) -> Reply:
+async def show_check(visit: PageVisit) -> Reply:
     draft = await visit.load()
     return show_state(visit, draft) if visit.is_open(draft) else redirect(visit.tasks_url())
 
 
-def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Reply:
+def show_state(visit: PageVisit, draft: Draft, attempt: RefusedStep | None = None) -> Reply:
     """The draft's answers, with a form for each step that the person can take from here."""
     state = draft.snapshot.state
     if draft.pending:
@@ -72,15 +72,15 @@ def show_state(visit: Visit, draft: Draft, attempt: Attempt | None = None) -> Re
     )
 
 
-def _kept_attempt(visit: Visit, draft: Draft) -> Attempt | None:
+def _kept_attempt(visit: PageVisit, draft: Draft) -> RefusedStep | None:
     trigger = visit.request.query.get("errors", "")
     if trigger not in draft.forms or trigger not in visit.outline.steps[draft.snapshot.state]:
         return None
     boxes = kept_boxes(visit, draft, trigger)
-    return Attempt(trigger, boxes, issues_of(visit, draft, trigger, boxes))
+    return RefusedStep(trigger, boxes, issues_of(visit, draft, trigger, boxes))
 
 
-async def take_step(visit: Visit, post: Post) -> Reply:
+async def take_step(visit: PageVisit, post: Post) -> Reply:
     """The posted token and schema hash make sure that it acts on just what the page showed."""
     draft = await visit.load()
     step = visit.outline.steps[draft.snapshot.state].get(post.get("step"))
@@ -88,7 +88,7 @@ async def take_step(visit: Visit, post: Post) -> Reply:
         return dead_end(visit, Rejected("schema-mismatch", ""), post)  # A deploy took it away.
     if step is None or draft.pending:  # An earlier press has taken it.
         return _overtaken(visit, draft, post)
-    attempt = Attempt(step.trigger, tidied(visit, step.trigger, post.boxes))
+    attempt = RefusedStep(step.trigger, tidied(visit, step.trigger, post.boxes))
     if obstacle := obstacle_to(visit, post):
         return show_state(visit, draft, attempt._replace(obstacle=obstacle))
     issues = await store_files(visit, step.trigger, attempt.boxes, post)
@@ -111,7 +111,7 @@ async def take_step(visit: Visit, post: Post) -> Reply:
     return _show_again(visit, current, attempt._replace(issues=result.issues), post)
 
 
-def _overtaken(visit: Visit, draft: Draft, post: Post) -> Reply:
+def _overtaken(visit: PageVisit, draft: Draft, post: Post) -> Reply:
     """Leads to where another press left the draft, with a warning unless it sent what was shown.
 
     Each sign can be lost: a later step replaces the last one, and a state may drop the answers.
@@ -123,14 +123,16 @@ def _overtaken(visit: Visit, draft: Draft, post: Post) -> Reply:
     return redirect(visit.tasks_url(notice=None if is_as_shown else "overtaken"))
 
 
-def _show_again(visit: Visit, draft: Draft, attempt: Attempt, post: Post) -> Reply:
+def _show_again(visit: PageVisit, draft: Draft, attempt: RefusedStep, post: Post) -> Reply:
     """The new page has the draft's token, so it must say if that stands for other answers."""
     if draft.token != post.get("token"):
-        attempt = attempt._replace(obstacle=Obstacle(409, [Problem(visit.say("check.changed"))]))
+        attempt = attempt._replace(obstacle=Obstacle(409, [ErrorLine(visit.say("check.changed"))]))
     return show_state(visit, draft, attempt)
 
 
-async def _fire(visit: Visit, step: Step, boxes: JsonObject, token: str) -> Draft | Rejected:
+async def _fire(
+    visit: PageVisit, step: StepButton, boxes: JsonObject, token: str
+) -> Draft | Rejected:
     parsed = parse(visit, step.trigger, boxes)
     if isinstance(parsed, Rejected):
         return parsed
