@@ -14,7 +14,8 @@ from tests.fuzz.expressions import Writer
 from tests.fuzz.shapes import Shapes
 from trax_sm.analysis.logic.solver import solve
 from trax_sm.analysis.logic.terms import INT, Symbol, all_of, literal
-from trax_sm.analysis.symbolic.containers import constant, equal
+from trax_sm.analysis.symbolic.comparisons import equal
+from trax_sm.analysis.symbolic.constants import constant
 from trax_sm.analysis.symbolic.dates import clock
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from trax_sm.corpus.answers.dependencies import all_of
+from trax_sm.corpus.answers.dependencies import conjunction
 from trax_sm.corpus.answers.mistakes import mistakes_in
 from trax_sm.corpus.answers.scenarios import Scenario, Scenarios
 from trax_sm.corpus.cases import Tour, When
@@ -90,7 +90,7 @@ class _TourWriter:
 
     def _show_failing(self, tour: Tour, page: str, tests: list[Expression]) -> bool:
         """The failing answer is already there, so the case also pins that it needs attention."""
-        failing = self._scenarios.find(all_of(tests), page)
+        failing = self._scenarios.find(conjunction(tests), page)
         fields = failing and failing.fields | {page: failing.input}
         if not (failing and fields and (stop := self._stop_at(self._scenarios.context(fields)))):
             return False
@@ -142,7 +142,7 @@ class _TourWriter:
         tests = [guard["test"] for guard in edge.ir["guards"]]
         rivals = self._program.routes[self._state][edge.trigger].edges
         is_tried = [
-            ["not", all_of(guard["test"] for guard in rival.ir["guards"])]
+            ["not", conjunction(guard["test"] for guard in rival.ir["guards"])]
             for rival in rivals
             if rival.position < edge.position and rival.ir["guards"]
         ]
@@ -150,7 +150,7 @@ class _TourWriter:
         if edge.position not in self._found.taken_edges:
             goals.append([*is_tried, *tests])
         for goal in goals:
-            if scenario := self._scenarios.find(all_of(goal), edge.trigger, near=complete):
+            if scenario := self._scenarios.find(conjunction(goal), edge.trigger, near=complete):
                 yield self._scenarios.completed(complete | scenario.fields), scenario.input
         if edge.completes and self._needing_attention:
             unfinished = self._scenarios.context(complete | self._needing_attention)

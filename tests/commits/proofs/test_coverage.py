@@ -7,7 +7,7 @@ from pydantic import EmailStr, Field
 from tests.commits.proofs.harness import accepted, judged, refused
 from trax_sm import today
 from trax_sm.commits import Act, Shape, SystemBuilder, every, inverse, parts
-from trax_sm.commits.proofs import firings
+from trax_sm.commits.proofs import solving
 
 
 class Auction(Act):
@@ -140,7 +140,7 @@ def test_an_example_that_the_engine_does_not_confirm_is_not_shown():
 
 
 def test_what_the_solver_cannot_decide_is_refused(monkeypatch):
-    monkeypatch.setattr(firings, "_STEPS", 1)
+    monkeypatch.setattr(solving, "_STEPS", 1)
     assert "cannot tell" in refused(answered_by(*COMPLETE["ranges"]), "coverage").problem
 
 

@@ -15,7 +15,7 @@ from tests.commits.proofs.shop import (
 )
 from trax_sm.commits import Act, SystemBuilder, delete, every
 from trax_sm.commits.builder import lower
-from trax_sm.commits.proofs import firings, prove
+from trax_sm.commits.proofs import prove, solving
 
 
 def waive(pay):
@@ -48,7 +48,7 @@ def test_a_finding_says_when_the_solver_met_its_limit(monkeypatch):
     system.when(Pay, lambda pay: pay.cents <= 10)(waive)
     assert "cannot tell" not in refused(system, "one-writer").problem
 
-    monkeypatch.setattr(firings, "_STEPS", 1)
+    monkeypatch.setattr(solving, "_STEPS", 1)
     finding = next(each for each in prove(lower(system)).findings if each.check == "one-writer")
     assert ("cannot tell" in finding.problem, finding.example) == (True, {})
 

@@ -88,7 +88,7 @@ def hold(pay):
 @pytest.mark.parametrize(
     ("condition", "problem"),
     [
-        (lambda order: order.paid and not order.held, "which of mark_paid and hold lands first"),
+        (lambda order: order.paid and not order.held, "which of mark_paid and hold runs first"),
         (lambda order: order.paid and order.held, None),
     ],
 )

@@ -6,7 +6,8 @@ from tests.commits.proofs import trials
 from tests.commits.proofs.random_systems import builder_of, source_of
 from trax_sm.commits import proofs
 from trax_sm.commits.builder import lower
-from trax_sm.commits.proofs.firings import cited_expressions
+from trax_sm.commits.proofs.checks import coverage, deletion, one_writer, order, quiescence
+from trax_sm.commits.proofs.reporting import cited_expressions
 from trax_sm.commits.reads import held_records, planner
 from trax_sm.commits.runtime import changes
 from trax_sm.ir.expressions import OPERATORS, walk
@@ -21,11 +22,11 @@ def test_a_random_system_matches_the_oracle_and_is_refused_if_it_misbehaves(seed
 @pytest.mark.parametrize(
     ("check", "seed", "promise"),
     [
-        (proofs.coverage, 475, "unanswered"),
-        (proofs.one_writer, 262, "order matters"),
-        (proofs.order, 975, "order matters"),
-        (proofs.quiescence, 31, "endless"),
-        (proofs.deletion, 753, "dangling"),
+        (coverage, 475, "unanswered"),
+        (one_writer, 262, "order matters"),
+        (order, 975, "order matters"),
+        (quiescence, 31, "endless"),
+        (deletion, 753, "dangling"),
     ],
     ids=["coverage", "one-writer", "order", "quiescence", "deletion"],
 )

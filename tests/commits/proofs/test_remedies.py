@@ -14,7 +14,7 @@ from tests.commits.proofs.remedies import CASES
 from trax_sm.analysis.findings import Finding
 from trax_sm.commits import proofs
 from trax_sm.commits.builder import lower
-from trax_sm.commits.proofs import firings
+from trax_sm.commits.proofs import solving
 
 FIXES = [(name, words) for name, case in CASES.items() for words in case.fixes]
 
@@ -57,7 +57,7 @@ def test_every_sentence_of_every_remedy_is_tried():
 def test_every_finding_has_a_case():
     written = {
         (file.name, node.lineno)
-        for file in Path(proofs.__file__).parent.glob("*.py")
+        for file in Path(proofs.__file__).parent.rglob("*.py")
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "Finding"
     }
@@ -71,7 +71,7 @@ def test_after_commit_gets_a_rule_past_the_solvers_limit():
         "@when(Entry, TIMING)\ndef mark(entry): entry.account.flag = True"
     )
     case = CASES["two rules write"]._replace(rules=rules)
-    with patch.object(firings, "_STEPS", 1):
+    with patch.object(solving, "_STEPS", 1):
         [found, *_] = findings_of(case.source([("TIMING", "None")]))
     assert "after_commit=True takes a rule" in found.remedy
     assert not findings_of(case.source([("TIMING", "after_commit=True")]))

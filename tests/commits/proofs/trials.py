@@ -19,16 +19,17 @@ from trax_sm.commits import System, proofs
 from trax_sm.commits.builder import lower
 from trax_sm.commits.model import Verdict
 from trax_sm.commits.proofs import examples
+from trax_sm.commits.proofs.checks import coverage, deletion, one_writer, order, quiescence
 from trax_sm.commits.runtime import world
 from trax_sm.persistence import open_store
 
 STEPS = 14
 MOST_FIRINGS = 100
 CHECKS_OF = {
-    "unanswered": [proofs.coverage],
-    "order matters": [proofs.one_writer, proofs.order],
-    "endless": [proofs.quiescence],
-    "dangling": [proofs.deletion],
+    "unanswered": [coverage],
+    "order matters": [one_writer, order],
+    "endless": [quiescence],
+    "dangling": [deletion],
 }
 
 

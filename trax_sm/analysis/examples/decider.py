@@ -10,15 +10,15 @@ from trax_sm.analysis.examples.shrinking import shrunk, texts_in
 from trax_sm.analysis.examples.sketches import Sketcher, texts_for
 from trax_sm.analysis.logic.solver import search, solve
 from trax_sm.analysis.logic.terms import FALSE, INT, SmtTerm, Symbol, all_of
+from trax_sm.analysis.symbolic.objects import ClosedObject
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
-from trax_sm.analysis.symbolic.values import ClosedObject, Value
+from trax_sm.analysis.symbolic.values import Value
 from trax_sm.engine.dates import is_date_time
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
 
 _Happens: TypeAlias = Callable[[JsonObject], bool]
 
-CLOCK_SCHEMA: Schema = {"type": "string", "format": "date-time"}
 
 # The size and the looseness of each search, from the cheapest.
 _SEARCHES = ((1, False), (3, False), (2, True))

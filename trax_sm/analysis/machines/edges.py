@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TypeAlias
 
-from trax_sm.analysis.examples.decider import CLOCK_SCHEMA, Conclusion, Decider, Unknown
+from trax_sm.analysis.examples.decider import Conclusion, Decider, Unknown
 from trax_sm.analysis.findings import Subject
 from trax_sm.analysis.logic.terms import TRUE, SmtTerm, all_of
 from trax_sm.analysis.machines.focus import PageFocus
 from trax_sm.analysis.machines.reporting import subject
 from trax_sm.analysis.machines.samples import SampleCalls
-from trax_sm.analysis.symbolic.dates import clock
+from trax_sm.analysis.symbolic.dates import CLOCK_SCHEMA, clock
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas

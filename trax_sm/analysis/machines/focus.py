@@ -4,12 +4,13 @@ A form may have hundreds of pages, and an edge's rules read a few. The others ar
 example is run on the engine.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from trax_sm.analysis.logic.terms import BOOL, SmtTerm, Symbol, all_of
-from trax_sm.analysis.symbolic.containers import MergedObject, object_of
+from trax_sm.analysis.machines.schema_fields import fields_in_rules, without_fields
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
+from trax_sm.analysis.symbolic.objects import MergedObject, object_of
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import NONE, Value, choose
 from trax_sm.corpus.answers.scenarios import Scenarios
@@ -114,25 +115,6 @@ class PageFocus:
         return [
             {"test": ["let", "context", ["var", "self"], test], "message": ""} for test in tests
         ]
-
-
-def fields_in_rules(schema: Schema) -> set[str]:
-    """The fields that an object's own formulas and invariants read."""
-    fields = fields_of(schema)
-    rules = [rule["test"] for rule in schema.get("invariants", ())]
-    rules += [field["derived"] for field in fields.values() if "derived" in field]
-    read = fields_read(["list", *rules], "self")
-    return set(fields) if read is None else read
-
-
-def without_fields(schema: Schema, names: Iterable[str]) -> Schema:
-    if not (gone := set(names)):
-        return dict(schema)
-    return {
-        **schema,
-        "properties": {name: f for name, f in schema["properties"].items() if name not in gone},
-        "required": [name for name in schema.get("required", ()) if name not in gone],
-    }
 
 
 def _field(name: str) -> Expression:

@@ -6,15 +6,15 @@ Each question is about a form whose earlier pages are complete, since that is wh
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from trax_sm.analysis.examples.decider import CLOCK_SCHEMA, Conclusion, Decider, Unknown
+from trax_sm.analysis.examples.decider import Conclusion, Decider, Unknown
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.analysis.logic.terms import TooLargeError, bounded
 from trax_sm.analysis.machines.reporting import subject, too_large, undecided
-from trax_sm.analysis.symbolic.dates import clock
+from trax_sm.analysis.symbolic.dates import CLOCK_SCHEMA, clock
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
-from trax_sm.corpus.answers.dependencies import all_of
+from trax_sm.corpus.answers.dependencies import conjunction
 from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
 from trax_sm.engine.dates import parse_date_time, read_clock
@@ -85,9 +85,12 @@ class _PageChecker:
         checks = self._dependencies.checks(name)
         for at, check in enumerate(checks):
             about = subject(self._machine, f"a check of {name}", (*path, "checks", at))
-            before = all_of([on_path, *checks[:at]])
+            before = conjunction([on_path, *checks[:at]])
             yield from self._faults(about, before, check, name)
-            if is_answerable or (passed := self._can_hold(all_of([before, check]), name)).example:
+            if (
+                is_answerable
+                or (passed := self._can_hold(conjunction([before, check]), name)).example
+            ):
                 continue
             if not passed.impossible:
                 yield undecided("never-passes", "any answer passes this check", about)
@@ -105,7 +108,7 @@ class _PageChecker:
         only_waits = not any(
             node[0] == "get" and node[1] != ["var", "context"] for node in walk(when)
         )
-        conclusion = self._can_hold(all_of([given, ["not", when]]), is_complete=not only_waits)
+        conclusion = self._can_hold(conjunction([given, ["not", when]]), is_complete=not only_waits)
         if conclusion.example:
             return
         if not conclusion.impossible:
@@ -119,7 +122,12 @@ class _PageChecker:
     def _faults(
         self, about: Subject, given: Expression, rule: Expression, page: str | None = None
     ) -> Iterator[Finding]:
-        test = ["and", self._requirements(all_of([given, rule]), is_complete=False), given, rule]
+        test = [
+            "and",
+            self._requirements(conjunction([given, rule]), is_complete=False),
+            given,
+            rule,
+        ]
         decider = self._decider(test, page)
         run = self._runner(decider, test)
         conclusion = decider.counterexample(
@@ -157,8 +165,8 @@ class _PageChecker:
         dependencies = self._dependencies
         pages = [name for name in dependencies.behind([goal]) if name in dependencies.pages]
         if not is_complete:
-            return all_of(map(dependencies.is_pruned, pages))
-        return all_of(
+            return conjunction(map(dependencies.is_pruned, pages))
+        return conjunction(
             dependencies.is_settled(p, () if p in self._unpassable else None) for p in pages
         )
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from trax_sm.analysis.logic.terms import FALSE, TRUE, SmtTerm
-from trax_sm.analysis.machines.focus import fields_in_rules, without_fields
-from trax_sm.analysis.symbolic.containers import object_of
+from trax_sm.analysis.machines.schema_fields import fields_in_rules, without_fields
 from trax_sm.analysis.symbolic.expressions import translate
+from trax_sm.analysis.symbolic.objects import object_of
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import Value
 from trax_sm.corpus.answers.dependencies import Dependencies

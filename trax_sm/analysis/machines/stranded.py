@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from trax_sm.analysis.examples.decider import Decider, Unknown
 from trax_sm.analysis.findings import Finding, Severity, Subject
 from trax_sm.analysis.logic.terms import TooLargeError, bounded
-from trax_sm.analysis.machines.focus import without_fields
+from trax_sm.analysis.machines.losses import _lost_answers, _repricings
 from trax_sm.analysis.machines.rehydration import Rehydration, can_migrate, rehydrations_of, spelled
 from trax_sm.analysis.machines.reporting import reason, state_subject, subject, too_large, undecided
+from trax_sm.analysis.machines.schema_fields import without_fields
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.corpus.answers.values import ValueMaker
-from trax_sm.corpus.losses import find_losses
-from trax_sm.corpus.repricing import find_repricings
 from trax_sm.engine import Machine, Rejected, canonical_json
 from trax_sm.engine.machine import program_of
 from trax_sm.engine.validation import Checks, Mode
@@ -111,27 +110,6 @@ def _holds_pages(stored: _StoredState) -> bool:
     return stored.version == stored.document["version"] and bool(
         pages_held(stored.document, stored.state)
     )
-
-
-def _lost_answers(machine: Machine, committed: Document) -> Iterator[Finding]:
-    for loss in find_losses(committed, program_of(machine).document):
-        about = _change_from(machine, committed)
-        yield Finding("lost-answer", "error", loss.problem, (about,), remedy=loss.remedy)
-
-
-def _repricings(machine: Machine, committed: Document) -> Iterator[Finding]:
-    for loss in find_repricings(committed, program_of(machine).document):
-        about = _change_from(machine, committed)
-        yield Finding("repriced", "error", loss.problem, (about,), remedy=loss.remedy)
-
-
-def _change_from(machine: Machine, committed: Document) -> Subject:
-    document = program_of(machine).document
-    steps = [step["from"] for step in document["migrations"]]
-    path = (
-        ("migrations", steps.index(committed["version"])) if committed["version"] in steps else ()
-    )
-    return subject(machine, f"the change from version {committed['version']}", path)
 
 
 def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> Finding | None:

@@ -14,11 +14,12 @@ from trax_sm.analysis.logic.terms import (
     ite,
     literal,
 )
-from trax_sm.analysis.symbolic.containers import built, constant, text
+from trax_sm.analysis.symbolic.constants import constant
 from trax_sm.analysis.symbolic.evaluation import Evaluation
-from trax_sm.analysis.symbolic.values import TEXT, Value, integer
+from trax_sm.analysis.symbolic.values import TEXT, Value, built, integer, text
 from trax_sm.engine import dates
 from trax_sm.engine.formats import FORMATS
+from trax_sm.ir.schemas import Schema
 from trax_sm.ir.zones import UTC_ZONE
 
 LAST_DAY = date.max.toordinal()
@@ -255,3 +256,6 @@ def _clock_law(now: SmtTerm) -> SmtTerm:
 def clock() -> Value:
     """A new unknown value for `now`."""
     return text(Symbol("now", INT, _clock_law)())
+
+
+CLOCK_SCHEMA: Schema = {"type": "string", "format": "date-time"}

@@ -6,23 +6,27 @@ from functools import cache, partial
 
 from trax_sm.analysis.logic.aggregates import first
 from trax_sm.analysis.logic.terms import BOOL, FALSE, TRUE, SmtTerm, Symbol, any_of, ite
-from trax_sm.analysis.symbolic import dates, numbers, sequences, texts
-from trax_sm.analysis.symbolic.containers import (
+from trax_sm.analysis.symbolic import containers, dates, numbers, texts
+from trax_sm.analysis.symbolic.arrays import (
     FilteredArray,
     FixedArray,
     FlattenedArray,
     MappedArray,
-    MergedObject,
     SortedArray,
+)
+from trax_sm.analysis.symbolic.comparisons import compare, equal
+from trax_sm.analysis.symbolic.constants import constant
+from trax_sm.analysis.symbolic.evaluation import Evaluation
+from trax_sm.analysis.symbolic.objects import MergedObject, from_entries, object_of
+from trax_sm.analysis.symbolic.values import (
+    KINDS_OF_TYPE,
+    Value,
+    boolean,
     built,
-    compare,
-    constant,
-    equal,
-    object_of,
+    choose,
+    integer,
     text,
 )
-from trax_sm.analysis.symbolic.evaluation import Evaluation
-from trax_sm.analysis.symbolic.values import KINDS_OF_TYPE, Value, boolean, choose, integer
 from trax_sm.ir.expressions import Expression
 
 # The operators that evaluate all of their operands. One that gives a Term gives a boolean.
@@ -54,18 +58,18 @@ _EAGER: dict[str, Callable[..., Evaluation | Value | SmtTerm]] = {
     "sorted": SortedArray,
     "list": lambda *items: FixedArray(items),
     "len": lambda a: integer(a.length),
-    "index": sequences.index,
-    "slice": sequences.sliced,
-    "step": sequences.stepped,
-    "concat": sequences.concat,
-    "contains": sequences.contains,
+    "index": containers.index,
+    "slice": containers.sliced,
+    "step": containers.stepped,
+    "concat": containers.concat,
+    "contains": containers.contains,
     "flatten": FlattenedArray,
-    "enumerate": sequences.numbered,
-    "entries": sequences.entries,
-    "fromEntries": sequences.from_entries,
+    "enumerate": containers.numbered,
+    "entries": containers.entries,
+    "fromEntries": from_entries,
     "merge": MergedObject,
-    "startsWith": partial(sequences.has_part, "startsWith"),
-    "endsWith": partial(sequences.has_part, "endsWith"),
+    "startsWith": partial(texts.has_part, "startsWith"),
+    "endsWith": partial(texts.has_part, "endsWith"),
     "strip": lambda a: text(texts.STRIP(a.identity)),
     "lower": lambda a: text(texts.LOWER(a.identity)),
     "upper": lambda a: text(texts.UPPER(a.identity)),

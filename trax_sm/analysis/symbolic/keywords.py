@@ -15,7 +15,8 @@ from trax_sm.analysis.logic.terms import (
     literal,
 )
 from trax_sm.analysis.symbolic import dates
-from trax_sm.analysis.symbolic.containers import compare, constant, equal
+from trax_sm.analysis.symbolic.comparisons import compare, equal
+from trax_sm.analysis.symbolic.constants import constant
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.values import (
     ARRAY,

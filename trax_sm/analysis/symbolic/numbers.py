@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from trax_sm.analysis.logic.aggregates import least
 from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, SmtTerm, Symbol, all_of, ite, literal
-from trax_sm.analysis.symbolic.containers import FixedArray, compare
+from trax_sm.analysis.symbolic.arrays import FixedArray
+from trax_sm.analysis.symbolic.comparisons import compare
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import (
     FRACTION,

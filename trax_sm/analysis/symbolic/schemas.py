@@ -16,17 +16,13 @@ from trax_sm.analysis.logic.terms import (
     literal,
 )
 from trax_sm.analysis.symbolic import dates
-from trax_sm.analysis.symbolic.containers import (
-    MappedArray,
-    MappedObject,
-    MergedObject,
-    constant,
-    equal,
-    object_of,
-)
+from trax_sm.analysis.symbolic.arrays import MappedArray
+from trax_sm.analysis.symbolic.comparisons import equal
+from trax_sm.analysis.symbolic.constants import constant
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.keywords import is_among, passes_input_rules, passes_keywords
+from trax_sm.analysis.symbolic.objects import MappedObject, MergedObject, object_of
 from trax_sm.analysis.symbolic.values import (
     ARRAY,
     KINDS_OF_TYPE,

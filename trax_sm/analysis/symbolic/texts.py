@@ -1,38 +1,52 @@
 """The operators that make one text from others. Their results are unknown, but for a few laws."""
 
-from trax_sm.analysis.logic.terms import INT, TRUE, SmtTerm, Symbol, ite, literal
-from trax_sm.analysis.symbolic.containers import ComputedArray, built, text
+from collections.abc import Callable
+from functools import cache, partial
+
+from trax_sm.analysis.logic.terms import (
+    BOOL,
+    INT,
+    TRUE,
+    SmtTerm,
+    Symbol,
+    all_of,
+    ite,
+    literal,
+)
+from trax_sm.analysis.symbolic.arrays import ComputedArray
 from trax_sm.analysis.symbolic.evaluation import Evaluation
-from trax_sm.analysis.symbolic.sequences import has_part
-from trax_sm.analysis.symbolic.values import NULL, TEXT, Value
+from trax_sm.analysis.symbolic.values import (
+    NULL,
+    TEXT,
+    Value,
+    built,
+    length_of,
+    text,
+)
 from trax_sm.engine.text import MAX_TEXT_LENGTH, lower, upper
 from trax_sm.ir.values import MAX_INTEGER, utf16
 
 _LONGEST_CASE_MAPPING = 3  # The ligature ffi is one character, and its capitals are three.
 
 
-def _length(identity: SmtTerm) -> SmtTerm:
-    return Value(identity).length
-
-
 def _no_longer(result: SmtTerm) -> SmtTerm:
-    return Value(result).is_a(TEXT) & (_length(result) <= _length(result.args[0]))
+    return Value(result).is_a(TEXT) & (length_of(result) <= length_of(result.args[0]))
 
 
 def _case_law(result: SmtTerm) -> SmtTerm:
     assert isinstance(result.op, Symbol)
     (given,) = result.args
     stays = TRUE if given.op is result.op else result.op(result).eq(result)
-    length = _length(result).between(_length(given), _length(given) * _LONGEST_CASE_MAPPING)
+    length = length_of(result).between(length_of(given), length_of(given) * _LONGEST_CASE_MAPPING)
     return Value(result).is_a(TEXT) & stays & length
 
 
 def _units_law(units: SmtTerm) -> SmtTerm:
-    return units.between(_length(units.args[0]), _length(units.args[0]) * 2)
+    return units.between(length_of(units.args[0]), length_of(units.args[0]) * 2)
 
 
 def _decimal_law(digits: SmtTerm) -> SmtTerm:
-    length = _length(digits).between(1, len(str(-MAX_INTEGER)))
+    length = length_of(digits).between(1, len(str(-MAX_INTEGER)))
     # Two numbers never share one spelling.
     return Value(digits).is_a(TEXT) & length & built("number of", digits).eq(digits.args[0])
 
@@ -70,4 +84,47 @@ def join(separator: Value, parts: Value) -> Evaluation:
 
 
 def _bounded(result: SmtTerm) -> Evaluation:
-    return Evaluation(text(result), accident=_length(result) > MAX_TEXT_LENGTH)
+    return Evaluation(text(result), accident=length_of(result) > MAX_TEXT_LENGTH)
+
+
+_TEXT_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "startsWith": str.startswith,
+    "endsWith": str.endswith,
+    "contains": str.__contains__,
+}
+
+_CODE_POINT = Symbol("code point", INT)  # A negative position counts from the end.
+
+
+def _part_law(test: SmtTerm, whole: SmtTerm, part: SmtTerm) -> SmtTerm:
+    trivial = whole.eq(part) | length_of(part).eq(0)
+    return trivial.implies(test) & test.implies(length_of(part) <= length_of(whole))
+
+
+def _known_part_law(operator: str, part: str, test: SmtTerm) -> SmtTerm:
+    (whole,) = test.args
+    if operator == "contains":
+        return _part_law(test, whole, literal(part))
+    start = 0 if operator == "startsWith" else -len(part)
+    spelled = (_CODE_POINT(whole, at).eq(ord(each)) for at, each in enumerate(part, start))
+    return test.eq((length_of(whole) >= len(part)) & all_of(spelled))
+
+
+@cache
+def _text_test(operator: str, part: str | None) -> Symbol:
+    """For a known part it is a test of one text, and so can be run on the known ones."""
+    if part is None:
+        return Symbol(operator, BOOL, lambda test: _part_law(test, *test.args))
+    return Symbol(
+        f"{operator} {part!r}",
+        BOOL,
+        partial(_known_part_law, operator, part),
+        compute=lambda whole: _TEXT_TESTS[operator](whole, part),
+        texts=lambda: (part, f"{part}a", f"a{part}"),
+    )
+
+
+def has_part(operator: str, whole: Value, part: Value) -> SmtTerm:
+    if isinstance(known := part.identity.value, str):
+        return _text_test(operator, known)(whole.identity)
+    return _text_test(operator, None)(whole.identity, part.identity)

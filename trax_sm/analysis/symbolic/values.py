@@ -5,10 +5,10 @@ its answers are unknown functions of it. Subclasses know more. An answer about a
 value's own means nothing.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from operator import methodcaller
 from typing import Any, TypeAlias, cast
 
@@ -204,18 +204,6 @@ def of_kind(kind: int, identity: SmtTerm) -> Value:
     return value
 
 
-class ClosedObject(Value):
-    """An object that has no key but these."""
-
-    def __init__(self, identity: SmtTerm, keys: Collection[str]) -> None:
-        self.identity, self._keys = identity, keys
-
-    def has(self, key: SmtTerm) -> SmtTerm:
-        return any_of(map(key.eq, self._keys)) & super().has(key)
-
-    lists = has
-
-
 class RecordValue(Value):
     """Something that is equal only to itself, whatever its fields, which `read` gives by name."""
 
@@ -304,3 +292,21 @@ def select(options: Sequence[tuple[SmtTerm, Value]]) -> Value:
         return options[0][1] if options else NONE
     front, back = options[: len(options) // 2], options[len(options) // 2 :]
     return choose(any_of(condition for condition, _ in front), select(front), select(back))
+
+
+@cache
+def _constructor(name: str, arity: int) -> Symbol:
+    return Symbol(name, INT)
+
+
+def built(name: str, *parts: SmtTerm) -> SmtTerm:
+    """The identity of whatever the operation of this name makes of these identities."""
+    return _constructor(name, len(parts))(*parts)
+
+
+def text(identity: SmtTerm) -> Value:
+    return of_kind(TEXT, identity)
+
+
+def length_of(identity: SmtTerm) -> SmtTerm:
+    return Value(identity).length

@@ -1,4 +1,8 @@
-"""From the function under a rule to a list of guarded steps."""
+"""Lowers the function under a rule to a flat list of steps that create, assign and delete.
+
+Helpers are inlined, and local names are replaced by their expressions. No `if` remains: each step
+carries the tests that lead to it.
+"""
 
 import ast
 from collections.abc import Callable, Mapping, Sequence
@@ -37,6 +41,7 @@ _MOST_FORKS = 100
 def lower_body(
     function: object, subject: ShapeModel, translation: SystemTranslation
 ) -> tuple[Step, ...]:
+    """The steps of a rule's function, whose one argument is a record of the shape `subject`."""
     if not isinstance(function, FunctionType):
         raise DefinitionError(f"{function!r} is not a plain function.", "Decorate a def.")
     body = _BodyWalker(translation.shapes)
@@ -51,7 +56,7 @@ def lower_body(
 
 
 class _BodyWalker(Walker[None]):
-    """Adds to `steps` as it goes, each under the tests of the `if`s that it is inside."""
+    """Walks a body's statements, and appends to `steps` as it meets each write."""
 
     def __init__(self, shapes: Mapping[str, ShapeModel]) -> None:
         self.shapes = shapes
@@ -61,11 +66,13 @@ class _BodyWalker(Walker[None]):
 
     @property
     def _guard(self) -> Expression:
+        """The conjunction of the `if` tests on the way to the present statement."""
         return joined("and", [test for test in self._tests if test is not True] or [True])
 
     def call(
         self, function: FunctionType, values: list[Value], named: Mapping[str, Value], caller: Scope
     ) -> None:
+        """Inlines a call of the rule's own function, or of a helper that writes records."""
         node, given = bind_call(function, values, named, caller)
         if isinstance(node, ast.Lambda):
             body: Sequence[ast.stmt] = [ast.copy_location(ast.Expr(node.body), node)]
@@ -78,13 +85,20 @@ class _BodyWalker(Walker[None]):
             raise self.refusal(statement, scope)
 
     def let(self, name: str, term: Term, scope: Scope, use: Callable[[Term], None]) -> None:
-        """A name stands for its expression, which is sound since nothing changes until the end."""
+        """Replaces a local name by its expression.
+
+        That keeps the meaning, because a body reads everything before any of its writes happens.
+        """
         use(term)
 
     def fork(self, statement: ast.If, test: TranslatedTest, scope: Scope, rest: Rest[None]) -> None:
-        """If what follows depends on the branch that is taken, each branch gets a copy of it."""
-        shapes_the_rest = may_return(statement) or bool(names_assigned([statement]))
-        self._forks += shapes_the_rest
+        """Walks both branches of an `if`.
+
+        If a branch may return or set a name, the statements after the `if` depend on which branch
+        was taken, so they are walked once for each.
+        """
+        affects_the_rest = may_return(statement) or bool(names_assigned([statement]))
+        self._forks += affects_the_rest
         if self._forks > _MOST_FORKS:
             problem = f"There are over {_MOST_FORKS} ways through this body."
             remedy = "Each `if` that sets a name doubles them. Let a helper return the value."
@@ -95,9 +109,9 @@ class _BodyWalker(Walker[None]):
         ):
             if holds is not False:
                 self._tests.append(holds)
-                self.run(block, scope.knowing(facts), rest if shapes_the_rest else _nothing)
+                self.run(block, scope.knowing(facts), rest if affects_the_rest else _nothing)
                 self._tests.pop()
-        if not shapes_the_rest:
+        if not affects_the_rest:
             rest(scope)
 
     def value(self, node: ast.expr, scope: Scope) -> Value:
@@ -111,6 +125,7 @@ class _BodyWalker(Walker[None]):
         self.steps.append(Assign(self._guard, shape.name, record, target.attr, stored, location))
 
     def perform(self, statement: ast.stmt, call: ast.Call, scope: Scope) -> None:
+        """Lowers a call that stands alone: `delete(...)`, a new record, or a helper."""
         callee = _callee(call, scope)
         if callee is delete:
             shape, target = self._record(arguments(call, scope, "record")[0], scope)
@@ -137,6 +152,7 @@ class _BodyWalker(Walker[None]):
         return scope.error(statement, problem, remedy)
 
     def _create(self, cls: object, call: ast.Call, scope: Scope) -> Term:
+        """Adds the step for `Shape(field=...)`, and returns a variable for the new record."""
         with blame(lambda: scope.locate(call)):
             shape = shape_of(cls, self.shapes)
         if call.args or not all(keyword.arg for keyword in call.keywords):
@@ -160,6 +176,7 @@ class _BodyWalker(Walker[None]):
     def _field_value(
         self, shape: ShapeModel, name: str, node: ast.expr, scope: Scope
     ) -> Expression:
+        """The expression to store in a field, once its type is known to fit."""
         if name not in shape.fields:
             remedy = suggest(name, shape.fields)
             if other := shape.inverses.get(name):
@@ -173,6 +190,7 @@ class _BodyWalker(Walker[None]):
             return stored_in(fields_of(shape.cls)[name], term, scope.translation)
 
     def _record(self, node: ast.expr, scope: Scope) -> tuple[ShapeModel, Expression]:
+        """The shape and the expression of something that must be a record."""
         term = scope.operand(node)
         if not has_identity(term.type):
             remedy = (
@@ -183,11 +201,11 @@ class _BodyWalker(Walker[None]):
 
 
 def _nothing(_: Scope) -> None:
-    """What comes after a block that ends by itself."""
+    """The continuation of a block after which no statement is left to walk."""
 
 
 def _callee(call: ast.Call, scope: Scope) -> object:
-    """What is called, unless it is a method of a value."""
+    """The Python object that is called, or None if the call is of a method of a value."""
     if isinstance(call.func, ast.Attribute) and isinstance(scope.value(call.func.value), Term):
         return None
     value = scope.value(call.func)

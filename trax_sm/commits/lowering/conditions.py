@@ -1,4 +1,4 @@
-"""From the functions that pick records out to conditions."""
+"""Lowers the function that picks out the records of a rule, a never or a query to a `Condition`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,7 +15,11 @@ from trax_sm.ir.errors import Location
 def lower_condition(
     subject: object, test: object, location: Location, translation: SystemTranslation
 ) -> Condition:
-    """`subject` is a shape or a refinement, which `test` narrows further unless it is None."""
+    """The condition that a record is a `subject` and passes `test`.
+
+    `subject` is a shape or a refinement. `test` is a function of one record, a refinement, or None
+    for no further test.
+    """
     functions: Iterable[Any] = [test]
     if isinstance(subject, Refinement):
         subject, functions = subject._shape, [subject._test, test]

@@ -1,4 +1,4 @@
-"""From the names that `frozen` was given to what they stand for."""
+"""Lowers a `frozen` declaration: each name that it lists becomes the expression for that value."""
 
 import inspect
 from collections.abc import Sequence
@@ -18,13 +18,17 @@ from trax_sm.ir.expressions import Expression
 def lower_frozen(
     condition: Condition, names: Sequence[object], message: object, translation: SystemTranslation
 ) -> Frozen:
-    """Raises DefinitionError with no location for a fault in the declaration itself."""
+    """Freezes the named fields, lists and properties of the records that meet `condition`.
+
+    With no names, it freezes every stored field and every list of parts. A fault in the declaration
+    itself raises DefinitionError with no location, which the caller adds.
+    """
     shape = translation.shapes[condition.shape]
     if shape.transient:
         problem = f"{shape.name} is transient, so there is nothing to freeze."
         raise DefinitionError(problem, "Freeze the record that its rule creates.")
     if not (message is None or isinstance(message, str)):
-        raise DefinitionError(f"{message!r} is no message.", "Give a string, or leave it out.")
+        raise DefinitionError(f"{message!r} is not a message.", "Give a string, or leave it out.")
     parts = [name for name, inverse in shape.inverses.items() if inverse.parts]
     values = {
         str(name): _value(shape, name, translation) for name in names or [*shape.fields, *parts]

@@ -1,4 +1,4 @@
-"""From the classes of a system to the models of its shapes."""
+"""Lowers a system's `Shape` classes to `ShapeModel`s, and refuses what a table could not hold."""
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,7 +27,10 @@ _RESERVED = {"id", "ref", "tableoid", "xmin", "xmax", "cmin", "cmax", "ctid"}
 
 
 def resolve_shapes(classes: Sequence[type[Shape]]) -> dict[str, type[Shape]]:
-    """The classes by name. They may name each other in quotes, wherever they were defined."""
+    """Returns the classes by name, after resolving the quoted names in their annotations.
+
+    The classes may name each other in quotes even if they were defined in different modules.
+    """
     by_name: dict[str, type[Shape]] = {}
     for cls in classes:
         if not (isinstance(cls, type) and issubclass(cls, Shape)) or cls in (Shape, Act):
@@ -43,6 +46,7 @@ def resolve_shapes(classes: Sequence[type[Shape]]) -> dict[str, type[Shape]]:
 def lower_shapes(
     classes: Mapping[str, type[Shape]], schemas: ModelSchemas
 ) -> Mapping[str, ShapeModel]:
+    """Lowers each class. The schemas of any nested models are added to `schemas`."""
     return MappingProxyType({name: _shape(cls, classes, schemas) for name, cls in classes.items()})
 
 
@@ -76,6 +80,7 @@ def _shape(
 
 
 def _check_class(cls: type[Shape]) -> None:
+    """Refuses validators and other hooks, since a rule writes records without running Python."""
     found = cls.__pydantic_decorators__
     hooks = [*found.field_validators, *found.model_validators]
     hooks += [method.__name__ for method, _ in invariants_of(cls)]
@@ -97,7 +102,7 @@ def _check_field(field: declared.ModelField, classes: Mapping[str, type[Shape]])
     if field.name in _RESERVED:
         raise DefinitionError("every record already has that name.", "Rename the field.")
     if field.wire != field.name:
-        raise DefinitionError("a record has no wire, so its fields take no alias.", "Remove it.")
+        raise DefinitionError("a record's fields take no alias.", "Remove it.")
     for cls in _shapes_in(field.type):
         if classes.get(cls.__name__) is not cls:
             remedy = "List it in SystemBuilder(name, [...])."
@@ -105,15 +110,16 @@ def _check_field(field: declared.ModelField, classes: Mapping[str, type[Shape]])
 
 
 def _check_column(name: str, earlier: list[str]) -> None:
-    """Refuses on both databases what either would, so that a system can move between them."""
+    """Refuses a name that either database would, so that a system can move between them."""
     if len(name.encode()) > LONGEST_NAME:
         raise DefinitionError(f"a column's name has at most {LONGEST_NAME} bytes.", "Shorten it.")
     for other in earlier:
         if other.lower() == name.lower():
-            raise DefinitionError(f"only case tells it from {other}.", "Rename the field.")
+            raise DefinitionError(f"it differs from {other} only in case.", "Rename the field.")
 
 
 def _shapes_in(type_: t.Type, seen: tuple[type, ...] = ()) -> Iterator[type]:
+    """The shapes that a type mentions at any depth, in unions, lists, dicts and models."""
     for member in t.members(type_):
         match member:
             case t.Model(cls) if has_identity(member):
@@ -126,6 +132,7 @@ def _shapes_in(type_: t.Type, seen: tuple[type, ...] = ()) -> Iterator[type]:
 
 
 def _target(field: declared.ModelField) -> str | None:
+    """The name of the shape that a field refers to, or None if it holds a plain value."""
     present = t.without_none(field.type)
     if has_identity(present):
         if not field.info.is_required() and field.info.default is not None:
@@ -133,13 +140,14 @@ def _target(field: declared.ModelField) -> str | None:
         return str(present)
     if any(_shapes_in(field.type)):
         raise DefinitionError(
-            f"a record is held only by a reference of one shape, and this is {field.type}.",
+            f"a field can refer to only one record of one shape, but this is {field.type}.",
             'For a list, give the other shape a reference to this one, and use inverse("field").',
         )
     return None
 
 
 def _inverse(cls: type[Shape], field: declared.ModelField, relation: Relation) -> Inverse:
+    """Lowers a field that was declared with `inverse(...)` or `parts(...)`."""
     match field.type:
         case t.ListOf(t.Model(other) as item) if has_identity(item):
             back = [f.name for f in given_fields(other) if t.without_none(f.type) == t.Model(cls)]

@@ -1,9 +1,9 @@
-"""A field's value as it is stored, whatever the state. A reference is its record's number."""
+"""The stored value of one field, as a symbolic value. A reference holds its record's number."""
 
 from collections.abc import Callable
 
 from trax_sm.analysis.logic.terms import BOOL, FALSE, SmtTerm, Symbol, ite, literal
-from trax_sm.analysis.symbolic.containers import built, equal, text
+from trax_sm.analysis.symbolic.comparisons import equal
 from trax_sm.analysis.symbolic.dates import EPOCH_DAY, MICROSECONDS_A_DAY
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.texts import LOWER
@@ -15,8 +15,10 @@ from trax_sm.analysis.symbolic.values import (
     TEXT,
     Scalar,
     Value,
+    built,
     choose,
     of_kind,
+    text,
 )
 from trax_sm.commits.model import Field, ShapeModel
 from trax_sm.ir.schemas import Schema
@@ -27,6 +29,7 @@ _KINDS = {"integer": INTEGER, "boolean": BOOLEAN} | dict.fromkeys(
 
 
 def schema_of(field: Field, shape: ShapeModel) -> Schema:
+    """The schema of a field that is not a reference."""
     schema: Schema = shape.schema["properties"][field.name]
     return schema
 
@@ -34,12 +37,13 @@ def schema_of(field: Field, shape: ShapeModel) -> Schema:
 def unknown(
     field: Field, shape: ShapeModel, schemas: SymbolicSchemas
 ) -> Callable[[SmtTerm], Value]:
-    """A new function from a record to any value that the field can hold."""
+    """A new unknown function, from a record to any value that the field can hold."""
     value_of = schemas.unknown(f"{shape.name}.{field.name}", schema_of(field, shape))
     if field.kind not in _KINDS:
         return value_of
 
     def known_by_kind(record: SmtTerm) -> Value:
+        """States the value's kind outright, so that tests of it fold without the solver."""
         value = value_of(record)
         present = of_kind(_KINDS[field.kind], value.identity)
         return choose(value.is_a(NULL), NONE, present) if field.optional else present
@@ -48,15 +52,20 @@ def unknown(
 
 
 def absence(field: Field) -> Callable[..., SmtTerm]:
+    """A new unknown function, which says whether a record's reference is absent."""
     return Symbol(f"{field.name} is absent", BOOL) if field.optional else lambda _: FALSE
 
 
 def reference(is_absent: SmtTerm, record: SmtTerm) -> Value:
+    """The stored form of a reference: null, or the number of the record."""
     return Scalar(ite(is_absent, NULL, INTEGER), record)
 
 
 def as_stored(value: Value, field: Field, shape: ShapeModel, schemas: SymbolicSchemas) -> Value:
-    """What is read back after the value has been written."""
+    """The value that is read back from the field after `value` has been written to it.
+
+    Storage moves a datetime to UTC, puts a UUID in lower case, and works out derived fields.
+    """
     is_absent = value.is_a(NULL) if field.optional else FALSE
     match field.kind:
         case "reference":
@@ -73,7 +82,11 @@ def as_stored(value: Value, field: Field, shape: ShapeModel, schemas: SymbolicSc
 
 
 def same(field: Field, a: Value, b: Value) -> SmtTerm:
-    """For a date, it also says what the solver would be slow to find from the text."""
+    """Whether two values of the field are equal.
+
+    Equal dates have equal day numbers and instants. That follows from their texts, but the solver
+    is slow to find it, so it is stated too.
+    """
     if field.kind not in ("date", "datetime"):
         return equal(a, b)
     alike = a.whole.eq(b.whole)

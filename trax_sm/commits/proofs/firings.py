@@ -1,4 +1,4 @@
-"""One rule firing for one record, and the commit that it makes."""
+"""One rule firing for one record, and the writes that it makes, as formulas."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from trax_sm.analysis.findings import Subject
-from trax_sm.analysis.logic.solver import SolverResult, solve
 from trax_sm.analysis.logic.terms import FALSE, SmtTerm, all_of, any_of
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import RecordValue, Value
@@ -15,58 +13,21 @@ from trax_sm.commits.model import (
     Assign,
     Create,
     Delete,
-    Frozen,
-    Never,
     Rule,
     Step,
-    SystemModel,
     expressions_of,
 )
 from trax_sm.commits.proofs import fields
 from trax_sm.commits.proofs.places import Place
 from trax_sm.commits.proofs.states import SymbolicState, SymbolicWrite
-from trax_sm.ir.expressions import Expression
-
-_ROUNDS = 3  # Enough for a list within a list. Each further round costs many times the last.
-_STEPS = 400_000  # Several times what the proofs of ordinary systems take. A failure takes it all.
-
-
-def ask(state: SymbolicState, *claims: SmtTerm) -> SolverResult:
-    return solve(state.given, *claims, limit=_STEPS, rounds=_ROUNDS)
-
-
-def possible(state: SymbolicState, *claims: SmtTerm) -> bool:
-    """False only with a proof."""
-    return not ask(state, *claims).impossible
-
-
-def cite(what: Rule | Never | Frozen, step: Step | None = None) -> Subject:
-    """For a finding: the step's line if there is one, and else the declaration's."""
-    if isinstance(what, Never):
-        return Subject(f"the never {what.message!r}", what.condition.location)
-    if isinstance(what, Frozen):
-        return Subject(f"the frozen {what.condition.shape}", what.condition.location)
-    return Subject(f"the rule {what.name}", step.location if step else what.location)
-
-
-def cited_expressions(model: SystemModel) -> Iterator[tuple[Expression, Subject]]:
-    for condition in model.refinements:
-        yield condition.test, Subject(f"a refinement of {condition.shape}", condition.location)
-    for never in model.nevers:
-        yield never.condition.test, cite(never)
-    for frozen in model.frozen:
-        # A list that gains two records has changed in either order, so its order is not read.
-        lists = model.shapes[frozen.condition.shape].inverses
-        values = (value for name, value in frozen.values.items() if name not in lists)
-        yield ["list", frozen.condition.test, *values], cite(frozen)
-    for rule in model.rules:
-        yield rule.condition.test, cite(rule)
-        for step in rule.body:
-            yield ["list", *expressions_of(step)], cite(rule, step)
 
 
 def is_due(rule: Rule, record: SmtTerm, state: SymbolicState) -> SmtTerm:
-    """Whether the record is as a commit leaves it when it makes the rule fire."""
+    """Whether the record is in the condition that the rule fires for, in this state.
+
+    For `when`, it meets the rule's condition. For `when_leaving`, it is alive and does not. For
+    `when_deleted`, it is gone.
+    """
     alive = state.alive(rule.condition.shape, record)
     if rule.event == "deleted":
         return ~alive
@@ -75,27 +36,30 @@ def is_due(rule: Rule, record: SmtTerm, state: SymbolicState) -> SmtTerm:
 
 
 def fires(rule: Rule, record: SmtTerm, before: SymbolicState, after: SymbolicState) -> SmtTerm:
+    """Whether the commit that leads from `before` to `after` makes the rule fire for the record."""
     was_member = before.member(rule.condition, record)
     return (~was_member if rule.event == "entering" else was_member) & is_due(rule, record, after)
 
 
 @dataclass(frozen=True, eq=False)
 class SymbolicCommit:
+    """One indivisible change to the records, as the states on each side of it."""
+
     before: SymbolicState
     after: SymbolicState
 
     def firing(self, rule: Rule, subject: SmtTerm) -> SymbolicFiring:
-        """One that this commit causes."""
+        """The firing of `rule` for `subject`, assuming that this commit causes it."""
         caused = fires(rule, subject, self.before, self.after)
         return SymbolicFiring(rule, subject, self.after.assuming(caused))
 
 
 @dataclass(frozen=True, eq=False)
 class SymbolicFiring:
-    """`state` is the one in which it became due.
+    """One rule firing for one record. `state` is the state in which it became due.
 
-    Its body runs later, after its siblings perhaps. But `order` proves that the body works out the
-    same values then, so they are taken from here.
+    The body runs later, perhaps after some of its rivals. The `order` check proves that no rival
+    changes the values that the body works out, so they are taken from `state`.
     """
 
     rule: Rule
@@ -104,12 +68,15 @@ class SymbolicFiring:
 
     @cached_property
     def writes(self) -> list[SymbolicWrite]:
+        """One write for each step of the body, in the same order."""
         model, schemas = self.state.model, self.state.origin.schemas
         writes = []
-        for step, (guard, *operands) in zip(self.rule.body, self.values(self.state), strict=True):
+        for step, (guard, *operands) in zip(
+            self.rule.body, self.evaluate_body(self.state), strict=True
+        ):
             shape, values = model.shapes[step.shape], [operand.value for operand in operands]
             if isinstance(step, Create):
-                target, names = self._new[step.name], list(step.values)
+                target, names = self._new_records[step.name], list(step.values)
             else:
                 target = values.pop(0).identity
                 names = [step.field] if isinstance(step, Assign) else []
@@ -120,8 +87,8 @@ class SymbolicFiring:
             writes.append(SymbolicWrite(step, guard.value.truth, target, stored))
         return writes
 
-    def values(self, state: SymbolicState) -> Iterator[list[Evaluation]]:
-        """What each step's expressions come to, if the body runs in this state."""
+    def evaluate_body(self, state: SymbolicState) -> Iterator[list[Evaluation]]:
+        """For each step, the values of its expressions if the body runs in `state`."""
         made: dict[str, Value] = {}
         for step in self.rule.body:
             evaluations = [
@@ -130,11 +97,11 @@ class SymbolicFiring:
             ]
             if isinstance(step, Create):
                 given = dict(zip(step.values, evaluations[1:], strict=True))
-                made[step.name] = self._draft(step, given, state)
+                made[step.name] = self._created_record(step, given, state)
             yield evaluations
 
     def changes(self, write: SymbolicWrite, state: SymbolicState) -> SmtTerm:
-        """Whether an assignment's field differs, in this state, from what the firing found."""
+        """Whether the field that `write` assigns has changed since the firing became due."""
         return any_of(
             ~self._is_as_found(
                 write, name, state.stored(Place(write.step.shape, name), write.target)
@@ -143,7 +110,7 @@ class SymbolicFiring:
         )
 
     def keeps(self, write: SymbolicWrite) -> SmtTerm:
-        """Whether an assignment gives the value that is there already."""
+        """Whether `write` assigns the value that the field has already."""
         return all_of(self._is_as_found(write, *each) for each in write.values.items())
 
     def _is_as_found(self, write: SymbolicWrite, name: str, value: Value) -> SmtTerm:
@@ -151,14 +118,18 @@ class SymbolicFiring:
         return fields.same(self.state.model.shapes[write.step.shape].fields[name], found, value)
 
     @cached_property
-    def _new(self) -> dict[str, SmtTerm]:
+    def _new_records(self) -> dict[str, SmtTerm]:
+        """The number of each record that the body creates, by its variable's name."""
         creations = (step for step in self.rule.body if isinstance(step, Create))
-        return {step.name: self.state.new_record() for step in creations}
+        return {step.name: self.state.origin.new_record() for step in creations}
 
-    def _draft(self, step: Create, given: dict[str, Evaluation], state: SymbolicState) -> Value:
+    def _created_record(
+        self, step: Create, given: dict[str, Evaluation], state: SymbolicState
+    ) -> Value:
+        """A record that the body has just created, as its later steps read it."""
         shape, record = (
             state.model.shapes[step.shape],
-            state.record(step.shape, self._new[step.name]),
+            state.record(step.shape, self._new_records[step.name]),
         )
 
         def read(name: str) -> Value:
@@ -175,13 +146,14 @@ class SymbolicFiring:
 
 
 def could_collide(one: Step, other: Step) -> bool:
+    """Whether two steps would conflict if they had the same record as their target."""
     if isinstance(one, Create) or isinstance(other, Create) or one.shape != other.shape:
         return False
     return isinstance(one, Delete) or isinstance(other, Delete) or one.field == other.field
 
 
 def collision(one: SymbolicWrite, other: SymbolicWrite) -> SmtTerm:
-    """When both assign one field, or one deletes the other's record."""
+    """Whether both writes assign one field of one record, or one deletes the other's target."""
     if not could_collide(one.step, other.step):
         return FALSE
     return one.happens & other.happens & one.target.eq(other.target)

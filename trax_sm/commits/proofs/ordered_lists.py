@@ -1,17 +1,24 @@
-"""The lists of records whose order a system reads, as in `loan.repayments[-1]`."""
+"""Finds the lists of records whose order a system reads, as in `loan.repayments[-1]`.
+
+Two rivals that both add to such a list give a result that depends on which runs first. A list that
+is only counted, summed or searched is the same in either order.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from trax_sm.analysis.findings import Subject
 from trax_sm.commits.model import EVERY, SystemModel
-from trax_sm.commits.proofs.firings import cited_expressions
 from trax_sm.commits.proofs.places import written
+from trax_sm.commits.proofs.reporting import cited_expressions
 from trax_sm.ir.expressions import Expression, children
 
 
 class OrderedList(NamedTuple):
-    """The records of `shape` that share the reference `field`, or with None, all of them."""
+    """The records of `shape` that share a value of the reference `field`, read by `reader`.
+
+    If `field` is None, the list may hold any records of the shape.
+    """
 
     shape: str
     field: str | None
@@ -19,7 +26,11 @@ class OrderedList(NamedTuple):
 
 
 def ordered_lists(model: SystemModel) -> Iterator[OrderedList]:
-    """A record whose reference is assigned may come to be in any owner's list."""
+    """Each list whose order some expression reads.
+
+    If a rule assigns the reference, a record can move to any owner's list, so the whole shape
+    counts as one list.
+    """
     assigned = written(model.rules)
     for expression, reader in cited_expressions(model):
         for shape, field in dict.fromkeys(_lists(expression, True, {}, model)):
@@ -32,7 +43,12 @@ def _lists(
     names: Mapping[str, list[tuple[str, str | None]]],
     model: SystemModel,
 ) -> Iterator[tuple[str, str | None]]:
-    """`ordered` is whether the order of the node's value is read. An inverse is known by name."""
+    """The shape and the reference of each list whose order matters within `node`.
+
+    `ordered` says whether the order of the node's own value is read, and `names` gives the lists
+    that each variable may hold. Types are not tracked here, so `x.name` counts as every shape's
+    list of that name.
+    """
     match node:
         case ["var", name] if ordered:
             yield from names.get(name, ())
@@ -55,6 +71,7 @@ def _lists(
 
 
 def _is_ordered(operator: str, operand: str | int, ordered: bool) -> bool:
+    """Whether an operand's order is read, given whether that of the operator's result is."""
     match operator, operand:
         case ("any" | "all", 2) | ("len" | "sum" | "min" | "max" | "contains", 1):
             return False

@@ -1,7 +1,8 @@
-"""The type of an expression, as far as records go: where its value holds them, and which.
+"""Tracks which records the value of an expression may hold, and where inside that value.
 
-An operator that is given a record has a rule here, or is refused. So one that is added to the
-grammar cannot carry a record to where its reads would go unwatched.
+A record can be put into a list, a tuple or a model, and be read after it is taken out again. To see
+that read, the planner must follow the record through each operator on the way. An operator that is
+given a record either has a rule here or is refused. So a new operator cannot hide a read.
 """
 
 from __future__ import annotations
@@ -14,34 +15,40 @@ from trax_sm.commits.reads.routes import ReadRoutes
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
 
-# A model's field, a tuple's position, or None for any item of a list or value of a dict.
+# A part of a value: a model's field, a tuple's position, or None for any item of a list or dict.
 Key: TypeAlias = str | int | None
 
 
 @dataclass(frozen=True)
 class HeldRecords:
-    """All that a value may be: a record on one of the `routes`, null, data, or made of `parts`."""
+    """Everything that a value may be, as far as records go.
+
+    It may be a record on one of the `routes`, or null, or plain `data`, or a container whose
+    `parts` are described in the same way.
+    """
 
     routes: ReadRoutes = frozenset()
     null: bool = False
-    data: bool = False  # With no record anywhere inside.
+    data: bool = False  # A value with no record anywhere inside it.
     parts: Mapping[Key, HeldRecords] = field(default_factory=dict)
 
     @property
     def is_record(self) -> bool:
-        """Whether it is one whenever it is not null."""
+        """Whether the value is a record whenever it is not null."""
         return bool(self.routes) and not self.data and not self.parts
 
     @property
     def has_records(self) -> bool:
+        """Whether the value may be a record, or hold one at any depth."""
         return bool(self.routes) or any(part.has_records for part in self.parts.values())
 
     @property
     def item(self) -> HeldRecords:
-        """Any one of its parts."""
+        """What an unknown one of the value's parts may be."""
         return either([*self.parts.values(), *[DATA] * self.data])
 
     def part(self, key: str | int) -> HeldRecords:
+        """What the field or the position `key` of the value may be."""
         found = (self.parts[each] for each in (key, None) if each in self.parts)
         return either([*found, *[DATA] * self.data])
 
@@ -51,6 +58,7 @@ NULL = HeldRecords(null=True)
 
 
 def either(options: Iterable[HeldRecords]) -> HeldRecords:
+    """Describes a value that may be any one of the options."""
     options = list(options)
     keys = dict.fromkeys(key for each in options for key in each.parts)
     return HeldRecords(
@@ -62,7 +70,7 @@ def either(options: Iterable[HeldRecords]) -> HeldRecords:
 
 
 def list_of(*items: HeldRecords) -> HeldRecords:
-    """Also a dict with these values."""
+    """Describes a list, or a dict, each of whose values may be any one of `items`."""
     return HeldRecords(parts={None: either(items)})
 
 
@@ -74,7 +82,7 @@ def _items_of(*lists: HeldRecords) -> HeldRecords:
     return list_of(*(each.item for each in lists))
 
 
-# These take their operands apart, which cannot be done to a record.
+# These operators move the items of containers about. An operand may hold records, but not be one.
 _REARRANGE: dict[str, Callable[..., HeldRecords]] = {
     "concat": _items_of,
     "slice": lambda items, *_: _items_of(items),
@@ -86,12 +94,16 @@ _REARRANGE: dict[str, Callable[..., HeldRecords]] = {
     "merge": lambda *objects: either(objects),
     "len": lambda _: DATA,
 }
-# These tell one record from another, and read nothing of it.
+# These operators compare records by identity, and read none of their fields.
 _COMPARE = {"eq", "ne", "contains"}
 
 
 def result_of(node: Expression, operands: Sequence[HeldRecords]) -> HeldRecords:
-    """For any node but a variable, a `get` or a loop. Raises DefinitionError with no location."""
+    """What a node's value may hold, given what each of its operands may.
+
+    The planner itself deals with variables, `get`, `let` and loops. This raises DefinitionError,
+    with no location, if the operator is given a record that it cannot follow.
+    """
     match node:
         case None:
             return NULL
@@ -113,5 +125,5 @@ def result_of(node: Expression, operands: Sequence[HeldRecords]) -> HeldRecords:
         return _REARRANGE[operator](*operands)
     raise DefinitionError(
         f"This uses a record as plain data, in the operation `{operator}`.",
-        "Read the record's fields, and work with those. isinstance() tells it only from None.",
+        "Read the record's fields, and work with those. isinstance() can only tell it from None.",
     )

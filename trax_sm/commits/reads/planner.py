@@ -1,7 +1,8 @@
-"""What an expression reads, and by which routes from its subject.
+"""Finds what an expression reads, and rewrites it to read through indexes.
 
-Planning also turns each search of `every(Shape)` for equal fields into a probe of an index. The
-search's own test still runs on what the probe finds, so a probe only has to miss nothing.
+A search of `every(Shape)` for records with equal fields becomes a probe of an index. The search's
+own test still runs on each record that the probe finds. So a probe may find too much, and is
+correct as long as it misses nothing. A read of a record's list of others becomes a `ListQuery`.
 """
 
 from __future__ import annotations
@@ -18,19 +19,19 @@ from trax_sm.commits.reads.routes import ORDER, Index, Probe, ReadRoute, ReadRou
 from trax_sm.commits.reads.selections import (
     ListQuery,
     Selection,
-    asked,
-    asking,
-    asking_less,
+    cheapened,
     line_of,
+    query_in,
+    query_node,
 )
 from trax_sm.ir.expressions import Expression, fields_read, free_variables, rebuild, walk
 
 _SEARCHES = {"filter", "any", "all"}
-_UNKEYED = {"json", "number"}  # Kinds of column that are never looked up.
+_UNKEYED = {"json", "number"}  # The kinds of column that no index is made for.
 
 
 _Planned: TypeAlias = tuple[Expression, HeldRecords]
-_Names: TypeAlias = Mapping[str, _Planned]  # What stands for each variable.
+_Names: TypeAlias = Mapping[str, _Planned]  # The planned expression that replaces each variable.
 _Path: TypeAlias = tuple[tuple[str, str], ...]  # Each shape and field on the way to a column.
 
 _NONE: ReadRoutes = frozenset()
@@ -38,9 +39,11 @@ _NONE: ReadRoutes = frozenset()
 
 @dataclass
 class ReadPlan:
-    """`reads` gives the fields read of the records on each route. `indexes` serve the probes.
+    """What `plan` found out about an expression.
 
-    If there is a `line`, a subject meets the expression only at that end of it.
+    `expression` is the rewritten one, which the runtime runs. `reads` gives the fields that are
+    read of the records on each route. `indexes` are those that its probes and queries need. If
+    `line` is set, only the record at that end of a list can pass: see `line_of`.
     """
 
     expression: Expression = None
@@ -55,9 +58,10 @@ def plan(
     shapes: Mapping[str, ShapeModel],
     others: Mapping[str, str] = {},
 ) -> ReadPlan:
-    """`others` gives the shape of each further variable that holds a record.
+    """Plans an expression whose subject is a record of the shape `subject`.
 
-    Raises DefinitionError, with no location, if a record is used in a way that is not followed.
+    `others` gives the shape of each further variable that holds a record. This raises
+    DefinitionError, with no location, if a record is used in a way that cannot be followed.
     """
     routes = {name: ReadRoute(shape, anywhere=True) for name, shape in others.items()}
     routes[SUBJECT] = ReadRoute(subject)
@@ -71,15 +75,16 @@ def plan(
 
 
 def _as_number(truth: str) -> Expression:
-    """How `sum` takes a variable that holds a bool."""
+    """The expression that the translator writes when `sum` adds up a boolean variable."""
     return ["if", ["var", truth], 1, 0]
 
 
 @dataclass(frozen=True)
 class _SearchKey:
-    """A searched record's field, at the end of `path`, and the value that it must equal.
+    """An equality that a search requires: the column at the end of `path` equals `value`.
 
-    The value is the field `source` of a record on one of the routes `owners`, if there are any.
+    If `owners` is not empty, the value is the field `source` of a record on one of those routes.
+    That ties the search to its subject, so a write to a searched record leads back to few subjects.
     """
 
     path: _Path
@@ -89,6 +94,8 @@ class _SearchKey:
 
 
 class _Planner:
+    """Walks one expression, and fills in `plan` as it goes."""
+
     def __init__(self, shapes: Mapping[str, ShapeModel]) -> None:
         self.shapes = shapes
         self.plan = ReadPlan()
@@ -124,15 +131,15 @@ class _Planner:
             operands.append(held)
             return planned
 
-        planned = asking_less(rebuild(node, child))
+        planned = cheapened(rebuild(node, child))
         if isinstance(node, list) and node[0] in ("index", "slice"):
             self._index_ends(planned)
         return planned, result_of(node, operands)
 
     def _let(self, name: str, value: Expression, body: Expression, names: _Names) -> _Planned:
-        """A question takes the place of its name, so that each use asks only for what it needs."""
+        """Plans a `let`. A query is put in place of its name, so each use can be cheapened."""
         value, held = self.visit(value, names)
-        if (found := asked(value)) and is_simple(found[1]):
+        if (found := query_in(value)) and is_simple(found[1]):
             return self.visit(body, {**names, name: (value, held)})
         body, result = self.visit(body, {**names, name: (["var", name], held)})
         return ["let", name, value, body], result
@@ -140,6 +147,7 @@ class _Planner:
     def _loop(
         self, operator: str, name: str, items: Expression, body: Expression, *, names: _Names
     ) -> _Planned:
+        """Plans a `map`, `filter`, `any` or `all`, as a probe or a query where it can."""
         match items:
             case ["get", ["var", every], shape] if every == EVERY and operator in _SEARCHES:
                 keys = self._keys(name, shape, conjuncts(body, operator != "all"), names)
@@ -149,13 +157,13 @@ class _Planner:
         planned, each = self.visit(body, {**names, name: (["var", name], held.item)})
         result = {"filter": list_of(held.item), "map": list_of(each)}.get(operator, DATA)
         if operator in ("filter", "any") and (chosen := self._chosen(name, items, body)):
-            is_any = asking_less(["gt", asking_less(["len", chosen]), 0])
+            is_any = cheapened(["gt", cheapened(["len", chosen]), 0])
             return chosen if operator == "filter" else is_any, result
         return [operator, name, items, planned], result
 
     def _chosen(self, item: str, items: Expression, test: Expression) -> Expression | None:
-        """The selection of the items that pass, if the test reads only their own fields."""
-        found = asked(items)
+        """A query for the items that pass, if the test reads only their own fields."""
+        found = query_in(items)
         if not found or found[0].want != "all" or free_variables(test) != {item} or may_fail(test):
             return None
         (selection, *_), owner = found
@@ -167,28 +175,30 @@ class _Planner:
         nulls = sum(
             n[0] in ("eq", "ne") and n[1] in references and n[2] is None for n in walk(test)
         )
-        if uses > nulls:  # What a reference leads to is not the item's own.
+        if uses > nulls:  # The test does more with a reference than ask whether it is absent.
             return None
-        return asking(ListQuery(selection.narrowed(item, test, shape)), owner)
+        return query_node(ListQuery(selection.narrowed(item, test, shape)), owner)
 
     def _index_ends(self, planned: Expression) -> None:
         """A list that is read by position gets an index that has its ends at hand."""
-        if found := asked(planned) or asked(planned[1]):
+        if found := query_in(planned) or query_in(planned[1]):
             selection, want, _ = found[0]
             if want != "all" and selection.equal is not None:
                 fields = (selection.reference, *selection.equal, ORDER)
                 self.plan.indexes.add(Index(selection.shape, fields))
 
     def _get(self, owner: Expression, held: HeldRecords, name: str) -> _Planned:
+        """Plans `owner.name`, which becomes a query if it is a list of other records."""
         result = either([held.part(name), *(self._read(route, name) for route in held.routes)])
         shapes = {route.shape for route in held.routes}
         if held.is_record and len(shapes) == 1:
             inverse = self.shapes[shapes.pop()].inverses.get(name)
             if inverse:
-                return asking(ListQuery(Selection(inverse.shape, inverse.field)), owner), result
+                return query_node(ListQuery(Selection(inverse.shape, inverse.field)), owner), result
         return ["get", owner, name], result
 
     def _read(self, route: ReadRoute, name: str) -> HeldRecords:
+        """Notes a read of `name` on a route, and returns the records that it leads to."""
         shape = self.shapes[route.shape]
         if inverse := shape.inverses.get(name):
             others = self._arrive(ReadRoute(inverse.shape, route, ("id",), (inverse.field,)))
@@ -201,12 +211,17 @@ class _Planner:
         return DATA
 
     def _arrive(self, *routes: ReadRoute) -> ReadRoutes:
+        """Notes that routes are followed, which reads the fields that they join on."""
         for route in routes:
             self.plan.reads.setdefault(route, set()).update(route.fields)
         return frozenset(routes)
 
     def _search(self, shape: str, keys: list[_SearchKey]) -> _Planned:
-        """Probes by the key that best ties the search to its subject, and by its neighbours."""
+        """Plans a search of a shape as a probe. With no keys, the probe finds every record.
+
+        It prefers a key that ties the search to its subject, and then the shortest path. Other keys
+        on the same record join that one in the index.
+        """
         best = min(keys, key=lambda key: (not key.owners, len(key.path)), default=None)
         chosen: dict[str, _SearchKey] = {}
         for key in [best, *keys] if best else ():
@@ -241,6 +256,7 @@ class _Planner:
     def _keys(
         self, item: str, shape: str, tests: Iterator[tuple[Expression, bool]], names: _Names
     ) -> Iterator[_SearchKey]:
+        """The equalities among `tests` that an index could look up, for the variable `item`."""
         for test, truth in tests:
             match test:
                 case ["eq", left, right] if truth:
@@ -253,7 +269,7 @@ class _Planner:
                     yield from self._key(path, searched, value, names)
 
     def _path(self, node: Expression, item: str, shape: str) -> _Path | None:
-        """The path from the item to a column, if `node` is one."""
+        """The references from the item to a column that can be indexed, if `node` reads one."""
         steps: list[str] = []
         while isinstance(node, list) and node[0] == "get":
             node, steps = node[1], [node[2], *steps]
@@ -270,7 +286,11 @@ class _Planner:
     def _key(
         self, path: _Path, searched: Expression, value: Expression, names: _Names
     ) -> Iterator[_SearchKey]:
-        """Only a value that cannot fail will do, since it is worked out ahead of the test."""
+        """Yields the key for one equality, if its value can be worked out with no fault.
+
+        A probe works the value out before the search's test runs. An earlier part of that test may
+        have been there to prevent a fault, so a value that could fail is no key.
+        """
         match value:
             case ["get", owner, name] if (safe := self._unfailing(value, names)) is not None:
                 owners = self.visit(owner, names)[1].routes
@@ -293,7 +313,10 @@ class _Planner:
                 yield _SearchKey(path, value, _NONE, "")
 
     def _unfailing(self, node: Expression, names: _Names) -> Expression | None:
-        """A path through records, which gives null where it meets an absent reference."""
+        """Rewrites a path through records to give null at an absent reference, not fail.
+
+        It returns None if the node is not such a path.
+        """
         match node:
             case ["var", _]:
                 return node

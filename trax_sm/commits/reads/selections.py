@@ -1,7 +1,8 @@
-"""Questions about a record's list of others that can be answered without reading all of it.
+"""Queries about a record's list of other records, which need not load the whole list.
 
-`[each for each in event.bookings if not each.seated]` is a selection. Where only its length or one
-of its ends is wanted, the planner asks for just that, so a long list costs what a short one does.
+`[each for each in event.bookings if not each.seated]` is a selection. Where an expression needs
+only its length or one of its ends, the planner asks for just that, so a long list costs no more
+than a short one. `runtime.selections` answers the queries.
 """
 
 from __future__ import annotations
@@ -20,14 +21,16 @@ from trax_sm.ir.values import Json
 
 Want: TypeAlias = Literal["all", "count", "first", "last"]
 
-_KINDS = {bool: ("boolean",), int: ("integer",), str: ("text", "date")}  # That SQL compares alike.
+# For each type of constant, the kinds of column that SQL compares with it just as the engine does.
+_KINDS = {bool: ("boolean",), int: ("integer",), str: ("text", "date")}
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The records of `shape` whose `reference` is some owner, and whose own fields pass `test`.
+    """The records of `shape` whose `reference` leads to a given owner, and that pass `test`.
 
-    Unless `equal` is None, the test says just that these fields have these values.
+    The test reads only a record's own fields. If it says no more than that some fields have certain
+    values, `equal` holds those values, and SQL can do the filtering. Otherwise `equal` is None.
     """
 
     shape: str
@@ -37,10 +40,14 @@ class Selection:
 
     @cached_property
     def keeps(self) -> Callable[[object], object]:
+        """The test, compiled to a function of one record."""
         return Compiler().compile(self.test, (SUBJECT,))
 
     def narrowed(self, item: str, test: Expression, shape: ShapeModel) -> Selection:
-        """`test` must read nothing but the stored fields of the variable `item`."""
+        """This selection, less the records that fail a further test.
+
+        `test` must read nothing but the stored fields of the variable `item`.
+        """
         both = joined("and", [self.test, ["let", item, ["var", SUBJECT], test]])
         pairs = [_equality(item, *each, shape) for each in conjuncts(test)]
         equal = {**(self.equal or {}), **dict(filter(None, pairs))}
@@ -52,6 +59,7 @@ class Selection:
 def _equality(
     item: str, test: Expression, truth: bool, shape: ShapeModel
 ) -> tuple[str, Json] | None:
+    """The field and the constant that a test requires to be equal, if SQL can check that."""
     match test:
         case ["get", ["var", _], name]:
             value: Json = truth
@@ -65,33 +73,37 @@ def _equality(
 
 
 class ListQuery(NamedTuple):
-    """The answer to "first" or "last" is a list of at most `most` records, oldest first."""
+    """Asks for all of a selection, for its count, or for the records at one of its ends.
+
+    The answer to "first" or "last" is a list of at most `most` records, oldest first.
+    """
 
     selection: Selection
     want: Want = "all"
     most: int = 1
 
 
-def asking(query: ListQuery, owner: Expression) -> Expression:
+def query_node(query: ListQuery, owner: Expression) -> Expression:
+    """The planned expression that runs the query on the list of the record `owner`."""
     return ["index", ["var", EVERY], ["list", ["const", query], owner]]
 
 
-def asked(planned: Expression) -> tuple[ListQuery, Expression] | None:
-    """What `asking` was given."""
+def query_in(planned: Expression) -> tuple[ListQuery, Expression] | None:
+    """The query and the owner of an expression that `query_node` made, and otherwise None."""
     match planned:
         case ["index", _, ["list", ["const", ListQuery() as query], owner]]:
             return query, owner
     return None
 
 
-def asking_less(planned: Expression) -> Expression:
-    """The same value, by a cheaper question if the node needs only a part of its operand's."""
+def cheapened(planned: Expression) -> Expression:
+    """The same value by a cheaper query, if the node uses only a part of a query's answer."""
 
     def instead(items: Expression, was: Want, want: Want, most: int = 1) -> Expression | None:
-        found = asked(items)
+        found = query_in(items)
         if found is None or found[0].want != was:
             return None
-        return asking(ListQuery(found[0].selection, want, most), found[1])
+        return query_node(ListQuery(found[0].selection, want, most), found[1])
 
     match planned:
         case ["len", items] if count := instead(items, "all", "count"):
@@ -108,18 +120,17 @@ def asking_less(planned: Expression) -> Expression:
 
 
 def line_of(planned: Expression, subject: str) -> ListQuery | None:
-    """For a test that only the first of a line can pass, as in `waiting[0] == booking`, that line.
+    """The query for the end of a list, if only the record at that end can pass the test.
 
-    The last of a line will do as well. It must be the line that the subject's own reference is to.
+    In a waiting line, `waiting[0] == booking` is such a test. When the list changes, the runtime
+    then tests only the records near that end, and not everyone in the line. The list must be that
+    of the owner which the subject's own reference leads to.
     """
     for test, truth in conjuncts(planned):
         for query, owner in _ends_equal_to_subject(test) if truth else ():
             selection = query.selection
-            if selection.shape == subject and owner == [
-                "get",
-                ["var", SUBJECT],
-                selection.reference,
-            ]:
+            own_owner = ["get", ["var", SUBJECT], selection.reference]
+            if selection.shape == subject and owner == own_owner:
                 return query
     return None
 
@@ -129,5 +140,5 @@ def _ends_equal_to_subject(test: Expression) -> Iterator[tuple[ListQuery, Expres
         case ["eq", ["var", name], other] | ["eq", other, ["var", name]] if name == SUBJECT:
             match other:
                 case ["index", items, 0] | ["if", _, ["index", items, 0], None]:
-                    if (found := asked(items)) and found[0].want in ("first", "last"):
+                    if (found := query_in(items)) and found[0].want in ("first", "last"):
                         yield found

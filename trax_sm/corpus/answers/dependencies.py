@@ -18,7 +18,7 @@ class Dependencies:
         self.on_path: dict[str, Expression] = {}
         for section, page in pages_of(document, state):
             self.pages[page["name"]] = page
-            self.on_path[page["name"]] = all_of(conditions_of(section, page))
+            self.on_path[page["name"]] = conjunction(conditions_of(section, page))
         others = [name for name in self.fields if name not in self.pages]
         self._positions = {name: at for at, name in enumerate([*others, *self.pages])}
 
@@ -46,7 +46,12 @@ class Dependencies:
     def is_settled(self, page: str, checks: Iterable[Expression] | None = None) -> Expression:
         """As in a complete form: it is answered and passes its checks just if it is on the path."""
         answer = ["get", ["var", "context"], page]
-        passes = ["let", "input", answer, all_of(self.checks(page) if checks is None else checks)]
+        passes = [
+            "let",
+            "input",
+            answer,
+            conjunction(self.checks(page) if checks is None else checks),
+        ]
         return [
             "if",
             self.on_path[page],
@@ -59,6 +64,6 @@ class Dependencies:
         return ["or", ["eq", ["get", ["var", "context"], page], None], self.on_path[page]]
 
 
-def all_of(tests: Iterable[Expression]) -> Expression:
+def conjunction(tests: Iterable[Expression]) -> Expression:
     listed = list(tests)
     return ["and", *listed] if len(listed) > 1 else next(iter(listed), True)

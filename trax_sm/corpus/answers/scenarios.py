@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trax_sm.corpus.answers.dependencies import Dependencies, all_of
+from trax_sm.corpus.answers.dependencies import Dependencies, conjunction
 from trax_sm.corpus.answers.search import INPUT, AnswerSearch, SearchProblem
 from trax_sm.engine.program import Program
 from trax_sm.engine.results import Refusal
@@ -105,7 +105,7 @@ class Scenarios:
         return is_undisturbed
 
     def _is_accepted(self, page: str) -> Expression:
-        return all_of([self.dependencies.on_path[page], *self.dependencies.checks(page)])
+        return conjunction([self.dependencies.on_path[page], *self.dependencies.checks(page)])
 
     def _reaching(self, page: str) -> JsonObject:
         scenario = self.answering.get(page)

@@ -1,7 +1,12 @@
-"""Rivals can land in either order, with the same result.
+"""Proves that a transaction leaves the same records in whatever order its siblings fire.
 
-That holds if neither changes what the other's body works out, and if the two together fire the same
-rules whichever is first. Any order of siblings can be reached from any other by such swaps.
+Any order can be reached from any other by swapping neighbouring rivals. So it is enough to prove
+that each such swap changes nothing. Given that the two do not write the same thing, which
+`one-writer` proves, a swap changes nothing if:
+
+- neither firing changes a value that the other's body works out;
+- together they fire each other rule equally often, whichever of them runs first;
+- they do not both add a record to a list whose order is read.
 """
 
 from collections.abc import Iterator
@@ -10,17 +15,21 @@ from itertools import product
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.analysis.logic.solver import SolverResult
 from trax_sm.analysis.logic.terms import SmtTerm, any_of, ite
-from trax_sm.analysis.symbolic.containers import equal
+from trax_sm.analysis.symbolic.comparisons import equal
 from trax_sm.commits.model import Create, Rule, expressions_of
 from trax_sm.commits.proofs.cascades import Cascades, RivalPair
-from trax_sm.commits.proofs.examples import illustrated
-from trax_sm.commits.proofs.firings import SymbolicFiring, ask, cite, collision, fires
+from trax_sm.commits.proofs.examples import with_example
+from trax_sm.commits.proofs.firings import SymbolicFiring, collision, fires
+from trax_sm.commits.proofs.later_states import AfterWrites
 from trax_sm.commits.proofs.ordered_lists import ordered_lists
 from trax_sm.commits.proofs.places import place_of, read, read_by_body, written
+from trax_sm.commits.proofs.reporting import cite
+from trax_sm.commits.proofs.solving import ask
 from trax_sm.commits.proofs.states import SymbolicState, some_record
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
+    """Yields an error for each pair of rules whose order can matter."""
     model = cascades.model
     writes = {rule.name: written([rule]) for rule in model.rules}
     reads = {rule.name: read_by_body(rule, model) for rule in model.rules}
@@ -28,6 +37,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
     reported: set[frozenset[str]] = set()
 
     def watchers(one: Rule, other: Rule) -> list[Rule]:
+        """The rules whose condition reads something that each of the two writes."""
         return [
             rule
             for rule in model.rules
@@ -46,6 +56,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
             yield from swap.changes_list(shape, field, subject)
 
     def matters(one: Rule, other: Rule) -> bool:
+        """Whether the two rules touch enough of the same places for the solver to be asked."""
         mine, theirs = writes[one.name], writes[other.name]
         return {one.name, other.name} not in reported and bool(
             mine & reads[other.name]
@@ -62,17 +73,20 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 
 
 class _Swap:
-    """A meeting of two firings that do not collide, since that is for `one-writer` to report."""
+    """Two rivals to run in both orders. It assumes no collision, as `one-writer` finds those."""
 
     def __init__(self, rivals: RivalPair) -> None:
-        self.one, self.other, self._cause = rivals.one, rivals.other, rivals.kind
+        self.one, self.other, self._cause = rivals.one, rivals.other, rivals.cause
         pairs = product(self.one.writes, self.other.writes)
         self._state = rivals.state.assuming(*(~collision(*pair) for pair in pairs))
 
     def changes_body(self, reader: SymbolicFiring, writer: SymbolicFiring) -> Iterator[Finding]:
+        """Finds the steps of `reader` that work out other values once `writer` has run."""
         rule, before = reader.rule, self._state
-        after = before.after(writer.writes)
-        steps = zip(rule.body, reader.values(before), reader.values(after), strict=True)
+        after = AfterWrites(before, writer.writes)
+        steps = zip(
+            rule.body, reader.evaluate_body(before), reader.evaluate_body(after), strict=True
+        )
         for step, first, second in steps:
             (guard, *_), pairs = first, list(zip(first, second, strict=True))
             changes = [~a.mistake.eq(b.mistake) | ~equal(a.value, b.value) for a, b in pairs]
@@ -95,9 +109,14 @@ class _Swap:
             )
 
     def changes_firings(self, rule: Rule) -> Iterator[Finding]:
+        """Yields a finding if a third rule can fire more often in one order.
+
+        A fault in that rule's condition ends the transaction, so it must also not arise in one
+        order only.
+        """
         record, start, condition = some_record(), self._state, rule.condition
-        ones, others = start.after(self.one.writes), start.after(self.other.writes)
-        end, swapped = ones.after(self.other.writes), others.after(self.one.writes)
+        ones, others = AfterWrites(start, self.one.writes), AfterWrites(start, self.other.writes)
+        end, swapped = AfterWrites(ones, self.other.writes), AfterWrites(others, self.one.writes)
 
         def count(middle: SymbolicState, end: SymbolicState) -> SmtTerm:
             first, second = fires(rule, record, start, middle), fires(rule, record, middle, end)
@@ -112,15 +131,16 @@ class _Swap:
         if not (result := ask(end, swapped.given, differs)).impossible:
             yield self._error(
                 result,
-                f"Whether {rule.name} fires can depend on {self._which} lands first, since both "
+                f"Whether {rule.name} fires can depend on {self._which} runs first, since both "
                 f"follow from {self._cause} and change what its condition reads.",
                 (cite(rule), cite(self.one.rule), cite(self.other.rule)),
                 end.given & swapped.given & differs,
-                "Make those writes in one rule, so that they land together. Or let them move the "
+                "Make those writes in one rule, so that they happen together. Or let them move the "
                 "condition one way only, as with Field(ge=0) on what it adds up.",
             )
 
     def changes_list(self, shape: str, field: str | None, reader: Subject) -> Iterator[Finding]:
+        """Yields a finding if both rivals can add a record to the same ordered list."""
         for mine, theirs in product(self.one.writes, self.other.writes):
             if not all(
                 isinstance(w.step, Create) and w.step.shape == shape for w in (mine, theirs)
@@ -133,7 +153,7 @@ class _Swap:
                 yield self._error(
                     result,
                     f"The order of {shape} records is read, and it can depend on {self._which} "
-                    f"lands first, since both follow from {self._cause}.",
+                    f"runs first, since both follow from {self._cause}.",
                     (reader, cite(self.one.rule, mine.step), cite(self.other.rule, theirs.step)),
                     both,
                     "Pick the record by its fields, not its position, or create both in one rule.",
@@ -153,4 +173,4 @@ class _Swap:
         remedy: str,
     ) -> Finding:
         finding = Finding("order", "error", problem, tuple(dict.fromkeys(subjects)), remedy=remedy)
-        return illustrated(finding, result, self._state, claim, self.one, self.other)
+        return with_example(finding, result, self._state, claim, self.one, self.other)

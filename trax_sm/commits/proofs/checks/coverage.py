@@ -1,30 +1,42 @@
-"""Every transient act is answered, by a rule or by a never, in every state."""
+"""Proves that every transient act is answered, by a rule or by a never, in every state.
 
+A transient act is not stored, so one that met no condition would vanish without a trace. The check
+writes "no rule handles the act and no never refuses it" as one expression, and asks the solver
+whether it can be true. It assumes only the constraints of fields, and those nevers that the stored
+records are certain to obey.
+"""
+
+import json
 from collections.abc import Iterator, Mapping
 from functools import reduce
 
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.analysis.logic.terms import SmtTerm
-from trax_sm.analysis.symbolic.containers import constant, equal
+from trax_sm.analysis.symbolic.comparisons import equal
+from trax_sm.analysis.symbolic.constants import constant
 from trax_sm.authoring.translation.terms import joined
 from trax_sm.commits.model import NOW, SUBJECT, Never, Rule, SystemModel
+from trax_sm.commits.proofs.acts import committable_acts, with_parts
 from trax_sm.commits.proofs.cascades import Cascades
-from trax_sm.commits.proofs.examples import RecordDescription, ShownTest, example, in_words
-from trax_sm.commits.proofs.firings import cite, possible
-from trax_sm.commits.proofs.places import acts, family, read
+from trax_sm.commits.proofs.example_records import RecordDescription, ShownTest
+from trax_sm.commits.proofs.examples import example
+from trax_sm.commits.proofs.places import read
+from trax_sm.commits.proofs.reporting import cite
+from trax_sm.commits.proofs.solving import possible
 from trax_sm.commits.proofs.states import SymbolicState, some_record
 from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.values import Json
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
+    """Yields an error for each transient act that can go unanswered."""
     model = cascades.model
     declared: list[Rule | Never] = [*model.rules, *model.nevers]
-    for act in filter(cascades.is_transient, acts(model)):
-        shapes, record = family(act, model), some_record()
+    for act in filter(cascades.is_transient, committable_acts(model)):
+        shapes, record = with_parts(act, model), some_record()
         answers = [each for each in declared if each.condition.shape in shapes]
         test = ["not", ["or", _is_handled(act, model), _is_refused(act, model)]]
-        state = cascades.start.obeying(_invariants(test, act, model))
+        state = cascades.origin.obeying(_invariants(test, act, model))
         state = state.assuming(state.alive(act, record))
         is_ignored = state.evaluate(test, act, record).holds
         if not possible(state, is_ignored):
@@ -33,7 +45,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
         if found is None:
             problem = f"There may be no answer to {act} in some state: the solver cannot tell."
         elif decisive := _decisive(found, state, act, record, is_ignored):
-            problem = f"There is no answer to {act} when {in_words(decisive)}."
+            problem = f"There is no answer to {act} when {_in_words(decisive)}."
         else:
             problem = f"There is no answer to {act}."
         yield Finding(
@@ -48,8 +60,8 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 
 
 def _is_handled(shape: str, model: SystemModel, within: tuple[str, ...] = ()) -> Expression:
-    """A rule fires for the subject, or else it has parts and each of them is handled."""
-    if shape in within:  # Parts that nest without end must each have a rule of their own.
+    """The test that a rule fires for the subject, or that it has parts and each is handled."""
+    if shape in within:  # A shape that nests in itself needs a rule of its own at this depth.
         return _either(*_tests(model.rules, shape))
     some: list[Expression] = []
     each: list[Expression] = []
@@ -60,6 +72,7 @@ def _is_handled(shape: str, model: SystemModel, within: tuple[str, ...] = ()) ->
 
 
 def _is_refused(shape: str, model: SystemModel, within: tuple[str, ...] = ()) -> Expression:
+    """The test that a never refuses the subject, or any of its parts."""
     by_parts = (
         ["any", SUBJECT, items, _is_refused(part, model, (*within, shape))]
         for items, part in _parts(shape, model)
@@ -77,12 +90,16 @@ def _tests(answers: tuple[Rule | Never, ...], shape: str) -> list[Expression]:
 
 
 def _parts(shape: str, model: SystemModel) -> Iterator[tuple[Expression, str]]:
+    """For each list of parts, the expression that reads it and the shape of its items."""
     for each in model.shapes[shape].inverses.values():
         yield ["get", ["var", SUBJECT], each.name], each.shape
 
 
 def _invariants(test: Expression, act: str, model: SystemModel) -> list[Never]:
-    """The nevers that the stored records obey, as far as they bear on the test."""
+    """The nevers that the stored records obey, over the shapes that the test reads.
+
+    A never that reads the clock is left out, since time may have broken it since it was checked.
+    """
     shapes = {place.shape for place in read(test, act, model)}
     return [
         never
@@ -96,7 +113,10 @@ def _invariants(test: Expression, act: str, model: SystemModel) -> list[Never]:
 def _decisive(
     values: Mapping[str, Json], state: SymbolicState, act: str, record: SmtTerm, is_ignored: SmtTerm
 ) -> Mapping[str, Json]:
-    """Without the fields that could have any other value, and leave the act unanswered still."""
+    """Trims an example to the values that explain why the act is unanswered.
+
+    A field is dropped if the act would stay unanswered whatever value that field had.
+    """
     pins = {}
     for path, value in values.items():
         steps = path.split(".")
@@ -109,3 +129,17 @@ def _decisive(
         if possible(state, *rest) and not possible(state, *rest, ~is_ignored):
             del needed[path]
     return needed
+
+
+def _in_words(values: Mapping[str, Json]) -> str:
+    """An example as part of a sentence, such as `auction.status is "paused" and cents is 0`."""
+
+    def phrase(name: str, value: Json) -> str:
+        if value is None or value == []:
+            return f"{name} is {'absent' if value is None else 'empty'}"
+        words = (
+            value if isinstance(value, RecordDescription) else json.dumps(value, ensure_ascii=False)
+        )
+        return f"{name} is {words}"
+
+    return " and ".join(phrase(*each) for each in values.items())

@@ -1,4 +1,17 @@
-"""Nothing is deleted that a required reference, a run-once guard or a never relies on."""
+"""Proves that no rule deletes a record which something else still relies on.
+
+Three things can rely on a record:
+
+- A required reference, which would be left dangling.
+- A latch such as "there is no reminder yet". Deleting the reminder, its *witness*, would open the
+  latch, and the rule would fire a second time.
+- A never such as "no account has no owner", which the deletion would break.
+
+For the last two, each deleting step is judged by comparing the state after its commit with the
+state after the same commit without that step. Any harm that only the first shows is due to the
+deletion. A reference can also dangle by being written after its target was deleted, so each step
+that writes one is checked as well.
+"""
 
 from collections.abc import Iterator
 
@@ -7,17 +20,21 @@ from trax_sm.analysis.logic.terms import SmtTerm, all_of
 from trax_sm.analysis.symbolic import dates
 from trax_sm.commits.model import Assign, Condition, Create, Delete, Field, Never, Rule, SystemModel
 from trax_sm.commits.proofs.cascades import Cascades
-from trax_sm.commits.proofs.examples import illustrated
-from trax_sm.commits.proofs.firings import SymbolicFiring, ask, cite, possible
+from trax_sm.commits.proofs.examples import with_example
+from trax_sm.commits.proofs.firings import SymbolicFiring
 from trax_sm.commits.proofs.latches import Latch, parts_of
+from trax_sm.commits.proofs.later_states import AfterWrites
 from trax_sm.commits.proofs.places import CREATED, DELETED, Place, read, written
+from trax_sm.commits.proofs.reporting import cite
+from trax_sm.commits.proofs.solving import ask, possible
 from trax_sm.commits.proofs.states import SymbolicWrite, some_record
 from trax_sm.commits.reads import plan
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
+    """Yields an error for each way in which a deletion can do such harm."""
     for rule in cascades.model.rules:
-        firing = cascades.due(rule)
+        firing = cascades.any_firing(rule)
         for write in firing.writes:
             if isinstance(write.step, Delete):
                 deletion = _Deletion(cascades, firing, write)
@@ -28,16 +45,19 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 
 
 class _Deletion:
-    """One step that deletes. It is judged by the state after its commit, and the one without it."""
+    """One deleting step, with the state after its commit and the state had it been skipped."""
 
     def __init__(self, cascades: Cascades, firing: SymbolicFiring, write: SymbolicWrite) -> None:
         self._cascades, self._firing, self._write = cascades, firing, write
         self._model, self._shape = cascades.model, write.step.shape
         commit = cascades.landing(firing)
-        self._spared = commit.before.after(each for each in firing.writes if each is not write)
+        self._spared = AfterWrites(
+            commit.before, (each for each in firing.writes if each is not write)
+        )
         self._after = commit.after.assuming(write.happens, self._spared.given)
 
     def references(self) -> Iterator[Finding]:
+        """Finds the required references that can still lead to the deleted record."""
         after, record = self._after, some_record()
         for place, field in _required_references(self._model):
             if field.target == self._shape:
@@ -51,7 +71,11 @@ class _Deletion:
                 )
 
     def latches(self) -> Iterator[Finding]:
-        """A guard reads the clock when it is next tested, which is no earlier than the deletion."""
+        """Finds the rules that the deletion could let fire a second time.
+
+        A latch is next tested at some time after the deletion, so both states are read at an
+        unknown later time. That lets a rule delete a witness which is too old for the latch to see.
+        """
         later = dates.clock()
         after, spared = self._after.at_time(later), self._spared.at_time(later)
         record = some_record()
@@ -62,7 +86,7 @@ class _Deletion:
                     continue
                 lasting = [each for _, each in parts if each.stays_closed(self._cascades)]
                 is_open = all_of(each.is_open(record, after) for each in (latch, *lasting))
-                remedy = "Delete only what that condition no longer reads, or guard it with a flag."
+                remedy = "Delete only what that condition no longer reads, or let it test a flag."
                 if self._cascades.is_transient(rule.condition.shape):
                     remedy = (
                         f"Mark the {self._shape} with a flag instead. If a key may be used again, "
@@ -73,6 +97,7 @@ class _Deletion:
                 yield from self._refuse(reopens, what, cite(owner), remedy)
 
     def nevers(self) -> Iterator[Finding]:
+        """Finds the nevers over kept records that hold only while the record exists."""
         record = some_record()
         for never in self._model.nevers:
             condition = never.condition
@@ -88,7 +113,10 @@ class _Deletion:
         return Place(self._shape, what) in read(condition.test, condition.shape, self._model)
 
     def _parts(self, rule: Rule) -> Iterator[tuple[Rule | Never, Latch]]:
-        """What must hold for the rule to fire. For a transient act, that includes its nevers."""
+        """The latches that must all be open for the rule to fire, each with its declaration.
+
+        A rule on a transient act also needs each never over that act not to refuse it.
+        """
         shape = rule.condition.shape
         if rule.event == "entering":
             yield from ((rule, part) for part in parts_of(rule.condition))
@@ -97,7 +125,7 @@ class _Deletion:
                 yield from ((never, part) for part in parts_of(never.condition, truth=False))
 
     def _is_run_once(self, latch: Latch, rule: Rule) -> bool:
-        """Whether it looks for a witness of the deleted shape, which the rule leaves behind."""
+        """Whether the latch looks for a witness of the deleted shape that the rule creates."""
         cascades, condition = self._cascades, latch.condition
         is_left = Place(self._shape, CREATED) in written(cascades.cascade(rule))
         if not (is_left and self._reads(condition, CREATED)):
@@ -107,25 +135,31 @@ class _Deletion:
         match condition.test:
             case ["not", ["any", *_]]:
                 return True
-        return latch.is_closed_by(cascades.of(rule))
+        return latch.is_closed_by(cascades.commit_of(rule))
 
     def _is_by_key(self, condition: Condition) -> bool:
-        """A search by an act's value finds its repeats. One by a reference asks about a record."""
+        """Whether a transient act's condition searches for a value, such as a request's key.
+
+        Such a search is there to find repeats of the act. A search by a reference only asks about
+        the present state of a record, such as whether a slot is free, and a deletion may change
+        that.
+        """
         values = {n for n, f in self._model.shapes[self._shape].fields.items() if not f.target}
         routes = plan(condition.test, condition.shape, self._model.shapes).reads
         return any(r.shape == self._shape and r.parent and values >= set(r.fields) for r in routes)
 
     def _refuse(self, claim: SmtTerm, what: str, other: Subject, remedy: str) -> Iterator[Finding]:
+        """Yields a finding, unless the solver proves the claim impossible after the deletion."""
         if not (result := ask(self._after, claim)).impossible:
             firing, rule = self._firing, self._firing.rule
             problem = f"{rule.name} can delete the {self._shape} {what}."
             subjects = cite(rule, self._write.step), other
             finding = Finding("deletion", "error", problem, subjects, remedy=remedy)
-            yield illustrated(finding, result, firing.state, self._after.given & claim, firing)
+            yield with_example(finding, result, firing.state, self._after.given & claim, firing)
 
 
 def _required_references(model: SystemModel) -> Iterator[tuple[Place, Field]]:
-    """Those of kept shapes, to records that some rule deletes."""
+    """The required references of kept shapes to shapes that some rule deletes."""
     writes = written(model.rules)
     for shape in model.shapes.values():
         for field in shape.fields.values():
@@ -135,9 +169,11 @@ def _required_references(model: SystemModel) -> Iterator[tuple[Place, Field]]:
 
 
 def _new_references(due: SymbolicFiring, cascades: Cascades) -> Iterator[Finding]:
-    """A required reference that is written after its record has been deleted."""
+    """Finds the steps that can point a required reference at an already deleted record."""
     rule, firings = due.rule, [due]
-    if rule.event == "deleted" and rule.on_commit:  # Only its cause knows what else is still there.
+    if rule.event == "deleted" and rule.on_commit:
+        # Its subject is gone, so nothing is known of what the subject refers to. The commit that
+        # deleted it shows which of those records are still alive.
         causes = (kind for kind in cascades.commit_kinds if rule in cascades.causes(kind))
         firings = [kind.commit.firing(rule, some_record()) for kind in causes]
 

@@ -1,8 +1,17 @@
-"""No two firings of a transaction assign one field, or delete a record that the other writes.
+"""Proves that no write in a transaction is silently lost to another.
 
-A rule may still assign what an earlier one in its own chain did, if its condition reads what that
-one assigned. Then it answers that write, in an order that is never in doubt. Within one
-body the later of two assignments counts, so it must not be meant to build on the earlier.
+It looks for three things:
+
+- Two rivals that assign one field of one record, or of which one deletes the record that the other
+  writes. The result would depend on which ran first.
+- A rule that assigns what an earlier rule in its own chain assigned. This is allowed if its
+  condition reads a field that the earlier rule assigned. It is then a response to that write, as
+  when a status moves through several stages.
+- A body that assigns one field twice, where the second value reads that field. A body reads
+  everything before it writes, so the second value would not build on the first.
+
+In each case the solver must prove that the two writes never have the same record as their target,
+or never both happen.
 """
 
 from collections.abc import Iterator
@@ -11,13 +20,16 @@ from itertools import combinations, product
 from trax_sm.analysis.findings import Finding
 from trax_sm.commits.model import Assign, Rule, Step
 from trax_sm.commits.proofs.cascades import Cascades, RivalPair
-from trax_sm.commits.proofs.examples import example_of, illustrated
-from trax_sm.commits.proofs.firings import ask, cite, collision, could_collide, possible
+from trax_sm.commits.proofs.examples import example_of, with_example
+from trax_sm.commits.proofs.firings import collision, could_collide
 from trax_sm.commits.proofs.places import place_of, read, written
+from trax_sm.commits.proofs.reporting import cite
+from trax_sm.commits.proofs.solving import ask, possible
 from trax_sm.commits.proofs.states import some_record
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
+    """Yields an error for each pair of rules, and each body, that can lose a write."""
     reported: set[frozenset[str]] = set()
 
     def matters(one: Rule, other: Rule) -> bool:
@@ -37,6 +49,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 
 
 def _between_rivals(rivals: RivalPair) -> Finding | None:
+    """The finding for the first two writes of these rivals that can collide, if any can."""
     one, other = rivals.one, rivals.other
     for mine, theirs in product(one.writes, other.writes):
         both = collision(mine, theirs)
@@ -44,7 +57,7 @@ def _between_rivals(rivals: RivalPair) -> Finding | None:
             continue
         what = _what(mine.step, theirs.step)
         if one.rule is other.rule:
-            problem = f"{one.rule.name} can fire twice after {rivals.kind}, and {what}."
+            problem = f"{one.rule.name} can fire twice after {rivals.cause}, and {what}."
             remedy = (
                 "Write it once, in a rule on the act or on the record that is written. "
                 "For a total, create a record in each firing and add them up in a property."
@@ -52,20 +65,21 @@ def _between_rivals(rivals: RivalPair) -> Finding | None:
         else:
             problem = (
                 f"{one.rule.name} and {other.rule.name} can both fire after "
-                f"{rivals.kind}, and {what}."
+                f"{rivals.cause}, and {what}."
             )
             remedy = "Make their conditions exclude each other, or do both in one rule."
         subjects = dict.fromkeys([cite(one.rule, mine.step), cite(other.rule, theirs.step)])
         finding = Finding("one-writer", "error", problem, tuple(subjects), remedy=remedy)
-        return illustrated(finding, result, rivals.state, both, one, other)
+        return with_example(finding, result, rivals.state, both, one, other)
     return None
 
 
 def _overwritten(rule: Rule, later: Rule, cascades: Cascades) -> Finding | None:
+    """A finding if `rule` leads to `later`, which can blindly assign the same field again."""
     assigned = {place for place in written([rule]) if place.is_field}
     if assigned & cascades.watches[later.name] or not assigned & written([later]):
         return None
-    kind = cascades.of(rule)
+    kind = cascades.commit_of(rule)
     assert kind.firing
     for child in cascades.children(rule):
         for firing in cascades.descendants(kind.commit.firing(child, some_record()), later):
@@ -86,8 +100,12 @@ def _overwritten(rule: Rule, later: Rule, cascades: Cascades) -> Finding | None:
 
 
 def _lost_in_body(rule: Rule, cascades: Cascades) -> Finding | None:
-    """As in a transfer from an account to itself: the credit reads the balance before the debit."""
-    firing, model = cascades.due(rule), cascades.model
+    """A finding if the body can assign one field twice, and so lose the first value.
+
+    A transfer from an account to itself does that: the credit reads the balance as it was before
+    the debit.
+    """
+    firing, model = cascades.any_firing(rule), cascades.model
     for first, second in combinations(firing.writes, 2):
         step, place = second.step, place_of(second.step)
         if not isinstance(step, Assign) or place_of(first.step) != place:
@@ -109,6 +127,7 @@ def _lost_in_body(rule: Rule, cascades: Cascades) -> Finding | None:
 
 
 def _what(one: Step, other: Step) -> str:
+    """Words for how two steps collide."""
     assigned = [place_of(step) for step in (one, other) if isinstance(step, Assign)]
     if len(assigned) == 1:
         return f"one deletes the {one.shape} whose {assigned[0].field} the other assigns"

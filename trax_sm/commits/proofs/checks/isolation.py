@@ -1,22 +1,30 @@
-"""Nothing durable or later depends on a transient act."""
+"""Checks that nothing which outlives a transaction depends on a transient act.
+
+A transient act is gone when its transaction closes. So no kept record may refer to it or list it,
+no expression may search for it, and no rule may fire for it later. No rule may create one either,
+since its own rules fire only as it arrives from a caller.
+
+All of this can be read from the declarations, so the check needs no solver.
+"""
 
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.commits.model import EVERY, Create, Rule, ShapeModel, SystemModel
-from trax_sm.commits.proofs.firings import cite, cited_expressions
+from trax_sm.commits.proofs.reporting import cite, cited_expressions
 from trax_sm.ir.expressions import walk
 
 _COPY = "Let its rule create a record that copies the fields that are needed, and {} that."
 
 
 def check(model: SystemModel) -> Iterator[Finding]:
+    """Yields an error for each field, search, rule or step that depends on a transient act."""
     transient = {name for name, shape in model.shapes.items() if shape.transient}
     for shape in model.shapes.values():
         yield from _references(shape, model, transient)
     for expression, subject in cited_expressions(model):
-        named = (node[2] for node in walk(expression) if node[:2] == ["get", ["var", EVERY]])
-        for name in dict.fromkeys(name for name in named if name in transient):
+        searched = (node[2] for node in walk(expression) if node[:2] == ["get", ["var", EVERY]])
+        for name in dict.fromkeys(name for name in searched if name in transient):
             problem = f"{name} is transient, so every({name}) has no records to search."
             yield _error(problem, subject, _COPY.format("search"))
     for rule in model.rules:
@@ -28,7 +36,8 @@ def check(model: SystemModel) -> Iterator[Finding]:
         for step in rule.body:
             if isinstance(step, Create) and step.shape in transient:
                 problem = (
-                    f"{rule.name} creates {step.shape}, which is transient: only a caller may."
+                    f"{rule.name} creates {step.shape}, which is transient. "
+                    "Only a caller may commit a transient act."
                 )
                 remedy = (
                     "Do its work in this rule, through a shared helper, or create a kept record."
@@ -37,6 +46,7 @@ def check(model: SystemModel) -> Iterator[Finding]:
 
 
 def _references(shape: ShapeModel, model: SystemModel, transient: set[str]) -> Iterator[Finding]:
+    """Finds the shape's references to transient acts, and its lists of them."""
     for field in shape.fields.values():
         if field.target in transient:
             lists = model.shapes[field.target].inverses.values()
@@ -56,6 +66,7 @@ def _references(shape: ShapeModel, model: SystemModel, transient: set[str]) -> I
 
 
 def _later(rule: Rule) -> str:
+    """Words for when the rule fires, if that is after its subject's arrival. Otherwise ""."""
     if rule.event != "entering":
         return "on leaving" if rule.event == "leaving" else "on deletion"
     return "after commit" if rule.after_commit else "at a tick" if rule.schedules else ""

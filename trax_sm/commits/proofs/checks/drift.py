@@ -1,17 +1,24 @@
-"""A kept act stays, so its rules look at it again whenever what they read has changed."""
+"""Warns of a rule that can fire for a kept act long after the act was dealt with.
+
+A kept act stays in the database, so its rules look at it again whenever something that their
+conditions read has changed. A rule is safe if no commit can change its condition for an existing
+act. It is also safe if the act's first outcome closes a latch that nothing opens again.
+"""
 
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.commits.model import Rule
 from trax_sm.commits.proofs.cascades import Cascades, CommitKind
-from trax_sm.commits.proofs.firings import cite, possible
 from trax_sm.commits.proofs.latches import lasting_latch
 from trax_sm.commits.proofs.places import read
+from trax_sm.commits.proofs.reporting import cite
+from trax_sm.commits.proofs.solving import possible
 from trax_sm.commits.proofs.states import some_record
 
 
 def check(cascades: Cascades) -> Iterator[Finding]:
+    """Yields a warning for each rule on a kept act that is safe in neither way."""
     model = cascades.model
     rules = [
         rule
@@ -43,6 +50,7 @@ def check(cascades: Cascades) -> Iterator[Finding]:
 
 
 def _changes(kind: CommitKind, rule: Rule) -> bool:
+    """Whether such a commit may change the rule's condition for an act that already exists."""
     before, after = kind.commit.before, kind.commit.after
     condition, record = rule.condition, some_record()
     if not kind.places & read(condition.test, condition.shape, before.model):
@@ -54,8 +62,11 @@ def _changes(kind: CommitKind, rule: Rule) -> bool:
 
 
 def _is_limited(rule: Rule, rules: list[Rule], cascades: Cascades) -> bool:
-    """Whether its outcome, and each alternative's, makes its condition false for good."""
-    record, state = some_record(), cascades.start
+    """Whether the rule's own firing, and each alternative's, stops the rule for good.
+
+    An alternative is a rule on the same act whose condition excludes this one's.
+    """
+    record, state = some_record(), cascades.origin
     alternatives = [
         other
         for other in rules
@@ -63,4 +74,4 @@ def _is_limited(rule: Rule, rules: list[Rule], cascades: Cascades) -> bool:
         and not possible(state, *(state.member(each.condition, record) for each in (rule, other)))
     ]
     latch = lasting_latch(rule, cascades)
-    return all(latch.is_closed_by(cascades.of(each)) for each in (rule, *alternatives))
+    return all(latch.is_closed_by(cascades.commit_of(each)) for each in (rule, *alternatives))
