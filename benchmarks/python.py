@@ -1,6 +1,6 @@
 """The Python engine in memory, in CPU time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -45,8 +45,14 @@ def large_form_requests() -> Iterator[Result]:
     run = with_pydantic.requesting(form.stored.encode(), form.trigger, form.input)
     written = run()
     assert orjson.loads(written) == orjson.loads(form.advanced)
-    ours, floor, pydantic = race(_requesting(form), _floor(form), Contender(run, written))
+    ours, apart, floor, pydantic = race(
+        _requesting(form),
+        _requesting(form, request_in_two_calls),
+        _floor(form),
+        Contender(run, written),
+    )
     yield Overhead("Python request, large form", ours, "orjson", floor, target=4)
+    yield Overhead("Python request in two calls, large form", apart, "orjson", floor, target=4)
     yield Lead("Python request, large form", ours, "pydantic alone", pydantic, target=1)
 
     settings.configure()
@@ -59,6 +65,13 @@ def large_form_requests() -> Iterator[Result]:
 
 
 def request(machine: Machine, stored: bytes, trigger: str, input: object = None) -> str:
+    advanced = machine.advance_stored(stored, trigger, input)
+    assert advanced.ok
+    return machine.serialize(advanced.snapshot)
+
+
+def request_in_two_calls(machine: Machine, stored: bytes, trigger: str, input: object) -> str:
+    """For a program that looks at the snapshot before the step, which is then checked again."""
     loaded = machine.rehydrate(stored)
     assert loaded.ok
     advanced = machine.advance(loaded.snapshot, trigger, input)
@@ -66,19 +79,17 @@ def request(machine: Machine, stored: bytes, trigger: str, input: object = None)
     return machine.serialize(advanced.snapshot)
 
 
-def _requesting(workload: Workload) -> Contender:
+def _requesting(workload: Workload, run: Callable[..., str] = request) -> Contender:
     # Bytes, because a str remembers its UTF-8, and only the first run would pay for it.
     call = workload.machine, workload.stored.encode(), workload.trigger, workload.input
-    return Contender(partial(request, *call), workload.advanced)
+    return Contender(partial(run, *call), workload.advanced)
 
 
 def _requesting_with_progress(form: Workload, following: str) -> Contender:
     machine, stored = form.machine, form.stored.encode()
 
     def run() -> tuple[str, str | None]:
-        loaded = machine.rehydrate(stored)
-        assert loaded.ok
-        advanced = machine.advance(loaded.snapshot, form.trigger, form.input)
+        advanced = machine.advance_stored(stored, form.trigger, form.input)
         assert advanced.ok
         progress = machine.progress(advanced.snapshot)
         return machine.serialize(advanced.snapshot), progress.after(form.trigger)

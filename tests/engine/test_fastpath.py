@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from benchmarks.workloads import CHECKOUT, large_form, small_machines
-from tests.fuzz.node import RUNTIME, in_python, node_engine
+from tests.fuzz.node import RUNTIME, in_python, in_python_from_text, node_engine
 from trax_sm.cli.machine_export import plan_machine
 from trax_sm.engine import validators
 from trax_sm.engine.transitions import take_edge
@@ -17,21 +17,21 @@ from trax_sm.engine.transitions import take_edge
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
 
-@pytest.fixture(scope="module", params=["python", "typescript"])
+@pytest.fixture(scope="module", params=[in_python, in_python_from_text, "typescript"])
 def run_on_fast_path(request, tmp_path_factory):
     """`run(machine, calls)`, in an engine whose slower validator always fails."""
-    if request.param == "python":
+    if request.param != "typescript":
 
         def run(machine, calls):
             with mock.patch.object(validators, "validate", side_effect=AssertionError):
-                return [in_python(machine, call) for call in calls]
+                return [request.param(machine, call) for call in calls]
 
         yield run
         return
     folder = Path(shutil.copytree(RUNTIME, tmp_path_factory.mktemp("runtime"), dirs_exist_ok=True))
     (folder / "package.json").write_text(json.dumps({"type": "module"}))
     validation = folder / "engine/validation.js"
-    opening = "function validate(gate, value, room, run, path) {"
+    opening = "function validate(validator, value, room, run, path) {"
     assert opening in validation.read_text()
     validation.write_text(validation.read_text().replace(opening, f"{opening} throw null;"))
     with node_engine(folder) as in_node:

@@ -12,7 +12,7 @@ from unittest import mock
 from tests.fuzz.difference import Difference
 from tests.fuzz.journeys import RandomJourney
 from tests.fuzz.machines import RandomMachine
-from tests.fuzz.node import RUNTIME, in_python, node_engine
+from tests.fuzz.node import RUNTIME, in_python, in_python_from_text, node_engine
 from trax_sm import Machine
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import GIVE_UP, FastPath
@@ -52,9 +52,14 @@ def other_engines():
     with node_engine() as usual, _slow_runtime() as runtime, node_engine(runtime) as in_full:
         yield {
             "python_in_full": _python_in_full,
+            "python_from_text": _python_from_text,
             "node": lambda subject, calls: usual(subject.ir, calls),
             "node_in_full": lambda subject, calls: in_full(subject.ir, calls),
         }
+
+
+def _python_from_text(subject, calls):
+    return [in_python_from_text(subject.machine, call) for call in calls]
 
 
 def _python_in_full(subject, calls):

@@ -29,6 +29,15 @@ def in_python(machine, call):
     return outcome(machine, machine.advance(snapshot, call["trigger"], input, now))
 
 
+def in_python_from_text(machine, call):
+    """As `in_python`, but by `advance_stored` wherever the snapshot rehydrates as it stands."""
+    read = machine.rehydrate(call["snapshot"]) if "snapshot" in call else None
+    if not (read and read.ok and read.snapshot == _snapshot(call["snapshot"])):
+        return in_python(machine, call)
+    input, now = json.loads(call["input"]), datetime.fromisoformat(call["now"])
+    return outcome(machine, machine.advance_stored(call["snapshot"], call["trigger"], input, now))
+
+
 def _snapshot(wire):
     """The engine's own snapshots hold 100000000000000000000 as a float."""
     return Snapshot(**json.loads(wire, parse_int=lambda text: adopt_number(float(text))))

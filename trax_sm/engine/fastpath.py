@@ -19,6 +19,8 @@ from trax_sm.ir.values import MAX_INTEGER, TYPE_NAMES, Json, adopt, adopt_number
 FastCheck: TypeAlias = Callable[[Json, str | None], Json]
 
 GIVE_UP = "raise ValueError"
+# Stands for the schema of a field whose value is known to be valid. It is not checked or copied.
+ALREADY_VALID: Schema = {}
 _TYPE_TESTS = {
     "null": "{0} is None",
     "boolean": "type({0}) is bool",
@@ -216,7 +218,9 @@ class FastPath:
                 is_renamed = f"{key} not in {value} and {other} in {value}"
                 lines.append(f"if {is_renamed}: {value}[{key}] = {value}.pop({other})")
         for name, field in sorted(fields.items(), key=lambda pair: has_formula(pair[1])):
-            lines += self._field(self._constant(as_parsed(name)), field, name in required, depth)
+            if field is not ALREADY_VALID:
+                key = self._constant(as_parsed(name))
+                lines += self._field(key, field, name in required, depth)
         lines += self._other_keys(schema, depth)
         scope = {"self": value, "now": "now"}
         tests = [rule["test"] for rule in schema.get("invariants", ())]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.guards import Guard, compile_guard
-from trax_sm.engine.progress import PageProgress, Progress, SectionProgress, section_status
+from trax_sm.engine.progress import DeclaredSection, PageProgress, Progress
 from trax_sm.engine.results import Issue
 from trax_sm.engine.source import indent
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, validate
@@ -39,10 +39,12 @@ class Journey:
         self.reads_clock = any("now" in free_variables(rule["test"]) for rule in rules)
         self._names = tuple(self.pages)
         self._checked = {name: page.checks for name, page in self.pages.items() if page.checks}
-        self._sections = [
-            (section["name"], section["title"], [page["name"] for page in section["pages"]])
-            for section in sections
-        ]
+        self._sections = tuple(
+            DeclaredSection(
+                each["name"], each["title"], tuple(page["name"] for page in each["pages"])
+            )
+            for each in sections
+        )
         self._pages_off_path = _compile_conditions(sections, compiler)
         # These never change, so every call of `progress` shares them.
         self._answered = {n: PageProgress(page["title"], "answered") for n, page in written.items()}
@@ -74,26 +76,20 @@ class Journey:
         }
 
     def progress(self, context: JsonObject, now: str | None) -> Progress:
-        pages = self._answered.copy()
+        pages, checked = self._answered.copy(), self._checked
         for name in self._pages_off_path(context):
             del pages[name]
-        unanswered = {name for name in pages if context.get(name) is None}
-        for name in unanswered:
-            pages[name] = self._unanswered[name]
-        to_do = unanswered.copy()
-        for name, checks in self._checked.items():
-            is_answered = name in pages and name not in unanswered
-            if is_answered and (issue := _first_failure(checks, context, context[name], now)):
+        first = None
+        for name in pages:
+            if (answer := context.get(name)) is None:
+                pages[name] = self._unanswered[name]
+            elif name in checked and (issue := _first_failure(checked[name], context, answer, now)):
                 pages[name] = PageProgress(pages[name].title, "needs-attention", issue)
-                to_do.add(name)
-
-        sections = []
-        for name, title, declared in self._sections:
-            path = [*filter(pages.get, declared)]
-            status = section_status(path, unanswered, to_do)
-            sections.append(SectionProgress(name, title, status, path))
-        first = next(filter(to_do.__contains__, pages), None)
-        return Progress(first, first is None, sections, pages, self._names)
+            else:
+                continue
+            if first is None:
+                first = name
+        return Progress(first, first is None, pages, self._sections, self._names)
 
     def unfinished(self, context: JsonObject, now: str | None) -> tuple[Issue, ...]:
         """One issue for each page on the path that is unanswered or needs attention."""

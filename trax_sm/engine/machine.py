@@ -162,16 +162,41 @@ class Machine(FormMethods):
         Give a trigger's name and its input, as JSON or a model, or give a Trigger instance. `now`
         is an aware datetime, by default the present.
         """
-        if type(trigger) is not str and isinstance(trigger, Trigger):
-            if input is not None:
-                return Rejected("malformed", "A typed trigger holds its own input. Pass no other.")
-            trigger, input = trigger_call(trigger)
-        elif input is not None and type(input) is not dict:
-            input = as_input(input)
         try:
+            if type(trigger) is not str or (input is not None and type(input) is not dict):
+                trigger, input = _as_json(trigger, input)
             return take_edge(self._program, snapshot, trigger, input, now)[1]
         except Refusal as refusal:
             return refusal.rejected
+
+    def advance_stored(
+        self,
+        text: str | bytes,
+        trigger: str | Trigger,
+        input: object = None,
+        now: datetime | None = None,
+    ) -> Transitioned | Rejected:
+        """Does `rehydrate` and then `advance`, with the same outcome, in less time. Never raises.
+
+        Nothing can alter the snapshot between the two, so the fields that the step leaves alone
+        are checked once and not copied.
+
+        Returns:
+            The first refusal of the two calls, or else the step's result. Its `set_aside` also
+            holds the answers that rehydrating set aside.
+        """
+        try:
+            stored = rehydrate(self._program, text)
+            if type(trigger) is not str or (input is not None and type(input) is not dict):
+                trigger, input = _as_json(trigger, input)
+            _, moved = take_edge(
+                self._program, stored.snapshot, trigger, input, now, is_trusted=True
+            )
+        except Refusal as refusal:
+            return refusal.rejected
+        if stored.set_aside:
+            moved.set_aside = stored.set_aside | moved.set_aside
+        return moved
 
     def can(
         self,
@@ -223,6 +248,15 @@ class Machine(FormMethods):
         if snapshot.state not in self._authored.readers:
             raise ValueError(f"{snapshot.state!r} is not a state of {self.id}.")
         return self._authored.readers[snapshot.state](snapshot.context)
+
+
+def _as_json(trigger: str | Trigger, input: object) -> tuple[str, object]:
+    """A typed trigger, or a name with a model as its input, as a name and JSON."""
+    if not isinstance(trigger, Trigger):
+        return trigger, as_input(input)
+    if input is not None:
+        raise Refusal("malformed", "A typed trigger holds its own input. Pass no other.")
+    return trigger_call(trigger)
 
 
 def _opening(machine: str, version: int, state: str) -> str:

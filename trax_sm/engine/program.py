@@ -5,8 +5,10 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
+from trax_sm.engine.carrying import keeps_path, schema_left_to_check
 from trax_sm.engine.edges import Edge, TriggerRoute
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import FastPath
@@ -66,7 +68,11 @@ class Program:
             for edge in self.edges
             if edge.effect
         }
-        self.routes = self._compile_routes([*self._compile_pages(), *self.edges])
+        page_edges = self._compile_pages()
+        self.routes = self._compile_routes([*page_edges, *self.edges])
+        self._all_edges = [*self.edges, *page_edges]
+        # By the edge's position. Each is compiled on first use, since a journey has many edges.
+        self.trusting_edge = cache(self._compile_trusting_edge)
         self.timers = {
             state: tuple(edge for edge in self.edges if edge.timer and edge.source == state)
             for state in self.states
@@ -131,6 +137,16 @@ class Program:
             if effect
             else None,
             timer=self._compile_timer(position, edge) if "timer" in edge else None,
+        )
+
+    def _compile_trusting_edge(self, position: int) -> Edge:
+        """A copy of the edge that trusts the old context, and checks only what it changes."""
+        edge = self._all_edges[position]
+        schema = schema_left_to_check(self.document, edge, self.stored_schemas[edge.source])
+        return replace(
+            edge,
+            enters=None if keeps_path(self.document, edge) else edge.enters,
+            target_validator=replace(edge.target_validator, accept=self._fresh.compile(schema)),
         )
 
     def _compile_timer(self, position: int, edge: EdgeIr) -> Timer:

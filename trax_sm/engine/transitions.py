@@ -52,15 +52,26 @@ def find_route(program: Program, snapshot: Snapshot, trigger: str) -> TriggerRou
 
 
 def take_edge(
-    program: Program, snapshot: Snapshot, trigger: str, input: object, now: object
+    program: Program,
+    snapshot: Snapshot,
+    trigger: str,
+    input: object,
+    now: object,
+    *,
+    is_trusted: bool = False,
 ) -> tuple[Edge, Transitioned]:
-    """Takes the first edge whose guards hold. Returns that edge, and where it led."""
+    """Takes the first edge whose guards hold. Returns that edge, and where it led.
+
+    Pass `is_trusted` only for a snapshot that the engine made, and that no application code has
+    seen or will see. The fields that the edge carries over are then neither checked nor copied.
+    """
     route = find_route(program, snapshot, trigger)
     clock = read_clock(now) if route.reads_clock or now is not None else None
     try:
         accepted = route.input_validator.admit_input(input, clock)
         edge = route.choose(snapshot.context, accepted, clock)
-        return edge, _take(program, edge, snapshot.context, accepted, clock)
+        taken = program.trusting_edge(edge.position) if is_trusted else edge
+        return edge, _take(program, taken, snapshot.context, accepted, clock)
     except Exception as error:
         raise internal_error(error) from None
 

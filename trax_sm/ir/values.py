@@ -25,7 +25,8 @@ class NotJsonError(ValueError):
 def adopt(value: object, room: int) -> Json:
     """A normal copy of `value`, which may nest `room` arrays and objects deep."""
     if isinstance(value, str):
-        return adopt_text(value)
+        is_plain = type(value) is str and value.isascii() and "\0" not in value
+        return value if is_plain else adopt_text(value)
     if value is None or value is True or value is False:
         return value
     if isinstance(value, int | float):

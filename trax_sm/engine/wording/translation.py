@@ -41,9 +41,11 @@ def _translate(worded: str | Issue | Rejected | Progress, locale: Locale) -> obj
             issues = tuple(in_locale(issue, locale) for issue in worded.issues)
             general = locale["refusals"].get(worded.code) or translated(worded.message, locale)
             return replace(worded, message=issues[0].message if issues else general, issues=issues)
-    sections = [replace(each, title=translated(each.title, locale)) for each in worded.sections]
+    sections = tuple(
+        each._replace(title=translated(each.title, locale)) for each in worded._declared_sections
+    )
     pages = {name: _page(page, locale) for name, page in worded.pages.items()}
-    return replace(worded, sections=sections, pages=pages)
+    return replace(worded, pages=pages, _declared_sections=sections)
 
 
 def _page(page: PageProgress, locale: Locale) -> PageProgress:

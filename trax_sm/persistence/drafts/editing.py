@@ -82,7 +82,7 @@ def advance(
         check_writable(reading, token, name if _is_page(program, snapshot, name) else None)
         check_form_unchanged(reading, name, revision)
         _check_advances(find_route(program, snapshot, name).edges, by_server)
-        edge, moved = take_edge(program, snapshot, name, given, reading.now)
+        edge, moved = take_edge(program, snapshot, name, given, reading.now, is_trusted=True)
         _check_advances([edge], by_server)
         if request_id is not None:
             reading = reading._replace(content=reading.content._replace(requests=requests))
