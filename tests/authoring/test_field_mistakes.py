@@ -1,8 +1,12 @@
 """What would mean something else in the engines than in pydantic is refused, with a remedy."""
 
+from typing import Annotated
+
 import pytest
+from pydantic import create_model
 
 from tests.authoring.mistakes import check_error, field, guard, state
+from trax_sm import Accept, Box, DefinitionError, Labels, MaxWords, Messages, Money
 
 PICKY = """\
 class Picky:
@@ -33,6 +37,19 @@ MISTAKES = {
     "aliases switched off": (setting("validate_by_alias=False"), "validate_by_alias", "aliases"),
     "numbers as text": (setting("coerce_numbers_to_str=True"), "coerce_numbers", "as text"),
     "a setting that nobody knows": (setting("tomorrows_setting=True"), "tomorrows", "Remove it"),
+    "an alias only for writing": (
+        field("first_name: str = Field('', serialization_alias='firstName')"),
+        "one name for reading and another for writing",
+        "Field(alias=",
+    ),
+    "generated aliases only for writing": (
+        "from pydantic import AliasGenerator\n"
+        + settings("alias_generator=AliasGenerator(None, None, str.upper)", "x: int = 0  # here"),
+        "one name for reading and another for writing",
+        "Field(alias=",
+    ),
+    "a marker as a default": (field("x: int = Money('GBP')"), "its default", "Annotated[int, "),
+    "labels in a list": ("Labels(['Yes', 'No'])  # here", "not a list", "Labels({"),
     "an excluded field": (field("x: int = Field(0, exclude=True)"), "excluded", "elsewhere"),
     "a model's own core schema": (
         PICKY + "class Note(Picky, BaseModel):  # here\n    text: str\n" + state("note: Note"),
@@ -143,3 +160,21 @@ def test_a_setting_that_changes_no_value_is_taken(define):
     config = "strict=True, from_attributes=True, extra='forbid', use_enum_values=False, title='A'"
     module = define(settings(config, "x: int = Field(0, repr=False, examples=[1], frozen=True)"))
     assert module.flow.build().ir["states"]["Next"]["required"] == ["x"]
+
+
+MARKERS = [Money("GBP"), MaxWords(5), Accept("pdf"), Labels({}), Messages(), Box()]
+
+
+@pytest.mark.parametrize("marker", MARKERS, ids=lambda marker: type(marker).__name__)
+def test_a_marker_that_is_not_called_or_stands_for_a_type_is_refused(marker):
+    bare = type(marker)
+    for annotation, problem in [
+        (Annotated[str, bare], "is not called"),
+        (list[Annotated[str, bare]], "is not called"),
+        (bare, "is not called"),
+        (marker, "is not a type"),
+    ]:
+        with pytest.raises(DefinitionError, match=f"{bare.__name__} {problem}") as raised:
+            create_model("Ask", x=(annotation, ...))
+        assert f", {bare.__name__}(" in raised.value.remedy
+        assert raised.value.location.file == __file__

@@ -37,10 +37,6 @@ class Person(BaseModel):
     first_name: str = Field(alias="firstName")
 
 
-class Written(BaseModel):
-    first_name: str = Field(serialization_alias="firstName")
-
-
 class Stripped(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, str_min_length=1)
 
@@ -91,7 +87,6 @@ FIELDS = {
         ["abc"],
         ["abcd", "a b"],
     ),
-    "a field that has an alias only for writing": (Written, [{"first_name": "Ann"}], [{}]),
     "a compiled pattern has Python's meaning": (
         text(pattern=re.compile(r"^(?=.*\d)\w+$")),
         ["é1", "é1\n"],

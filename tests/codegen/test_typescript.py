@@ -202,6 +202,12 @@ def test_a_replay_passes_over_just_the_cases_that_need_a_withheld_rule(compiled)
         expect = {"outcome": "transitioned", "wire": machine.serialize(after)}
         when = {"trigger": trigger, "input": {"code": code}}
         cases.append({"given": given, "when": when, "expect": expect})
+    lapsed = machine.serialize(machine.advance(machine.initial(), "Lapse").snapshot)
+    expect = {"outcome": "transitioned", "wire": lapsed}
+    cases.append({"given": waiting, "when": {"trigger": "Lapse"}, "expect": expect})
+    # The module lacks this trigger's schema too, so it cannot judge the input.
+    when = {"trigger": "Lapse", "input": {"unknown": 1}}
+    cases.append({"given": waiting, "when": when, "expect": {"outcome": "rejected"}})
     script = f"""
         import {{ replayDifferential }} from './_runtime/testing/index.js';
         import {{ createApprovalMachine }} from './approval.g.js';

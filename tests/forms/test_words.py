@@ -23,8 +23,9 @@ from trax_sm import (
 )
 from trax_sm.authoring.languages.catalogues import our_catalogue, translations_in
 from trax_sm.authoring.languages.locales import make_locale
-from trax_sm.authoring.languages.source_texts import our_sources, sources_of
+from trax_sm.authoring.languages.page_texts import built_in_texts
 from trax_sm.authoring.passes.wording import placeholders
+from trax_sm.engine.forms.texts import machine_texts
 from trax_sm.engine.wording.messages import MESSAGES
 
 ROOT = Path(__file__).parents[2]
@@ -72,7 +73,7 @@ def test_an_issue_of_a_context_has_the_words_of_its_state():
     refused = machine.advance(machine.initial(), "Offer", {"cost": 5_01})
     assert (refused.code, refused.message) == ("invalid-context", "Cost: Enter at most £5.")
     assert "Ours" not in json.dumps(machine.ir)
-    assert "Cost" in [source.key for source in sources_of(machine.ir)]
+    assert "Cost" in [source.key for source in machine_texts(machine.ir)]
 
 
 def test_an_effect_has_the_words_of_its_request():
@@ -160,8 +161,8 @@ def test_a_refusal_goes_from_any_language_into_any_other():
 def test_all_of_our_messages_ship_translated_and_say_who_wrote_them(language):
     catalogue = our_catalogue(language)
     translated = translations_in(catalogue)
-    assert translated.keys() == {source.key for source in our_sources()}
-    for source in our_sources():
+    assert translated.keys() == {source.key for source in built_in_texts()}
+    for source in built_in_texts():
         text = translated[source.key].string
         assert placeholders(text) == placeholders(source.template), source.key
     assert "written by a language model" in catalogue.header_comment
@@ -181,7 +182,7 @@ def test_a_trigger_that_only_the_server_sends_has_only_its_written_words_transla
 
     flow = MachineBuilder("m", initial=Open())
     flow.on(Open, Score).server_only().to(Open)
-    assert [source.key for source in sources_of(flow.build().ir)] == ["Risk", "Out of ten"]
+    assert [source.key for source in machine_texts(flow.build().ir)] == ["Risk", "Out of ten"]
 
 
 def test_an_answer_may_be_a_model():

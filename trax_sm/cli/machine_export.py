@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-from trax_sm.authoring.languages.source_texts import engine_sources, our_sources, sources_of
+from trax_sm.authoring.languages.page_texts import built_in_texts
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.files import read_golden
 from trax_sm.cli.generated_files import Output
 from trax_sm.cli.printing import pointer
 from trax_sm.cli.targets import load_ir_document
-from trax_sm.codegen.browser_ir import without_server_rules
+from trax_sm.codegen.browser_ir import public_texts, server_texts, without_texts
 from trax_sm.codegen.json_text import golden_text, ir_text, locale_text
 from trax_sm.codegen.runtime_sources import runtime_sources
 from trax_sm.codegen.typescript import HEADER, RUNTIME_PACKAGE, typescript_module
@@ -83,12 +83,12 @@ def _plan_locales(machine: Machine, folder: Path) -> list[Output]:
     They hold nothing that only the server shows. The IR itself holds the source's locale.
     """
     document = program_of(machine).document
-    public = {each.key for each in (*sources_of(without_server_rules(document)), *engine_sources())}
-    withheld = {each.key for each in (*sources_of(document), *our_sources())} - public
-    texts = {}
-    for locale in map(machine.locale, machine.locales[1:]):
-        locale["messages"] = {k: v for k, v in locale["messages"].items() if k not in withheld}
-        texts[folder / f"{locale['name']}.json"] = locale_text(locale)
+    only_in_pages = {text.key for text in built_in_texts()} - public_texts(document)
+    withheld = server_texts(document) | only_in_pages
+    texts = {
+        folder / f"{name}.json": locale_text(without_texts(machine.locale(name), withheld))
+        for name in machine.locales[1:]
+    }
     leftovers = (path for path in sorted(folder.glob("*.json")) if _is_locale_file(path))
     return [Output(path, texts.get(path)) for path in dict.fromkeys([*texts, *leftovers])]
 

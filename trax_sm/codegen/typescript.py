@@ -132,11 +132,10 @@ def _spec(document: Document, types: TypeWriter) -> str:
 
 
 def _embedded(document: Document) -> str:
-    """A string literal of the IR, less the corpus, which only tests need.
+    """A string literal of the IR.
 
     It is ASCII and holds no "<", so it is also safe in a page's own script element.
     """
-    shipped = {name: value for name, value in document.items() if name != "corpus"}
-    text = json.dumps(shipped, separators=(",", ":"))
+    text = json.dumps(document, separators=(",", ":"))
     escaped = text.replace("\\", "\\\\").replace("'", "\\'").replace("<", "\\x3c")
     return f"'{escaped}'"

@@ -5,8 +5,8 @@ from typing import cast
 
 import orjson
 
-from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
-from trax_sm.codegen.browser_ir import without_server_rules
+from trax_sm.authoring.languages.page_texts import PAGE_TEXTS, built_in_texts
+from trax_sm.codegen.browser_ir import server_texts, without_server_rules, without_texts
 from trax_sm.engine import Machine, Rejected
 from trax_sm.engine.machine import program_of
 from trax_sm.http.messages import Endpoint, Reply, Request
@@ -34,9 +34,11 @@ def machine_files(machine: Machine) -> list[Asset]:
         "customHandlers": sorted({n[1] for n in nodes if n[0] in ("customGuard", "customReducer")}),
         "texts": PAGE_TEXTS,
     }
+    withheld = server_texts(program_of(machine).document) - {text.key for text in built_in_texts()}
+    locales = {name: without_texts(machine.locale(name), withheld) for name in machine.locales}
     return [
-        Asset(f"machine.{name}.json", orjson.dumps(shared | {"locale": machine.locale(name)}))
-        for name in machine.locales
+        Asset(f"machine.{name}.json", orjson.dumps(shared | {"locale": locale}))
+        for name, locale in locales.items()
     ]
 
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 from urllib.parse import quote, urlencode
 
 from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
-from trax_sm.authoring.languages.source_texts import REFUSALS
 from trax_sm.engine import FieldDescription, Progress, Rejected
+from trax_sm.engine.forms.texts import REFUSALS
 from trax_sm.engine.results import Refusal
 from trax_sm.engine.wording.locales import filled, translated, write_number
 from trax_sm.http.messages import Reply, Request

@@ -61,8 +61,6 @@ def _settings(metadata: Iterable[object]) -> Iterator[tuple[str, Any]]:
             yield from ((name, getattr(item, name)) for name in names)
         elif type(item) is Accept:
             yield "Accept", item
-        elif item is Money:
-            raise DefinitionError("Money has no currency.", MINOR_UNITS)
         elif item is not None and not isinstance(item, str | Wording):
             name = getattr(item, "__name__", type(item).__name__)
             raise DefinitionError(

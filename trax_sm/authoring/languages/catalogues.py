@@ -10,7 +10,7 @@ import babel
 from babel.messages.catalog import Catalog, Message
 from babel.messages.pofile import PoFileError, read_po, write_po
 
-from trax_sm.authoring.languages.source_texts import SourceText
+from trax_sm.engine.forms.texts import SourceText
 from trax_sm.engine.wording.locales import CONTEXT_MARK
 from trax_sm.ir.errors import DefinitionError, Location
 

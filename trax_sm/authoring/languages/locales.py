@@ -16,8 +16,8 @@ from trax_sm.authoring.languages.catalogues import (
     read_catalogue,
     translations_in,
 )
-from trax_sm.authoring.languages.source_texts import REFUSALS
 from trax_sm.authoring.passes.wording import placeholders
+from trax_sm.engine.forms.texts import REFUSALS
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.wording import Locale
 

@@ -1,5 +1,6 @@
 """The text that `trax_sm.pages` shows of its own. Templates ask for it by key."""
 
+from trax_sm.engine.forms.texts import SourceText, engine_texts
 from trax_sm.ir.wording import Template
 
 PAGE_TEXTS: dict[str, Template] = {
@@ -92,3 +93,9 @@ PAGE_TEXTS: dict[str, Template] = {
     "pending.advice": "This can take a moment. You do not need to send it again.",
     "pending.again": "Check again",
 }
+
+
+def built_in_texts() -> list[SourceText]:
+    """Every text that ships with trax-sm: the engine's messages and the texts of the pages."""
+    of_pages = (SourceText(text, f"The pages' text {key}") for key, text in PAGE_TEXTS.items())
+    return [*engine_texts(), *of_pages]

@@ -41,7 +41,7 @@ def check_validation(cls: type[BaseModel]) -> None:
             raise DefinitionError(problem, _USE_AN_INVARIANT, member_location(cls))
     for field in given_fields(cls):
         with blame_field(cls, field.name):
-            check_field_settings(field.info, field.wire)
+            check_field_settings(field.info, field.name, field.wire)
 
 
 def _check_decorators(cls: type[BaseModel]) -> None:

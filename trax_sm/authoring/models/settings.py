@@ -56,13 +56,13 @@ def check_settings(config: Mapping[str, Any]) -> None:
             raise DefinitionError(problem, remedy)
 
 
-def check_field_settings(info: FieldInfo, wire: str) -> None:
+def check_field_settings(info: FieldInfo, name: str, wire: str) -> None:
     """Raises DefinitionError, with no location."""
-    if info.validation_alias not in (None, wire):
+    if (info.validation_alias or name) != wire:
         problem = "it has one name for reading and another for writing."
         raise DefinitionError(problem, 'Give it a single name, with Field(alias="...").')
-    for name in (name for name, value in info.__repr_args__() if value and name not in _OF_A_FIELD):
-        if name in ("exclude", "exclude_if"):
+    for setting in (key for key, value in info.__repr_args__() if value and key not in _OF_A_FIELD):
+        if setting in ("exclude", "exclude_if"):
             problem = "it is excluded, but a snapshot holds every field."
             raise DefinitionError(problem, "Remove exclude, or keep the value elsewhere.")
-        raise DefinitionError(f"it sets {name}, which the browser would not apply.", _UNKNOWN)
+        raise DefinitionError(f"it sets {setting}, which the browser would not apply.", _UNKNOWN)

@@ -3,6 +3,7 @@
 import ast
 import linecache
 import sys
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -28,6 +29,15 @@ def caller_location() -> Location:
     """Where the author called the public function that calls this."""
     frame = sys._getframe(2)
     return Location(frame.f_code.co_filename, frame.f_lineno)
+
+
+def author_location() -> Location | None:
+    """Finds the nearest caller that is the author's own code, for a hook that pydantic calls."""
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package not in ("trax_sm", "pydantic") and package not in sys.stdlib_module_names:
+            return Location(frame.f_code.co_filename, line)
+    return None
 
 
 def member_location(cls: type, name: str | None = None) -> Location | None:

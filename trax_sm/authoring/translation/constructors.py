@@ -25,6 +25,7 @@ from trax_sm.authoring.translation.storing import stored_in
 from trax_sm.authoring.translation.terms import Static, Term, literal
 from trax_sm.authoring.translation.unsupported import function_remedy
 from trax_sm.authoring.vocabulary import clock
+from trax_sm.authoring.vocabulary.field_marker import FieldMarker
 from trax_sm.ir.errors import DefinitionError
 
 _ONCE = "A default is worked out once, when the machine is built."
@@ -39,6 +40,9 @@ def default_of(field: ModelField) -> Static | None:
         raise DefinitionError(problem, "Make it @derived, or set it on an edge.")
     if factory := field.info.default_factory:
         _check_repeatable(factory)
+    if isinstance(marker := field.info.default, FieldMarker):
+        problem = f"{type(marker).__name__} is given as its default, but goes inside Annotated."
+        raise DefinitionError(problem, f"Write {marker.example}.")
     default = constant(_default_value(field))
     if not assignable(default.type, field.type):
         problem = f"its default is {default.type}, which is not a {field.type}."

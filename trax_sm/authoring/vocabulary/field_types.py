@@ -1,13 +1,13 @@
 """Our own kinds of field. Each means the same to pydantic as it does to the engines."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 from trax_sm.authoring.source.locations import caller_location
 from trax_sm.authoring.vocabulary.currencies import DIGITS
+from trax_sm.authoring.vocabulary.field_marker import FieldMarker
 from trax_sm.engine.formats import normal_form
 from trax_sm.engine.uploads import Upload, is_extension, media_type
 from trax_sm.ir.errors import DefinitionError
@@ -16,12 +16,14 @@ _MOST_DIGITS = 4
 
 
 @dataclass(frozen=True, init=False)
-class Money:
+class Money(FieldMarker):
     """Says that an int counts a currency's minor units, as in `Annotated[int, Money("GBP")]`.
 
     A form takes and shows it in major units. `digits` is the number of decimals between the two,
     which is ISO 4217's unless you give it.
     """
+
+    example = 'Annotated[int, Money("GBP")]'
 
     currency: str
     digits: int
@@ -43,8 +45,10 @@ class Money:
 
 
 @dataclass(frozen=True, init=False)
-class MaxWords:
+class MaxWords(FieldMarker):
     """Limits text to so many words, as `split()` counts them: `Annotated[str, MaxWords(500)]`."""
+
+    example = "Annotated[str, MaxWords(500)]"
 
     limit: int
 
@@ -54,8 +58,8 @@ class MaxWords:
             raise DefinitionError(problem, "Give a whole number, of 1 or more.", caller_location())
         vars(self).update(limit=limit)
 
-    def __get_pydantic_core_schema__(self, type_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(self._check, handler(type_))
+    def _core_schema(self, of_type: CoreSchema) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._check, of_type)
 
     def _check(self, text: object) -> object:
         if isinstance(text, str) and len(text.split()) > self.limit:
@@ -64,11 +68,13 @@ class MaxWords:
 
 
 @dataclass(frozen=True)
-class Phone:
+class Phone(FieldMarker):
     """The mark that makes a str a `PhoneNumber`."""
 
-    def __get_pydantic_core_schema__(self, type_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(self._normal, handler(type_))
+    example = "PhoneNumber"
+
+    def _core_schema(self, of_type: CoreSchema) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._normal, of_type)
 
     def _normal(self, text: str) -> str:
         if (number := normal_form("phone", text)) is None:
@@ -84,11 +90,13 @@ Spaces, brackets, dots and hyphens are dropped.
 
 
 @dataclass(frozen=True, init=False)
-class Accept:
+class Accept(FieldMarker):
     """Limits an upload, as in `Annotated[Upload, Accept("pdf", "jpg", max_bytes=5_000_000)]`.
 
     With no extensions it takes a file of any type. With no `max_bytes`, up to 10 MB can be sent.
     """
+
+    example = 'Annotated[Upload, Accept("pdf")]'
 
     types: tuple[str, ...]
     max_bytes: int | None
@@ -105,8 +113,8 @@ class Accept:
         types = dict.fromkeys(media_type(each.removeprefix(".")) for each in extensions)
         vars(self).update(types=tuple(types), max_bytes=max_bytes)
 
-    def __get_pydantic_core_schema__(self, type_: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_after_validator_function(self._check, handler(type_))
+    def _core_schema(self, of_type: CoreSchema) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._check, of_type)
 
     def _check(self, upload: object) -> object:
         if isinstance(upload, Upload):

@@ -4,15 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from trax_sm.authoring.source.locations import caller_location
+from trax_sm.authoring.vocabulary.field_marker import FieldMarker
+from trax_sm.ir.errors import DefinitionError
 
-class Wording:
+
+class Wording(FieldMarker):
     """The base of the marks that change what a person reads, and nothing that a field takes."""
 
 
 class Labels(Wording):
     """What a person reads for each choice of a Literal, an Enum, a bool or a union's tag."""
 
+    example = 'Annotated[bool, Labels({True: "Agreed", False: "Declined"})]'
+
     def __init__(self, labels: Mapping[Any, str], /) -> None:
+        if not isinstance(labels, Mapping):
+            problem = f"Labels takes a dict of each choice's label, not a {type(labels).__name__}."
+            raise DefinitionError(problem, f"Write {self.example}.", caller_location())
         self.labels = dict(labels)
 
 
@@ -23,6 +32,8 @@ class Messages(Wording):
     as a pair.
     """
 
+    example = 'Annotated[str, Messages(pattern="Enter a real postcode.")]'
+
     def __init__(self, **by_code: str | tuple[str, str]) -> None:
         self.by_code = by_code
 
@@ -30,6 +41,8 @@ class Messages(Wording):
 @dataclass(frozen=True, kw_only=True)
 class Box(Wording):
     """How a page should draw a field: its HTML `autocomplete`, and whether it has several lines."""
+
+    example = "Annotated[str, Box(multiline=True)]"
 
     autocomplete: str | None = None
     multiline: bool | None = None

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from trax_sm.authoring.languages.source_texts import SourceText, our_sources, sources_of
+from trax_sm.authoring.languages.page_texts import built_in_texts
 from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.generated_files import Output
 from trax_sm.cli.printing import counted
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.engine import Machine
+from trax_sm.engine.forms.texts import SourceText, machine_texts
 from trax_sm.engine.machine import authored_of, program_of
 
 _MISSING_SHOWN = 10
@@ -48,7 +49,7 @@ def _update(machine: Machine, folder: Path, added: list[str], check: bool) -> in
     paths |= {name: catalogues.catalogue_path(folder, name, machine.id) for name in added}
     if not paths:
         typer.echo(f"{machine.id} has no catalogue. Start one, as with --add cy.")
-    theirs, ours = sources_of(program_of(machine).document), our_sources()
+    theirs, ours = machine_texts(program_of(machine).document), built_in_texts()
     source_language = catalogues.cldr_locale(machine.locales[0]).language
     total = 0
     for name, path in paths.items():

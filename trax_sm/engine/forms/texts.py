@@ -1,9 +1,11 @@
-"""All the text that a person may be shown, ours and a machine's, as a catalogue lists it."""
+"""Lists the texts that a person may be shown: the engine's own, and those of a machine.
+
+Catalogues for translators are made from these lists, and so are the browser's locale files.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from trax_sm.authoring.languages.page_texts import PAGE_TEXTS
 from trax_sm.engine.forms.descriptions import PART_LABELS
 from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.form import amounts_of, forms_of, server_only_triggers
@@ -39,25 +41,19 @@ REFUSALS = {
 
 
 class SourceText(NamedTuple):
-    """A text, and a note that tells its translator where it is shown."""
+    """A text in its source language, with a note that tells a translator where it is shown."""
 
     template: Template
     note: str
 
     @property
     def key(self) -> str:
+        """What a locale files the translation under: the text, or its singular form."""
         return self.template if isinstance(self.template, str) else self.template[0]
 
 
-def our_sources() -> list[SourceText]:
-    of_pages = (
-        SourceText(template, f"The pages' text {key}") for key, template in PAGE_TEXTS.items()
-    )
-    return [*engine_sources(), *of_pages]
-
-
-def engine_sources() -> list[SourceText]:
-    """Those of ours that a browser's engine may show."""
+def engine_texts() -> list[SourceText]:
+    """The built-in texts that an engine may show, in the browser or on the server."""
     return [
         *(SourceText(template, f"The issue {key}") for key, template in MESSAGES.items()),
         *(SourceText(template, f"The issue {key}") for key, template in FILE_MESSAGES.items()),
@@ -68,12 +64,12 @@ def engine_sources() -> list[SourceText]:
     ]
 
 
-def sources_of(document: Document) -> list[SourceText]:
-    """In the order in which a person meets them, as far as that is known."""
-    return [source for source in _sources(document) if source.key]
+def machine_texts(document: Document) -> list[SourceText]:
+    """The texts of an expanded document, roughly in the order in which a person meets them."""
+    return [source for source in _all_texts(document) if source.key]
 
 
-def _sources(document: Document) -> Iterator[SourceText]:
+def _all_texts(document: Document) -> Iterator[SourceText]:
     if "wording" in document:
         yield SourceText(document["wording"].get("title", ""), "Title of the whole form")
     forms = forms_of(document)
@@ -84,10 +80,10 @@ def _sources(document: Document) -> Iterator[SourceText]:
                 yield from _of_field(forms.pop(page["name"]).root, page["name"])
                 for rule in page.get("checks", ()):
                     yield SourceText(rule["message"], f"A check of {page['name']}")
-    unseen = server_only_triggers(document)
+    server_only = server_only_triggers(document)
     for name, form in forms.items():
         yield from (
-            _of_words(form.root.words, name) if name in unseen else _of_field(form.root, name)
+            _of_words(form.root.words, name) if name in server_only else _of_field(form.root, name)
         )
     if "wording" in document:
         for state, words in document["wording"].get("states", {}).items():
@@ -106,7 +102,7 @@ def _sources(document: Document) -> Iterator[SourceText]:
 
 
 def _of_words(words: FieldWords, place: str) -> Iterator[SourceText]:
-    """Only what its author wrote, since a client draws no form for these fields."""
+    """Lists only what the author wrote. No form shows these fields, so they need no labels."""
     yield SourceText(words.get("title", ""), f"Title of {place}")
     yield SourceText(words.get("hint", ""), f"Hint of {place}")
     for label in words.get("labels", {}).values():
