@@ -61,6 +61,12 @@ nav:
   - Tutorials:
       - A grant application: tutorial.md
       - A paid order in React: tutorial-react.md
+  - How-to guides:
+      - Use Django: how-to/use-django.md
+      - Change a live form: how-to/change-a-live-form.md
+      - Take a payment: how-to/take-a-payment.md
+      - Add a language: how-to/add-a-language.md
+      - Deploy: how-to/deploy.md
   - Reference:
       - Glossary: glossary.md
       - Writing a flow:

@@ -19,8 +19,13 @@ def read(page):
     return page.read_text(encoding="utf-8")
 
 
-# The tutorials' listings are separate files, so other tests follow them.
-SCRIPTS = [page for page in PAGES if EXAMPLE.search(read(page)) and "tutorial" not in page.name]
+def is_one_script(page):
+    """The listings of a tutorial or a guide are separate files, so other tests follow them."""
+    is_walk_through = "tutorial" in page.name or page.parent.name == "how-to"
+    return EXAMPLE.search(read(page)) and not is_walk_through
+
+
+SCRIPTS = [page for page in PAGES if is_one_script(page)]
 
 
 @pytest.mark.parametrize("page", SCRIPTS, ids=lambda page: page.name)
