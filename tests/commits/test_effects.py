@@ -76,7 +76,7 @@ def test_a_declared_effect_is_queued_before_any_process_has_a_handler(store):
 def test_a_handler_in_one_process_makes_all_others_queue_its_effect(store):
     sent, system = [], post(declared=False)
     web = system.open(store)
-    worker = system.open(store, effects={Letter: lambda letter, key: sent.append(letter.email)})
+    worker = system.open(store, effects={Letter: lambda call: sent.append(call.record.email)})
     assert (web.commit(Customer(email=EMAIL)).ok, sent) == (True, [])
     worker.drain()
     assert sent == [EMAIL]

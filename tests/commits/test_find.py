@@ -187,7 +187,7 @@ def test_find_selects_what_python_would(books):
         assert (books.count(shape, test), books.exists(shape, test)) == (len(expected), True), line
         translation = SystemTranslation(shapes=system._model.shapes, zone="UTC")
         condition = lower_condition(shape, test, None, translation)
-        candidates = Candidates(books._runtime.program, condition, books._runtime.now())
+        candidates = Candidates(books._runtime.system, condition, books._runtime.now())
         in_sql = [id for id, _ in books._run(candidates.next_chunk())]
         assert (in_sql == [record.id for record in expected]) == ((shape, test) in SAID), line
 

@@ -23,7 +23,7 @@ from examples.lending.system import (
     Repayment,
 )
 from tests.commits.harness import count, created, in_processes, killed, refusal
-from trax_sm.commits.runtime.queue import Queue
+from trax_sm.commits.runtime.jobs import JobRunner
 from trax_sm.persistence import open_store
 
 
@@ -165,7 +165,7 @@ def test_no_request_is_answered_with_a_500(store, clock):
 
 def test_the_worker_command_sends_the_letter_that_a_killed_process_left(books, url, tmp_path):
     def settle_and_die():
-        Queue.work = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+        JobRunner.work = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
         books.commit(Repayment(loan=loan, cents=1000))
 
     loan = lend(books)

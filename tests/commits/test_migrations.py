@@ -12,7 +12,14 @@ from tests.commits.harness import created, execute, unproved
 from trax_sm import DefinitionError, today
 from trax_sm.commits import Act, SystemBuilder
 from trax_sm.commits.storage import rewriting
-from trax_sm.persistence import StoreError, open_store
+from trax_sm.persistence import (
+    StoreError,
+    dismiss_job,
+    list_effects,
+    list_jobs,
+    open_store,
+    resolve_effect,
+)
 
 
 def shape(name, /, **fields):
@@ -222,6 +229,21 @@ def test_a_migration_waits_for_the_effects_of_the_shapes_that_it_changes(store, 
     assert worker.drain().fired == {"Loan": 1}
     books = unproved(in_cents()[0]).open(store, effects={Branch: lambda call: None})
     assert books.drain(early=True).fired == {"Branch": 1}
+
+
+@pytest.mark.parametrize("way_out", ["effects resolve", "jobs dismiss"])
+def test_the_refusal_names_the_ways_past_an_effect_that_cannot_finish(store, old, way_out):
+    worker = unproved(bank(Branch, Loan, Payment)).open(store, effects={Loan: lambda call: 1 / 0})
+    worker.commit(Loan(branch=next(old.find(Branch)), amount=5))
+    with pytest.raises(StoreError, match=f"`trax-sm {way_out} "):
+        unproved(in_cents()[0]).open(store)
+    if way_out == "jobs dismiss":
+        assert dismiss_job(store, list_jobs(store)[0].id)
+    else:
+        assert resolve_effect(store, list_effects(store)[0].key, "sent") is None
+        assert worker.drain(early=True).ok
+    builder, loan = in_cents()
+    assert [each.amount for each in unproved(builder).open(store).find(loan)][-1] == 500
 
 
 def test_an_effect_follows_its_shape_until_a_step_drops_it(store, old):

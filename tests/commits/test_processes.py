@@ -12,7 +12,7 @@ import pytest
 
 from tests.commits.harness import count, in_processes, killed, recorded, unproved
 from trax_sm.commits import Act, Shape, SystemBuilder, delete, every, inverse
-from trax_sm.commits.runtime.queue import Queue
+from trax_sm.commits.runtime.jobs import JobRunner
 from trax_sm.persistence import open_store
 
 
@@ -180,7 +180,7 @@ def test_a_process_killed_before_its_after_commit_rule_loses_nothing(store):
     books = desk.open(store)
 
     def commit_and_die():
-        Queue.work = die
+        JobRunner.work = die
         books.commit(Signup())
 
     for _ in range(3):
@@ -201,11 +201,11 @@ def test_an_effect_cut_short_keeps_its_key_and_commits_its_act_once(store, tmp_p
     calls = tmp_path / "calls"
 
     def opened(then):
-        def send(_, key):
+        def send(call):
             with calls.open("a") as file:
-                print(key, file=file)
+                print(call.key, file=file)
             then()
-            return Sent(key=key)
+            return Sent(key=call.key)
 
         return desk.open(store, effects={Welcome: send}, lease=timedelta(seconds=0.2))
 

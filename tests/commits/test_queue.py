@@ -119,7 +119,7 @@ def test_an_effects_refused_act_lands_once_a_later_release_accepts_it(store):
         receipt = create_model("Receipt", __base__=Act, key=str, **fields)
         builder = SystemBuilder("gate", [Pass, Letter, receipt], zone="UTC")
         builder.never(receipt, lambda _: refuses, "Not yet.")
-        effects = {Pass: lambda _, key: calls.append(key) or receipt(key=key)}
+        effects = {Pass: lambda call: calls.append(call.key) or receipt(key=call.key)}
         return receipt, unproved(builder).open(store, effects=effects)
 
     calls = []
@@ -145,11 +145,11 @@ def test_an_effect_is_retried_under_one_key_and_its_act_is_committed_once(builde
     builder.when(Pass)(write)
     keys = []
 
-    def send(letter, key):
-        keys.append((letter.share, letter.about.size, key))
+    def send(call):
+        keys.append((call.record.share, call.record.about.size, call.key))
         if len(keys) < 3:
             raise ConnectionError
-        return Receipt(key=key)
+        return Receipt(key=call.key)
 
     books = unproved(builder).open(store, effects={Letter: send})
     assert books.commit(Pass(size=2)).ok

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import nullcontext
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -12,6 +13,7 @@ from trax_sm import DefinitionError
 from trax_sm.commits import Act, Shape, SystemBuilder, parts
 from trax_sm.commits.runtime import search
 from trax_sm.commits.timetables import timetable_of
+from trax_sm.persistence import Declined
 
 LONDON = ZoneInfo("Europe/London")
 
@@ -90,9 +92,14 @@ def test_a_drain_ticks_when_it_is_time_and_catches_up(store, clock, times, caugh
 class Invoice(Act):
     paid: bool = False
     tries: int = 0
+    days: int = 0
 
 
 class Charge(Shape):
+    invoice: Invoice
+
+
+class Attempt(Shape):
     invoice: Invoice
 
 
@@ -100,14 +107,24 @@ class Pay(Act, transient=True):
     invoice: Invoice
 
 
-def collecting():
-    builder = SystemBuilder("collecting", [Invoice, Charge, Pay], zone=LONDON)
-    builder.schedule("daily", at=time(2))
+def collecting(route="directly", **times):
+    """Its rule only counts, so nothing of its own says that a charge is under way."""
+    builder = SystemBuilder("collecting", [Invoice, Attempt, Charge, Pay], zone=LONDON)
+    builder.schedule("daily", **times or {"at": time(2)})
+    builder.when(Attempt, after_commit=True)(lambda attempt: Charge(invoice=attempt.invoice))
+    step = Attempt if route == "after commit" else Charge
 
-    @builder.when(Invoice, lambda invoice: not invoice.paid and invoice.tries < 3, on="daily")
     def collect(invoice):
         invoice.tries += 1
-        Charge(invoice=invoice)
+        step(invoice=invoice)
+
+    builder.when(Invoice, lambda it: not it.paid and it.tries < 3, on="daily")(collect)
+    if route == "first on commit":
+        builder.when(Invoice)(collect)
+
+    @builder.when(Invoice, on="daily")
+    def age(invoice):
+        invoice.days += 1
 
     @builder.when(Pay)
     def pay(act):
@@ -135,6 +152,67 @@ def test_ticks_that_catch_up_do_not_charge_again_what_is_being_paid(store, clock
     assert (len(charged), books.count(Charge)) == (1, 1)
     books.commit(Invoice())
     assert books.drain().fired == {}  # No tick is still owed.
+
+
+class Provider:
+    """Its answers are lost until it is mended, so each charge's outcome stays unknown."""
+
+    def __init__(self):
+        self.keys, self.is_down, self.declines = set(), True, False
+
+    def __call__(self, call):
+        self.keys.add(call.key)
+        if self.is_down:
+            raise TimeoutError
+        if self.declines:
+            raise Declined
+        return Pay(invoice=call.record.invoice)
+
+
+def drain_for_a_while(books, clock):
+    for _ in range(6):
+        books.drain(early=True, again_in=timedelta(seconds=1))
+        clock.advance(seconds=1)
+
+
+@pytest.mark.parametrize(("declines", "charges"), [(False, 1), (True, 3)])
+@pytest.mark.parametrize("route", ["directly", "after commit", "first on commit"])
+def test_a_tick_waits_for_the_outcome_of_the_last_charge(store, clock, route, declines, charges):
+    provider = Provider()
+    books = collecting(route).open(store, clock, effects={Charge: provider})
+    books.commit(Invoice())
+    clock.advance(days=3)
+    drain_for_a_while(books, clock)
+    assert len(provider.keys) == 1
+    assert "effect-in-progress" in {failure.code for failure in books.failures()}
+
+    provider.is_down, provider.declines = False, declines
+    drain_for_a_while(books, clock)
+    assert len(provider.keys) == books.count(Charge) == charges
+    assert {failure.code for failure in books.failures()} <= {"declined"}
+
+
+def test_a_record_that_waits_holds_up_no_other_record_and_no_rule_that_stays_indoors(store, clock):
+    provider = Provider()
+    books = collecting().open(store, clock, effects={Charge: provider})
+    books.commit(Invoice())
+    books.tick("daily")
+    books.commit(Invoice())
+    provider.is_down = False
+    assert books.tick("daily").fired == {"collect": 1, "Charge": 1, "age": 2}
+    assert [(each.paid, each.tries, each.days) for each in books.find(Invoice)] == [
+        (False, 1, 2),
+        (True, 1, 1),
+    ]
+
+
+def test_an_interval_keeps_one_waiting_firing_for_a_record(store, clock):
+    books = collecting(every=timedelta(minutes=1)).open(store, clock, effects={Charge: Provider()})
+    books.commit(Invoice())
+    for _ in range(4):
+        clock.advance(minutes=1)
+        drain_for_a_while(books, clock)
+    assert [failure.name for failure in books.failures()] == ["Charge", "collect"]
 
 
 def test_several_processes_tick_once(store, clock):
@@ -178,7 +256,7 @@ def test_a_worker_that_has_lost_its_tick_to_another_fires_no_more(store, clock, 
         assert other.drain().fired.total() == 5
         yield from ()
 
-    monkeypatch.setattr(slow._keeper._queue, "work", stall)
+    monkeypatch.setattr(slow._commands._jobs, "work", stall)
     report = slow.drain()
     assert (report.fired.total(), report.ok, counts(slow)) == (1, True, {1})
 
@@ -217,6 +295,27 @@ def test_a_release_may_change_the_times_or_remove_them(store, clock):
 def test_bad_times_are_refused(times, message):
     with pytest.raises(DefinitionError, match=message):
         metering(**times)
+
+
+@pytest.mark.parametrize(
+    ("declared", "named", "message"),
+    [
+        (["daily"], ["daily", "Daily"], "There is no schedule 'Daily'"),
+        (["daily"], ["dayly"], "There is no schedule 'dayly'"),
+        ([], ["daily", "dialy"], "'dialy' and 'daily' look like one name"),
+        ([], ["Commit"], "'Commit' and 'commit' look like one name"),
+        ([], ["weekly", "biweekly"], None),
+        (["daily", "Daily"], ["daily", "Daily"], None),
+    ],
+)
+def test_a_misspelt_schedule_is_refused(declared, named, message):
+    builder = SystemBuilder("collecting", [Invoice, Charge])
+    for name in declared:
+        builder.schedule(name)
+    for name in named:
+        builder.when(Invoice, on=name)(lambda invoice: Charge(invoice=invoice))
+    with pytest.raises(DefinitionError, match=message) if message else nullcontext():
+        assert unproved(builder).ir["timetables"] == {}
 
 
 def test_times_need_a_zone_and_a_rule():

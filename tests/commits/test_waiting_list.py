@@ -67,6 +67,18 @@ def by_an_inequality(booking):
     return waiting and waiting[0] == booking and taken < booking.event.seats
 
 
+def by_a_range(booking):
+    waiting = [each for each in booking.event.bookings if each.seat is None or each.seat < 1]
+    taken = sum(each.status in ("seated",) for each in booking.event.bookings)
+    return waiting and waiting[0] == booking and taken < booking.event.seats
+
+
+def by_a_text_method(booking):
+    waiting = [each for each in booking.event.bookings if each.status.startswith("w")]
+    taken = len(booking.event.bookings) - len(waiting)
+    return waiting and waiting[0] == booking and taken < booking.event.seats
+
+
 def venue(is_next):
     builder = SystemBuilder("venue", [Event, Booking, AddSeats, Join, Leave])
     builder.when(Join)(lambda act: Booking(event=act.event))
@@ -101,7 +113,10 @@ def rows_read(books, size, monkeypatch):
     return len(rows), [line.index(booking) for booking in seated]
 
 
-@pytest.mark.parametrize("is_next", [by_a_flag, by_a_status, by_an_absent_seat, newest_first])
+@pytest.mark.parametrize(
+    "is_next",
+    [by_a_flag, by_a_status, by_an_absent_seat, newest_first, by_an_inequality, by_a_range],
+)
 def test_a_seat_reads_as_many_rows_of_a_long_line_as_of_a_longer(store, monkeypatch, is_next):
     books = unproved(venue(is_next)).open(store)
     (few, _), (many, seated) = (rows_read(books, size, monkeypatch) for size in (120, 480))
@@ -110,7 +125,7 @@ def test_a_seat_reads_as_many_rows_of_a_long_line_as_of_a_longer(store, monkeypa
 
 
 def test_a_line_that_sql_cannot_find_is_read_once_for_each_transaction(store, monkeypatch):
-    rows, seated = rows_read(unproved(venue(by_an_inequality)).open(store), 300, monkeypatch)
+    rows, seated = rows_read(unproved(venue(by_a_text_method)).open(store), 300, monkeypatch)
     assert seated == [1, 2] and rows < 7 * 300
 
 

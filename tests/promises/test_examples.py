@@ -29,6 +29,12 @@ UPGRADE_STEPS = [
         NEEDS_A_ZONE, "commits", "Discharge, Reminder])", 'Discharge, Reminder], zone="UTC")'
     ),
     UpgradeStep(NEEDS_A_ZONE, "proofs", "PlaceBid, *shapes])", 'PlaceBid, *shapes], zone="UTC")'),
+    UpgradeStep(
+        "The handler of a record's effect takes one argument",
+        "commits",
+        "(discharge: Discharge, key: str) -> None:\n    sent[key] = discharge.",
+        "(call) -> None:\n    sent[call.key] = call.record.",
+    ),
 ]
 
 

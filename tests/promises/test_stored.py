@@ -121,7 +121,7 @@ def test_a_recorded_result_is_replayed(store):
 
 
 def test_records_read_as_written_and_take_new_commits(store):
-    books = club.books_of(store, lambda receipt, key: None)
+    books = club.books_of(store, lambda call: None)
     [member] = books.find(Member)
     assert (member.name, member.tier, member.tags) == ("é 🎉", "gold", ["a"])
     assert (member.until, member.seen) == (date(2026, 3, 2), club.NOW)
@@ -132,7 +132,7 @@ def test_records_read_as_written_and_take_new_commits(store):
 
 def test_queued_work_and_watched_members_are_kept(store, open_keys):
     keys = []
-    books = club.books_of(store, lambda _, key: keys.append(key), club.NOW + timedelta(days=2))
+    books = club.books_of(store, lambda call: keys.append(call.key), club.NOW + timedelta(days=2))
     books.drain(early=True)
     assert keys == [open_keys["mail"]] and books.failures() == []
     books.tick("daily")

@@ -29,8 +29,8 @@ def fill(url):
             raise TimeoutError
         return Pay(receipt="r-1")
 
-    def fail_to_mail(receipt, key):
-        keys["mail"] = key
+    def fail_to_mail(call):
+        keys["mail"] = call.key
         raise TimeoutError
 
     with open_store(url) as store:

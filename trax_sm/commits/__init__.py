@@ -8,7 +8,7 @@ from trax_sm.commits.found import AsyncFound, Found
 from trax_sm.commits.handlers import RecordCall
 from trax_sm.commits.migrations import SystemMigration
 from trax_sm.commits.relations import inverse, parts
-from trax_sm.commits.results import Accepted, Failure, Firing, Report
+from trax_sm.commits.results import Accepted, Failure, Firing, RejectedCommit, Report
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.system import System
 from trax_sm.commits.vocabulary import Refinement, delete, every
@@ -27,6 +27,7 @@ __all__ = [
     "RecordCall",
     "Refinement",
     "Rejected",
+    "RejectedCommit",
     "Report",
     "Shape",
     "Subject",

@@ -10,14 +10,13 @@ from typing import Any, Self, TypeVar
 from trax_sm.authoring.source.locations import caller_location
 from trax_sm.commits.found import AsyncFound
 from trax_sm.commits.handlers import Handler
-from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report
+from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, RejectedCommit, Report
 from trax_sm.commits.runtime.cascade import Runtime
-from trax_sm.commits.runtime.keeper import Keeper
+from trax_sm.commits.runtime.commands import Commands
 from trax_sm.commits.runtime.queries import Queries
 from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.vocabulary import Refinement
-from trax_sm.engine import Rejected
 from trax_sm.persistence.database.joined import AsyncJoinedRunner
 from trax_sm.persistence.database.runners import AsyncRunner
 from trax_sm.persistence.database.steps import Operation
@@ -44,22 +43,22 @@ class AsyncBooks:
     ) -> None:
         self._run, self._runtime, self._terms = runner.run, runtime, terms
         self._loop = asyncio.get_running_loop()
-        records = Records(self._run_from_thread, runtime.program, runtime.now)
-        self._keeper = Keeper(runtime, records, handlers, terms)
-        self._queries = Queries(runtime.program, records, runtime.now)
+        records = Records(self._run_from_thread, runtime.system, runtime.now)
+        self._commands = Commands(runtime, records, handlers, terms)
+        self._queries = Queries(runtime.system, records, runtime.now)
 
     def using(self, connection: object) -> Self:
         """As `Books.using`, for a psycopg AsyncConnection or a sqlite3 connection."""
         joined = replace(self._runtime, is_joined=True)
         return type(self)(AsyncJoinedRunner(connection), joined, {}, self._terms)
 
-    async def commit(self, act: Act) -> Accepted | Rejected:
+    async def commit(self, act: Act) -> Accepted | RejectedCommit:
         """As `Books.commit`. It runs to its end even if its caller is cancelled."""
-        return await self._run(self._keeper.commit(act), shielded=True)
+        return await self._run(self._commands.commit(act), shielded=True)
 
     async def tick(self, schedule: str) -> Report:
         """As `Books.tick`."""
-        return await self._run(self._keeper.tick(schedule), shielded=True)
+        return await self._run(self._commands.tick(schedule), shielded=True)
 
     async def drain(
         self,
@@ -69,15 +68,15 @@ class AsyncBooks:
         again_in: timedelta | None = None,
     ) -> Report:
         """As `Books.drain`."""
-        return await self._run(self._keeper.drain(early, stop, again_in), shielded=True)
+        return await self._run(self._commands.drain(early, stop, again_in), shielded=True)
 
     async def failures(self, limit: int = MAX_FAILURES) -> list[Failure]:
         """As `Books.failures`."""
-        return await self._run(self._keeper.failures(limit))
+        return await self._run(self._commands.failures(limit))
 
     async def dismiss(self, failure: Failure) -> bool:
         """As `Books.dismiss`."""
-        return await self._run(self._keeper.dismiss(failure))
+        return await self._run(self._commands.dismiss(failure))
 
     async def get(self, shape: type[S], id: str) -> S | None:
         """As `Books.get`."""

@@ -8,14 +8,13 @@ from typing import Self, TypeVar
 from trax_sm.authoring.source.locations import caller_location
 from trax_sm.commits.found import Found
 from trax_sm.commits.handlers import Handler
-from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, Report
+from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, RejectedCommit, Report
 from trax_sm.commits.runtime.cascade import Runtime
-from trax_sm.commits.runtime.keeper import Keeper
+from trax_sm.commits.runtime.commands import Commands
 from trax_sm.commits.runtime.queries import Queries
 from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.vocabulary import Refinement
-from trax_sm.engine import Rejected
 from trax_sm.persistence.database.joined import JoinedRunner
 from trax_sm.persistence.database.runners import Runner
 from trax_sm.persistence.settings import Terms
@@ -39,9 +38,9 @@ class Books:
         terms: Terms,
     ) -> None:
         self._run, self._runtime, self._terms = runner.run, runtime, terms
-        records = Records(runner.run, runtime.program, runtime.now)
-        self._keeper = Keeper(runtime, records, handlers, terms)
-        self._queries = Queries(runtime.program, records, runtime.now)
+        records = Records(runner.run, runtime.system, runtime.now)
+        self._commands = Commands(runtime, records, handlers, terms)
+        self._queries = Queries(runtime.system, records, runtime.now)
 
     def using(self, connection: object) -> Self:
         """These books, inside the open transaction of a psycopg or sqlite3 connection.
@@ -53,16 +52,16 @@ class Books:
             JoinedRunner(connection), replace(self._runtime, is_joined=True), {}, self._terms
         )
 
-    def commit(self, act: Act) -> Accepted | Rejected:
+    def commit(self, act: Act) -> Accepted | RejectedCommit:
         """Keeps the act with all that its rules do, or nothing. Then does the work that it queued.
 
         A refusal has the code `never`, `malformed`, `internal-error` or `unavailable`.
         """
-        return self._run(self._keeper.commit(act))
+        return self._run(self._commands.commit(act))
 
     def tick(self, schedule: str) -> Report:
         """Fires the schedule's rules, in declared order. One failure does not stop the others."""
-        return self._run(self._keeper.tick(schedule))
+        return self._run(self._commands.tick(schedule))
 
     def drain(
         self,
@@ -76,15 +75,15 @@ class Books:
         With `early`, work that has failed does not wait. `again_in` promises another drain within
         that time, so that commits leave their effects to it.
         """
-        return self._run(self._keeper.drain(early, stop, again_in))
+        return self._run(self._commands.drain(early, stop, again_in))
 
     def failures(self, limit: int = MAX_FAILURES) -> list[Failure]:
         """The queued work whose last attempt failed, oldest first."""
-        return self._run(self._keeper.failures(limit))
+        return self._run(self._commands.failures(limit))
 
     def dismiss(self, failure: Failure) -> bool:
         """Takes failed work off the queue for good, and says whether it was still there."""
-        return self._run(self._keeper.dismiss(failure))
+        return self._run(self._commands.dismiss(failure))
 
     def get(self, shape: type[S], id: str) -> S | None:
         """The record with this id, if there is one."""

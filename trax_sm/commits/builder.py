@@ -16,7 +16,7 @@ from trax_sm.commits.lowering.bodies import lower_body
 from trax_sm.commits.lowering.conditions import lower_condition
 from trax_sm.commits.lowering.frozen import lower_frozen
 from trax_sm.commits.lowering.shapes import lower_shapes, resolve_shapes
-from trax_sm.commits.migrations import Migration, SystemMigration
+from trax_sm.commits.migrations import MigrationStep, SystemMigration
 from trax_sm.commits.model import (
     RECORD,
     Condition,
@@ -29,6 +29,7 @@ from trax_sm.commits.model import (
     expressions_of,
 )
 from trax_sm.commits.reads import plan
+from trax_sm.commits.schedule_names import COMMIT, check_schedule_names, moments_of
 from trax_sm.commits.shapes import Shape
 from trax_sm.commits.system import System
 from trax_sm.commits.timetables import Timetable, timetable_of
@@ -43,7 +44,6 @@ Subject: TypeAlias = type[S] | Refinement[S]
 Test: TypeAlias = Callable[[S], object]
 Decorator: TypeAlias = Callable[[Callable[[S], None]], Callable[[S], None]]
 
-_COMMIT = "commit"
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
 
@@ -88,8 +88,8 @@ class SystemBuilder:
         self._frozen: list[tuple[object, Sequence[object], object, Location]] = []
         self._rules: list[_DeclaredRule] = []
         self._effects: list[tuple[object, Location]] = []
-        self._timetables: dict[str, tuple[Timetable, Location]] = {}
-        self._migrations: dict[int, Migration] = {}
+        self._schedules: dict[str, tuple[Timetable | None, Location]] = {}
+        self._migrations: dict[int, MigrationStep] = {}
         self._bindings: Bindings = {}
 
     def refinement(self, shape: type[S], condition: Test[S]) -> Refinement[S]:
@@ -115,7 +115,7 @@ class SystemBuilder:
         subject: Subject[S],
         condition: Test[S] | None = None,
         *,
-        on: str | Sequence[str] = _COMMIT,
+        on: str | Sequence[str] = COMMIT,
         after_commit: bool = False,
     ) -> Decorator[S]:
         """Decorates a rule that fires when a record comes to meet the condition.
@@ -131,7 +131,7 @@ class SystemBuilder:
         subject: Subject[S],
         condition: Test[S] | None = None,
         *,
-        on: str | Sequence[str] = _COMMIT,
+        on: str | Sequence[str] = COMMIT,
         after_commit: bool = False,
     ) -> Decorator[S]:
         """As `when`, for a record that met the condition and no longer does. Not for deletion."""
@@ -142,9 +142,7 @@ class SystemBuilder:
         self, subject: Subject[S], condition: Test[S] | None = None, *, after_commit: bool = False
     ) -> Decorator[S]:
         """Decorates a rule that fires when a record is deleted, and can still read it."""
-        rule = _DeclaredRule(
-            "deleted", subject, condition, _COMMIT, after_commit, caller_location()
-        )
+        rule = _DeclaredRule("deleted", subject, condition, COMMIT, after_commit, caller_location())
         return self._add(rule)
 
     def effect(self, shape: type[Shape]) -> None:
@@ -160,15 +158,28 @@ class SystemBuilder:
         days: Iterable[int] = (),
         every: timedelta | None = None,
     ) -> None:
-        """Has the worker tick a schedule `at` times of day in the zone, or `every` so often.
+        """Declares a schedule, and the times at which the worker ticks it.
 
-        `weekdays`, from 1 for Monday to 7, and `days` of the month limit the days for `at`.
+        With no times, only `Books.tick` ticks it. Once a system declares one schedule, it must
+        declare every schedule that its rules name, so that a misspelt name is refused.
+
+        Args:
+            name: What rules give as `on=`.
+            at: One or more times of day, in the system's zone.
+            weekdays: Limits `at` to these days of the week, from 1 for Monday to 7.
+            days: Limits `at` to these days of the month. In a shorter month, 31 is its last day.
+            every: An interval of whole seconds, in place of `at`.
+
+        Raises:
+            DefinitionError: If the times are not valid, or the schedule is already declared.
         """
         location = caller_location()
         with blame(lambda: location):
-            if name in self._timetables:
-                raise DefinitionError(f"{name!r} already has its times.", "Give at= a list.")
-            self._timetables[name] = timetable_of(at, every, weekdays, days, self._zone), location
+            if name in self._schedules:
+                raise DefinitionError(f"{name!r} is already declared.", "Give at= a list of times.")
+            has_times = at is not None or every is not None or weekdays or days
+            timetable = timetable_of(at, every, weekdays, days, self._zone) if has_times else None
+            self._schedules[name] = timetable, location
 
     def migration(self, *, from_version: int) -> SystemMigration:
         """Declares the step that `open` takes from that version's records to the next one's."""
@@ -176,7 +187,9 @@ class SystemBuilder:
             problem = f"Version {self._version} has no step from version {from_version!r}."
             remedy = "Give SystemBuilder the version that the last step leads to."
             raise DefinitionError(problem, remedy, caller_location())
-        return SystemMigration(self._migrations.setdefault(from_version, Migration(from_version)))
+        return SystemMigration(
+            self._migrations.setdefault(from_version, MigrationStep(from_version))
+        )
 
     def build(self) -> System:
         """The proved system, or a DefinitionError that says where it is wrong and what to write.
@@ -247,7 +260,7 @@ def lower(builder: SystemBuilder) -> SystemModel:
             if declared.body is None:
                 raise DefinitionError("This rule has no body.", "Put it above a def, after an @.")
             body = lower_body(declared.body, shapes[watched.shape], translation.again())
-            moments = _moments(declared.on)
+            moments = moments_of(declared.on)
         made = {step.name: step.shape for step in body if isinstance(step, Create)}
         for step in body:
             check(["list", *expressions_of(step)], watched.shape, step.location, made)
@@ -257,9 +270,9 @@ def lower(builder: SystemBuilder) -> SystemModel:
             name=name if uses[name] == 1 else f"{name}#{uses[name]}",
             event=declared.event,
             condition=watched,
-            on_commit=_COMMIT in moments and not declared.after_commit,
+            on_commit=COMMIT in moments and not declared.after_commit,
             after_commit=declared.after_commit,
-            schedules=tuple(moment for moment in moments if moment != _COMMIT),
+            schedules=tuple(moment for moment in moments if moment != COMMIT),
             body=body,
             location=location,
         )
@@ -269,6 +282,7 @@ def lower(builder: SystemBuilder) -> SystemModel:
             return effect_shape(shape, shapes)
 
     rules = tuple(map(rule, builder._rules))
+    check_schedule_names(rules, {name: at for name, (_, at) in builder._schedules.items()})
     return SystemModel(
         name=builder._name,
         shapes=shapes,
@@ -281,21 +295,6 @@ def lower(builder: SystemBuilder) -> SystemModel:
         version=builder._version,
         migrations=tuple(builder._migrations.values()),
         effects=tuple(effect(*declared) for declared in builder._effects),
-        timetables=_timetables(builder, rules),
+        timetables={name: times for name, (times, _) in builder._schedules.items() if times},
         location=builder._location,
     )
-
-
-def _timetables(builder: SystemBuilder, rules: Sequence[Rule]) -> dict[str, Timetable]:
-    for name, (_, location) in builder._timetables.items():
-        if not any(name in rule.schedules for rule in rules):
-            raise DefinitionError(f"No rule fires on {name!r}.", f"Give one on={name!r}.", location)
-    return {name: timetable for name, (timetable, _) in builder._timetables.items()}
-
-
-def _moments(on: object) -> list[str]:
-    moments: list[Any] = list(on) if isinstance(on, list | tuple) else [on]
-    if not moments or not all(isinstance(moment, str) and moment for moment in moments):
-        remedy = 'Write on="commit", on="daily" or on=["commit", "daily"].'
-        raise DefinitionError(f"on={on!r} names no moment to fire at.", remedy)
-    return list(dict.fromkeys(moments))

@@ -10,7 +10,7 @@ M = TypeVar("M", bound=BaseModel)
 UNCOMMITTED = ""  # The id that a part knows its act by, until they are committed.
 
 
-class Library(Protocol):
+class RecordReader(Protocol):
     """The books that a record came from."""
 
     def attribute(self, record: Any, name: str) -> object: ...
@@ -31,15 +31,15 @@ def id_of(value: object) -> str | None:
     return id
 
 
-def make_record(cls: type[M], id: str, values: dict[str, object], library: Library | None) -> M:
-    """A stored record. What `values` lacks is asked of the library when it is read."""
+def make_record(cls: type[M], id: str, values: dict[str, object], reader: RecordReader | None) -> M:
+    """A stored record. What `values` lacks is asked of the reader when it is read."""
     record = cls.__new__(cls)
     record.__setstate__({"__dict__": values, "__pydantic_fields_set__": set(values)})
     object.__setattr__(record, "__identity__", id)
-    object.__setattr__(record, "__library__", library)
+    object.__setattr__(record, "__reader__", reader)
     return record
 
 
 def compute(record: BaseModel, function: Callable[[Any], object]) -> object:
-    library: Library | None = getattr(record, "__library__", None)
-    return library.compute(record, function) if library else function(record)
+    reader: RecordReader | None = getattr(record, "__reader__", None)
+    return reader.compute(record, function) if reader else function(record)

@@ -10,7 +10,7 @@ from trax_sm.persistence.settings import takes_arguments
 
 
 @dataclass(frozen=True)
-class Migration:
+class MigrationStep:
     """A path is "Shape" or "Shape.field". Those of `computed` are new, and all others are old."""
 
     from_version: int
@@ -23,7 +23,7 @@ class Migration:
 class SystemMigration:
     """A step from one version to the next. All of its lines read the records as they were."""
 
-    def __init__(self, migration: Migration) -> None:
+    def __init__(self, migration: MigrationStep) -> None:
         self._migration = migration
 
     def rename(self, old: str, new: str) -> Self:

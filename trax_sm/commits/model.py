@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeAlias
 
 from trax_sm.analysis.findings import Finding
 from trax_sm.authoring.models import types as t
-from trax_sm.commits.migrations import Migration
+from trax_sm.commits.migrations import MigrationStep
 from trax_sm.commits.timetables import Timetable
 from trax_sm.ir.errors import Location
 from trax_sm.ir.expressions import Expression
@@ -177,7 +177,7 @@ class SystemModel:
     zone: str | None
     frozen: tuple[Frozen, ...]
     version: int = 1
-    migrations: tuple[Migration, ...] = ()
+    migrations: tuple[MigrationStep, ...] = ()
     effects: tuple[str, ...] = ()
     timetables: Mapping[str, Timetable] = defaulted(default_factory=dict)
     location: Location | None = None

@@ -40,6 +40,23 @@ class Accepted:
     trace: list[Firing]
 
 
+class RejectedCommit(Rejected):
+    """The `Rejected` that `commit` returns. It is false, so `if books.commit(act):` means success.
+
+    It equals a plain `Rejected` with the same code, message and issues.
+    """
+
+    __slots__ = ()
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Rejected):
+            return NotImplemented
+        return (self.code, self.message, self.issues) == (other.code, other.message, other.issues)
+
+
 @dataclass(frozen=True, slots=True)
 class Failure:
     """A rule, or a shape's effect, that failed for a record. If it is queued, `entry` names it."""
@@ -73,7 +90,7 @@ def note_failure(report: Report, failure: Failure) -> None:
         report.failures.append(failure)
 
 
-def naming(what: str, operation: Operation[T]) -> Operation[T]:
+def faults_named(what: str, operation: Operation[T]) -> Operation[T]:
     """Makes a fault an `internal-error`. It gives only the kind, as the text may quote values."""
     try:
         return (yield from operation)
@@ -84,9 +101,9 @@ def naming(what: str, operation: Operation[T]) -> Operation[T]:
         raise Refusal("internal-error", f"{what} failed: {type(error).__name__}.") from None
 
 
-def answered(operation: Operation[T]) -> Operation[T | Rejected]:
+def or_rejected(operation: Operation[T]) -> Operation[T | Rejected]:
     """The operation's result, with refusals and database failures as values."""
-    result = yield from total(naming("The commit", operation))
+    result = yield from total(faults_named("The commit", operation))
     if isinstance(result, Rejected):
         return Rejected(result.code, result.message, result.issues)
     return result

@@ -35,7 +35,7 @@ class Shape(BaseModel):
     Records are read-only, and equal if they have the same `id`. Only a rule changes one.
     """
 
-    __slots__ = ("__identity__", "__library__")
+    __slots__ = ("__identity__", "__reader__")
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -138,9 +138,9 @@ class Shape(BaseModel):
 
         def __getattr__(self, name):
             if name in type(self).__pydantic_fields__ and id_of(self) is not None:
-                if self.__library__ is None:
+                if self.__reader__ is None:
                     raise AttributeError(f"{self!r} is only a reference. Read it with books.get().")
-                return self.__library__.attribute(self, name)
+                return self.__reader__.attribute(self, name)
             return super().__getattr__(name)
 
 

@@ -13,7 +13,8 @@ from trax_sm.commits.document import document_of
 from trax_sm.commits.handlers import Handler
 from trax_sm.commits.model import SystemModel, Verdict
 from trax_sm.commits.runtime.cascade import Runtime
-from trax_sm.commits.runtime.program import Program
+from trax_sm.commits.runtime.compiled import CompiledSystem
+from trax_sm.commits.runtime.nevers import StoredNevers
 from trax_sm.commits.verdicts import proved
 from trax_sm.commits.vocabulary import effect_shape
 from trax_sm.engine.dates import read_clock
@@ -26,7 +27,7 @@ from trax_sm.persistence.settings import LEASE, RETRY_FOR, Terms, takes_argument
 from trax_sm.persistence.store import runner_of
 
 Clock: TypeAlias = Callable[[], datetime]
-Effects: TypeAlias = Mapping[type[Any], Handler | Callable[[Any, str], object]]
+Effects: TypeAlias = Mapping[type[Any], Handler]
 
 
 class System:
@@ -68,7 +69,7 @@ class System:
         handlers = self._handlers(effects or {}, can_await=False)
         runtime = self._runtime(store.dialect, clock, handlers)
         books = Books(runner_of(store), runtime, handlers, Terms.of(lease, retry_for))
-        runner_of(store).run(books._keeper.open())
+        runner_of(store).run(books._commands.open())
         return books
 
     async def open_async(
@@ -86,14 +87,15 @@ class System:
         handlers = self._handlers(effects or {}, can_await=True)
         runtime = self._runtime(store.dialect, clock, handlers)
         books = AsyncBooks(runner_of(store), runtime, handlers, Terms.of(lease, retry_for))
-        await runner_of(store).run(books._keeper.open())
+        await runner_of(store).run(books._commands.open())
         return books
 
     def _runtime(
         self, dialect: Dialect, clock: Clock | None, handlers: Mapping[str, Handler]
     ) -> Runtime:
         _now(clock)  # A clock that is no use is better found now.
-        return Runtime(Program(self._model, dialect), handlers.keys(), partial(_now, clock))
+        compiled = CompiledSystem(self._model, dialect)
+        return Runtime(compiled, StoredNevers(compiled), handlers.keys(), partial(_now, clock))
 
     def _handlers(self, effects: Effects, *, can_await: bool) -> dict[str, Handler]:
         handlers = {}
@@ -102,22 +104,17 @@ class System:
             if inspect.iscoroutinefunction(function) and not can_await:
                 problem = f"The handler of {shape} is async, and these books are not."
                 raise DefinitionError(problem, "Open them with `await system.open_async(...)`.")
-            handlers[shape] = _taking_a_call(function, shape)
+            if not takes_arguments(function, 1):
+                problem = f"The handler of {shape} is not a function of one argument, the call."
+                remedy = "Write def handler(call), and read call.record and call.key."
+                raise DefinitionError(problem, remedy)
+            handlers[shape] = function
         return handlers
 
 
 def proof_of(system: System) -> tuple[SystemModel, Verdict]:
     """What was declared, and a verdict that does not rest on an exported file."""
     return system._declared, system._proved_here or proved(system._declared)
-
-
-def _taking_a_call(function: Callable[..., object], shape: str) -> Handler:
-    if takes_arguments(function, 1):
-        return function
-    if takes_arguments(function, 2):
-        return lambda call: function(call.record, call.key)
-    problem = f"The handler of {shape} is no function of a call."
-    raise DefinitionError(problem, "Write def handler(call), and read call.record and call.key.")
 
 
 def _now(clock: Clock | None) -> str:

@@ -172,7 +172,7 @@ def test_a_refusal_tells_every_error_as_a_compiler_would():
     assert "\n\nerror[clock]: " in str(error)
 
 
-@pytest.mark.parametrize("handler", [lambda: None, None, asyncio.sleep])
+@pytest.mark.parametrize("handler", [lambda: None, lambda record, key: None, None, asyncio.sleep])
 def test_open_refuses_a_handler_that_cannot_be_called(handler, tmp_path):
     class Letter(Act): ...
 
@@ -180,4 +180,4 @@ def test_open_refuses_a_handler_that_cannot_be_called(handler, tmp_path):
     with open_store(f"sqlite:///{tmp_path / 'post.db'}") as store:
         with pytest.raises(DefinitionError, match="The handler of Letter is"):
             system.open(store, effects={Letter: handler})
-        system.open(store, effects={Letter: lambda record, key: None})
+        system.open(store, effects={Letter: lambda call: None})

@@ -183,8 +183,8 @@ class _Planner:
         """A list that is read by position gets an index that has its ends at hand."""
         if found := query_in(planned) or query_in(planned[1]):
             selection, want, _ = found[0]
-            if want != "all" and selection.equal is not None:
-                fields = (selection.reference, *selection.equal, ORDER)
+            if want != "all":
+                fields = (selection.reference, *(selection.equal or ()), ORDER)
                 self.plan.indexes.add(Index(selection.shape, fields))
 
     def _get(self, owner: Expression, held: HeldRecords, name: str) -> _Planned:

@@ -2,26 +2,27 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
-from typing import Literal, NamedTuple, TypeVar
-from uuid import uuid4
+from typing import NamedTuple, TypeVar
 
-from trax_sm.commits.results import naming
-from trax_sm.commits.runtime.changes import Change, Writes, affected, by_shape, writes_of
+from trax_sm.commits.results import faults_named
+from trax_sm.commits.runtime.changes import ChangeSet, Writes, affected, by_shape, writes_of
+from trax_sm.commits.runtime.compiled import CompiledNever, CompiledRule, CompiledSystem, Watch
 from trax_sm.commits.runtime.frozen import FrozenValues
-from trax_sm.commits.runtime.program import CompiledNever, CompiledRule, Program, Watch
-from trax_sm.commits.runtime.world import State, View, World
-from trax_sm.commits.storage.gate import Effects
+from trax_sm.commits.runtime.nevers import ForeignNever, NeverList, StoredNevers
+from trax_sm.commits.runtime.outbox import Outbox, queue_of
+from trax_sm.commits.runtime.world import View, ViewState, World
+from trax_sm.commits.storage import catalog
+from trax_sm.commits.storage.gate import Admission
 from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import JsonObject
 from trax_sm.persistence.database.statements import Query, Statement, Statements
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.database.transactions import savepoint, transaction_from
-from trax_sm.persistence.jobs.queue import Job, add_jobs
 
 T = TypeVar("T")
 
@@ -32,42 +33,45 @@ FORGOTTEN = "The reason was deleted with the record."
 _ATTEMPTS = 40  # With the pauses between them, about four seconds of losing to other writers.
 
 
-class Due(NamedTuple):
+class DueFiring(NamedTuple):
     rule: CompiledRule
     subject: View
 
 
-def queue_of(system: str) -> str:
-    return f"commits:{system}"
-
-
 @dataclass
 class Runtime:
-    """`handled` names the shapes that these books have a handler for.
+    """What all the transactions of one `Books` share.
 
-    `is_joined` says that they run in a host's transaction. `arrange` may reorder sibling firings,
-    which a proved system must not notice.
+    Attributes:
+        handled: The shapes whose effects these books have a handler for.
+        now: Reads the clock, as an instant of the IR.
+        is_joined: Whether these books run inside a transaction of the host's.
+        arrange: May reorder the firings that one commit causes. Tests use it to confirm that the
+            order makes no difference to a proved system.
     """
 
-    program: Program
+    system: CompiledSystem
+    nevers: StoredNevers
     handled: Collection[str]
     now: Callable[[], str]
     is_joined: bool = False
-    arrange: Callable[[list[Due]], None] = field(default=lambda _: None)
+    arrange: Callable[[list[DueFiring]], None] = field(default=lambda _: None)
 
     def seconds(self) -> float:
+        """The clock in seconds since 1970, as the job queue counts time."""
         return parse_date_time(self.now()).timestamp()
 
     def transact(
         self, start: Callable[["Cascade"], Operation[T]]
     ) -> Operation[tuple["Cascade", T]]:
         """Runs `start` in a serializable transaction, which keeps all that follows or nothing."""
-        gate = self.program.gate
+        gate = self.system.gate
 
-        def attempt(effects: Effects) -> Operation[tuple[Cascade, T]]:
-            cascade = Cascade(self)
+        def attempt(admission: Admission) -> Operation[tuple[Cascade, T]]:
+            foreign = yield from self.nevers.foreign(admission.nevers)
+            cascade = Cascade(self, foreign)
             result = yield from start(cascade)
-            yield from cascade.close(effects)
+            yield from cascade.close(admission)
             return cascade, result
 
         def joined() -> Operation[tuple[Cascade, T]]:
@@ -76,32 +80,40 @@ class Runtime:
         if self.is_joined:
             return savepoint(joined())
         # SQLite's only way to lose is to wait out the store's timeout, which is waiting enough.
-        attempts = _ATTEMPTS if self.program.dialect == "postgres" else 1
+        attempts = _ATTEMPTS if self.system.dialect == "postgres" else 1
         return transaction_from(
             gate.begin, lambda rows: attempt(gate.admit(rows)), attempts=attempts
         )
 
 
 class Cascade:
-    """`before` has each written record's row as the transaction found it, or None if it is new."""
+    """The commits of one transaction: the first, and those of the rules that it sets off.
 
-    def __init__(self, runtime: Runtime) -> None:
+    Attributes:
+        before: Each written record's row as the transaction found it, or None if it is new.
+        trace: The firings so far, in order.
+    """
+
+    def __init__(self, runtime: Runtime, foreign: Sequence[ForeignNever] = ()) -> None:
         self._runtime = runtime
-        self._program = runtime.program
+        self._system = runtime.system
         # Read once the transaction has begun, so that it sees no record from its own future.
-        self.world = World(runtime.program.tables, runtime.now())
+        self.world = World(runtime.system.tables, runtime.now())
         self.before: dict[View, JsonObject | None] = {}
-        self.trace: list[Due] = []
-        self.queued: list[Job] = []  # The jobs that this process is to do after the commit.
-        self._notes: list[Query] = []  # To the queue and the marks, sent at the end.
+        self.trace: list[DueFiring] = []
+        self.outbox = Outbox(runtime.system.model.name)
+        self._may_overlap = True  # Whether its jobs may join unfinished work for the same record.
+        self._closing_queries: list[Query] = []
+        self._creators: dict[View, View] = {}  # The subject of the firing that made each record.
         self._membership: dict[CompiledRule, dict[View, bool]] = defaultdict(dict)
         self._deleted: dict[View, None] = {}
-        self._unchecked: dict[CompiledNever, dict[View, None]] = {
-            never: {} for never in runtime.program.nevers
-        }
-        self._frozen = [FrozenValues(each, self.world) for each in runtime.program.frozen]
+        self._foreign = foreign
+        nevers = [*runtime.system.nevers, *(each.compiled for each in foreign if each.compiled)]
+        # For each never, the records that may have come to meet its condition.
+        self._unchecked: dict[CompiledNever, dict[View, None]] = {never: {} for never in nevers}
+        self._frozen = [FrozenValues(each, self.world) for each in runtime.system.frozen]
 
-    def arrive(self, act: Change) -> Operation[None]:
+    def arrive(self, act: ChangeSet) -> Operation[None]:
         firings = yield from self._land(act, is_act=True)
         record = act.created[0]
         if record.table.shape.transient and not _is_answered(record, {f.subject for f in firings}):
@@ -109,12 +121,20 @@ class Cascade:
         yield from self._settle(firings)
 
     def fire(self, rule: CompiledRule, subject: View) -> Operation[None]:
-        yield from self._settle([Due(rule, subject)])
+        yield from self._settle([DueFiring(rule, subject)])
+
+    def fire_at_tick(self, rule: CompiledRule, subject: View) -> Operation[None]:
+        """As `fire`, but `close` raises Refusal if that would repeat the subject's unfinished work.
+
+        A leaving rule is exempt, since it fires only once for each time that a record leaves.
+        """
+        self.outbox.ticked, self._may_overlap = subject.id, rule.tracks_members
+        yield from self.fire(rule, subject)
 
     def revive(self, shape: str, row: JsonObject) -> Operation[View]:
         """A record that was deleted earlier, as a rule on its deletion reads it now."""
         subject, table = self.world.draft(shape, row), self.world.tables[shape]
-        subject.state, self._deleted[subject] = State.GONE, None
+        subject.state, self._deleted[subject] = ViewState.GONE, None
         for name, target in table.references.items():
             if row[name] is not None and not (yield from self.world.existing(target, [row[name]])):
                 self._deleted[self.world.view(target, row[name])] = None
@@ -124,24 +144,28 @@ class Cascade:
 
     def members(self, watch: Watch, subjects: Iterable[View]) -> Operation[list[View]]:
         subjects = list(subjects)
-        holds = yield from naming(watch.what, self.world.evaluate(watch.test, subjects))
+        holds = yield from faults_named(watch.what, self.world.evaluate(watch.test, subjects))
         return list(compress(subjects, holds))
 
     def mark(self, statement: Statement, rule: CompiledRule, subject: str) -> Query:
-        return statement(system=self._program.model.name, rule=rule.rule.name, subject=subject)
+        return statement(system=self._system.model.name, rule=rule.rule.name, subject=subject)
 
-    def close(self, effects: Effects) -> Operation[None]:
-        yield from self._check(self._program.nevers)
+    def close(self, admission: Admission) -> Operation[None]:
+        """Makes the last checks, and sends the writes that are still held back."""
+        yield from self._check(self._system.nevers)
+        yield from self._check_foreign_nevers(admission.nevers)
         for frozen in self._frozen:
             yield from frozen.check()
         yield from self.world.work_out(self._check_references)
-        self._note_effects(effects)
-        for query in self.world.unsaved() + self._notes:
+        self._queue_effects(admission)
+        if not self._may_overlap:
+            yield from self.outbox.require_no_overlap()
+        for query in self.world.unsaved() + self.outbox.queries() + self._closing_queries:
             _ = yield query
 
-    def _settle(self, first: list[Due]) -> Operation[None]:
+    def _settle(self, first: list[DueFiring]) -> Operation[None]:
         """Depth first, on a stack of its own, since Python's is too short."""
-        stack: list[Iterator[Due]] = [iter(first)]
+        stack: list[Iterator[DueFiring]] = [iter(first)]
         while stack:
             due = next(stack[-1], None)
             if due is None:
@@ -153,23 +177,24 @@ class Cascade:
                 raise Refusal("internal-error", message)
             self.trace.append(due)
             body = self.world.work_out(partial(due.rule.body, due.subject))
-            change = yield from naming(f"The rule {name}", body)
+            change = yield from faults_named(f"The rule {name}", body)
+            self._creators.update(dict.fromkeys(change.created, due.subject))
             stack.append(iter((yield from self._land(change))))
 
-    def _land(self, change: Change, *, is_act: bool = False) -> Operation[list[Due]]:
+    def _land(self, change: ChangeSet, *, is_act: bool = False) -> Operation[list[DueFiring]]:
         """Makes one commit, and gives the firings that it causes in this transaction."""
-        world, program = self.world, self._program
-        ordered = yield from world.work_out(partial(writes_of, change, world, program.referrers))
+        world, system = self.world, self._system
+        ordered = yield from world.work_out(partial(writes_of, change, world, system.referrers))
         writes = by_shape(ordered)
         for never, unchecked in self._unchecked.items():
             unchecked.update(dict.fromkeys((yield from self._subjects(never.watch, writes))))
         for frozen in self._frozen:
             yield from frozen.note((yield from self._subjects(frozen.watch, writes)))
         compared = []
-        for rule in program.rules.values():
+        for rule in system.rules.values():
             if rule.rule.event == "deleted":
                 subjects = [w.view for w in writes.get(rule.watch.test.shape, ()) if not w.new]
-            elif rule.reacts or rule.remembers:
+            elif rule.reacts or rule.tracks_members:
                 subjects = yield from self._subjects(rule.watch, writes)
             else:
                 continue
@@ -177,24 +202,30 @@ class Cascade:
                 compared.append((rule, subjects, (yield from self._were_members(rule, subjects))))
 
         for view in change.created:
-            world.expect(view, program.referrers[view.shape])
+            world.expect(view, system.referrers[view.shape])
         for view, old, new in ordered:
             self.before.setdefault(view, old)
             world.write(view, new)
         for view in change.deleted:
-            view.state = State.GONE  # Also one that was created by the same body.
+            view.state = ViewState.GONE  # Also one that was created by the same body.
             self._deleted[view] = None
 
         if is_act:
-            yield from self._check(never for never in program.nevers if never.early)
+            yield from self._check(never for never in system.nevers if never.early)
         firings = []
         for rule, subjects, were in compared:
             moved, declared = (yield from self._moved(rule, subjects, were)), rule.rule
             if declared.on_commit:
-                firings += [Due(rule, subject) for subject in moved]
+                firings += [DueFiring(rule, subject) for subject in moved]
             elif declared.after_commit:
                 for subject in moved:
-                    self._enqueue("rule", declared.name, subject, saved=declared.event == "deleted")
+                    self.outbox.add(
+                        "rule",
+                        declared.name,
+                        subject,
+                        copies_record=declared.event == "deleted",
+                        runs_here=not self._runtime.is_joined,
+                    )
         self._runtime.arrange(firings)
         return firings
 
@@ -208,7 +239,7 @@ class Cascade:
     def _were_members(self, rule: CompiledRule, subjects: list[View]) -> Operation[list[View]]:
         """The last comparison's answer still stands, since any write that bears on it makes one."""
         known = self._membership[rule]
-        stored = [view for view in subjects if view.state is State.LIVE]
+        stored = [view for view in subjects if view.state is ViewState.LIVE]
         found = set((yield from self.members(rule.watch, (v for v in stored if v not in known))))
         return [view for view in stored if known.get(view, view in found)]
 
@@ -218,60 +249,83 @@ class Cascade:
         """The subjects that the commit has moved in the way that the rule waits for."""
         if rule.rule.event == "deleted":
             return were
-        live = [view for view in subjects if view.state is State.LIVE]
+        live = [view for view in subjects if view.state is ViewState.LIVE]
         before, after = set(were), set((yield from self.members(rule.watch, live)))
         self._membership[rule].update((view, view in after) for view in live)
         entered = [view for view in live if view in after and view not in before]
         left = [view for view in live if view in before and view not in after]
-        if rule.remembers:
+        if rule.tracks_members:
             # One that left is forgotten if this commit answers for it, and else waits for a tick.
-            self._notes += [self.mark(sql.mark, rule, view.id) for view in entered]
+            self._closing_queries += [self.mark(sql.mark, rule, view.id) for view in entered]
             statement = sql.unmark if rule.reacts else sql.mark
-            self._notes += [self.mark(statement, rule, view.id) for view in left]
+            self._closing_queries += [self.mark(statement, rule, view.id) for view in left]
         return entered if rule.rule.event == "entering" else left
 
     def _check(self, nevers: Iterable[CompiledNever]) -> Operation[None]:
         for never in nevers:
-            subjects, self._unchecked[never] = self._unchecked[never], {}
-            live = [view for view in subjects if view.state is State.LIVE]
-            if live and (yield from self.members(never.watch, live)):
+            if (yield from self._is_broken(never)):
                 raise Refusal("never", never.message)
+
+    def _is_broken(self, never: CompiledNever) -> Operation[bool]:
+        subjects, self._unchecked[never] = self._unchecked[never], {}
+        live = [view for view in subjects if view.state is ViewState.LIVE]
+        return bool(live and (yield from self.members(never.watch, live)))
+
+    def _check_foreign_nevers(self, listed: NeverList) -> Operation[None]:
+        """Refuses to break an enforced never of another release, and unlists a watched one."""
+        remaining = dict(listed)
+        for never in self._foreign:
+            if never.compiled is None:
+                may_be_broken = never.reads_any_of(self.before)
+            else:
+                try:
+                    may_be_broken = yield from self._is_broken(never.compiled)
+                except Refusal:  # Its condition failed, so it is no longer known to hold.
+                    may_be_broken = True
+            if may_be_broken and listed[never.digest]:
+                raise never.refusal()
+            if may_be_broken:
+                del remaining[never.digest]
+        if remaining != listed:
+            system, nevers = self._system.model.name, json.dumps(remaining)
+            self._closing_queries.append(catalog.sql.write_nevers(system=system, nevers=nevers))
 
     def _check_references(self) -> None:
         for view in self._deleted:
-            for index in self._program.referrers[view.shape]:
+            for index in self._system.referrers[view.shape]:
                 if self.world.lookup(index, (view.id,)):
                     field = f"{index.shape}.{index.fields[0]}"
                     message = f"A rule deleted the {view.shape} that {field} still refers to."
                     raise Refusal("internal-error", message)
 
-    def _note_effects(self, effects: Effects) -> None:
-        written = [(view, old) for view, old in self.before.items() if view.shape in effects.queued]
+    def _queue_effects(self, admission: Admission) -> None:
+        runtime = self._runtime
+        run_here = () if runtime.is_joined else {*runtime.handled} - admission.attended
+        written = [
+            (view, old) for view, old in self.before.items() if view.shape in admission.effects
+        ]
         for view, old in written:
-            if old is None and view.state is State.LIVE:
-                is_ours = view.shape in self._runtime.handled and view.shape not in effects.attended
-                self._enqueue("effect", view.shape, view, saved=True, is_ours=is_ours)
+            if old is None and view.state is ViewState.LIVE:
+                self.outbox.add(
+                    "effect",
+                    view.shape,
+                    view,
+                    copies_record=True,
+                    runs_here=view.shape in run_here,
+                    about=self._records_behind(view),
+                )
         # The message with which a handler declined may quote its record.
-        if deleted := [view.id for view, old in written if old and view.state is State.GONE]:
-            queue, subjects = queue_of(self._program.model.name), json.dumps(deleted)
-            self._notes.append(
+        if deleted := [view.id for view, old in written if old and view.state is ViewState.GONE]:
+            queue, subjects = queue_of(self._system.model.name), json.dumps(deleted)
+            self._closing_queries.append(
                 sql.forget_reasons(queue=queue, subjects=subjects, message=FORGOTTEN)
             )
 
-    def _enqueue(
-        self,
-        kind: Literal["rule", "effect"],
-        name: str,
-        view: View,
-        *,
-        saved: bool,
-        is_ours: bool = True,
-    ) -> None:
-        queue, payload = queue_of(self._program.model.name), json.dumps(view.row) if saved else None
-        job = Job(str(uuid4()), queue, kind, name, view.id, payload)
-        if is_ours and not self._runtime.is_joined:
-            self.queued.append(job)
-        self._notes.append(add_jobs([job]))
+    def _records_behind(self, record: View) -> Iterator[str]:
+        """The ids of the records that a new one refers to, and of the one that it was made for."""
+        yield from filter(None, (record.row[name] for name in record.table.references))
+        if creator := self._creators.get(record):
+            yield creator.id
 
 
 def _is_answered(act: View, subjects: set[View]) -> bool:

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 from trax_sm.commits.reads import Index, ListQuery, ReadRoute
-from trax_sm.commits.runtime.selections import answer
-from trax_sm.commits.runtime.world import State, View, World, differing
+from trax_sm.commits.runtime.world import View, ViewState, World, differing
 from trax_sm.ir.values import JsonObject
 
 
 @dataclass
-class Change:
+class ChangeSet:
     """What an act or a body asks for."""
 
     created: list[View] = field(default_factory=list)
@@ -20,7 +19,7 @@ class Change:
     deleted: dict[View, None] = field(default_factory=dict)
 
 
-class Write(NamedTuple):
+class RowWrite(NamedTuple):
     """A record's row before and after, with None where it is not there."""
 
     view: View
@@ -28,12 +27,12 @@ class Write(NamedTuple):
     new: JsonObject | None
 
 
-Writes: TypeAlias = Mapping[str, Sequence[Write]]  # By shape.
+Writes: TypeAlias = Mapping[str, Sequence[RowWrite]]  # By shape.
 
 
 def writes_of(
-    change: Change, world: World, referrers: Mapping[str, Sequence[Index]]
-) -> list[Write]:
+    change: ChangeSet, world: World, referrers: Mapping[str, Sequence[Index]]
+) -> list[RowWrite]:
     """What the change comes to, once optional references to deleted records are made absent."""
     touched = dict.fromkeys([*change.created, *change.assigned, *change.deleted])
     for view in change.deleted:
@@ -42,22 +41,22 @@ def writes_of(
                 touched.update(dict.fromkeys(world.lookup(index, (view.id,))))
     writes = []
     for view in touched:
-        if view.state is State.GONE:
+        if view.state is ViewState.GONE:
             continue
         row = view.read() | change.assigned.get(view, {})
         for name, shape in view.table.references.items():
             if row[name] is not None and view.table.columns[name].nullable:
                 target = world.view(shape, row[name])
-                if target in change.deleted or target.state is State.GONE:
+                if target in change.deleted or target.state is ViewState.GONE:
                     row[name] = None
-        old = view.row if view.state is State.LIVE else None
+        old = view.row if view.state is ViewState.LIVE else None
         new = None if view in change.deleted else row
         if differing(old, new) if old and new else old or new:
-            writes.append(Write(view, old, new))
+            writes.append(RowWrite(view, old, new))
     return writes
 
 
-def by_shape(writes: Sequence[Write]) -> Writes:
+def by_shape(writes: Sequence[RowWrite]) -> Writes:
     grouped = defaultdict(list)
     for write in writes:
         grouped[write.view.shape].append(write)
@@ -105,10 +104,10 @@ def _near_the_end(line: ListQuery, owners: list[str], writes: Writes, world: Wor
     """
     written = [write.view for write in writes.get(line.selection.shape, ()) if write.old]
     question = line._replace(most=len(written) + 1)
-    return written + [view for owner in owners for view in answer(question, owner, world)]
+    return written + [view for owner in owners for view in world.answer(question, owner)]
 
 
-def _seen(write: Write, route: ReadRoute, fields: set[str]) -> Iterator[JsonObject]:
+def _seen(write: RowWrite, route: ReadRoute, fields: set[str]) -> Iterator[JsonObject]:
     """The versions of the row by which a reader on this route may notice the write."""
     _, old, new = write
     if old and new:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from trax_sm.commits.handlers import Handler, RecordCall
 from trax_sm.commits.runtime import intake
-from trax_sm.commits.runtime.program import Program
+from trax_sm.commits.runtime.compiled import CompiledSystem
 from trax_sm.commits.runtime.readings import sql
 from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.shapes import Shape
@@ -27,16 +27,20 @@ _RENEWAL = 10.0
 
 class EffectRunner:
     def __init__(
-        self, program: Program, records: Records, handlers: Mapping[str, Handler], terms: Terms
+        self,
+        system: CompiledSystem,
+        records: Records,
+        handlers: Mapping[str, Handler],
+        terms: Terms,
     ) -> None:
-        self._program, self._records = program, records
+        self._system, self._records = system, records
         self._handlers, self._terms = handlers, terms
         self._attended_at = -math.inf
 
     def attend(self, again_in: float) -> Operation[None]:
         """Tells every process's commits to leave these handlers' jobs on the queue."""
         if time.monotonic() > self._attended_at + _RENEWAL:
-            self._attended_at, system = time.monotonic(), self._program.model.name
+            self._attended_at, system = time.monotonic(), self._system.model.name
             for shape in self._handlers:
                 yield sql.attend(system=system, shape=shape, period=again_in + _SILENCE)
 
@@ -45,7 +49,7 @@ class EffectRunner:
         if (handler := self._handlers.get(job.name)) is None:
             message = f"These books have no handler for {job.name}. Pass one in effects=."
             raise Refusal("internal-error", message)
-        row = self._program.tables[job.name].completed(json.loads(job.payload or "{}"))
+        row = self._system.tables[job.name].completed(json.loads(job.payload or "{}"))
         records = self._records.remembered_for(claim_key(job.id))
         raised: list[str] = []
 
@@ -81,7 +85,7 @@ class EffectRunner:
             return {"refused": f"{result.__name__} is a class. Call it to make an act."}
         try:
             arrivals = (
-                intake.unpack(result, self._program.model) if isinstance(result, Shape) else []
+                intake.unpack(result, self._system.model) if isinstance(result, Shape) else []
             )
         except Refusal as refusal:
             return {"refused": refusal.rejected.message}

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable
 from operator import attrgetter
 
-from trax_sm.commits.results import naming
-from trax_sm.commits.runtime.program import CompiledFrozen
-from trax_sm.commits.runtime.world import State, View, World
+from trax_sm.commits.results import faults_named
+from trax_sm.commits.runtime.compiled import CompiledFrozen
+from trax_sm.commits.runtime.world import View, ViewState, World
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import Operation
 
@@ -27,15 +27,19 @@ class FrozenValues:
     def note(self, subjects: Iterable[View]) -> Operation[None]:
         unseen = [view for view in subjects if view not in self._noted]
         self._noted.update(unseen)
-        stored = [view for view in unseen if view.state is State.LIVE]
-        found = yield from naming(self.watch.what, self._world.evaluate(self._if_member, stored))
+        stored = [view for view in unseen if view.state is ViewState.LIVE]
+        found = yield from faults_named(
+            self.watch.what, self._world.evaluate(self._if_member, stored)
+        )
         self._held |= {view: v for view, v in zip(stored, found, strict=True) if v is not None}
 
     def check(self) -> Operation[None]:
         message, shape = self._compiled.message, self.watch.test.shape
-        if any(view.state is State.GONE for view in self._held):
+        if any(view.state is ViewState.GONE for view in self._held):
             raise Refusal("never", message or f"A frozen {shape} cannot be deleted.")
-        found = yield from naming(self.watch.what, self._world.evaluate(self._read, self._held))
+        found = yield from faults_named(
+            self.watch.what, self._world.evaluate(self._read, self._held)
+        )
         for old, new in zip(self._held.values(), found, strict=True):
             if changed := [name for name in old if old[name] != new[name]]:
                 raise Refusal("never", message or f"{shape}.{changed[0]} is frozen.")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from trax_sm.commits.identity import UNCOMMITTED, id_of
 from trax_sm.commits.model import Inverse, ShapeModel, SystemModel
 from trax_sm.commits.runtime.cascade import Cascade
-from trax_sm.commits.runtime.changes import Change
-from trax_sm.commits.runtime.program import Program, new_id
+from trax_sm.commits.runtime.changes import ChangeSet
+from trax_sm.commits.runtime.compiled import CompiledSystem, new_id
 from trax_sm.engine import Issue
 from trax_sm.engine.models import to_json
 from trax_sm.engine.results import Refusal
@@ -76,12 +76,12 @@ def _listed(value: object, inverse: Inverse, path: Path) -> list[object]:
     return value
 
 
-def check_values(arrivals: list[Arrival], program: Program, now: str) -> None:
+def check_values(arrivals: list[Arrival], system: CompiledSystem, now: str) -> None:
     """Fills in defaults, or raises Refusal with the issues."""
     issues: list[Issue] = []
     for shape, row, path in arrivals:
         if len(issues) < MAX_ISSUES:
-            issues += program.check(shape, row, now, tuple(path))
+            issues += system.check(shape, row, now, tuple(path))
     if issues:
         raise _malformed(issues)
 
@@ -107,7 +107,7 @@ def commit(arrivals: list[Arrival], cascade: Cascade) -> Operation[None]:
         if (target, id) not in found
     ]:
         raise _malformed(dangling)
-    yield from cascade.arrive(Change(created))
+    yield from cascade.arrive(ChangeSet(created))
 
 
 def _refusal(path: Path, code: str, message: str) -> Refusal:

@@ -11,13 +11,14 @@ from trax_sm.authoring.translation import translate_value
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.commits.lowering.conditions import lower_condition
 from trax_sm.commits.model import SUBJECT, Condition
-from trax_sm.commits.runtime.program import Formula, Program
+from trax_sm.commits.runtime.compiled import CompiledSystem, Formula
 from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.runtime.search import Candidates, Members
 from trax_sm.commits.runtime.world import World
-from trax_sm.commits.storage.filters import ROOT, Filter
-from trax_sm.commits.storage.gate import Gate
+from trax_sm.commits.storage.filters import Filter
+from trax_sm.commits.storage.gate import TransactionGate
 from trax_sm.commits.storage.ordering import Ordering, Position
+from trax_sm.commits.storage.tables import ROOT
 from trax_sm.commits.vocabulary import SystemTranslation, shape_of
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.expressions import Expression
@@ -29,7 +30,12 @@ class Finder:
     """Gives the records of one `find`, a chunk at a time. `next` is set with the last of them."""
 
     def __init__(
-        self, members: Members, records: Records, gate: Gate, ordering: Ordering, limit: int | None
+        self,
+        members: Members,
+        records: Records,
+        gate: TransactionGate,
+        ordering: Ordering,
+        limit: int | None,
     ) -> None:
         self._gate = gate
         self._members, self._records, self._ordering = members, records, ordering
@@ -52,9 +58,9 @@ class Finder:
 
 
 class Queries:
-    def __init__(self, program: Program, records: Records, now: Callable[[], str]) -> None:
-        self._program, self._records, self._now = program, records, now
-        self._model, self._gate = program.model, program.gate
+    def __init__(self, system: CompiledSystem, records: Records, now: Callable[[], str]) -> None:
+        self._system, self._records, self._now = system, records, now
+        self._model, self._gate = system.model, system.gate
 
     def condition(self, subject: object, test: object, location: Location) -> Condition:
         lowered = lower_condition(subject, test, location, self._translation())
@@ -68,7 +74,7 @@ class Queries:
             ids = [adopt_text(id)]
         except NotJsonError:
             return None
-        world = World(self._program.tables, self._now())
+        world = World(self._system.tables, self._now())
         found = yield from self._gate.checked(world.existing(shape, ids))
         return self._records.make(shape, found[0].row) if found else None
 
@@ -82,28 +88,28 @@ class Queries:
     ) -> Finder:
         if limit is not None and (type(limit) is not int or limit < 1):
             raise ValueError("limit must be a whole number, and at least 1.")
-        program, now = self._program, self._now()
-        ordering = Ordering(program.tables[condition.shape], order_by, newest_first=newest_first)
+        system, now = self._system, self._now()
+        ordering = Ordering(system.tables[condition.shape], order_by, newest_first=newest_first)
         start = None if after is None else ordering.read_cursor(after)
         candidates = Candidates(
-            program, condition, now, ordering=ordering, after=start, wanted=limit and limit + 1
+            system, condition, now, ordering=ordering, after=start, wanted=limit and limit + 1
         )
-        members = Members(program, condition, now, candidates)
+        members = Members(system, condition, now, candidates)
         return Finder(members, self._records, self._gate, ordering, limit)
 
     def exists(self, condition: Condition) -> Operation[bool]:
         now = self._now()
         if (found := self._filter(condition, now)).is_exact:
             return bool((yield from self._select("1", condition, found, "limit 1")))
-        first = Candidates(self._program, condition, now, wanted=1)
-        members = Members(self._program, condition, now, first)
+        first = Candidates(self._system, condition, now, wanted=1)
+        members = Members(self._system, condition, now, first)
         return bool((yield from self._gate.checked(members.next_chunk())))
 
     def count(self, condition: Condition) -> Operation[int]:
         now, count = self._now(), 0
         if (found := self._filter(condition, now)).is_exact:
             return int((yield from self._select("count(*)", condition, found)))
-        members = Members(self._program, condition, now)
+        members = Members(self._system, condition, now)
         while chunk := (yield from members.next_chunk()):
             count += len(chunk)
         yield from self._gate.require_current()
@@ -123,7 +129,7 @@ class Queries:
             return int(total)
         add: Callable[[list[Any]], Any] = sum if type_ == t.INT else math.fsum
         formula, subtotals = Formula(value, condition.shape, self._model), []
-        members = Members(self._program, condition, now)
+        members = Members(self._system, condition, now)
         while views := [view for view, _ in (yield from members.next_chunk())]:
             subtotals.append(add((yield from views[0].world.evaluate(formula, views))))
         yield from self._gate.require_current()
@@ -141,13 +147,13 @@ class Queries:
             return translated(t.FLOAT)
 
     def _filter(self, condition: Condition, now: str) -> Filter:
-        tables = self._program.tables
+        tables = self._system.tables
         return Filter(condition.test, tables[condition.shape], tables, now)
 
     def _select(
         self, what: str, condition: Condition, found: Filter, rest: str = ""
     ) -> Operation[Any]:
-        table = self._program.tables[condition.shape].sql
+        table = self._system.tables[condition.shape].sql
         text = f"select {what} from {table} as {ROOT} where {found.sql} {rest}"
         return self._gate.value(text, found.parameters)
 

@@ -15,9 +15,9 @@ from trax_sm.commits.identity import make_record
 from trax_sm.commits.model import EVERY, NOW, SUBJECT
 from trax_sm.commits.results import Accepted, Firing
 from trax_sm.commits.runtime.cascade import Cascade
-from trax_sm.commits.runtime.program import Formula, Program
+from trax_sm.commits.runtime.compiled import CompiledSystem, Formula
 from trax_sm.commits.runtime.readings import read_once
-from trax_sm.commits.runtime.world import State, View, World, differing
+from trax_sm.commits.runtime.world import View, ViewState, World, differing
 from trax_sm.commits.shapes import Shape
 from trax_sm.commits.storage.catalog import digest
 from trax_sm.commits.vocabulary import SystemTranslation
@@ -36,18 +36,18 @@ class _Question(NamedTuple):
 
 
 class Records:
-    """The Library of the records that it makes. `run` runs an operation, and waits for it."""
+    """The RecordReader of the records that it makes. `run` runs an operation, and waits for it."""
 
     def __init__(
-        self, run: Callable[[Operation[Any]], Any], program: Program, now: Callable[[], str]
+        self, run: Callable[[Operation[Any]], Any], system: CompiledSystem, now: Callable[[], str]
     ) -> None:
-        self._run, self._program, self._now = run, program, now
-        self._shapes = program.model.shapes
+        self._run, self._system, self._now = run, system, now
+        self._shapes = system.model.shapes
         self._formulas: dict[tuple[str, object], _Question | None] = {}
         self._claim: str | None = None
 
     def remembered_for(self, claim: str) -> "Records":
-        """A library that gives every attempt under this claim the answers that the first got."""
+        """A reader that gives every attempt under this claim the answers that the first got."""
         remembering = copy(self)
         remembering._claim = claim
         return remembering
@@ -68,9 +68,9 @@ class Records:
         trace = [Firing(rule.rule.name, records[subject]) for rule, subject in cascade.trace]
         accepted = Accepted([], [], [], trace)
         for view, old in cascade.before.items():
-            if old is None and view.state is State.LIVE and not view.table.shape.transient:
+            if old is None and view.state is ViewState.LIVE and not view.table.shape.transient:
                 accepted.created.append(records[view])
-            elif old and view.state is State.GONE:
+            elif old and view.state is ViewState.GONE:
                 accepted.deleted.append(records[view])
             elif old and differing(old, view.row):
                 accepted.changed.append(records[view])
@@ -95,7 +95,7 @@ class Records:
         if not isinstance(function, FunctionType):
             return None
         scope = Scope(
-            SystemTranslation(shapes=self._shapes, zone=self._program.model.zone), (), {}, {}
+            SystemTranslation(shapes=self._shapes, zone=self._system.model.zone), (), {}, {}
         )
         try:
             term = inline(
@@ -105,15 +105,15 @@ class Records:
             return None
         if free_variables(term.expression).isdisjoint((NOW, EVERY)):
             return None
-        formula = Formula(term.expression, shape, self._program.model)
+        formula = Formula(term.expression, shape, self._system.model)
         return _Question(digest(term.expression), formula, term.type)
 
     def _ask(self, record: Shape, question: _Question) -> Any:
-        world = World(self._program.tables, self._now())
+        world = World(self._system.tables, self._now())
         view = world.view(type(record).__name__, record.id)
         if view.table.shape.transient:
             raise LookupError(f"A {view.shape} is transient, so there is no more of it to read.")
-        reading = self._program.gate.checked(world.work_out(lambda: question.read(view)))
+        reading = self._system.gate.checked(world.work_out(lambda: question.read(view)))
         if self._claim:
             reading = read_once(self._claim, f"{view.id}.{question.name}", world, reading)
         return self._typed(question.type, self._run(reading))

@@ -13,10 +13,12 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
 from trax_sm.commits.results import Report
-from trax_sm.commits.runtime.cascade import Runtime, queue_of
-from trax_sm.commits.runtime.program import CompiledRule, Program
-from trax_sm.commits.runtime.queue import Queue
-from trax_sm.commits.runtime.ticks import Place, Tick
+from trax_sm.commits.runtime.cascade import Runtime
+from trax_sm.commits.runtime.compiled import CompiledRule, CompiledSystem
+from trax_sm.commits.runtime.jobs import JobRunner
+from trax_sm.commits.runtime.outbox import queue_of
+from trax_sm.commits.runtime.ticks import Tick, TickProgress
+from trax_sm.commits.timetables import Interval
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Statements
@@ -25,7 +27,7 @@ from trax_sm.persistence.jobs.queue import Job, last_position, reschedule
 
 sql = Statements("schedules.sql", "trax_sm.commits")
 
-_INTERRUPTED = "effect-in-progress"
+_INTERRUPTED = "interrupted"  # The code of a Refusal that never leaves this module.
 _PAUSE = 1.0  # Seconds until a tick that is waiting looks again.
 
 
@@ -39,25 +41,25 @@ class _Owed:
     time: float
     done: list[str] = field(default_factory=list)
     rule: str | None = None
-    place: Place = field(default_factory=Place)
+    place: TickProgress = field(default_factory=TickProgress)
     after_job: int | None = None
 
     @classmethod
     def read(cls, payload: str) -> "_Owed":
         fields = json.loads(payload)
-        return cls(**fields | {"place": Place(*fields["place"])})
+        return cls(**fields | {"place": TickProgress(*fields["place"])})
 
     def __str__(self) -> str:
         return json.dumps(asdict(self))
 
 
-def rules_on(schedule: str, program: Program) -> list[CompiledRule]:
-    return [each for each in program.rules.values() if schedule in each.rule.schedules]
+def rules_on(schedule: str, system: CompiledSystem) -> list[CompiledRule]:
+    return [each for each in system.rules.values() if schedule in each.rule.schedules]
 
 
 def add_ticks(runtime: Runtime, *, retime: bool) -> Operation[None]:
     """Adds the jobs that are missing. With `retime`, one that is not yet due takes these times."""
-    model, now = runtime.program.model, runtime.seconds()
+    model, now = runtime.system.model, runtime.seconds()
     queue = queue_of(model.name)
     for name, timetable in model.timetables.items():
         id, owed = f"{queue}:tick:{name}", _Owed(timetable.next_after(now))
@@ -72,13 +74,13 @@ class ScheduledTick(Tick):
     def __init__(
         self,
         runtime: Runtime,
-        queue: Queue,
+        jobs: JobRunner,
         report: Report,
         job: Job,
         lease: float,
         stop: Callable[[], bool],
     ) -> None:
-        super().__init__(runtime, queue, report)
+        super().__init__(runtime, jobs, report)
         self._job, self._lease, self._stop = job, lease, stop
         self._owed = _Owed.read(job.payload or "")
 
@@ -88,15 +90,15 @@ class ScheduledTick(Tick):
         Raises Refusal or DatabaseError if the tick must be taken up again later.
         """
         job, owed = self._job, self._owed
-        if (timetable := self._program.model.timetables.get(job.name)) is None:
+        if (timetable := self._system.model.timetables.get(job.name)) is None:
             raise Refusal("internal-error", f"These books have no times for {job.name!r}.")
         if owed.after_job and (yield sql.untried_job(queue=job.queue, last=owed.after_job)):
             yield from reschedule(job, self._runtime.seconds() + _PAUSE)
             return None
         try:
-            for rule in rules_on(job.name, self._program):
+            for rule in rules_on(job.name, self._system):
                 if (name := rule.rule.name) not in owed.done:
-                    yield from self.run(rule, owed.place if owed.rule == name else Place())
+                    yield from self.run(rule, owed.place if owed.rule == name else TickProgress())
                     owed.done.append(name)
         except Refusal as refusal:
             if refusal.rejected.code != _INTERRUPTED:
@@ -112,7 +114,7 @@ class ScheduledTick(Tick):
         )
         return owed.time
 
-    def reach(self, rule: CompiledRule, place: Place) -> Operation[None]:
+    def reach(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
         progress = _Owed(self._owed.time, self._owed.done, rule.rule.name, place)
         held = {"id": self._job.id, "fence": self._job.fence}
         until = self._runtime.seconds() + self._lease
@@ -120,6 +122,12 @@ class ScheduledTick(Tick):
             yield sql.save_progress(**held, payload=str(progress), until=until)
         ):
             raise Refusal(_INTERRUPTED, "The rest of this tick is for another worker.")
+
+    def postponed_id(self, rule: str, record: str) -> str:
+        """One tick of an interval makes up for all that were missed, and so does one firing."""
+        if isinstance(self._system.model.timetables[self._job.name], Interval):
+            return f"{self._job.id}:{rule}:{record}"
+        return super().postponed_id(rule, record)
 
     def fail(self, rule: CompiledRule, id: str, why: Rejected) -> None:
         # To pass on after a failure of the database would cost this record its tick.

@@ -6,11 +6,11 @@ from itertools import compress
 from typing import NamedTuple
 
 from trax_sm.commits.model import Condition
-from trax_sm.commits.runtime.program import Formula, Program
-from trax_sm.commits.runtime.world import Missing, View, World
-from trax_sm.commits.storage.filters import ROOT, Filter
+from trax_sm.commits.runtime.compiled import CompiledSystem, Formula
+from trax_sm.commits.runtime.world import MissingRecord, View, World
+from trax_sm.commits.storage.filters import Filter
 from trax_sm.commits.storage.ordering import Ordering, Position
-from trax_sm.commits.storage.tables import ORDER
+from trax_sm.commits.storage.tables import ORDER, ROOT
 from trax_sm.persistence.database.statements import Query, Statement
 from trax_sm.persistence.database.steps import Operation
 
@@ -35,7 +35,7 @@ class Candidates:
 
     def __init__(
         self,
-        program: Program,
+        system: CompiledSystem,
         condition: Condition,
         now: str,
         *,
@@ -46,8 +46,8 @@ class Candidates:
         also: str = "true",
         given: Mapping[str, object] = {},
     ) -> None:
-        self._table = table = program.tables[condition.shape]
-        found = Filter(condition.test, table, program.tables, now)
+        self._table = table = system.tables[condition.shape]
+        found = Filter(condition.test, table, system.tables, now)
         self._where, self._given = f"{found.sql} and {also}", {**found.parameters, **given}
         self._ordering = ordering or Ordering(table)
         self._after, self.newest = after, newest
@@ -56,7 +56,7 @@ class Candidates:
         self._has_more = True
         starts = {"id", *table.references}
         starts |= {
-            fields[0] for shape, fields in program.indexes if shape == condition.shape and fields
+            fields[0] for shape, fields in system.indexes if shape == condition.shape and fields
         }
         # Adding 0 keeps the database from walking the whole table in order, when an index would do.
         # For the first few records, that walk may well be the quicker way.
@@ -92,11 +92,15 @@ class Members:
     """The candidates that the engine finds to meet the condition."""
 
     def __init__(
-        self, program: Program, condition: Condition, now: str, among: Candidates | None = None
+        self,
+        system: CompiledSystem,
+        condition: Condition,
+        now: str,
+        among: Candidates | None = None,
     ) -> None:
-        self._tables, self._now = program.tables, now
-        self._candidates = among or Candidates(program, condition, now)
-        self._test = Formula(condition.test, condition.shape, program.model)
+        self._tables, self._now = system.tables, now
+        self._candidates = among or Candidates(system, condition, now)
+        self._test = Formula(condition.test, condition.shape, system.model)
 
     @property
     def is_spent(self) -> bool:
@@ -115,7 +119,9 @@ class Members:
         views = yield from world.existing(self._test.shape, ids)
         try:
             holds = yield from world.evaluate(self._test, views)
-        except Missing:  # There is no snapshot, so what one refers to may have just been deleted.
+        except (
+            MissingRecord
+        ):  # There is no snapshot, so what one refers to may have just been deleted.
             if tries == 1:
                 raise
             return (yield from self._among(ids, tries - 1))

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
+from uuid import uuid4
 
-from trax_sm.commits.results import Failure, Report, answered, note_failure
+from trax_sm.commits.results import Failure, Report, note_failure, or_rejected
 from trax_sm.commits.runtime.cascade import Cascade, Runtime, sql
-from trax_sm.commits.runtime.program import CompiledRule
-from trax_sm.commits.runtime.queue import Queue
+from trax_sm.commits.runtime.compiled import CompiledRule
+from trax_sm.commits.runtime.jobs import JobRunner
+from trax_sm.commits.runtime.outbox import IN_PROGRESS, queue_of
 from trax_sm.commits.runtime.search import CHUNK, Candidates
-from trax_sm.commits.storage.filters import ROOT
 from trax_sm.commits.storage.ordering import Position
+from trax_sm.commits.storage.tables import ROOT
 from trax_sm.engine import Rejected
 from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.jobs.queue import Job, add_jobs
 
 _Action: TypeAlias = Callable[[CompiledRule, str, Cascade], Operation[bool]]
 
@@ -21,7 +24,7 @@ _UNMARKED = (
 )
 
 
-class Place(NamedTuple):
+class TickProgress(NamedTuple):
     """How far one rule has got: past `after`, among the records up to `newest`."""
 
     after: Position | None = None
@@ -31,69 +34,81 @@ class Place(NamedTuple):
 class Tick:
     """Fires rules for their members. A subclass may record its progress."""
 
-    def __init__(self, runtime: Runtime, queue: Queue, report: Report) -> None:
-        self._runtime, self._queue, self._report = runtime, queue, report
-        self._program = runtime.program
+    def __init__(self, runtime: Runtime, jobs: JobRunner, report: Report) -> None:
+        self._runtime, self._jobs, self._report = runtime, jobs, report
+        self._system = runtime.system
 
-    def run(self, rule: CompiledRule, start: Place) -> Operation[None]:
-        if rule.remembers:
+    def run(self, rule: CompiledRule, start: TickProgress) -> Operation[None]:
+        if rule.tracks_members:
             yield from self._leaving(rule)
         else:
             now, condition = self._runtime.now(), rule.rule.condition
-            found = Candidates(
-                self._program, condition, now, after=start.after, newest=start.newest
-            )
+            found = Candidates(self._system, condition, now, after=start.after, newest=start.newest)
             yield from self._each_member(rule, found, _fire_member)
 
-    def reach(self, rule: CompiledRule, place: Place) -> Operation[None]:
+    def reach(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
         """Called inside the transaction of each firing, and after each chunk of records."""
         yield from ()
 
     def fail(self, rule: CompiledRule, id: str, why: Rejected) -> None:
         note_failure(self._report, Failure(rule.rule.name, id, why.code, why.message))
 
+    def postponed_id(self, rule: str, record: str) -> str:
+        """The id of the job for a firing that has to wait. Each tick adds one of its own."""
+        return str(uuid4())
+
     def _leaving(self, rule: CompiledRule) -> Operation[None]:
         """Fires for the marked records that are members no more, and marks the new members.
 
         The marks already keep it from firing twice, so it can always start from the beginning.
         """
-        named, after = {"system": self._program.model.name, "rule": rule.rule.name}, ""
+        named, after = {"system": self._system.model.name, "rule": rule.rule.name}, ""
         while ids := [id for (id,) in (yield sql.marked(**named, after=after, limit=CHUNK))]:
             for id in (yield from self._likely(rule, ids, members=False)):
-                yield from self._transact(rule, id, Place(), _fire_leaver)
-            yield from self.reach(rule, Place())
+                yield from self._transact(rule, id, TickProgress(), _fire_leaver)
+            yield from self.reach(rule, TickProgress())
             after = ids[-1]
         now, condition = self._runtime.now(), rule.rule.condition
-        unmarked = Candidates(self._program, condition, now, also=_UNMARKED, given=named)
+        unmarked = Candidates(self._system, condition, now, also=_UNMARKED, given=named)
         yield from self._each_member(rule, unmarked, _mark_member)
 
     def _each_member(self, rule: CompiledRule, found: Candidates, act: _Action) -> Operation[None]:
         while chunk := (yield from found.next_chunk()):
             positions = dict(chunk)
             for id in (yield from self._likely(rule, list(positions), members=True)):
-                yield from self._transact(rule, id, Place(positions[id], found.newest), act)
-            yield from self.reach(rule, Place(chunk[-1].position, found.newest))
+                yield from self._transact(rule, id, TickProgress(positions[id], found.newest), act)
+            yield from self.reach(rule, TickProgress(chunk[-1].position, found.newest))
 
     def _likely(self, rule: CompiledRule, ids: list[str], *, members: bool) -> Operation[list[str]]:
         """Those that are, or are not, members at a first look, which takes no lock."""
-        found = yield from answered(_members(rule, ids, Cascade(self._runtime)))
+        found = yield from or_rejected(_members(rule, ids, Cascade(self._runtime)))
         if isinstance(found, Rejected):
             return ids  # Their own transactions will show which of them is at fault.
         return [id for id in ids if (id in found) == members]
 
-    def _transact(self, rule: CompiledRule, id: str, place: Place, act: _Action) -> Operation[None]:
+    def _transact(
+        self, rule: CompiledRule, id: str, place: TickProgress, act: _Action
+    ) -> Operation[None]:
         def start(cascade: Cascade) -> Operation[bool]:
             yield from self.reach(rule, place)
             return (yield from act(rule, id, cascade))
 
-        result = yield from answered(self._runtime.transact(start))
+        def postpone(_: Cascade) -> Operation[bool]:
+            yield from self.reach(rule, place)
+            queue, name = queue_of(self._system.model.name), rule.rule.name
+            yield add_jobs([Job(self.postponed_id(name, id), queue, "firing", name, id)])
+            return False
+
+        result = yield from or_rejected(self._runtime.transact(start))
+        if isinstance(result, Rejected) and result.code == IN_PROGRESS:
+            result = yield from or_rejected(self._runtime.transact(postpone))
         if isinstance(result, Rejected):
             self.fail(rule, id, result)
             return
         cascade, fired = result
         if fired:
             self._report.fired[rule.rule.name] += 1
-        yield from self._queue.work(cascade.queued, self._report)
+        yield from self._jobs.work(cascade.outbox.to_run, self._report)
 
 
 def _members(rule: CompiledRule, ids: list[str], cascade: Cascade) -> Operation[set[str]]:
@@ -104,7 +119,7 @@ def _members(rule: CompiledRule, ids: list[str], cascade: Cascade) -> Operation[
 def _fire_member(rule: CompiledRule, id: str, cascade: Cascade) -> Operation[bool]:
     if not (yield from _members(rule, [id], cascade)):
         return False
-    yield from cascade.fire(rule, cascade.world.view(rule.watch.test.shape, id))
+    yield from cascade.fire_at_tick(rule, cascade.world.view(rule.watch.test.shape, id))
     return True
 
 
@@ -113,7 +128,7 @@ def _fire_leaver(rule: CompiledRule, id: str, cascade: Cascade) -> Operation[boo
         return False
     found = yield from cascade.world.existing(rule.watch.test.shape, [id])
     for subject in found:  # A deleted record has not left.
-        yield from cascade.fire(rule, subject)
+        yield from cascade.fire_at_tick(rule, subject)
     return bool(found)
 
 

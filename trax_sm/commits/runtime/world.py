@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar
 
 from trax_sm.commits.reads import Index, ListQuery
-from trax_sm.commits.runtime.selections import answer
+from trax_sm.commits.storage.lists import can_select, members_of
 from trax_sm.commits.storage.tables import Table
 from trax_sm.engine import canonical_json
 from trax_sm.ir.values import Json, JsonObject
@@ -35,11 +35,11 @@ SHORT = 100  # A list of records up to this long is read whole, whatever is want
 _MOST_TRIED = 8  # With more lists than this, one query for all of their rows is the cheaper.
 
 
-class Missing(LookupError):
+class MissingRecord(LookupError):
     """A field was read of a record that is not there."""
 
 
-class State(Enum):
+class ViewState(Enum):
     UNREAD = auto()
     NEW = auto()  # Worked out, but not yet part of a commit.
     LIVE = auto()
@@ -53,7 +53,7 @@ class View:
 
     def __init__(self, world: World, table: Table, id: str) -> None:
         self.world, self.table, self.id = world, table, id
-        self.state = State.UNREAD
+        self.state = ViewState.UNREAD
         self.row: JsonObject = {}
         self.order = 0
 
@@ -73,10 +73,10 @@ class View:
         return self.world.view(target, value) if target and value is not None else value
 
     def read(self) -> JsonObject:
-        if self.state is State.UNREAD:
+        if self.state is ViewState.UNREAD:
             self.world.want(self)
         if not self.row:
-            raise Missing(f"There is no {self.shape} {self.id}.")
+            raise MissingRecord(f"There is no {self.shape} {self.id}.")
         return self.row
 
 
@@ -94,7 +94,7 @@ class World:
         self._wanted_groups: dict[Index, set[_Key]] = defaultdict(set)
         self._wanted_if_short: dict[Index, set[_Key]] = defaultdict(set)
         self._long: set[tuple[Index, _Key]] = set()
-        self._wanted_answers: dict[tuple[str, object], Operation[object]] = {}
+        self._wanted_answers: dict[tuple[ListQuery, str], None] = {}
         self._remembered: dict[str, dict[object, Any]] = defaultdict(dict)
         # By shape, each written record's row as the database still has it.
         self._unsaved: dict[str, dict[View, JsonObject | None]] = defaultdict(dict)
@@ -107,7 +107,7 @@ class World:
 
     def draft(self, shape: str, row: JsonObject) -> View:
         view = self.view(shape, row["id"])
-        view.state, view.row = State.NEW, row
+        view.state, view.row = ViewState.NEW, row
         self._note_references(view)
         return view
 
@@ -116,7 +116,7 @@ class World:
         if isinstance(asked[0], str):
             return self.view(*asked)
         if isinstance(asked[0], ListQuery):
-            return answer(asked[0], asked[1].id, self)
+            return self.answer(asked[0], asked[1].id)
         (first, *later), *values = asked
         found = self.lookup(first, values)
         for index in later:
@@ -129,7 +129,7 @@ class World:
     ) -> list[View]:
         """The live records whose fields have these values, oldest first. Do not change the list.
 
-        With `if_short`, they may turn out to be too many to load, which `is_long` then says.
+        With `if_short`, they may turn out to be too many to load, which `_is_long` then says.
         """
         columns = self.tables[index.shape].columns
         key = tuple(
@@ -145,26 +145,44 @@ class World:
             self.guesses.append(index)
         return group or []
 
-    def is_long(self, index: Index, owner: str) -> bool:
+    def answer(self, query: ListQuery, owner: str) -> Any:
+        """The length, an end or the whole of a list of the records that refer to `owner`.
+
+        A short list is loaded and searched in memory. SQL answers for a long one, if it can.
+        """
+        selection, want, most = query
+        shape, remembered = selection.shape, self._remembered[selection.shape]
+        index = Index(shape, (selection.reference,))
+        wants_every_row = want == "all" and selection.test is True
+        may_ask_sql = not wants_every_row and can_select(selection, self.tables[shape])
+        if may_ask_sql and self._is_long(index, owner):
+            if (query, owner) not in remembered:
+                self._wanted_answers[query, owner] = None
+                self.guesses.append(query)
+            return remembered.get((query, owner), 0 if want == "count" else [])
+        chosen = self.lookup(index, (owner,), if_short=may_ask_sql)
+        if chosen and selection.test is not True:
+            if (selection, owner) not in remembered:
+                remembered[selection, owner] = list(filter(selection.keeps, chosen))
+            chosen = remembered[selection, owner]
+        match want:
+            case "count":
+                return len(chosen)
+            case "first":
+                return chosen[:most]
+            case "last":
+                return chosen[-most:]
+        return chosen
+
+    def _is_long(self, index: Index, owner: str) -> bool:
         """Whether the records that refer to this one were too many, and are still not loaded."""
         loaded = self._groups[index.shape].get(index.fields, {})
         return (index, (owner,)) in self._long and (owner,) not in loaded
 
-    def remembered(self, shape: str) -> dict[object, Any]:
-        """For what is worked out from a shape's rows. It is emptied when one of them is written."""
-        return self._remembered[shape]
-
-    def fetched(self, shape: str, key: object, fetch: Operation[object], guess: object) -> object:
-        """What `fetch` finds out about a shape's rows, as they are now."""
-        if key not in self._remembered[shape]:
-            self._wanted_answers[shape, key] = fetch
-            self.guesses.append(key)
-        return self._remembered[shape].get(key, guess)
-
     def _if_live(self, view: View) -> list[View]:
-        if view.state is State.UNREAD:
+        if view.state is ViewState.UNREAD:
             self.want(view)
-        return [view] if view.state is State.LIVE else []
+        return [view] if view.state is ViewState.LIVE else []
 
     def want(self, view: View) -> None:
         self._referred[view.shape].add(view.id)
@@ -202,12 +220,12 @@ class World:
             # Also the others that loaded records refer to, or a loop would fetch them singly.
             shape = self._wanted_shapes.pop()
             views = (self.view(shape, id) for id in self._referred.pop(shape))
-            unread = [view for view in views if view.state is State.UNREAD]
+            unread = [view for view in views if view.state is ViewState.UNREAD]
             query = self.tables[shape].select_among("id", [view.id for view in unread])
             yield from self.query_views(shape, query)
             for view in unread:
-                if view.state is State.UNREAD:
-                    view.state = State.GONE
+                if view.state is ViewState.UNREAD:
+                    view.state = ViewState.GONE
         while self._wanted_if_short:
             index, keys = self._wanted_if_short.popitem()
             if index in self._wanted_groups or len(keys) > _MOST_TRIED:
@@ -217,9 +235,21 @@ class World:
         while self._wanted_groups:
             yield from self._load_groups(*self._wanted_groups.popitem())
         while self._wanted_answers:
-            (shape, key), fetch = self._wanted_answers.popitem()
-            yield from self._save(shape)
-            self._remembered[shape][key] = yield from fetch
+            (asked, owner), _ = self._wanted_answers.popitem()
+            answer = yield from self._ask_sql(asked, owner)
+            self._remembered[asked.selection.shape][asked, owner] = answer
+
+    def _ask_sql(self, query: ListQuery, owner: str) -> Operation[int | list[View]]:
+        selection, want, most = query
+        table = self.tables[selection.shape]
+        members = members_of(selection, table, owner)
+        yield from self._save(selection.shape)
+        if want == "count":
+            [(count,)] = yield table.count_list(members)
+            return int(count)
+        select = table.select_list(members, None if want == "all" else most, newest=want == "last")
+        found = yield from self.query_views(selection.shape, select)
+        return found[::-1] if want == "last" else found
 
     def _load_if_short(self, index: Index, keys: set[_Key]) -> Operation[None]:
         shape, (reference,) = index
@@ -263,9 +293,9 @@ class World:
         views = []
         for stored in rows:
             view = self.view(shape, stored[1])
-            if view.state is State.UNREAD:
+            if view.state is ViewState.UNREAD:
                 view.order, view.row = view.table.decode(stored)
-                view.state = State.LIVE
+                view.state = ViewState.LIVE
                 self._note_references(view)
             views.append(view)
         return views
@@ -282,7 +312,7 @@ class World:
 
     def write(self, view: View, row: JsonObject | None) -> None:
         """Inserts or updates the record, or with None deletes it."""
-        old = view.row if view.state is State.LIVE else None
+        old = view.row if view.state is ViewState.LIVE else None
         self._remembered.pop(view.shape, None)
         if old is None:
             view.order = next(self._orders)
@@ -293,7 +323,7 @@ class World:
                     left.remove(view)
                 if isinstance(joined, list):
                     insort(joined, view, key=_by_order)
-        view.state, view.row = (State.LIVE, row) if row else (State.GONE, view.row)
+        view.state, view.row = (ViewState.LIVE, row) if row else (ViewState.GONE, view.row)
         if not view.table.shape.transient:
             self._unsaved[view.shape].setdefault(view, old)
 
@@ -303,12 +333,12 @@ class World:
 
     def _writes(self, shape: str) -> Iterator[Query]:
         table, saved = self.tables[shape], self._unsaved.pop(shape, {})
-        live = [(view, old) for view, old in saved.items() if view.state is State.LIVE]
+        live = [(view, old) for view, old in saved.items() if view.state is ViewState.LIVE]
         yield from table.insert([view.row for view, old in live if old is None])
         for view, old in live:
             if old and (changes := differing(old, view.row)):
                 yield table.update(view.id, changes)
-        if gone := [view.id for view, old in saved.items() if old and view.state is State.GONE]:
+        if gone := [view.id for view, old in saved.items() if old and view.state is ViewState.GONE]:
             yield table.delete(gone)
 
 

@@ -13,10 +13,20 @@ delete from trax_shape where system = :system;
 select version, releases, nevers from trax_system where name = :system;
 
 -- name: write_system
-insert into trax_system (name, version, releases, nevers)
-values (:system, :version, :releases, :nevers)
-on conflict (name) do update
-set version = excluded.version, releases = excluded.releases, nevers = excluded.nevers;
+insert into trax_system (name, version, releases)
+values (:system, :version, :releases)
+on conflict (name) do update set version = excluded.version, releases = excluded.releases;
+
+-- name: write_nevers
+update trax_system set nevers = :nevers where name = :system;
+
+-- name: read_never
+select definition from trax_never where system = :system and digest = :digest;
+
+-- name: add_never
+insert into trax_never (system, digest, definition)
+values (:system, :digest, :definition)
+on conflict (system, digest) do update set definition = excluded.definition;
 
 -- name: read_effects
 select shape from trax_effect where system = :system;

@@ -23,32 +23,32 @@ _MOST_INDEXED = 4  # Fields in an index, so that an entry of texts fits in one o
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredSystem:
     """What the database says of one system. `owners` names the shape of every system's tables."""
 
     version: int
     releases: list[str]
-    nevers: list[str]
+    nevers: dict[str, bool]
     effects: set[str]
     shapes: dict[str, JsonObject]
     owners: dict[str, str]
 
 
-def read_stored(model: SystemModel) -> Operation[Stored]:
+def read_stored(model: SystemModel) -> Operation[StoredSystem]:
     rows = yield sql.described()
     owners = {name: f"{owner}.{shape}" for name, owner, shape, _ in rows}
     # No description means that the table was altered by hand, to what is now declared.
     shapes = {
         shape: json.loads(text or "{}") for _, owner, shape, text in rows if owner == model.name
     }
-    unlisted = [(1 if shapes else model.version, "[]", "[]")]
+    unlisted = [(1 if shapes else model.version, "[]", "{}")]
     [(version, releases, nevers)] = (yield sql.read_system(system=model.name)) or unlisted
     effects = {shape for (shape,) in (yield sql.read_effects(system=model.name))}
     known = json.loads(releases) if all(shapes.values()) else []
-    return Stored(version, known, json.loads(nevers), effects, shapes, owners)
+    return StoredSystem(version, known, json.loads(nevers), effects, shapes, owners)
 
 
-def refusal(system: str, problems: Iterable[str], remedy: str) -> StoreError:
+def cannot_open(system: str, problems: Iterable[str], remedy: str) -> StoreError:
     heading = f"The database cannot hold {system} as it is now declared."
     return StoreError("\n".join([heading, *problems, f"Nothing was changed. {remedy}"]))
 
@@ -57,7 +57,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-class Catalog:
+class TableCatalog:
     """`fields` describes each kept shape. `release` is the same for systems that store the same."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Catalog:
             for name, table in self._tables.items()
         }
 
-    def additions(self, stored: Stored, *, is_migrating: bool = False) -> list[Query]:
+    def additions(self, stored: StoredSystem, *, is_migrating: bool = False) -> list[Query]:
         """Raises StoreError for any difference that is not an addition."""
         # Since a release last opened this version, the tables can only have been added to.
         is_known = self.release in stored.releases
@@ -85,7 +85,7 @@ class Catalog:
                 else f"Give SystemBuilder version={version + 1}, and declare each change in "
                 f"builder.migration(from_version={version})."
             )
-            raise refusal(self._model.name, problems, remedy)
+            raise cannot_open(self._model.name, problems, remedy)
         # Tables come first, since two may refer to each other.
         queries = [each.create() for n, each in self._layouts.items() if n not in stored.shapes]
         for name, fields in self.fields.items():
@@ -93,16 +93,16 @@ class Catalog:
             queries += self._update(name, old, old["fields"] if old and is_known else fields)
         return queries
 
-    def check_names(self, stored: Stored) -> None:
+    def check_names(self, stored: StoredSystem) -> None:
         """Raises StoreError if a shape cannot have the table that its name gives it."""
         system = self._model.name
         # A migration may hand one of this system's tables to another of its shapes.
         owners = {k: owner for k, owner in stored.owners.items() if owner.split(".")[0] != system}
         problems = [p for t in self._tables.values() for p in _naming_problems(t, system, owners)]
         if problems:
-            raise refusal(system, problems, "Rename the shape or the system.")
+            raise cannot_open(system, problems, "Rename the shape or the system.")
 
-    def _problems(self, stored: Stored) -> Iterator[str]:
+    def _problems(self, stored: StoredSystem) -> Iterator[str]:
         for name, old in stored.shapes.items():
             if name not in self.fields:
                 yield f"{name} is stored, but is not a kept shape."

@@ -12,12 +12,10 @@ from typing import TypeAlias
 from trax_sm.commits.conjuncts import bare, conjuncts
 from trax_sm.commits.model import EVERY, NOW, RECORD, SUBJECT
 from trax_sm.commits.storage.columns import Column, quoted
-from trax_sm.commits.storage.tables import ORDER, Table
+from trax_sm.commits.storage.tables import ORDER, ROOT, Table
 from trax_sm.engine.expressions import Compiler
 from trax_sm.ir.expressions import Expression, free_variables
 from trax_sm.ir.values import Json
-
-ROOT = "r0"  # The alias of the subject's table.
 
 _SYMBOLS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
@@ -99,6 +97,8 @@ class Filter:
         match node:
             case ["not", inner]:
                 return self._test(inner, not truth, rows, unknown)
+            case ["let", name, ["var", record], body] if record in rows:
+                return self._test(body, truth, {**rows, name: rows[record]}, unknown)
             case ["ne", left, right]:
                 return self._test(["eq", left, right], not truth, rows, unknown)
             case ["and" | "or" as operator, *operands]:

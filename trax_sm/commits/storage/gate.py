@@ -9,6 +9,7 @@ SQLite has one writer at a time, and needs no gate.
 """
 
 import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,20 +27,27 @@ sql = Statements("books.sql", "trax_sm.commits")
 _PREFER_INDEXES = "set local enable_seqscan = off; set local jit = off"
 
 
-class Effects(NamedTuple):
-    """The shapes that have an effect, and those of them whose handler a worker is running."""
+class Admission(NamedTuple):
+    """What the database tells a transaction as it begins.
 
-    queued: set[str]
+    Attributes:
+        effects: The shapes whose new records are each queued for a handler.
+        attended: Those of them whose handler a worker is running.
+        nevers: The digest of each never that the records obey, and whether it is enforced.
+    """
+
+    effects: set[str]
     attended: set[str]
+    nevers: dict[str, bool]
 
 
-class Gate:
+class TransactionGate:
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
         self._model, self._is_needed = model, dialect == "postgres"
         self._table = f"trax_gate_{hashlib.sha256(model.name.encode()).hexdigest()[:16]}"
         # A script takes no parameters. The builder admits only letters, digits, _ and - in a name.
         read = (
-            "select version, shape, attended_until > {now} "
+            "select version, nevers, shape, attended_until > {now} "
             f"from trax_system left join trax_effect on system = name where name = '{model.name}'"
         )
         self._read = Statement(read)
@@ -58,7 +66,7 @@ class Gate:
         if self._is_needed:
             yield self._lock()
 
-    def join(self) -> Operation[Effects]:
+    def join(self) -> Operation[Admission]:
         """What `begin` does, for a transaction that the host has begun."""
         if (yield sql.isolation()) == [("repeatable read",)]:
             message = "A commit needs a READ COMMITTED or SERIALIZABLE transaction."
@@ -69,7 +77,7 @@ class Gate:
         yield sql.count_join(system=self._model.name)
         return (yield from self.look())
 
-    def look(self) -> Operation[Effects]:
+    def look(self) -> Operation[Admission]:
         return self.admit((yield self._read()))
 
     def checked(self, read: Operation[T]) -> Operation[T]:
@@ -92,13 +100,15 @@ class Gate:
             raise StoreError(self._outdated(version))
         return value
 
-    def admit(self, rows: Rows) -> Effects:
+    def admit(self, rows: Rows) -> Admission:
         """Reads what `begin` gave. Raises Refusal if a later release has migrated the records."""
-        if (version := rows[0][0]) != self._model.version:
+        version, nevers, *_ = rows[0]
+        if version != self._model.version:
             raise Refusal("unavailable", self._outdated(version))
-        return Effects(
-            queued={shape for _, shape, _ in rows if shape},
-            attended={shape for _, shape, is_attended in rows if is_attended},
+        return Admission(
+            effects={shape for *_, shape, _ in rows if shape},
+            attended={shape for *_, shape, is_attended in rows if is_attended},
+            nevers=json.loads(nevers),
         )
 
     def _outdated(self, version: int) -> str:

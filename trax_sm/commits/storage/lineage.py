@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from trax_sm.commits.migrations import Migration
+from trax_sm.commits.migrations import MigrationStep
 from trax_sm.ir.values import JsonObject
 
 
@@ -42,7 +42,7 @@ class Lineage:
             values = carried | {name: function(old) for name, function in computed.items()}
         return values
 
-    def follow(self, migration: Migration) -> Iterator[str]:
+    def follow(self, migration: MigrationStep) -> Iterator[str]:
         """Takes one step, and yields what is wrong with it."""
         old = self.name
         if old is None or old in migration.dropped:
@@ -68,7 +68,7 @@ class Lineage:
 
 
 def follow_all(
-    stored: Mapping[str, JsonObject], migrations: Sequence[Migration], declared: JsonObject
+    stored: Mapping[str, JsonObject], migrations: Sequence[MigrationStep], declared: JsonObject
 ) -> tuple[list[Lineage], list[str]]:
     """Each stored shape's lineage, and the problems. `declared` has the fields of each shape."""
     lineages = [
@@ -91,7 +91,7 @@ def follow_all(
     return lineages, problems
 
 
-def _unknown_shapes(last: Migration, declared: JsonObject) -> Iterator[str]:
+def _unknown_shapes(last: MigrationStep, declared: JsonObject) -> Iterator[str]:
     """A line with a misspelt shape would otherwise do nothing, and could not be run again."""
     for path in last.computed:
         if path.partition(".")[0] not in declared:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from trax_sm.commits.storage.columns import Column, quoted
-from trax_sm.commits.storage.filters import ROOT
-from trax_sm.commits.storage.tables import ORDER, Table
+from trax_sm.commits.storage.tables import ORDER, ROOT, Table
 from trax_sm.ir.values import MAX_DEPTH, Json, NotJsonError, adopt
 
 Position: TypeAlias = Sequence[Json]  # A record's value of each key.

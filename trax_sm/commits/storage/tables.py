@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from trax_sm.commits.model import ShapeModel
 from trax_sm.commits.reads import ORDER as ORDER
@@ -11,12 +11,26 @@ from trax_sm.commits.storage.columns import Column, quoted
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.statements import Dialect, Query, Statement
 
+ROOT = "r0"  # In a query, the alias of the table whose rows are wanted.
 MOST_PARAMETERS = 500  # In one write, unless a row has more. Each size is a statement to prepare.
 
 
 def table_name(system: str, shape: str) -> str:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", shape)
     return f"{system}_{words}".replace("-", "_").lower()
+
+
+class ListMembers(NamedTuple):
+    """The records whose field `reference` holds the id `owner`, narrowed in one of two ways.
+
+    Either they have the values in `equal`, or they pass `test`, which is SQL about the row ROOT.
+    """
+
+    reference: str
+    owner: str
+    equal: JsonObject
+    test: str = "true"
+    parameters: Mapping[str, object] = {}
 
 
 class Table:
@@ -30,7 +44,7 @@ class Table:
             self.columns[name] = Column(name, field.kind, field.optional, dialect)
         self.references = {name: f.target for name, f in shape.fields.items() if f.target}
         selected = ", ".join(column.selected() for column in self.columns.values())
-        self._select = f"select {ORDER}, {selected} from {self.sql} where"
+        self._select = f"select {ORDER}, {selected} from {self.sql} as {ROOT} where"
         self._statements: dict[object, Statement] = {}
 
     def decode(self, stored: Sequence[Any]) -> tuple[int, JsonObject]:
@@ -56,26 +70,31 @@ class Table:
     def select_equal(self, fields: tuple[str, ...], values: tuple[Json, ...]) -> Query:
         return self._where_equal(self._select, dict(zip(fields, values, strict=True)))
 
-    def count_equal(self, equal: JsonObject) -> Query:
-        return self._where_equal(f"select count(*) from {self.sql} where", equal)
+    def count_list(self, members: ListMembers) -> Query:
+        """Counts the records in a list."""
+        owned = f"{quoted(members.reference)} = :owner"
+        start = f"select count(*) from {self.sql} as {ROOT} where {owned} and {members.test} and"
+        return self._where_equal(
+            start, members.equal, "", owner=members.owner, **members.parameters
+        )
 
-    def select_in_order(
-        self, reference: str, id: str, equal: JsonObject, most: int | None, *, newest: bool
-    ) -> Query:
-        """The oldest or the newest of the rows that refer to a record and have these values.
+    def select_list(self, members: ListMembers, most: int | None, *, newest: bool) -> Query:
+        """Selects the oldest or the newest records of a list.
 
-        Postgres would walk the whole table in order, hoping to meet them soon. So the reference is
-        hidden in an array, and sorted by: only their own index then gives that order. An absent
-        field has to be sorted by too, since Postgres does not take it for a constant.
+        Postgres would walk the whole table in order, hoping to meet them soon. So the owner's id is
+        hidden in an array, and the reference is sorted by: only the list's own index then gives
+        that order. A field that must be absent has to be sorted by too, since Postgres does not
+        take it for a constant.
         """
+        reference, equal = quoted(members.reference), members.equal
         owner = "any(array[cast(:owner as text)])" if self.dialect == "postgres" else ":owner"
         absent = (self.columns[n].indexed(quoted(n)) for n, value in equal.items() if value is None)
-        keys = (f"{key}{' desc' * newest}" for key in (quoted(reference), *absent, ORDER))
+        keys = (f"{key}{' desc' * newest}" for key in (reference, *absent, ORDER))
         end = f" order by {', '.join(keys)}{'' if most is None else f' limit {most}'}"
-        start = f"{self._select} {quoted(reference)} = {owner} and"
-        return self._where_equal(start, equal, end, owner=id)
+        start = f"{self._select} {reference} = {owner} and {members.test} and"
+        return self._where_equal(start, equal, end, owner=members.owner, **members.parameters)
 
-    def _where_equal(self, start: str, equal: JsonObject, end: str = "", **given: str) -> Query:
+    def _where_equal(self, start: str, equal: JsonObject, end: str = "", **given: object) -> Query:
         def write() -> str:
             tests = [
                 f"{column.indexed(quoted(column.name))} is null"

@@ -1,9 +1,21 @@
+-- One row for each commit system.
 create table trax_system (
     name     text primary key,
-    version  bigint not null,
-    releases text not null,            -- JSON: a digest of the shapes of each release that opened it
-    nevers   text not null,            -- JSON: a digest of each never that all records obey
-    joins    bigint not null default 0 -- counts the commits made in a host's transaction
+    version  integer not null,
+    -- JSON: a digest of the shapes of each release that has opened this version.
+    releases text not null,
+    -- JSON: the digest of each never that all records obey, and whether commits must keep it so.
+    nevers   text not null default '{}',
+    -- Counts the commits made in a host's transaction.
+    joins    integer not null default 0
+);
+
+-- The condition of each never, so that a release which lacks it can still test its commits.
+create table trax_never (
+    system     text not null,
+    digest     text not null,
+    definition text not null, -- JSON
+    primary key (system, digest)
 );
 
 -- The shapes whose new records are each queued for a handler.

@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from trax_sm.commits.results import Failure, Report, answered, note_failure
+from trax_sm.commits.results import Failure, Report, note_failure, or_rejected
 from trax_sm.commits.runtime import intake
 from trax_sm.commits.runtime.cascade import FORGOTTEN, MAX_CASCADE, Cascade, Runtime
 from trax_sm.commits.runtime.effects import EffectRunner
+from trax_sm.commits.runtime.outbox import IN_PROGRESS
 from trax_sm.commits.runtime.readings import sql
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
@@ -21,10 +22,10 @@ from trax_sm.persistence.jobs.queue import Job
 _ENDINGS = {"declined", "malformed"}  # After these, an effect's handler has had its last word.
 
 
-class Queue:
+class JobRunner:
     def __init__(self, runtime: Runtime, effects: EffectRunner) -> None:
         self._runtime, self._effects = runtime, effects
-        self._program = runtime.program
+        self._system = runtime.system
 
     def work(
         self, jobs: Iterable[Job], report: Report, stop: Callable[[], bool] = lambda: False
@@ -41,28 +42,34 @@ class Queue:
 
     def fail(self, job: Job, why: Rejected, report: Report) -> Operation[None]:
         """Reports the failure, and puts the job back for later unless that would be no use."""
-        if why.code == "effect-in-progress":
+        if why.code == IN_PROGRESS:
+            # Nothing went wrong. Another process runs this effect, or this firing must wait longer.
+            if job.kind == "firing":
+                yield from self._retry_later(job, why)
             return
         failure = Failure(
             job.name, job.subject or None, why.code, why.message, job.id, job.attempts
         )
         note_failure(report, failure)
         if job.kind == "effect" and why.code in _ENDINGS:
-            yield from answered(self._runtime.transact(lambda cascade: _end(job, why, cascade)))
-            return
-        with suppress(DatabaseError):  # It is then simply due at another time.
+            yield from or_rejected(self._runtime.transact(lambda cascade: _end(job, why, cascade)))
+        else:
+            yield from self._retry_later(job, why)
+
+    def _retry_later(self, job: Job, why: Rejected) -> Operation[None]:
+        with suppress(DatabaseError):  # The job is then due again when its lease runs out.
             if job.kind == "act":  # It keeps what its effect came to, as the claim may be purged.
                 yield queue.sql.convert_job(id=job.id, kind=job.kind, payload=job.payload)
             yield from queue.reschedule(job, self._runtime.seconds() + queue.back_off(job), why)
 
     def _attempt(self, job: Job, report: Report) -> Operation[list[Job]]:
         if job.kind == "effect":
-            performed = yield from answered(self._effects.perform(job))
+            performed = yield from or_rejected(self._effects.perform(job))
             if isinstance(performed, Rejected):
                 yield from self.fail(job, performed, report)
                 return []
             job = performed
-        result = yield from answered(self._finish(job))
+        result = yield from or_rejected(self._finish(job))
         if isinstance(result, Rejected):
             yield from self.fail(job, result, report)
             return []
@@ -77,30 +84,32 @@ class Queue:
             return [], bool((yield _finish_effect(job)))
 
         def start(cascade: Cascade) -> Operation[bool]:
-            if job.kind == "rule":
+            if self._system.has_schedules:
+                yield from cascade.outbox.inherit(job)
+            if job.kind in ("rule", "firing"):
                 return (yield from queue.finish_job(job)) and (yield from self._fire(job, cascade))
             if not (yield _finish_effect(job)):
                 return False
-            tables = self._program.tables
+            tables = self._system.tables
             arrivals = [
                 intake.Arrival(
                     each["shape"], tables[each["shape"]].completed(each["row"]), each["path"]
                 )
                 for each in json.loads(job.payload or "[]")
             ]
-            intake.check_values(arrivals, self._program, cascade.world.now)
+            intake.check_values(arrivals, self._system, cascade.world.now)
             yield from intake.commit(arrivals, cascade)
             return True
 
         cascade, fired = yield from self._runtime.transact(start)
-        return cascade.queued, fired
+        return cascade.outbox.to_run, fired
 
     def _fire(self, job: Job, cascade: Cascade) -> Operation[bool]:
-        if (rule := self._program.rules.get(job.name)) is None:
+        if (rule := self._system.rules.get(job.name)) is None:
             raise Refusal("internal-error", f"These books have no rule {job.name}.")
         shape = rule.watch.test.shape
         if job.payload:
-            row = self._program.tables[shape].completed(json.loads(job.payload))
+            row = self._system.tables[shape].completed(json.loads(job.payload))
             subject = yield from cascade.revive(shape, row)
         else:
             found = yield from cascade.world.existing(shape, [job.subject])
@@ -108,7 +117,8 @@ class Queue:
             if not found or is_member != (rule.rule.event == "entering"):
                 return False
             [subject] = found
-        yield from cascade.fire(rule, subject)
+        fire = cascade.fire_at_tick if job.kind == "firing" else cascade.fire
+        yield from fire(rule, subject)
         return True
 
 

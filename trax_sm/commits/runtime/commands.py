@@ -5,15 +5,23 @@ from datetime import timedelta
 from functools import partial
 
 from trax_sm.commits.handlers import Handler
-from trax_sm.commits.results import Accepted, Failure, Report, answered, note_failure
+from trax_sm.commits.results import (
+    Accepted,
+    Failure,
+    RejectedCommit,
+    Report,
+    note_failure,
+    or_rejected,
+)
 from trax_sm.commits.runtime import intake
-from trax_sm.commits.runtime.cascade import Cascade, Runtime, queue_of
+from trax_sm.commits.runtime.cascade import Cascade, Runtime
 from trax_sm.commits.runtime.effects import EffectRunner
+from trax_sm.commits.runtime.jobs import JobRunner, forget_effect, unavailable
 from trax_sm.commits.runtime.opening import Opening
-from trax_sm.commits.runtime.queue import Queue, forget_effect, unavailable
+from trax_sm.commits.runtime.outbox import queue_of
 from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.runtime.schedules import ScheduledTick, add_ticks, rules_on
-from trax_sm.commits.runtime.ticks import Place, Tick
+from trax_sm.commits.runtime.ticks import Tick, TickProgress
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import DatabaseError, Operation
@@ -23,37 +31,37 @@ from trax_sm.persistence.jobs.queue import Job
 from trax_sm.persistence.settings import Terms, seconds
 
 
-class Keeper:
+class Commands:
     def __init__(
         self, runtime: Runtime, records: Records, handlers: Mapping[str, Handler], terms: Terms
     ) -> None:
         self._runtime, self._records, self._terms = runtime, records, terms
-        self._program = runtime.program
-        self._effects = EffectRunner(runtime.program, records, handlers, terms)
-        self._queue = Queue(runtime, self._effects)
-        self._queue_name = queue_of(runtime.program.model.name)
+        self._system = runtime.system
+        self._effects = EffectRunner(runtime.system, records, handlers, terms)
+        self._jobs = JobRunner(runtime, self._effects)
+        self._queue_name = queue_of(runtime.system.model.name)
 
     def open(self) -> Operation[None]:
-        effects = {*self._program.model.effects, *self._runtime.handled}
+        effects = {*self._system.model.effects, *self._runtime.handled}
         yield from Opening(self._runtime, effects).run()
         yield from add_ticks(self._runtime, retime=True)
 
-    def commit(self, act: object) -> Operation[Accepted | Rejected]:
-        cascade = yield from answered(self._land(act))
+    def commit(self, act: object) -> Operation[Accepted | RejectedCommit]:
+        cascade = yield from or_rejected(self._land(act))
         if isinstance(cascade, Rejected):
-            return cascade
-        yield from self._queue.work(cascade.queued, Report())
+            return RejectedCommit(cascade.code, cascade.message, cascade.issues)
+        yield from self._jobs.work(cascade.outbox.to_run, Report())
         return self._records.accepted(cascade)
 
     def tick(self, schedule: str) -> Operation[Report]:
         self._refuse_if_joined("tick")
-        if not (rules := rules_on(schedule, self._program)):
-            known = sorted({name for rule in self._program.model.rules for name in rule.schedules})
+        if not (rules := rules_on(schedule, self._system)):
+            known = sorted({name for rule in self._system.model.rules for name in rule.schedules})
             raise ValueError(f"No rule fires on {schedule!r}. The schedules are {known}.")
         report = Report()
         for rule in rules:
             try:
-                yield from Tick(self._runtime, self._queue, report).run(rule, Place())
+                yield from Tick(self._runtime, self._jobs, report).run(rule, TickProgress())
             except DatabaseError as error:
                 note_failure(report, unavailable(rule.rule.name, error))
         return report
@@ -68,7 +76,7 @@ class Keeper:
 
         def check_in() -> Operation[None]:
             # After a migration, an earlier release's handler must not be given the new records.
-            yield from self._program.gate.look()
+            yield from self._system.gate.look()
             if again_in is not None:
                 yield from self._effects.attend(seconds("again_in", again_in))
 
@@ -76,13 +84,13 @@ class Keeper:
             yield from check_in()
             if job.kind == "tick":
                 lease = self._terms.lease
-                tick = ScheduledTick(self._runtime, self._queue, report, job, lease, should_stop)
-                if isinstance(result := (yield from answered(tick.run_job())), Rejected):
-                    yield from self._queue.fail(job, result, report)
+                tick = ScheduledTick(self._runtime, self._jobs, report, job, lease, should_stop)
+                if isinstance(result := (yield from or_rejected(tick.run_job())), Rejected):
+                    yield from self._jobs.fail(job, result, report)
                 elif result is not None:
                     ticks.append(result)
             else:
-                yield from self._queue.work([job], report, should_stop)
+                yield from self._jobs.work([job], report, should_stop)
 
         def run_until_a_tick(early: bool) -> Operation[bool]:
             """Says whether to go round again, which puts a tick's work before the next tick."""
@@ -125,8 +133,8 @@ class Keeper:
         return (yield from transaction(remove))
 
     def _land(self, act: object) -> Operation[Cascade]:
-        arrivals = intake.unpack(act, self._program.model)
-        intake.check_values(arrivals, self._program, self._runtime.now())
+        arrivals = intake.unpack(act, self._system.model)
+        intake.check_values(arrivals, self._system, self._runtime.now())
         cascade, _ = yield from self._runtime.transact(partial(intake.commit, arrivals))
         return cascade
 

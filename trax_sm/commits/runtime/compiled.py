@@ -11,21 +11,19 @@ from trax_sm.commits.model import (
     RECORD,
     SUBJECT,
     Assign,
-    Condition,
     Create,
     Delete,
     Frozen,
-    Never,
     Rule,
     Step,
     SystemModel,
     expressions_of,
 )
 from trax_sm.commits.reads import Index, ReadRoute, plan
-from trax_sm.commits.runtime.changes import Change
+from trax_sm.commits.runtime.changes import ChangeSet
 from trax_sm.commits.runtime.world import View
 from trax_sm.commits.storage.filters import Filter
-from trax_sm.commits.storage.gate import Gate
+from trax_sm.commits.storage.gate import TransactionGate
 from trax_sm.commits.storage.tables import Table
 from trax_sm.engine import Issue
 from trax_sm.engine.dates import read_clock
@@ -94,23 +92,24 @@ class CompiledFrozen:
 class CompiledRule:
     rule: Rule
     watch: Watch
-    body: Callable[[View], Change]
+    body: Callable[[View], ChangeSet]
 
     @property
     def reacts(self) -> bool:
         return self.rule.on_commit or self.rule.after_commit
 
     @property
-    def remembers(self) -> bool:
+    def tracks_members(self) -> bool:
         """Whether its members are marked, so that a tick can tell who has left."""
         return self.rule.event == "leaving" and bool(self.rule.schedules)
 
 
-class Program:
+class CompiledSystem:
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
         self.model = model
         self.dialect = dialect
-        self.gate = Gate(model, dialect)
+        self.has_schedules = any(rule.schedules for rule in model.rules)
+        self.gate = TransactionGate(model, dialect)
         self.tables = {n: Table(model.name, shape, dialect) for n, shape in model.shapes.items()}
         self.referrers: dict[str, list[Index]] = {name: [] for name in model.shapes}
         for name, table in self.tables.items():
@@ -126,7 +125,10 @@ class Program:
             for field, schema in fields_of(shape.schema).items()
         }
         self.indexes: set[Index] = set()
-        self.nevers = [self._never(never) for never in model.nevers]
+        self.nevers = [
+            self.compile_never(never.condition.shape, never.condition.test, never.message)
+            for never in model.nevers
+        ]
         self.frozen = [self._frozen(frozen) for frozen in model.frozen]
         self.rules = {rule.name: self._rule(rule) for rule in model.rules}
         for condition in (*model.refinements, *(r.condition for r in model.rules if r.schedules)):
@@ -175,24 +177,27 @@ class Program:
         self.indexes |= formula.plan.indexes
         return formula
 
-    def _watch(self, what: str, condition: Condition, *, compared: bool) -> Watch:
-        test = self._formula(condition.test, condition.shape)
+    def _watch(self, what: str, shape: str, condition: Expression, *, compared: bool) -> Watch:
+        test = self._formula(condition, shape)
         reads = test.plan.reads if compared and not self.model.shapes[test.shape].transient else {}
         self.indexes |= {Index(r.parent.shape, r.parent_fields) for r in reads if r.parent}
         return Watch(what, test, reads)
 
-    def _never(self, never: Never) -> CompiledNever:
-        watch = self._watch(f"The never {never.message!r}", never.condition, compared=True)
+    def compile_never(self, shape: str, test: Expression, message: str) -> CompiledNever:
+        """Compiles a never of this release, or one that another release has stored."""
+        watch = self._watch(f"The never {message!r}", shape, test, compared=True)
         reads = {ReadRoute(watch.test.shape): set[str]()} | watch.test.plan.reads
         steps = (step for rule in self.model.rules if rule.on_commit for step in rule.body)
         affected = any(_affects(step, *read) for step in steps for read in reads.items())
         early = self.model.shapes[watch.test.shape].transient or not affected
-        return CompiledNever(never.message, watch, early)
+        return CompiledNever(message, watch, early)
 
     def _frozen(self, frozen: Frozen) -> CompiledFrozen:
         condition, values = frozen.condition, ["object", dict(frozen.values)]
-        of_members = replace(condition, test=["if", condition.test, values, None])
-        watch = self._watch(f"The frozen {condition.shape}", of_members, compared=True)
+        of_members = ["if", condition.test, values, None]
+        watch = self._watch(
+            f"The frozen {condition.shape}", condition.shape, of_members, compared=True
+        )
         deletions = {ReadRoute(condition.shape): set[str]()}
         watch = replace(watch, reads=deletions | dict(watch.reads))
         return CompiledFrozen(frozen.message, watch, self._formula(values, condition.shape))
@@ -200,18 +205,19 @@ class Program:
     def _rule(self, rule: Rule) -> CompiledRule:
         fires_on_commits = rule.event == "entering" and (rule.on_commit or rule.after_commit)
         compared = fires_on_commits or rule.event == "leaving"
-        watch = self._watch(f"The condition of {rule.name}", rule.condition, compared=compared)
+        shape, test = rule.condition.shape, rule.condition.test
+        watch = self._watch(f"The condition of {rule.name}", shape, test, compared=compared)
         return CompiledRule(rule, watch, self._body(rule))
 
-    def _body(self, rule: Rule) -> Callable[[View], Change]:
+    def _body(self, rule: Rule) -> Callable[[View], ChangeSet]:
         made = {step.name: step.shape for step in rule.body if isinstance(step, Create)}
         steps = [
             (step, [self._formula(e, rule.condition.shape, made) for e in expressions_of(step)])
             for step in rule.body
         ]
 
-        def body(subject: View) -> Change:
-            world, change = subject.world, Change()
+        def body(subject: View) -> ChangeSet:
+            world, change = subject.world, ChangeSet()
             new: dict[str, View | None] = dict.fromkeys(made)
             for step, (guard, *formulas) in steps:
                 if not guard(subject, *new.values()):
