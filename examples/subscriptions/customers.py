@@ -1,4 +1,7 @@
-"""Simulated customers, and what they should be billed. It shares no code with the system."""
+"""Simulated customers, and an independent calculation of what they should be billed.
+
+It shares no code with the commit system, so the two can be compared.
+"""
 
 import random
 from calendar import monthrange
@@ -27,7 +30,7 @@ class Bill(NamedTuple):
 
 
 def customers(count: int, first_day: date, days: int) -> list[Customer]:
-    """They join in the first half of the time. About half cancel before it is over."""
+    """Makes customers who join in the first half of the run. About half cancel before it ends."""
     chance = random.Random(count)
     made = []
     for number in range(count):
@@ -37,17 +40,26 @@ def customers(count: int, first_day: date, days: int) -> list[Customer]:
     return made
 
 
+def is_down(day: date) -> bool:
+    """Whether no worker runs that night. Every 45 days there is an outage of one to five nights."""
+    outage, night = divmod(day.toordinal(), 45)
+    return night <= outage % 5
+
+
 def is_declined(customer: str, period: date, attempt: int) -> bool:
-    """A card that has just failed is likely to fail again."""
+    """Whether the card is declined. One that has just failed is likely to fail again."""
     return random.Random(f"{customer} {period} {attempt}").random() < (
         0.08 if attempt == 1 else 0.5
     )
 
 
 def bills_of(customer: Customer, last_day: date) -> Iterator[Bill]:
-    """Billing runs in the small hours, so one who cancels on the day of a renewal still pays."""
+    """The invoices that the customer should have by the end of `last_day`.
+
+    Billing runs in the small hours, so a customer who cancels on the day that it runs still pays.
+    """
     period = customer.joins + timedelta(14)
-    while period <= min(customer.cancels, last_day):
+    while _billing_night(period) <= min(customer.cancels, last_day):
         status, attempts = _collected(customer.name, period, last_day)
         yield Bill(customer.name, period, customer.monthly_pence, status, attempts)
         if status == "written off":
@@ -57,9 +69,19 @@ def bills_of(customer: Customer, last_day: date) -> Iterator[Bill]:
 
 
 def _collected(customer: str, period: date, last_day: date) -> tuple[str, int]:
-    for attempt, wait in enumerate((0, 3, 6), 1):
-        if period + timedelta(wait) > last_day:
+    """An invoice's status at the end, and how many times its card was tried."""
+    night = _billing_night(period)
+    for attempt in (1, 2, 3):
+        if night > last_day:
             return "open", attempt - 1
         if not is_declined(customer, period, attempt):
             return "paid", attempt
+        night = _billing_night(night + timedelta(3))
     return "written off", 3
+
+
+def _billing_night(due: date) -> date:
+    """What falls due during an outage is done on the first night after it."""
+    while is_down(due):
+        due += timedelta(1)
+    return due

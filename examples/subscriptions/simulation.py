@@ -1,4 +1,4 @@
-"""Runs the business day by day, with killed workers and a migration halfway, and audits it.
+"""Runs the business day by day, through killed workers, outages and a migration, and audits it.
 
 python -m examples.subscriptions.simulation [--customers 10000] [--days 730] [--url URL]
 """
@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from examples.subscriptions import system
 from examples.subscriptions.audit import differences
 from examples.subscriptions.billing import Cancel, Invoice, Subscribe, Subscription
-from examples.subscriptions.customers import Customer, bills_of, customers
+from examples.subscriptions.customers import Customer, bills_of, customers, is_down
 from examples.subscriptions.history import v1
 from examples.subscriptions.provider import Provider
 from examples.subscriptions.workers import Clock, Workers
@@ -29,6 +29,8 @@ KILL_EVERY = 10  # Days.
 
 
 class Simulation:
+    """Customers come and go by day, and the workers bill them by night."""
+
     def __init__(self, store: Store, url: str, ledger: Path, people: Sequence[Customer]) -> None:
         self._store, self._url, self._ledger = store, url, ledger
         self._clock, self._chance = Clock(), random.Random(0)
@@ -37,10 +39,11 @@ class Simulation:
             self._joining[customer.joins].append(customer)
             self._cancelling[customer.cancels].append(customer)
         self._night_took = 0.0
-        self.kills = 0
+        self.kills = 0  # Counts only those that came while there was work to do.
         self._set_clock(FIRST_DAY, hour=0)
 
     def run(self, release: System, days: Sequence[date]) -> Books:
+        """Deploys the release, and runs it for these days."""
         books = release.open(self._store, self._clock)
         workers = Workers(release, self._url, self._ledger, self._clock)
         try:
@@ -48,17 +51,23 @@ class Simulation:
                 self._night(day, workers)
                 self._day(day, books)
         finally:
-            workers.stop()
+            workers.kill()
         return books
 
     def _night(self, day: date, workers: Workers) -> None:
-        """The workers see that it is past three, and bill whoever is due."""
+        """The workers see that it is past three, catch up on any missed ticks, and bill."""
+        if is_down(day):
+            workers.kill()
+            return
         self._set_clock(day, hour=4)
+        workers.start()
         started = time.monotonic()
-        if is_fatal := day.toordinal() % KILL_EVERY == 0:
+        is_catching_up = is_down(day - timedelta(1))
+        if is_fatal := is_catching_up or day.toordinal() % KILL_EVERY == 0:
             time.sleep(self._chance.uniform(0, self._night_took))
             self.kills += self._has_work()
-            workers.kill_and_replace()
+            workers.kill()
+            workers.start()
         while self._has_work():
             workers.require_alive()
             time.sleep(0.05)
@@ -66,7 +75,7 @@ class Simulation:
             self._night_took = time.monotonic() - started
 
     def _has_work(self) -> bool:
-        """At rest, the only job is the next night's tick."""
+        """Whether billing is unfinished. When it is done, the only job is the next night's tick."""
         tick, *others = list_jobs(self._store, limit=2)
         return bool(others or not tick.due_at or tick.due_at < self._clock() + timedelta(hours=12))
 
@@ -92,7 +101,7 @@ def _commit(books: Books, act: Act) -> None:
 
 
 def simulate(url: str, ledger: Path, count: int, days: int) -> list[str]:
-    """Prints the totals, and gives whatever does not balance. The database must be empty."""
+    """Runs on an empty database, prints the totals, and returns whatever does not balance."""
     calendar = [FIRST_DAY + timedelta(number) for number in range(days)]
     people = customers(count, FIRST_DAY, days)
     Provider(ledger).close()  # So that two workers do not both make the file.
@@ -101,7 +110,9 @@ def simulate(url: str, ledger: Path, count: int, days: int) -> list[str]:
         simulation.run(v1.subscriptions, calendar[: days // 2])
         books = simulation.run(system.subscriptions, calendar[days // 2 :])
 
-        print(f"{count:,} customers over {days} days. Killed at work: {simulation.kills} times.")
+        print(f"{count:,} customers over {days} days.")
+        print(f"The workers were down for {sum(map(is_down, calendar))} nights.")
+        print(f"They were killed at work {simulation.kills} times.")
         for status in ("paid", "open", "written off"):
             _print_total(books, status)
         bills = [bill for customer in people for bill in bills_of(customer, calendar[-1])]

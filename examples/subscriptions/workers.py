@@ -18,7 +18,7 @@ _processes = multiprocessing.get_context("fork")
 
 
 class Clock:
-    """It runs at the real speed, from wherever it was last set, in every process."""
+    """A clock that all the processes share. It runs at real speed from where it was last set."""
 
     def __init__(self) -> None:
         self._ahead = _processes.RawValue("d")
@@ -31,32 +31,33 @@ class Clock:
 
 
 class Workers:
+    """Two worker processes. None runs until `start`."""
+
     def __init__(self, system: System, url: str, ledger: Path, clock: Clock) -> None:
         self._arguments = system, url, ledger, clock
-        self._running = [self._start(), self._start()]
+        self._running: list[BaseProcess] = []
 
-    def kill_and_replace(self) -> None:
-        self.stop()
-        self._running = [self._start() for _ in self._running]
+    def start(self) -> None:
+        """Starts the workers, unless they are running."""
+        while len(self._running) < 2:
+            process = _processes.Process(target=_work, args=self._arguments, daemon=True)
+            process.start()
+            self._running.append(process)
 
     def require_alive(self) -> None:
         if not all(each.is_alive() for each in self._running):
             raise RuntimeError("A worker has died by itself.")
 
-    def stop(self) -> None:
+    def kill(self) -> None:
+        """Sends them SIGKILL, whatever they are in the middle of."""
         for process in self._running:
             process.kill()
-        for process in self._running:
-            process.join()
-
-    def _start(self) -> BaseProcess:
-        process = _processes.Process(target=_work, args=self._arguments, daemon=True)
-        process.start()
-        return process
+        while self._running:
+            self._running.pop().join()
 
 
 def _work(system: System, url: str, ledger: Path, clock: Clock) -> None:
-    """What `trax-sm worker` does, in one lane."""
+    """Does what `trax-sm worker --concurrency 1` does, but with the simulated clock."""
     effects = {Charge: Provider(ledger).charge}
     books = system.open(open_store(url), clock, effects=effects, lease=LEASE)
     while True:

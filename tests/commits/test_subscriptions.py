@@ -6,9 +6,10 @@ from examples.subscriptions import simulation
 from examples.subscriptions.customers import Customer, bills_of
 
 
-def test_the_books_balance_through_a_migration_and_killed_workers(url, tmp_path, capsys):
+def test_the_books_balance_through_a_migration_killed_workers_and_an_outage(url, tmp_path, capsys):
     assert simulation.simulate(url, tmp_path / "provider.db", count=40, days=70) == []
-    assert "invoices paid" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "invoices paid" in printed and "down for 0 nights" not in printed
 
 
 def test_the_audit_notices_one_wrong_penny(tmp_path, monkeypatch):
