@@ -21,7 +21,7 @@ from trax_sm import (
     State,
     Trigger,
 )
-from trax_sm.authoring.languages.catalogues import our_catalogue, translations_in
+from trax_sm.authoring.languages.catalogues import built_in_catalogue, translations_in
 from trax_sm.authoring.languages.locales import make_locale
 from trax_sm.authoring.languages.page_texts import built_in_texts
 from trax_sm.authoring.passes.wording import placeholders
@@ -159,7 +159,7 @@ def test_a_refusal_goes_from_any_language_into_any_other():
 
 @pytest.mark.parametrize("language", ["cy", "de", "fr"])
 def test_all_of_our_messages_ship_translated_and_say_who_wrote_them(language):
-    catalogue = our_catalogue(language)
+    catalogue = built_in_catalogue(language)
     translated = translations_in(catalogue)
     assert translated.keys() == {source.key for source in built_in_texts()}
     for source in built_in_texts():

@@ -1,4 +1,4 @@
-"""From pydantic models to the IR's schemas, with their formulas and invariants."""
+"""Writes the schemas of whole pydantic models, with their derived fields and invariants."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ from trax_sm.authoring.models.fields import (
     invariants_of,
     keywords_of,
 )
-from trax_sm.authoring.source.import_time_clock import refuse_stopped_clock
+from trax_sm.authoring.source.import_time_clock import refuse_import_time_clock
 from trax_sm.authoring.source.locations import blame, function_location, member_location
 from trax_sm.authoring.translation import Translation, default_of, translate_test, translate_value
 from trax_sm.authoring.translation.scope import FunctionUse
@@ -29,13 +29,15 @@ from trax_sm.ir.sites import root_schema_sites
 
 _BOUNDS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "earliest", "latest"}
 _NO_MOVING_BOUND = "Use PastDate or FutureDate, or call today() in a trigger's invariant."
-_ROTTING = "A stored snapshot must stay valid as time passes."
+_MUST_STAY_VALID = "A stored snapshot must stay valid as time passes."
 
 
 class ModelSchemas:
-    """The schemas of one definition. Nested models gather in `definitions`.
+    """Writes and caches the schemas of one machine or commit system.
 
-    `uses` gathers the functions that were inlined, in these schemas and in the definition's rules.
+    Attributes:
+        definitions: The schemas of nested models, which become the IR's `$defs`.
+        uses: Every function that was inlined, here or in a rule, for `share_functions` to read.
     """
 
     def __init__(self, zone: str | None = None) -> None:
@@ -44,24 +46,26 @@ class ModelSchemas:
         self.uses: list[FunctionUse] = []
         self._models: dict[type[BaseModel], Schema] = {}
         self._names: dict[type[BaseModel], str] = {}
-        self._open: list[type[BaseModel]] = []
+        self._open: list[type[BaseModel]] = []  # The models being written, the outermost first.
         self._clock_reads: dict[type[BaseModel], Location] = {}
 
     def of_context(self, cls: type[BaseModel]) -> Schema:
+        """The schema of a state, whose invariants may not read the clock."""
         schema = self._model(cls)
         if cls in self._clock_reads:
             raise DefinitionError(
-                f"An invariant of the state {cls.__name__} reads the clock. {_ROTTING}",
+                f"An invariant of the state {cls.__name__} reads the clock. {_MUST_STAY_VALID}",
                 "Put the rule on the trigger, in a guard, or in a page's .check().",
                 self._clock_reads[cls],
             )
         return schema
 
     def of_input(self, cls: type[BaseModel]) -> Schema:
+        """The schema of a trigger or of an effect's request."""
         return self._model(cls)
 
     def share_roots(self, document: Document) -> None:
-        """Makes a context or an input a reference, if its model stands in another place too."""
+        """Replaces a context's or an input's schema with a `$ref`, if its model is used twice."""
         classes = {id(schema): cls for cls, schema in self._models.items()}
         sites = [site for site in root_schema_sites(document) if "properties" in site.value]
         places = Counter(classes[id(site.value)] for site in sites) + Counter(self._names.keys())
@@ -85,7 +89,7 @@ class ModelSchemas:
         if properties:
             schema |= {"properties": properties, "required": list(properties)}
         schema["additionalProperties"] = False
-        if other_names := _other_names(cls, fields):
+        if other_names := _names_also_accepted(cls, fields):
             schema["inputNames"] = other_names
         if invariants := self._invariants(cls):
             schema["invariants"] = invariants
@@ -96,10 +100,10 @@ class ModelSchemas:
             schema = schema_of(field, self.zone, self._define)
             default = default_of(field)
         if _has_bounds(schema):
-            refuse_stopped_clock(field.name, member_location(cls, field.name), _NO_MOVING_BOUND)
+            refuse_import_time_clock(field.name, member_location(cls, field.name), _NO_MOVING_BOUND)
         if field.formula:
             translation = Translation(
-                no_clock=f"A derived field may not. {_ROTTING}", uses=self.uses
+                no_clock=f"A derived field may not. {_MUST_STAY_VALID}", uses=self.uses
             )
             arguments = [variable("self", t.Model(cls))]
             subject = f"{cls.__name__}.{field.name}"
@@ -124,6 +128,7 @@ class ModelSchemas:
         return rules
 
     def _define(self, cls: type[BaseModel]) -> str:
+        """Adds a nested model to `definitions`, and returns its name there."""
         if cls in self._open:
             problem = f"{cls.__name__} contains itself."
             raise DefinitionError(problem, "Keep a flat list in which items name their parent.")
@@ -142,8 +147,8 @@ def _has_bounds(schema: Schema) -> bool:
     return bool(schema.keys() & _BOUNDS) or any(_has_bounds(sub) for _, sub in subschemas(schema))
 
 
-def _other_names(cls: type[BaseModel], fields: list[ModelField]) -> dict[str, str]:
-    """By its name on the wire, each field that pydantic takes under its Python name too."""
+def _names_also_accepted(cls: type[BaseModel], fields: list[ModelField]) -> dict[str, str]:
+    """Maps each aliased field's wire name to its Python name, if pydantic accepts both."""
     taken = {field.wire for field in fields_of(cls).values()}
     return {
         field.wire: field.name

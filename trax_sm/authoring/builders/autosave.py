@@ -1,4 +1,4 @@
-"""`autosave`, as the author gives it: a flag, or the names of fields."""
+"""Checks the builder's `autosave` argument, and turns it into its IR."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -16,6 +16,7 @@ _NAME_THEM = 'Name the fields that a save may write, as in autosave=["note", "ad
 
 
 def read_autosave(given: object, location: Location) -> Autosave:
+    """Checks the argument's type. An empty list means the same as `False`."""
     if isinstance(given, bool):
         return given
     if isinstance(given, Iterable) and not isinstance(given, str):
@@ -27,11 +28,15 @@ def read_autosave(given: object, location: Location) -> Autosave:
 
 
 def lower_autosave(autosave: Autosave, edges: list[EdgeIr], registry: Registry) -> Autosave:
-    """The fields by their names on the wire."""
+    """Returns the IR's `autosave`: a flag, or the sorted wire names of the fields.
+
+    `True` is refused if the server controls any edge, since a client could then save over what that
+    edge decides.
+    """
     if isinstance(autosave, list):
         wires = sorted({wire for name in autosave for wire in _wire_names(name, registry)})
         for wire in wires:
-            _check_saved(wire, registry)
+            _refuse_input_only_tests(wire, registry)
         return wires
     if autosave and (guarded := next((edge for edge in edges if not is_plain(edge)), None)):
         kind = "an effect" if "effect" in guarded else "a server-only edge"
@@ -44,6 +49,7 @@ def lower_autosave(autosave: Autosave, edges: list[EdgeIr], registry: Registry) 
 
 
 def _wire_names(name: str, registry: Registry) -> set[str]:
+    """The wire names of the fields called `name`, which may differ from state to state."""
     states = registry.state_classes.values()
     found = {field.wire for state in states if (field := find_field(state, name))}
     if not found:
@@ -53,8 +59,8 @@ def _wire_names(name: str, registry: Registry) -> set[str]:
     return found
 
 
-def _check_saved(wire: str, registry: Registry) -> None:
-    """A save is checked as a stored value is, so it would pass these tests by."""
+def _refuse_input_only_tests(wire: str, registry: Registry) -> None:
+    """Refuses a field with a test that only input goes through, since a save would skip it."""
     definitions = registry.schemas.definitions
     fields = (
         field

@@ -1,4 +1,4 @@
-"""One edge, as the author declares it."""
+"""`EdgeBuilder`, and the declaration in which it records one edge until `build()`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from trax_sm.authoring.builders.timers import After, At
 from trax_sm.authoring.models import types as t
 from trax_sm.authoring.models.field_paths import find_field, steps_of, wire_path
 from trax_sm.authoring.source.bindings import Bindings, bindings_of
-from trax_sm.authoring.source.import_time_clock import refuse_stopped_clock
+from trax_sm.authoring.source.import_time_clock import refuse_import_time_clock
 from trax_sm.authoring.source.locations import blame, caller_location
 from trax_sm.authoring.translation import Translation, translate_test
 from trax_sm.authoring.translation.terms import Term, variable
@@ -30,6 +30,8 @@ _Trigger = TypeVar("_Trigger", bound=Trigger)
 
 @dataclass(frozen=True)
 class GuardDeclaration:
+    """An edge's guard or a page's check, as it was declared."""
+
     test: object
     message: str
     at: FieldPath | None
@@ -38,8 +40,10 @@ class GuardDeclaration:
 
 
 @dataclass(frozen=True)
-class _Ending:
-    target: type[State] | None  # None resets.
+class _EdgeTarget:
+    """Where an edge leads, and the arguments that fill in the target's fields."""
+
+    target: type[State] | None  # None if the edge resets the machine.
     reducer: object
     fields: dict[str, object]
     location: Location
@@ -54,14 +58,18 @@ class EdgeDeclaration:
     trigger: type[Trigger]
     location: Location
     guards: tuple[GuardDeclaration, ...] = ()
-    ending: _Ending | None = None
+    ending: _EdgeTarget | None = None
     effect: tuple[str, type[BaseModel] | None] | None = None
     timer: After | At | None = None
     server_only: bool = False
     when_complete: bool = False
 
     def lower(self, registry: Registry, initial: Position, before_effect: bool) -> EdgeIr:
-        """`before_effect` says that this edge, or another for its state and trigger, has one."""
+        """Returns the edge's IR, and registers the states and the trigger that it names.
+
+        `before_effect` says that some edge for this state and trigger has an effect. The guards
+        then run before the trigger's input exists, and so may not read it.
+        """
         with blame(lambda: self.location):
             source = registry.state(self.source, self.location)
             trigger = registry.trigger(self.trigger, self.location)
@@ -69,7 +77,7 @@ class EdgeDeclaration:
                 problem = f"The edge from {source} on {trigger} leads nowhere."
                 raise DefinitionError(problem, "End it with .to(Target) or .reset().")
             guards = [self._lower_guard(guard, registry, before_effect) for guard in self.guards]
-            target, context = self._lower_ending(self.ending, registry, initial)
+            target, context = self._lower_target(self.ending, registry, initial)
             edge: EdgeIr = {
                 "from": source,
                 "trigger": trigger,
@@ -90,6 +98,7 @@ class EdgeDeclaration:
             return edge
 
     def _arguments(self) -> list[Term]:
+        """The two arguments that a guard or a reducer function receives."""
         return [variable("context", t.Model(self.source)), variable("input", t.Model(self.trigger))]
 
     def _lower_guard(
@@ -118,14 +127,15 @@ class EdgeDeclaration:
             return rule
 
     def _path(self, at: FieldPath) -> list[str | int]:
-        """A field of the trigger or, where the guard is about what is already there, the state."""
+        """Resolves a guard's `at` in the trigger, or in the state if only that has the field."""
         first = str(steps_of(at)[0])
         of_state = find_field(self.source, first) and not find_field(self.trigger, first)
         return wire_path(at, self.source if of_state else self.trigger)
 
-    def _lower_ending(
-        self, ending: _Ending, registry: Registry, initial: Position
+    def _lower_target(
+        self, ending: _EdgeTarget, registry: Registry, initial: Position
     ) -> tuple[str, Expression]:
+        """Returns the target state's name, and the expression for its context."""
         if ending.target is None:
             return initial["state"], ["const", initial["context"]]
         with blame(lambda: ending.location):
@@ -159,7 +169,14 @@ def _lower_effect(name: str, request: type[BaseModel] | None, registry: Registry
 
 
 class EdgeBuilder(Generic[_Source, _Trigger]):
-    """An edge that `MachineBuilder.on` began. It must end with `to` or `reset`."""
+    """Declares one edge. `MachineBuilder.on` returns it, and `to` or `reset` must complete it.
+
+    Every method returns the builder, so calls can be chained:
+
+    ```python
+    flow.on(Review, Pay).when(has_items, "Add an item.").effect("charge").to(Paid)
+    ```
+    """
 
     def __init__(self, declaration: EdgeDeclaration) -> None:
         self._edge = declaration
@@ -170,9 +187,13 @@ class EdgeBuilder(Generic[_Source, _Trigger]):
         message: str,
         at: FieldPath | None = None,
     ) -> Self:
-        """Takes the edge only if `guard(state, trigger)` holds. May repeat.
+        """Adds a guard, which must hold for the edge to be taken. An edge may have several.
 
-        `message` is shown to the person, beside the field that `at` names.
+        Args:
+            guard: A function of the source state and the trigger, or a `custom_guard`.
+            message: What the person reads if the guard is false.
+            at: The field of the trigger or the state to show the message beside, such as
+                `"address.postcode"`.
         """
         self._edge.guards += (
             GuardDeclaration(guard, message, at, caller_location(), bindings_of([guard])),
@@ -182,15 +203,24 @@ class EdgeBuilder(Generic[_Source, _Trigger]):
     def when_complete(self) -> Self:
         """Takes the edge only if each page on the journey's path is answered and passes its checks.
 
-        It is tested before any guard. A refusal has one issue for each page that is not.
+        This is tested before any guard. A refusal has one issue for each page that is unfinished.
         """
         self._edge.when_complete = True
         return self
 
     def effect(self, name: str, request: type[BaseModel] | None = None) -> Self:
-        """Makes the trigger's input the result of the effect `name`, which a store runs once.
+        """Has a store run an effect, such as a payment, once before it takes the edge.
 
-        `request` is the model of what a client may pass to the effect's handler.
+        The effect's result becomes the trigger's input, so no guard of the edge may read the
+        trigger.
+
+        Args:
+            name: The name under which the store is given the effect's handler.
+            request: The model of what a client may pass to the handler. By default a client passes
+                nothing.
+
+        Raises:
+            DefinitionError: If the edge already has an effect.
         """
         if self._edge.effect:
             remedy = "Give each effect an edge of its own, with a state between them."
@@ -199,19 +229,32 @@ class EdgeBuilder(Generic[_Source, _Trigger]):
         return self
 
     def server_only(self) -> Self:
-        """Lets no client take the edge."""
+        """Lets only the server take the edge, and keeps its rules out of the browser's files."""
         self._edge.server_only = True
         return self
 
     def after(self, delay: timedelta) -> Self:
-        """Has a store take the edge this long after the draft entered the state. No client may."""
-        return self._time(After(delay, caller_location()))
+        """Has a store take the edge when the draft has been in the source state for `delay`.
+
+        The edge becomes server-only.
+
+        Raises:
+            DefinitionError: If the edge already has a timer.
+        """
+        return self._set_timer(After(delay, caller_location()))
 
     def at(self, time: Callable[[_Source], datetime | None]) -> Self:
-        """Has a store take the edge at `time(state)`, unless that is None. No client may."""
-        return self._time(At(time, caller_location(), bindings_of([time])))
+        """Has a store take the edge at a time that the state holds. The edge becomes server-only.
 
-    def _time(self, timer: After | At) -> Self:
+        Args:
+            time: A function of the source state. While it returns `None`, there is no timer.
+
+        Raises:
+            DefinitionError: If the edge already has a timer.
+        """
+        return self._set_timer(At(time, caller_location(), bindings_of([time])))
+
+    def _set_timer(self, timer: After | At) -> Self:
         if self._edge.timer:
             remedy = "Give each timer an edge and a trigger of its own."
             raise DefinitionError("This edge already has a timer.", remedy, timer.location)
@@ -225,24 +268,39 @@ class EdgeBuilder(Generic[_Source, _Trigger]):
         /,
         **fields: Callable[[_Source, _Trigger], object] | Constant,
     ) -> Self:
-        """Leads to `target`.
+        """Completes the edge by naming the state that it leads to.
 
-        Each of its fields comes from the first of: a keyword here, which is a constant or a
-        function of (state, trigger); the trigger's field of that name; the source's; its default.
+        Each field of the target comes from the first of these that exists: a keyword here, the
+        trigger's field of that name, the source state's field of that name, and the field's
+        default.
+
+        Args:
+            target: The class of the next state.
+            reducer: A `custom_reducer` that returns the whole new context, in place of keywords.
+            **fields: For a field of the target, a constant, or a function of the source state and
+                the trigger.
+
+        Raises:
+            DefinitionError: If `target` is not a state's class, or the edge already leads
+                somewhere.
         """
         location = caller_location()
         with blame(lambda: location):
             check_class(target, State)
         for name in fields:
-            refuse_stopped_clock(name, location, f"Pass a function: {name}=lambda *_: today().")
+            refuse_import_time_clock(name, location, f"Pass a function: {name}=lambda *_: today().")
         bindings = bindings_of(fields.values())
-        return self._end(_Ending(target, reducer, dict(fields), location, bindings))
+        return self._end(_EdgeTarget(target, reducer, dict(fields), location, bindings))
 
     def reset(self) -> Self:
-        """Leads back to the initial snapshot."""
-        return self._end(_Ending(None, None, {}, caller_location(), {}))
+        """Completes the edge by leading it back to the machine's initial snapshot.
 
-    def _end(self, ending: _Ending) -> Self:
+        Raises:
+            DefinitionError: If the edge already leads somewhere.
+        """
+        return self._end(_EdgeTarget(None, None, {}, caller_location(), {}))
+
+    def _end(self, ending: _EdgeTarget) -> Self:
         if self._edge.ending:
             remedy = "Begin each edge with its own flow.on(...)."
             raise DefinitionError("This edge already leads somewhere.", remedy, ending.location)

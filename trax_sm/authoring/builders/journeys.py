@@ -1,4 +1,4 @@
-"""A journey, with its sections and pages, as the author declares it."""
+"""The builders of a journey, its sections and its pages, and the declarations that they fill in."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,8 +29,8 @@ _NO_CLOCK = "The path must follow from the answers alone. Use the clock in a pag
 
 
 @dataclass
-class _Titled:
-    """What a section and a page have in common."""
+class _SectionOrPage:
+    """What the declarations of a section and of a page have in common."""
 
     name: str
     title: str
@@ -43,13 +43,13 @@ class _Titled:
 
 
 @dataclass
-class _PageDeclaration(_Titled):
+class _PageDeclaration(_SectionOrPage):
     hint: str | None = None
     checks: list[GuardDeclaration] = field(default_factory=list)
 
 
 @dataclass
-class _SectionDeclaration(_Titled):
+class _SectionDeclaration(_SectionOrPage):
     pages: list[_PageDeclaration] = field(default_factory=list)
 
 
@@ -62,13 +62,14 @@ class JourneyDeclaration:
     sections: list[_SectionDeclaration] = field(default_factory=list)
 
     def lower(self, registry: Registry) -> tuple[str, list[SectionIr]]:
+        """Returns the state's name and its sections' IR, and registers the pages."""
         with blame(lambda: self.location):
             name = registry.state(self.state, self.location)
             if name in registry.always_asked:
                 remedy = "Call flow.journey() once for it, and keep what that returns."
                 raise DefinitionError(f"{name} is a journey already.", remedy)
             if not self.sections:
-                remedy = 'Add one, as in form.section("about", "About you").page(...).'
+                remedy = 'Add one, as in journey.section("about", "About you").page(...).'
                 raise DefinitionError(f"The journey {name} has no section.", remedy)
         registry.origins["journeys", name] = self.location
         registry.always_asked[name] = set()
@@ -117,7 +118,7 @@ class JourneyDeclaration:
         return lowered
 
     def _page_field(self, name: str) -> tuple[str, type[BaseModel]]:
-        """The page's name on the wire, and its model."""
+        """Finds the state's field that holds a page. Returns its wire name and its model."""
         check_name(name, "a page")
         found = find_field(self.state, name)
         if found is None:
@@ -132,7 +133,7 @@ class JourneyDeclaration:
             )
         return found.wire, model.cls
 
-    def _lower_condition(self, owner: _Titled, registry: Registry, path: Path) -> Expression:
+    def _lower_condition(self, owner: _SectionOrPage, registry: Registry, path: Path) -> Expression:
         if isinstance(owner.when, Custom):
             remedy = "Write it as a plain function of the state."
             raise DefinitionError("A condition cannot be a custom handler.", remedy)
@@ -168,21 +169,21 @@ class JourneyDeclaration:
         return rule
 
     def _fields_before(self, page: _PageDeclaration) -> Expression:
-        """The state as a custom check sees it: without this page, later ones or derived fields."""
+        """The context that a custom check gets: no derived fields, and only the earlier pages."""
         pages = [each.name for section in self.sections for each in section.pages]
         hidden = pages[pages.index(page.name) :]
         visible = (f for f in given_fields(self.state) if not {f.name, f.wire}.intersection(hidden))
         return ["object", {f.wire: ["get", ["var", "context"], f.wire] for f in visible}]
 
 
-def _check_title(owner: _Titled) -> None:
+def _check_title(owner: _SectionOrPage) -> None:
     if not isinstance(owner.title, str):
         remedy = "Give the title second, and a condition as when=..."
         raise DefinitionError(f"The title of {owner.name!r} is not a str.", remedy)
 
 
 class PageBuilder(Generic[_State]):
-    """A page that `SectionBuilder.page` declared."""
+    """Adds checks to a page. `SectionBuilder.page` returns it."""
 
     def __init__(self, declaration: _PageDeclaration) -> None:
         self._page = declaration
@@ -193,10 +194,18 @@ class PageBuilder(Generic[_State]):
         message: str,
         at: FieldPath | None = None,
     ) -> Self:
-        """Takes an answer only if `rule(state, answer)` holds. May repeat.
+        """Accepts an answer only if `rule` holds. A page may have several checks.
 
-        The rule may read earlier pages and the clock. If it stops holding, the answer stays and the
-        page needs attention. `message` is shown beside the page's field that `at` names.
+        If the rule stops holding later, the answer stays and the page needs attention.
+
+        Args:
+            rule: A function of the state and the page's answer, or a `custom_guard`. It may read
+                earlier pages and the clock.
+            message: What the person reads if the rule is false.
+            at: The page's field to show the message beside.
+
+        Returns:
+            This builder, so that checks can be chained.
         """
         declared = GuardDeclaration(rule, message, at, caller_location(), bindings_of([rule]))
         self._page.checks.append(declared)
@@ -204,7 +213,7 @@ class PageBuilder(Generic[_State]):
 
 
 class SectionBuilder(Generic[_State]):
-    """A section that `JourneyBuilder.section` declared."""
+    """Adds pages to a section. `JourneyBuilder.section` returns it."""
 
     def __init__(self, declaration: _SectionDeclaration) -> None:
         self._section = declaration
@@ -217,17 +226,24 @@ class SectionBuilder(Generic[_State]):
         when: Callable[[_State], object] | None = None,
         hint: str | None = None,
     ) -> PageBuilder[_State]:
-        """Makes the state's optional model field `name` the section's next page.
+        """Adds the section's next page.
 
-        It is asked only if `when(state)` holds, which may read earlier pages. `hint` is text to
-        read before its questions.
+        Args:
+            name: The state's field that holds the answer. Its type must be `SomeModel | None`.
+            title: The page's heading.
+            when: The page's condition, a function of the state. The page is asked only while it
+                holds. It may read earlier pages, but not the clock.
+            hint: Text to show before the page's questions.
+
+        Returns:
+            A builder for the page's checks.
         """
         self._section.pages.append(_PageDeclaration(name, title, when, caller_location(), hint))
         return PageBuilder(self._section.pages[-1])
 
 
 class JourneyBuilder(Generic[_State]):
-    """A journey that `MachineBuilder.journey` declared."""
+    """Adds sections to a journey. `MachineBuilder.journey` returns it."""
 
     def __init__(self, declaration: JourneyDeclaration) -> None:
         self._journey = declaration
@@ -235,9 +251,16 @@ class JourneyBuilder(Generic[_State]):
     def section(
         self, name: str, title: str, *, when: Callable[[_State], object] | None = None
     ) -> SectionBuilder[_State]:
-        """Adds the next section. Its pages are asked only if `when(state)` holds.
+        """Adds the journey's next section.
 
-        The condition may read the pages of earlier sections.
+        Args:
+            name: The section's name in code, as `Machine.progress` reports it.
+            title: The section's heading.
+            when: The section's condition, a function of the state. Its pages are asked only while
+                it holds. It may read the pages of earlier sections, but not the clock.
+
+        Returns:
+            A builder for the section's pages.
         """
         self._journey.sections.append(_SectionDeclaration(name, title, when, caller_location()))
         return SectionBuilder(self._journey.sections[-1])

@@ -1,4 +1,4 @@
-"""`MachineBuilder`: collects declarations, and builds the machine from them."""
+"""`MachineBuilder`, which collects an author's declarations and builds a machine from them."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from trax_sm.authoring.builders.autosave import lower_autosave, read_autosave
 from trax_sm.authoring.builders.edges import EdgeBuilder, EdgeDeclaration
-from trax_sm.authoring.builders.journey_changes import lower_form_changes
+from trax_sm.authoring.builders.journey_changes import lower_journey_changes
 from trax_sm.authoring.builders.journeys import JourneyBuilder, JourneyDeclaration
 from trax_sm.authoring.builders.migrations import MigrationBuilder, StepDeclaration, check_chain
 from trax_sm.authoring.builders.registry import Registry, check_class, check_name
@@ -23,7 +23,7 @@ from trax_sm.authoring.passes.form_checks import check_forms
 from trax_sm.authoring.passes.inherited_edges import refuse_inherited_edges
 from trax_sm.authoring.passes.shared_functions import share_functions
 from trax_sm.authoring.passes.wording import add_wording, add_wording_of_states
-from trax_sm.authoring.source.import_time_clock import refuse_stopped_clock
+from trax_sm.authoring.source.import_time_clock import refuse_import_time_clock
 from trax_sm.authoring.source.locations import blame, caller_location
 from trax_sm.authoring.vocabulary.clock import zone_name
 from trax_sm.engine.expressions import Compiler
@@ -39,14 +39,28 @@ _Trigger = TypeVar("_Trigger", bound=Trigger)
 
 
 class MachineBuilder:
-    """Declares a machine, whose states and triggers are those that its edges name.
+    """Declares a machine. Its states and triggers are the classes that its edges name.
 
-    `title` is what people call it, and heads its pages.
-    `committed` states are final facts, which no save may touch. `autosave` names the fields that a
-    client may write with no trigger, and so with no guard. `True` is all of them, and the state.
-    `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives.
-    `language` is the locale of its titles and messages, and `translations` the folder of their
-    gettext catalogues, which may be relative to the calling file.
+    ```python
+    flow = MachineBuilder("order", initial=Cart(), committed=[Paid])
+    flow.on(Cart, Pay).effect("charge").to(Paid)
+    order = flow.build()
+    ```
+
+    Args:
+        id: The machine's name in snapshots, routes and exported files.
+        title: What people call the machine. It heads a journey's pages.
+        version: The version that snapshots carry. Raise it, and declare a `migration`, when a
+            change would make stored snapshots invalid.
+        initial: The first state, as an instance with its first values.
+        committed: The states that are final facts. No save may change one, and its derived fields
+            keep their values through migrations.
+        autosave: The fields that a client may write with no trigger, and so with no guard. `True`
+            lets it write every field and the state.
+        zone: The IANA time zone whose date `today()` gives, such as `"America/Denver"`.
+        language: The locale in which the titles and messages are written.
+        translations: The folder of the gettext catalogues. A relative path starts at the calling
+            file.
     """
 
     def __init__(
@@ -75,7 +89,7 @@ class MachineBuilder:
         with blame(lambda: self._location):
             self._zone = None if zone is None else zone_name(zone)
         remedy = "Leave the field empty at first, and set it from today() or now() on an edge."
-        refuse_stopped_clock("initial", self._location, remedy)
+        refuse_import_time_clock("initial", self._location, remedy)
         self._languages = Languages.declared(language, translations, self._location)
         self._edges: list[EdgeDeclaration] = []
         self._journeys: list[JourneyDeclaration] = []
@@ -83,36 +97,61 @@ class MachineBuilder:
         self._corpus = CorpusDeclaration()
 
     def on(self, source: type[_Source], trigger: type[_Trigger]) -> EdgeBuilder[_Source, _Trigger]:
-        """Begins an edge. Those for one state and trigger are tried in declared order."""
+        """Begins an edge that leaves the state `source` when `trigger` happens.
+
+        If several edges have the same state and trigger, they are tried in the order of their
+        declarations, and the first whose guards hold is taken.
+
+        Returns:
+            A builder for the edge, which must be completed with `to` or `reset`.
+        """
         self._edges.append(EdgeDeclaration(source, trigger, caller_location()))
         return EdgeBuilder(self._edges[-1])
 
     def journey(self, state: type[_Source]) -> JourneyBuilder[_Source]:
-        """Makes a state a form of many pages, each of which is an optional model field of it."""
+        """Makes `state` a journey, whose pages are its optional model fields.
+
+        Returns:
+            A builder for the journey's sections.
+        """
         self._journeys.append(JourneyDeclaration(state, caller_location()))
         return JourneyBuilder(self._journeys[-1])
 
     def migration(self, from_version: int) -> MigrationBuilder:
-        """Declares the step from a version to the next. Each is declared, even an empty one."""
+        """Declares the step that brings a snapshot from `from_version` to the next version.
+
+        Every step must be declared, even one that has nothing to change.
+
+        Returns:
+            A builder for the step's changes.
+        """
         self._steps.append(StepDeclaration(from_version, caller_location()))
         return MigrationBuilder(self._steps[-1])
 
     def samples(
         self, *samples: Trigger | tuple[type[Trigger] | str, object], now: datetime | None = None
     ) -> None:
-        """Inputs for the goldens: trigger instances, or (Trigger, raw JSON) for invalid ones.
+        """Adds inputs for `trax-sm export` to try when it writes the goldens.
 
-        An answer to a page is (name, answer). `now` is the clock for these samples or, given alone,
-        for all other cases.
+        Args:
+            *samples: Each is a trigger instance, a pair of a trigger class and raw JSON for an
+                invalid input, or a pair of a page's name and an answer.
+            now: The clock for these samples. Given with no samples, it is the clock for every case
+                that has none of its own.
         """
         self._corpus.add_samples(samples, now, caller_location())
 
     def seeds(self, *states: State) -> None:
-        """Further snapshots for the goldens to start from."""
+        """Adds state instances for the goldens to start from, beside the initial state."""
         self._corpus.add_seeds(states, caller_location())
 
     def build(self) -> Machine:
-        """Translates and checks the declarations. Raises DefinitionError at the first fault."""
+        """Translates and checks the declarations, and returns the machine.
+
+        Raises:
+            DefinitionError: At the first mistake. It names the line, and says what to write
+                instead.
+        """
         registry = Registry(self._zone)
         registry.origins[()] = self._location
         with blame(lambda: self._location):
@@ -135,12 +174,13 @@ class MachineBuilder:
             machine = Machine(document, compiler, authored, locales)
         except IrError as error:
             problem = error.fault[0].upper() + error.fault[1:]
-            location = _nearest(registry.origins, error.path)
+            location = _nearest_origin(registry.origins, error.path)
             raise DefinitionError(problem, error.remedy, location) from None
         check_forms(document, models, compiler)
         return machine
 
     def _lower(self, registry: Registry) -> Document:
+        """Turns the declarations into a document, which has no wording yet."""
         check_name(self._id, "a machine")
         _check_version(self._version)
         initial = self._lower_initial(registry)
@@ -160,7 +200,7 @@ class MachineBuilder:
             "irFormat": IR_FORMAT,
             "id": self._id,
             "version": self._version,
-            "schemaHash": "",  # Holds its place in the file; the machine works it out.
+            "schemaHash": "",  # Machine fills it in. It is set here to fix the order of the keys.
             "autosave": lower_autosave(self._autosave, edges, registry),
             "initial": initial,
             "committed": list(dict.fromkeys(committed)),
@@ -177,14 +217,14 @@ class MachineBuilder:
             document["journeys"] = journeys
         refuse_inherited_edges(document, registry.state_classes, registry.origins)
         self._check_reopenings(committed)
-        lower_form_changes(document, {step.from_version: step.changes for step in self._steps})
+        lower_journey_changes(document, {step.from_version: step.changes for step in self._steps})
         keep_committed_fields(document)
         registry.schemas.share_roots(document)
         share_functions(document, registry.schemas.uses)
         return document
 
     def _form_models(self, registry: Registry) -> dict[str, type[BaseModel] | None]:
-        """What a person gives with each trigger: its input, or the request of its first effect."""
+        """The model of each form, by trigger: the trigger's own, or its first effect's request."""
         effects = {e.trigger.__trax_name__: e.effect[1] for e in reversed(self._edges) if e.effect}
         return {**registry.page_models, **registry.trigger_classes, **effects}
 
@@ -224,5 +264,6 @@ def _check_version(version: object) -> None:
         )
 
 
-def _nearest(origins: dict[Path, Location], path: Path) -> Location:
-    return origins[path] if path in origins else _nearest(origins, path[:-1])
+def _nearest_origin(origins: dict[Path, Location], path: Path) -> Location:
+    """The line that declared the part of the IR at `path`, or else the nearest part around it."""
+    return origins[path] if path in origins else _nearest_origin(origins, path[:-1])

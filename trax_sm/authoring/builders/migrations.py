@@ -1,16 +1,16 @@
-"""One step between versions, as the author declares it."""
+"""The builders of a machine migration, which brings a snapshot from one version to the next."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Self, TypeVar
 
-from trax_sm.authoring.builders.journey_changes import FormChange, Reopening
+from trax_sm.authoring.builders.journey_changes import JourneyChange, Reopening
 from trax_sm.authoring.builders.reducers import Constant, reducer_for
 from trax_sm.authoring.builders.registry import Registry, check_class
 from trax_sm.authoring.models import types as t
 from trax_sm.authoring.models.compatibility import assignable
 from trax_sm.authoring.source.bindings import Bindings, bindings_of
-from trax_sm.authoring.source.import_time_clock import refuse_stopped_clock
+from trax_sm.authoring.source.import_time_clock import refuse_import_time_clock
 from trax_sm.authoring.source.locations import blame, caller_location
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.engine.models import State
@@ -22,6 +22,8 @@ _Old = TypeVar("_Old", bound=State)
 
 @dataclass
 class _MoveDeclaration:
+    """A call of `step.state(old).to(target, **fields)`."""
+
     old: type[State]
     location: Location
     target: type[State] | None = None
@@ -42,13 +44,16 @@ class _MoveDeclaration:
 
 @dataclass
 class StepDeclaration:
+    """What the author has said about one step. It is translated when the machine is built."""
+
     from_version: int
     location: Location
     moves: list[_MoveDeclaration] = field(default_factory=list)
     reopenings: list[Reopening] = field(default_factory=list)
-    changes: list[FormChange] = field(default_factory=list)
+    changes: list[JourneyChange] = field(default_factory=list)
 
     def lower(self, registry: Registry) -> MigrationIr:
+        """Returns the step's IR. `lower_journey_changes` adds its renames and drops later."""
         states: dict[str, Move] = {}
         for move in self.moves:
             with blame(lambda: move.location):  # noqa: B023
@@ -63,15 +68,19 @@ class StepDeclaration:
 
 
 def check_chain(steps: Iterable[StepDeclaration], current: Mapping[str, type[State]]) -> None:
-    """What a step gives must fit the next model that reads it."""
+    """Checks that the class which each step moves a state to fits the next class that reads it.
+
+    The steps are visited from the newest back, so `readers` always holds the class that a later
+    step, or today's machine, expects for each state.
+    """
     readers = dict(current)
-    reshaped: set[str] = set()  # The states that a later step renames, drops or reopens in.
+    reshaped: set[str] = set()  # The states that a later step edits or reopens.
     for step in sorted(steps, key=lambda step: -step.from_version):
         for move in step.moves:
             assert move.target
             reader = readers.get(move.target.__trax_name__)
             if move.target.__trax_name__ in reshaped:
-                continue  # No class describes it after those lines, so export's goldens must tell.
+                continue  # No class describes the edited state. Export checks it on the goldens.
             if reader is None:
                 problem = f"{move.target.__name__} is on no edge, and no later step moves it."
             elif not assignable(t.Model(move.target), t.Model(reader), by_shape=True):
@@ -87,58 +96,76 @@ def check_chain(steps: Iterable[StepDeclaration], current: Mapping[str, type[Sta
 
 
 class MoveBuilder(Generic[_Old]):
-    """An old state that `MigrationBuilder.state` named. It must end with `to`."""
+    """Says what becomes of an old state. `MigrationBuilder.state` returns it; call `to` on it."""
 
     def __init__(self, declaration: _MoveDeclaration) -> None:
         self._move = declaration
 
     def to(self, target: type[State], /, **fields: Callable[[_Old], object] | Constant) -> None:
-        """Turns it into `target`, a state of the next version.
+        """Turns the old state into a state of the next version.
 
-        Each of its fields comes from the first of: a keyword here, which is a constant or a
-        function of the old state; the old state's field of that name; its default.
+        Each field of the target comes from the first of these that exists: a keyword here, the old
+        state's field of that name, and the field's default.
+
+        Args:
+            target: The class of the state at the next version.
+            **fields: For a field of the target, a constant, or a function of the old state.
+
+        Raises:
+            DefinitionError: If the old state already has a target.
         """
         if self._move.target:
             problem = "This state is already moved."
             raise DefinitionError(problem, "Give it one target.", caller_location())
         for name in fields:
             remedy = "A migration must give the same result whenever it runs. Write the date out."
-            refuse_stopped_clock(name, caller_location(), remedy)
+            refuse_import_time_clock(name, caller_location(), remedy)
         self._move.target, self._move.fields = target, dict(fields)
         self._move.bindings = bindings_of(fields.values())
 
 
 class MigrationBuilder:
-    """A step from one version to the next. Every state gains the defaults of its new fields.
+    """Declares one step of a machine migration. `MachineBuilder.migration` returns it.
 
-    `rename`, `drop`, `absent` and `reopen` are for journeys, and need no old classes. They take a
-    page or a question by its stored name, as in "costs.items.amount", and apply in declared order.
+    Even an empty step fills in the defaults of new fields. `state` describes any other change, with
+    the help of the old class.
+
+    `rename`, `drop`, `absent` and `reopen` are for journeys, and need no old classes. The first
+    three name a page or a question as it is stored, such as `"costs.items.amount"`, and apply in
+    the order of the calls. All four return the builder.
     """
 
     def __init__(self, declaration: StepDeclaration) -> None:
         self._step = declaration
 
     def state(self, old: type[_Old]) -> MoveBuilder[_Old]:
-        """Names a state as it was stored at the step's version."""
+        """Names a state that has changed, by a class that describes it as it was stored.
+
+        Returns:
+            A builder whose `to` says what the state becomes.
+        """
         self._step.moves.append(_MoveDeclaration(old, caller_location()))
         return MoveBuilder(self._step.moves[-1])
 
     def rename(self, old: str, new: str) -> Self:
-        """Gives a page or a question a new name, as in rename("contact.tel", "phone")."""
-        self._step.changes.append(FormChange("rename", old, new, caller_location()))
+        """Gives a page or a question a new name, as in `rename("contact.tel", "phone")`."""
+        self._step.changes.append(JourneyChange("rename", old, new, caller_location()))
         return self
 
     def drop(self, old: str) -> Self:
         """Deletes a page's or a question's answers from drafts. Committed snapshots keep them."""
-        self._step.changes.append(FormChange("drop", old, None, caller_location()))
+        self._step.changes.append(JourneyChange("drop", old, None, caller_location()))
         return self
 
     def absent(self, new: str) -> Self:
         """Leaves a new question out of the snapshots that were committed before it was asked."""
-        self._step.changes.append(FormChange("absent", new, None, caller_location()))
+        self._step.changes.append(JourneyChange("absent", new, None, caller_location()))
         return self
 
     def reopen(self, state: type[State] | str, journey: type[State]) -> Self:
-        """Sends the drafts that wait in `state`, such as a review, back to the journey."""
+        """Sends the drafts that wait in `state`, such as a review, back to the state `journey`.
+
+        Give `state` by its name if it no longer has a class.
+        """
         self._step.reopenings.append(Reopening(state, journey, caller_location()))
         return self

@@ -1,4 +1,4 @@
-"""Works out where each field of an edge's or a migration's target comes from."""
+"""Writes the reducer of an edge or a migration: where each field of the target comes from."""
 
 from collections.abc import Container, Mapping, Sequence, Set
 from datetime import date, time
@@ -47,9 +47,11 @@ def reducer_for(
     translation: Translation,
     answered: Container[str] = (),
 ) -> Expression:
-    """The target's whole context. Of `arguments`, a later one is asked for a field first.
+    """Returns the expression for the target's whole context.
 
-    `answered` names the pages of the first argument that are known not to be None.
+    A field with no keyword is copied from the last of `arguments` that has a field of its name, so
+    the trigger wins over the source state. `answered` names the source state's pages that are known
+    not to be None.
     """
     fields = {field.name: field for field in given_fields(target)}
     for name in (name for name in keywords if name not in fields):
@@ -60,7 +62,9 @@ def reducer_for(
     for name, field in fields.items():
         subject = f"{target.__name__}.{name}"
         if name not in keywords:
-            context[field.wire] = _carried(target, field, arguments, translation.again(), answered)
+            context[field.wire] = _carried_or_default(
+                target, field, arguments, translation.again(), answered
+            )
         elif callable(keywords[name]):
             context[field.wire] = translate_value(
                 keywords[name], arguments, field.type, subject, translation.again(), field
@@ -68,17 +72,20 @@ def reducer_for(
         else:
             with blame(lambda: None, subject):
                 term = constant(keywords[name])
-            context[field.wire] = _fitted(term, field, subject, "the constant", translation.again())
+            context[field.wire] = _checked_for_field(
+                term, field, subject, "the constant", translation.again()
+            )
     return ["object", context]
 
 
-def _carried(
+def _carried_or_default(
     target: type[BaseModel],
     field: ModelField,
     arguments: Sequence[Term],
     translation: Translation,
     answered: Container[str],
 ) -> Expression:
+    """Fills a field that has no keyword, from an argument's field of that name or by its default."""
     subject = f"{target.__name__}.{field.name}"
     for owner in reversed(arguments):
         assert isinstance(owner.type, t.Model)
@@ -86,7 +93,9 @@ def _carried(
             is_answered = owner is arguments[0] and twin.wire in answered
             type_ = t.without_none(twin.type) if is_answered else twin.type
             term = Term(["get", owner.expression, twin.wire], type_, source=twin)
-            return _fitted(term, field, subject, f"{owner.type}.{field.name}", translation)
+            return _checked_for_field(
+                term, field, subject, f"{owner.type}.{field.name}", translation
+            )
     with blame_field(target, field.name):
         default = default_of(field)
     if default is None:
@@ -98,9 +107,10 @@ def _carried(
     return literal(default.value)
 
 
-def _fitted(
+def _checked_for_field(
     term: Term, field: ModelField, subject: str, origin: str, translation: Translation
 ) -> Expression:
+    """Checks that the term's type fits the field, and returns the expression to store there."""
     if not assignable(term.type, field.type, translation.by_shape):
         problem = f"{subject} holds {field.type}, but {origin} is {term.type}."
         remedy = f"Pass {field.name}=... to .to(). {misfit_remedy(term.type, field.type)}"

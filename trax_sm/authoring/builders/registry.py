@@ -1,4 +1,4 @@
-"""Gathers the states, triggers and custom handlers that one machine's declarations name."""
+"""Collects the states, triggers and custom handlers that one machine's declarations name."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from trax_sm.authoring.model_schemas import ModelSchemas
-from trax_sm.authoring.models.fields import check_classes
+from trax_sm.authoring.models.fields import check_nested_classes
 from trax_sm.authoring.source.bindings import Bindings
 from trax_sm.authoring.source.locations import member_location
 from trax_sm.authoring.translation import Translation
@@ -26,6 +26,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 def check_class(given: object, base: type[_Model]) -> type[_Model]:
+    """Returns `given` if it is a subclass of `base`, and otherwise raises DefinitionError."""
     if isinstance(given, type) and issubclass(given, base):
         return given
     if isinstance(given, base):
@@ -37,11 +38,21 @@ def check_class(given: object, base: type[_Model]) -> type[_Model]:
 
 
 def check_name(name: object, kind: str) -> None:
+    """Refuses a name that is not text, or is empty. `kind` is what it names, such as "a page"."""
     if not isinstance(name, str) or not name:
         raise DefinitionError(f"{name!r} is not a name for {kind}.", "Give it a non-empty str.")
 
 
 class Registry:
+    """What one call of `build()` has found so far. Declarations add to it as they are lowered.
+
+    Attributes:
+        states: The schema of each state's context, by name. `triggers` holds those of inputs.
+        handlers: The custom handlers, by operator and then by name.
+        origins: The line that declared each part of the IR, by the part's path.
+        always_asked: For each journey's state, the pages that have no condition.
+    """
+
     def __init__(self, zone: str | None) -> None:
         self.schemas = ModelSchemas(zone)
         self.state_classes: dict[str, type[State]] = {}
@@ -56,7 +67,7 @@ class Registry:
         self.pages: set[str] = set()
         self.page_models: dict[str, type[BaseModel]] = {}
         self.page_hints: dict[str, str] = {}
-        self.always_asked: dict[str, set[str]] = {}  # Each journey's pages that have no condition.
+        self.always_asked: dict[str, set[str]] = {}
 
     def translation(
         self,
@@ -65,26 +76,29 @@ class Registry:
         no_clock: str | None = None,
         by_shape: bool = False,
     ) -> Translation:
+        """Starts the translation of one function. `Translation` describes the arguments."""
         return Translation(
             no_clock, complete, bindings, by_shape, self.schemas.uses, self.schemas.zone
         )
 
     def state(self, given: object, location: Location) -> str:
+        """Registers a state's class, with its schema, and returns its name."""
         cls = check_class(given, State)
-        if _claim(self.state_classes, cls, "state"):
+        if _register(self.state_classes, cls, "state"):
             self.states[cls.__trax_name__] = self.schemas.of_context(cls)
             self.origins["states", cls.__trax_name__] = member_location(cls) or location
         return cls.__trax_name__
 
     def trigger(self, given: object, location: Location) -> str:
+        """Registers a trigger's class, with its schema, and returns its name."""
         cls = check_class(given, Trigger)
-        if _claim(self.trigger_classes, cls, "trigger"):
+        if _register(self.trigger_classes, cls, "trigger"):
             self.triggers[cls.__trax_name__] = self.schemas.of_input(cls)
             self.origins["triggers", cls.__trax_name__] = member_location(cls) or location
         return cls.__trax_name__
 
     def declared(self, cls: type[State] | type[Trigger]) -> str:
-        """The name of a class that must already be on an edge."""
+        """Returns the name of a class, or raises DefinitionError if it was never registered."""
         classes = self.state_classes if issubclass(cls, State) else self.trigger_classes
         if classes.get(cls.__trax_name__) is not cls:
             raise DefinitionError(
@@ -95,6 +109,7 @@ class Registry:
     def custom(
         self, custom: Custom[Any], operator: str, context: Expression, input: Expression
     ) -> Expression:
+        """Registers a custom handler, and returns the expression that calls it."""
         if custom.operator != operator:
             remedy = "Pass custom_guard to .when(), and custom_reducer to .to()."
             raise DefinitionError(f"{custom.name!r} is the wrong kind of handler here.", remedy)
@@ -110,9 +125,9 @@ class Registry:
         return [operator, custom.name, context, input]
 
     def position(self, instance: State) -> Position:
-        """A state instance as a valid context, with its derived fields worked out."""
+        """Validates a state instance, and returns its name and its context with derived fields."""
         name = instance.__trax_name__
-        check_classes(instance)
+        check_nested_classes(instance)
         check = Checks(self.schemas.definitions, Compiler()).compile(self.states[name])
         try:
             return {"state": name, "context": admit_in_full(check, to_json(instance), Mode.FRESH)}
@@ -125,8 +140,8 @@ class Registry:
         raise DefinitionError(f"This {type(instance).__name__} is not valid. {cause}", remedy)
 
 
-def _claim(classes: dict[str, Any], cls: type[State] | type[Trigger], kind: str) -> bool:
-    """Records a class under its name. Says whether it is new."""
+def _register(classes: dict[str, Any], cls: type[State] | type[Trigger], kind: str) -> bool:
+    """Records a class under its name, which no other may have. Returns whether it is new."""
     name = cls.__trax_name__
     check_name(name, f"a {kind}")
     if name not in classes:

@@ -1,4 +1,4 @@
-"""The samples and seeds that the goldens are walked from."""
+"""Records the sample inputs and seed states from which the goldens are generated."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +18,8 @@ from trax_sm.ir.values import NotJsonError, adopt
 
 @dataclass
 class CorpusDeclaration:
+    """The calls of `samples` and `seeds`. They are checked when the machine is built."""
+
     _now: str = DEFAULT_CORPUS_CLOCK
     _samples: list[tuple[object, str | None, Location]] = field(default_factory=list)
     _seeds: list[tuple[object, Location]] = field(default_factory=list)

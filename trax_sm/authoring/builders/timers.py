@@ -1,4 +1,4 @@
-"""An edge's timer, as the author declares it."""
+"""The declarations of an edge's timer: `.after(delay)` or `.at(function)`."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -19,6 +19,8 @@ _NO_CLOCK = "A timer's time is read from the state. For a delay, use .after(time
 
 @dataclass(frozen=True)
 class After:
+    """A timer that is due a fixed time after the draft entered its state."""
+
     delay: object
     location: Location
 
@@ -35,6 +37,8 @@ class After:
 
 @dataclass(frozen=True)
 class At:
+    """A timer that is due at the time which a function of the state returns."""
+
     time: object
     location: Location
     bindings: Bindings

@@ -1,8 +1,8 @@
-r"""Rewrites a field's pattern, so that ECMAScript reads it as pydantic does.
+r"""Rewrites a field's regular expression, so that ECMAScript matches what pydantic would.
 
-They spell most things alike, but differ on what `\w`, `\s`, `\b` and `.` take. pydantic itself has
-two meanings: Rust's, and for a compiled pattern or regex_engine="python-re", Python's. `\d` is
-left as 0 to 9, since a field that asks for digits seldom wants those of every script.
+The two share most syntax, but differ on what `\w`, `\s`, `\b` and `.` match. pydantic itself has
+two dialects: Rust's by default, and Python's for a compiled pattern or `regex_engine="python-re"`.
+`\d` is left as 0 to 9, since a field that asks for digits seldom wants those of every script.
 """
 
 import re
@@ -26,28 +26,39 @@ _NEVER_ESCAPED = " !\"#%&',-:;=@_`~"
 _SET_OPERATOR = re.compile(r"&&|--|~~")
 
 
-class _Dialect(NamedTuple):
+class _RegexDialect(NamedTuple):
+    """How to spell in ECMAScript what Rust's or Python's regular expressions mean."""
+
     members: dict[str, str]  # What a class escape stands for, as the inside of a class.
-    end: str
+    end: str  # What `$` stands for.
 
 
-_RUST = _Dialect(
+_RUST = _RegexDialect(
     {r"\w": r"\p{Alphabetic}\p{M}\p{Nd}\p{Pc}\u200c\u200d", r"\s": r"\p{White_Space}"}, "$"
 )
-_PYTHON = _Dialect({r"\w": r"\p{L}\p{N}_", r"\s": r"\p{White_Space}\x1c-\x1f"}, r"(?=\n?$)")
+_PYTHON = _RegexDialect({r"\w": r"\p{L}\p{N}_", r"\s": r"\p{White_Space}\x1c-\x1f"}, r"(?=\n?$)")
 
 
 class Patterns(NamedTuple):
-    entered: str  # What pydantic takes.
-    stored: str  # That, and what ECMAScript takes of the pattern as written: format 1 stored such.
+    """The two ECMAScript patterns of a field.
+
+    `entered` is for new input, and matches just what pydantic matches. `stored` is for stored
+    values. It also matches what ECMAScript makes of the pattern as written, since IR format 1
+    accepted that.
+    """
+
+    entered: str
+    stored: str
 
 
 def patterns_for(written: str | re.Pattern[str], regex_engine: str | None) -> Patterns:
-    """Raises DefinitionError, with no location, for a pattern that cannot travel."""
+    """Raises DefinitionError, with no location, for a pattern that a browser cannot run."""
     if not isinstance(written, re.Pattern):
         return _patterns(written, regex_engine == "python-re")
     if written.flags != re.UNICODE:
-        raise DefinitionError("a pattern's flags cannot travel to the browser.", _AS_JAVASCRIPT)
+        raise DefinitionError(
+            "its pattern has flags, which the browser would not apply.", _AS_JAVASCRIPT
+        )
     return _patterns(written.pattern, is_python=True)
 
 
@@ -78,18 +89,18 @@ def _has_set_operator(term: PatternTerm) -> bool:
     return term.atom[0] == "[" and bool(_SET_OPERATOR.search(re.sub(r"\\.", "x", term.atom)))
 
 
-def _write(branches: Branches, dialect: _Dialect) -> str:
+def _write(branches: Branches, dialect: _RegexDialect) -> str:
     return "|".join("".join(_term(term, dialect) for term in branch) for branch in branches)
 
 
-def _term(term: PatternTerm, dialect: _Dialect) -> str:
+def _term(term: PatternTerm, dialect: _RegexDialect) -> str:
     if not term.branches:
         return _atom(term.atom, dialect) + term.quantifier
-    opening = term.atom if term.atom in LOOKAROUNDS else "(?:"  # A name may not stand twice.
+    opening = term.atom if term.atom in LOOKAROUNDS else "(?:"  # Group names would repeat.
     return f"{opening}{_write(term.branches, dialect)}){term.quantifier}"
 
 
-def _atom(atom: str, dialect: _Dialect) -> str:
+def _atom(atom: str, dialect: _RegexDialect) -> str:
     word = "[" + dialect.members[r"\w"] + "]"
     match atom:
         case ".":
@@ -107,8 +118,8 @@ def _atom(atom: str, dialect: _Dialect) -> str:
     return _class(atom, dialect) if atom.startswith("[") else atom
 
 
-def _class(atom: str, dialect: _Dialect) -> str:
-    r"""A class cannot hold a negated one, so `\W` and `\S` are written beside it."""
+def _class(atom: str, dialect: _RegexDialect) -> str:
+    r"""Rewrites a character class. Classes cannot nest, so `\W` and `\S` are written beside it."""
     is_negated, members = class_members(atom)
     spelled = ["-".join(member) for member in members]
     if not any(member.lower() in dialect.members for member in spelled):

@@ -1,4 +1,4 @@
-"""The limits of a file field, and the schema that holds them."""
+"""Writes the schema of an `Upload` field, which holds a reference to a stored file."""
 
 from trax_sm.authoring.vocabulary.field_types import Accept
 from trax_sm.engine.uploads import (
@@ -13,9 +13,11 @@ DEFAULT_MAX_BYTES = 10_000_000
 
 
 def upload_schema(accept: Accept) -> Schema:
-    """The limits are ordinary keywords on the reference, so the engines and `check` apply them.
+    """Returns the schema of a file reference, with the limits of `accept`.
 
-    The default size is not among them: a state's bare `Upload` can hold what any trigger accepts.
+    The limits are ordinary keywords, so the engines and `check` apply them with no special case.
+    The default size limit is not one of those keywords, so that a state's bare `Upload` can hold
+    any file that a trigger accepts.
     """
     fields: dict[str, Schema] = {
         "id": {"type": "string", "pattern": ID_PATTERN},

@@ -1,4 +1,4 @@
-"""From one field's annotation to its schema."""
+"""Writes the schema of one field from its annotation. Each field type has its case here."""
 
 from collections.abc import Callable
 from typing import Any, get_args
@@ -32,24 +32,27 @@ _PRIMITIVES: dict[t.Type, Schema] = {
     t.UUID: {"type": "string", "format": "uuid"},
     t.JSON: {},
 }
-_SIDES_OF_TODAY: dict[object, str] = {pydantic.PastDate: "past", pydantic.FutureDate: "future"}
+_RELATIVE_DATES: dict[object, str] = {pydantic.PastDate: "past", pydantic.FutureDate: "future"}
 
 
 def schema_of(
     field: ModelField, zone: str | None, define: Callable[[type[BaseModel]], str]
 ) -> Schema:
-    """Without its default or formula. `define` gives the name of a nested model's definition.
+    """Returns the field's schema, without its default or its formula.
 
-    Raises DefinitionError, with no location, for what the engines would not honour.
+    `define` registers a nested model and returns its name in `$defs`. Raises DefinitionError, with
+    no location, for anything that the engines would not apply.
     """
-    return _Writer(field, zone, define).schema(field.info.annotation, [field.info])
+    return _FieldSchemaWriter(field, zone, define).schema(field.info.annotation, [field.info])
 
 
-class _Writer:
+class _FieldSchemaWriter:
+    """Walks one field's annotation, down through its lists, dicts and unions."""
+
     def __init__(
         self, field: ModelField, zone: str | None, define: Callable[[type[BaseModel]], str]
     ) -> None:
-        # pydantic never validates a derived field, so the model's settings pass it by.
+        # pydantic never validates a derived field, so the model's settings do not apply to it.
         self._config = {} if field.formula else field.config
         self._zone = zone
         self._define = define
@@ -70,6 +73,7 @@ class _Writer:
         return constrained(bare, type_, constraints, self._config)
 
     def _bare(self, annotation: Any, type_: t.Type) -> Schema:
+        """The schema of the type itself, before any constraint."""
         if type_ == t.JSON or isinstance(type_, t.DictOf):
             self._refuse_text_settings(type_)
         match type_:
@@ -90,7 +94,7 @@ class _Writer:
                 return {"type": "object", "additionalProperties": values}
             case t.STR if annotation is pydantic.EmailStr:
                 return {"type": "string", "format": "email", **_NORMALIZED}
-            case t.DATE if side := _SIDES_OF_TODAY.get(annotation):
+            case t.DATE if side := _RELATIVE_DATES.get(annotation):
                 zone = require_zone(self._zone, annotation.__name__)
                 return {**_PRIMITIVES[type_], "input": {side: zone}}
             case t.Primitive():
@@ -105,7 +109,10 @@ class _Writer:
             )
 
     def _union(self, annotation: Any, type_: t.Type, metadata: list[object], tag: object) -> Schema:
-        """A constraint on a union is on each of its branches but None."""
+        """Writes `anyOf`. The union's constraints apply to each branch but None.
+
+        The engines choose a branch by JSON type or by tag, so branches that look alike are refused.
+        """
         parts = [part for part in get_args(annotation) if type_of(part) != t.NONE]
         branches: list[Schema] = []
         for part in parts:
@@ -141,6 +148,7 @@ def _is_choice(type_: t.Type) -> bool:
 
 
 def _choice(type_: t.Type) -> Schema:
+    """The schema of a Literal or an Enum, which may also allow None."""
     values = [t.wire_value(m) if isinstance(m, t.Exactly) else None for m in t.members(type_)]
     kinds = [k for k in TYPE_NAMES if k != "number" and any(is_type(v, k) for v in values)]
     if not kinds:

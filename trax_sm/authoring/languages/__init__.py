@@ -1,4 +1,4 @@
-"""Gettext catalogues: what goes into them, and the locales that are made from them.
+"""Reads and writes gettext catalogues, and makes from them the locales that the engines use.
 
-`catalogues` and `locales` import Babel, so they are imported only when they are needed.
+`catalogues` and `locales` import Babel, which is optional, so import them only where it is needed.
 """

@@ -1,4 +1,4 @@
-"""The languages that a builder was given, and the locales that they come to."""
+"""Turns a builder's `language` and `translations` arguments into the machine's locales."""
 
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -16,18 +16,21 @@ from trax_sm.ir.wording import Locale
 
 @dataclass(frozen=True, slots=True)
 class Languages:
-    source: str  # The locale that the author writes in.
-    folder: Path | None  # Of the catalogues.
+    """The language that the author writes in, and the folder of the catalogues, if any."""
+
+    source: str
+    folder: Path | None
 
     @classmethod
     def declared(cls, language: str, folder: str | PathLike[str] | None, at: Location) -> Self:
+        """Checks the arguments. A relative folder starts at the file that `at` points to."""
         if not isinstance(language, str):
             raise DefinitionError(f"{language!r} is not a locale.", 'Write language="cy".', at)
         beside = Path(at.file).absolute().parent
         return cls(language.replace("_", "-"), None if folder is None else beside / folder)
 
     def locales(self, document: Document) -> list[Locale]:
-        """With that of the source text first. Plain English alone needs no Babel."""
+        """Builds each locale, the source language's first. English alone needs no Babel."""
         if self.source == ENGLISH["name"] and self.folder is None:
             return [ENGLISH]
         if not find_spec("babel"):

@@ -1,4 +1,4 @@
-"""Makes the data that both engines read for a locale, from its catalogues and from the CLDR."""
+"""Builds the locale data that both engines read, from gettext catalogues and the CLDR."""
 
 import gettext
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from babel.messages.catalog import Catalog, Message
 from babel.numbers import get_currency_symbol, get_decimal_symbol, get_group_symbol
 
 from trax_sm.authoring.languages.catalogues import (
+    built_in_catalogue,
     cldr_locale,
-    forms_of,
-    our_catalogue,
+    plural_forms_of,
     read_catalogue,
     translations_in,
 )
@@ -26,24 +26,27 @@ _MARKS_OF_DIRECTION = dict.fromkeys(map(ord, "\u200e\u200f\u061c"))
 
 
 def make_locale(name: str, path: Path | None, currencies: Iterable[str]) -> Locale:
-    """`path` is that of the machine's own catalogue, whose translations replace ours."""
-    facts = cldr_locale(name)
+    """Builds one locale, with the symbols of these currencies.
+
+    `path` is the machine's own catalogue, whose translations replace the built-in ones.
+    """
+    cldr = cldr_locale(name)
     theirs = read_catalogue(path, name)
     for message in translations_in(theirs).values():
         _check_placeholders(message, path)
-    plurals, messages = _merged([our_catalogue(name), theirs])
+    plurals, messages = _merged([built_in_catalogue(name), theirs])
     general = {code: messages.get(text) for code, text in REFUSALS.items()}
     return {
         "name": name,
-        "decimal": get_decimal_symbol(facts),
-        "group": get_group_symbol(facts),
-        "money": _money_pattern(facts),
+        "decimal": get_decimal_symbol(cldr),
+        "group": get_group_symbol(cldr),
+        "money": _money_pattern(cldr),
         "symbols": {
-            code: get_currency_symbol(code, facts).translate(_MARKS_OF_DIRECTION)
+            code: get_currency_symbol(code, cldr).translate(_MARKS_OF_DIRECTION)
             for code in sorted(currencies)
         },
-        "date": _date_pattern(facts),
-        "months": [_month_names(facts, month) for month in range(1, 13)],
+        "date": _date_pattern(cldr),
+        "months": [_month_names(cldr, month) for month in range(1, 13)],
         "plurals": plurals,
         "messages": {key: text for key, text in messages.items() if key not in REFUSALS.values()},
         "refusals": {code: text for code, text in general.items() if isinstance(text, str)},
@@ -52,7 +55,7 @@ def make_locale(name: str, path: Path | None, currencies: Iterable[str]) -> Loca
 
 def _check_placeholders(message: Message, path: Path | None) -> None:
     source = message.id if isinstance(message.id, str) else list(message.id)
-    if unknown := placeholders(forms_of(message)) - placeholders(source):
+    if unknown := placeholders(plural_forms_of(message)) - placeholders(source):
         raise DefinitionError(
             f"The translation has {{{min(unknown)}}}, which its source text does not.",
             "Leave the names in braces as they are.",
@@ -61,39 +64,47 @@ def _check_placeholders(message: Message, path: Path | None) -> None:
 
 
 def _merged(catalogues: list[Catalog]) -> tuple[str, dict[str, str | list[str]]]:
-    """Each catalogue numbers its plurals in its own way, so counts are grouped by all of them."""
+    """Merges catalogues, of which a later one wins. Returns a locale's `plurals` and `messages`.
+
+    Each catalogue numbers its plural forms in its own way. So the merged locale has one form for
+    each group of counts that all the catalogues treat alike.
+    """
     rules = [gettext.c2py(catalogue.plural_expr) for catalogue in catalogues]
     by_count = [tuple(int(rule(count)) for rule in rules) for count in _COUNTS]
     groups = sorted(set(by_count))
     messages: dict[str, str | list[str]] = {}
     for at, catalogue in enumerate(catalogues):
         for key, message in translations_in(catalogue).items():
-            forms = forms_of(message)
+            forms = plural_forms_of(message)
             by_group = [forms[min(group[at], len(forms) - 1)] for group in groups]
             messages[key] = by_group if len(set(by_group)) > 1 else by_group[0]
     return "".join(str(groups.index(each)) for each in by_count), messages
 
 
-def _money_pattern(facts: babel.Locale) -> str:
-    pattern = facts.currency_formats["standard"]
+def _money_pattern(cldr: babel.Locale) -> str:
+    pattern = cldr.currency_formats["standard"]
     text = f"{pattern.prefix[0]}{{amount}}{pattern.suffix[0]}"
     return text.replace("¤", "{symbol}").translate(_MARKS_OF_DIRECTION)
 
 
-def _date_pattern(facts: babel.Locale) -> str:
-    """A language that writes months as numbers has names that already end as its pattern does."""
+def _date_pattern(cldr: babel.Locale) -> str:
+    """The locale's long date format, with `{day}`, `{month}` and `{year}`.
+
+    In a language such as Japanese, a month's name is a number and a suffix, and the CLDR's pattern
+    has that suffix too. It is removed from the pattern so that it is not written twice.
+    """
     parts = {"d": "{day}", "M": "{month}", "L": "{month}", "y": "{year}"}
     pattern = "".join(
         token if isinstance(token, str) else parts.get(token[0], "")
-        for _, token in tokenize_pattern(facts.date_formats["long"].pattern)
+        for _, token in tokenize_pattern(cldr.date_formats["long"].pattern)
     )
-    ending = _month_names(facts, 1)[0].removeprefix("1")
+    ending = _month_names(cldr, 1)[0].removeprefix("1")
     return pattern.replace("{month}" + ending, "{month}").strip()
 
 
-def _month_names(facts: babel.Locale, month: int) -> list[str]:
+def _month_names(cldr: babel.Locale, month: int) -> list[str]:
     names = (
-        facts.months[context][width][month]
+        cldr.months[context][width][month]
         for width in ("wide", "abbreviated")
         for context in ("format", "stand-alone")
     )

@@ -1,4 +1,4 @@
-"""From a type annotation to a static type."""
+"""Gives each type annotation a static type, or refuses it and suggests another."""
 
 import datetime
 import decimal
@@ -35,9 +35,9 @@ _PRIMITIVES: dict[object, t.Type] = {
 
 _USE_A_LIST = "Use a list, with an invariant if its items must differ, or a set of choices."
 _USE_AN_INVARIANT = "Use datetime, and compare it with now() in a trigger's invariant."
-MINOR_UNITS = 'Hold money as an int of minor units, as in Annotated[int, Money("USD")].'
+USE_MINOR_UNITS = 'Hold money as an int of minor units, as in Annotated[int, Money("USD")].'
 _REMEDIES: dict[object, str] = {
-    decimal.Decimal: MINOR_UNITS,
+    decimal.Decimal: USE_MINOR_UNITS,
     Any: "Use pydantic's JsonValue for free-form data.",
     object: "Use pydantic's JsonValue for free-form data.",
     list: "Name the type of its items, as in list[str].",
@@ -61,7 +61,7 @@ _MAX_NESTING = 32
 
 
 def unwrap(annotation: Any) -> tuple[Any, list[object]]:
-    """The annotation under any aliases and Annotated, and the metadata that was on it."""
+    """Removes aliases, `NewType` and `Annotated`. Returns the type and the metadata found on it."""
     if annotation is pydantic.JsonValue:
         return annotation, []
     if get_origin(annotation) is Annotated:
@@ -79,7 +79,7 @@ def is_union(annotation: object) -> bool:
 
 
 def type_of(annotation: Any, depth: int = 0) -> t.Type:
-    """Raises DefinitionError, with no location, for a type that the IR cannot carry."""
+    """Returns the static type. Raises DefinitionError, with no location, if there is none."""
     if depth > _MAX_NESTING:
         problem = f"its type contains itself, or nests more than {_MAX_NESTING} deep."
         raise DefinitionError(problem, "Use JsonValue for a tree.")
@@ -110,7 +110,7 @@ def type_of(annotation: Any, depth: int = 0) -> t.Type:
             return t.Model(annotation)
     name = annotation.__name__ if origin is None and hasattr(annotation, "__name__") else annotation
     remedy = _REMEDIES.get(origin or annotation, _SUPPORTED)
-    raise DefinitionError(f"the type {name} cannot travel to the browser.", remedy)
+    raise DefinitionError(f"the type {name} is not supported as a field.", remedy)
 
 
 def _choices(values: tuple[object, ...]) -> t.Type:
@@ -123,5 +123,6 @@ def _choices(values: tuple[object, ...]) -> t.Type:
 
 
 def choice_of(value: object) -> t.Exactly:
+    """The type of one Literal value or enum member, whose class must override no operator."""
     check_choice(value)
     return t.Exactly(value)

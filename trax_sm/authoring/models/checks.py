@@ -1,4 +1,4 @@
-"""Refuses what a model does in Python alone, so that none of it is dropped silently."""
+"""Refuses the parts of a model that only Python would run, so that none is dropped silently."""
 
 from collections import Counter
 from inspect import getattr_static
@@ -26,13 +26,14 @@ _OPERATORS = ("__getattribute__", "__eq__", "__ne__", "__bool__", "__len__")
 
 
 def check_model(cls: type[BaseModel]) -> None:
+    """Refuses validators, serializers, hooks, private attributes and unsupported settings."""
     _check_decorators(cls)
     _check_class(cls)
     check_validation(cls)
 
 
 def check_validation(cls: type[BaseModel]) -> None:
-    """The settings and hooks that would change which values pydantic takes."""
+    """Refuses the settings and hooks that would change which values pydantic accepts."""
     with blame(lambda: member_location(cls), cls.__name__):
         check_settings(cls.model_config)
     for hook in _SCHEMA_HOOKS:

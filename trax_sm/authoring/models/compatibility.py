@@ -1,16 +1,17 @@
-"""Which types may be stored in which, and which may be equal."""
+"""Type rules: whether a value may be stored in a field, and whether two values may be equal."""
 
 from trax_sm.authoring.models import types as t
-from trax_sm.authoring.models.fields import EXACT_CLASS, ModelField, fields_of, given_fields
+from trax_sm.authoring.models.fields import USE_THE_EXACT_CLASS, ModelField, fields_of, given_fields
 
 _JSON_SCALARS = (t.NONE, t.BOOL, t.INT, t.FLOAT, t.STR, t.JSON)
 
 
 def assignable(source: t.Type, target: t.Type, by_shape: bool = False) -> bool:
-    """Whether each value of `source` is a `target` once it is stored. Constraints are not types.
+    """Whether every value of `source` is a valid `target` once stored. Constraints are ignored.
 
-    JSON does not keep a model's class, so not even a subclass will do: its own methods and
-    invariants would be lost. With `by_shape`, as in a migration, that is what is wanted.
+    JSON does not keep a model's class, so even a subclass is not assignable: its own methods and
+    invariants would be lost. A migration wants just that conversion, and passes `by_shape` to
+    compare models by their fields.
     """
     targets = dict.fromkeys(t.members(t.on_wire(target)))
     return all(
@@ -39,20 +40,21 @@ def _fits(source: t.Type, target: t.Type, by_shape: bool) -> bool:
 
 
 def _same_shape(source: t.Model, target: t.Model) -> bool:
-    """A migration fills in the defaults of the fields that the source lacks."""
+    """Whether the target has every field of the source, and a default for each other field."""
     given = {field.wire: field for field in fields_of(source.cls).values()}
     wanted = {field.wire for field in fields_of(target.cls).values()}
     return given.keys() <= wanted and all(
-        _is_given(given[field.wire], field) if field.wire in given else not field.info.is_required()
+        _can_fill(given[field.wire], field) if field.wire in given else not field.info.is_required()
         for field in given_fields(target.cls)
     )
 
 
-def _is_given(source: ModelField, target: ModelField) -> bool:
+def _can_fill(source: ModelField, target: ModelField) -> bool:
     return not source.formula and assignable(source.type, target.type, by_shape=True)
 
 
 def misfit_remedy(given: t.Type, wanted: t.Type) -> str:
+    """The advice for an error about a value of type `given` where `wanted` is needed."""
     if assignable(t.without_none(given), wanted):
         return "Say what None becomes, as in `x if x is not None else ...`."
     if t.widen(given) == t.FLOAT and assignable(t.INT, wanted):
@@ -62,17 +64,22 @@ def misfit_remedy(given: t.Type, wanted: t.Type) -> str:
     if isinstance(given, t.Items):
         return "Make a list of it, with list(...)."
     if assignable(given, wanted, by_shape=True):
-        return EXACT_CLASS
+        return USE_THE_EXACT_CLASS
     return "Give a value of that type, or change the field's type."
 
 
 def may_be_equal(left: t.Type, right: t.Type) -> bool:
     """Whether Python could find such values equal, leaving aside None and a Literal's choices."""
     lefts, rights = (t.members(t.widen(t.without_none(side))) for side in (left, right))
-    return not lefts or not rights or any(_meet(a, b) or _meet(b, a) for a in lefts for b in rights)
+    return (
+        not lefts
+        or not rights
+        or any(_overlap(a, b) or _overlap(b, a) for a in lefts for b in rights)
+    )
 
 
-def _meet(left: t.Type, right: t.Type) -> bool:
+def _overlap(left: t.Type, right: t.Type) -> bool:
+    """Whether two types that are not unions may have equal values. Callers try both orders."""
     match left, right:
         case t.Exactly(kind=one), t.Exactly(kind=other):
             return one is other

@@ -1,4 +1,4 @@
-"""From the `at=` of a guard or an invariant to the path of its issue."""
+"""Resolves the `at=` of a guard, a check or an invariant to the path of its issue."""
 
 from collections.abc import Sequence
 
@@ -36,6 +36,7 @@ def wire_path(at: FieldPath, cls: type[BaseModel]) -> list[str | int]:
 
 
 def steps_of(at: FieldPath) -> Sequence[str | int]:
+    """Splits a dotted path, or checks a path that is already a list."""
     if isinstance(at, str):
         return at.split(".")
     if not (isinstance(at, list | tuple) and at and all(type(s) in (str, int) for s in at)):
@@ -45,6 +46,6 @@ def steps_of(at: FieldPath) -> Sequence[str | int]:
 
 
 def find_field(cls: type[BaseModel], name: str) -> ModelField | None:
-    """By Python name, or else by alias."""
+    """Finds a field by its Python name, or else by its alias."""
     fields = fields_of(cls)
     return fields.get(name) or next((f for f in fields.values() if f.wire == name), None)

@@ -1,4 +1,4 @@
-"""What a pydantic model declares: its fields, derived fields and invariants."""
+"""Reads what a pydantic model declares: its fields, derived fields and invariants."""
 
 import difflib
 import inspect
@@ -17,27 +17,29 @@ from pydantic.fields import ComputedFieldInfo, FieldInfo
 from trax_sm.authoring.models import types as t
 from trax_sm.authoring.models.annotations import type_of
 from trax_sm.authoring.source.bindings import cells_of
-from trax_sm.authoring.source.import_time_clock import refuse_stopped_clock
+from trax_sm.authoring.source.import_time_clock import refuse_import_time_clock
 from trax_sm.authoring.source.locations import blame, function_location, member_location
-from trax_sm.authoring.vocabulary.markers import ONE_DECORATOR, Invariant
+from trax_sm.authoring.vocabulary.markers import USE_ONE_DECORATOR, Invariant
 from trax_sm.engine.models import wire_name
 from trax_sm.ir.errors import DefinitionError
 
-EXACT_CLASS = (
-    "JSON keeps no class, so build the field's own. "
+USE_THE_EXACT_CLASS = (
+    "JSON does not keep a model's class, so build the class that the field names. "
     "To hold several, make the field a union of models that a Literal field tells apart."
 )
-_WRAPPERS_SLOTS = ("fget", "func", "__func__", "__wrapped__")
+_WRAPPED_FUNCTION_ATTRIBUTES = ("fget", "func", "__func__", "__wrapped__")
 _WRAPPED = (FunctionType, property, staticmethod, classmethod)
 
 
 @dataclass(frozen=True)
 class ModelField:
+    """One field of a model. `name` is its Python name, and `wire` its name in JSON."""
+
     name: str
     wire: str
     type: t.Type
     info: FieldInfo
-    config: ConfigDict  # Its model's.
+    config: ConfigDict  # The settings of the model that has the field.
     formula: FunctionType | None = None  # Only a derived field has one.
 
 
@@ -45,7 +47,7 @@ _fields: WeakKeyDictionary[type[BaseModel], dict[str, ModelField]] = WeakKeyDict
 
 
 def fields_of(cls: type[BaseModel]) -> dict[str, ModelField]:
-    """By Python name, in declared order, with the derived fields last."""
+    """The model's fields by Python name, in declared order, with the derived fields last."""
     if cls not in _fields:
         _resolve_names(cls)
         fields = {}
@@ -55,7 +57,7 @@ def fields_of(cls: type[BaseModel]) -> dict[str, ModelField]:
             fields[name] = ModelField(name, wire_name(name, info), type_, info, cls.model_config)
             if isinstance(info.default, date | int | str):
                 remedy = "Leave the default out, and set the field from today() or now() in a rule."
-                refuse_stopped_clock(name, member_location(cls, name), remedy)
+                refuse_import_time_clock(name, member_location(cls, name), remedy)
         for name, computed in cls.model_computed_fields.items():
             fields[name] = _derived_field(cls, name, computed, fields.values())
         _fields[cls] = fields
@@ -63,7 +65,7 @@ def fields_of(cls: type[BaseModel]) -> dict[str, ModelField]:
 
 
 def given_fields(cls: type[BaseModel]) -> list[ModelField]:
-    """The fields that are not derived."""
+    """The fields whose values must be given, which is all but the derived ones."""
     return [field for field in fields_of(cls).values() if not field.formula]
 
 
@@ -76,15 +78,17 @@ def keywords_of(field: ModelField) -> list[str]:
 
 
 def has_identity(type_: t.Type) -> bool:
-    """Whether its values are each a `terms.CommitRecord`."""
+    """Whether the type is a commit system's record, which is compared by id and not by value."""
     return isinstance(type_, t.Model) and hasattr(type_.cls, "__identity__")
 
 
 def blame_field(cls: type[BaseModel], name: str) -> AbstractContextManager[None]:
+    """Points an error that has no location at the line that declares this field."""
     return blame(lambda: member_location(cls, name), f"{cls.__name__}.{name}")
 
 
 def _resolve_names(cls: type[BaseModel]) -> None:
+    """Has pydantic resolve the model's forward references."""
     try:
         cls.model_rebuild()
     except PydanticUndefinedAnnotation as error:
@@ -126,15 +130,17 @@ def _classes_in(type_: t.Type) -> Iterator[type]:
                 yield from _classes_in(inner)
 
 
-def check_classes(instance: BaseModel) -> None:
+def check_nested_classes(instance: BaseModel) -> None:
     """Refuses a nested instance of a subclass, which pydantic takes but JSON would not keep."""
     cls = type(instance)
     for field in given_fields(cls):
         for nested in _models_in(vars(instance).get(field.name)):
             if type(nested) not in _classes_in(field.type):
                 problem = f"{cls.__name__}.{field.name} holds {field.type}"
-                raise DefinitionError(f"{problem}, not {type(nested).__name__}.", EXACT_CLASS)
-            check_classes(nested)
+                raise DefinitionError(
+                    f"{problem}, not {type(nested).__name__}.", USE_THE_EXACT_CLASS
+                )
+            check_nested_classes(nested)
 
 
 def _models_in(value: object) -> Iterator[BaseModel]:
@@ -146,7 +152,10 @@ def _models_in(value: object) -> Iterator[BaseModel]:
 
 
 def invariants_of(cls: type[BaseModel]) -> list[tuple[FunctionType, Invariant]]:
-    """Those of base classes first. An override keeps the mark of the method it replaces."""
+    """The model's invariants, those of its base classes first.
+
+    A method that overrides an invariant is an invariant too, with the same message.
+    """
     marks = {}
     for base in reversed(cls.__mro__):
         for name, member in vars(base).items() if base not in BaseModel.__mro__ else ():
@@ -155,13 +164,13 @@ def invariants_of(cls: type[BaseModel]) -> list[tuple[FunctionType, Invariant]]:
             elif hidden := _invariant_inside(member, name):
                 problem = f"The invariant {base.__name__}.{name} is under another decorator."
                 raise DefinitionError(
-                    problem, ONE_DECORATOR, function_location(inspect.unwrap(hidden))
+                    problem, USE_ONE_DECORATOR, function_location(inspect.unwrap(hidden))
                 )
     return [(getattr(cls, name), mark) for name, mark in marks.items()]
 
 
 def _invariant_inside(member: object, name: str) -> FunctionType | None:
-    """The marked method `name`, if decorators have wrapped it in `member`."""
+    """Finds the invariant called `name`, if other decorators have wrapped it in `member`."""
     found = [member]
     for each in found:
         if isinstance(each, FunctionType):
@@ -169,13 +178,16 @@ def _invariant_inside(member: object, name: str) -> FunctionType | None:
                 return each
             held = list(cells_of(each).values())
         else:
-            held = [getattr(each, slot, None) for slot in _WRAPPERS_SLOTS]
+            held = [getattr(each, slot, None) for slot in _WRAPPED_FUNCTION_ATTRIBUTES]
         found += [inner for inner in held if isinstance(inner, _WRAPPED) and inner not in found]
     return None
 
 
 def tag_of(models: Sequence[t.Model], preferred: object = None) -> ModelField | None:
-    """A field whose Literal values tell the models apart, as the first of them declares it."""
+    """Finds the tag of a union: a Literal field whose values tell these models apart.
+
+    The field named `preferred` is tried first. The first model's field is returned.
+    """
     candidates = given_fields(models[0].cls)
     for tag in sorted(candidates, key=lambda field: field.name != preferred):
         twins = [fields_of(model.cls).get(tag.name) for model in models]
@@ -187,11 +199,13 @@ def tag_of(models: Sequence[t.Model], preferred: object = None) -> ModelField | 
 
 
 def tag_values(model: t.Model, tag: ModelField) -> list[object]:
+    """The JSON values of the tag that select this model."""
     choices = t.members(fields_of(model.cls)[tag.name].type)
     return [t.wire_value(choice) for choice in choices if isinstance(choice, t.Exactly)]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
+    """The remedy for an unknown name: the closest known name, or else a list of them all."""
     known = list(known)
     if close := difflib.get_close_matches(name, known, n=1):
         return f"Did you mean {close[0]}?"

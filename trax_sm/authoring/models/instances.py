@@ -1,4 +1,4 @@
-"""Builds typed values from valid JSON, without validating it again."""
+"""Builds model instances from JSON that is already valid, without validating it again."""
 
 from contextlib import suppress
 from datetime import date, time
@@ -23,6 +23,7 @@ _KINDS: dict[t.Type, tuple[type, ...]] = {
 
 
 def read_model(cls: type[BaseModel], data: JsonObject) -> Any:
+    """Builds an instance whose derived fields give their stored values."""
     fields = fields_of(cls)
     values = {
         name: read_value(f.type, data[f.wire]) for name, f in fields.items() if f.wire in data
@@ -36,7 +37,8 @@ def read_model(cls: type[BaseModel], data: JsonObject) -> Any:
 
 
 def read_value(type_: t.Type, value: Json) -> Any:
-    if value is None:  # A committed snapshot may hold it for a question that is now required.
+    """Converts valid JSON to the Python value of this type."""
+    if value is None:  # A committed snapshot may hold None for a question that is now required.
         return None
     match type_:
         case t.Union(members):
@@ -70,6 +72,7 @@ def read_value(type_: t.Type, value: Json) -> Any:
 
 
 def _member_for(members: tuple[t.Type, ...], value: Json) -> t.Type:
+    """Picks the member of a union that this JSON value belongs to."""
     if t.JSON in members:
         return t.JSON
     models = [member for member in members if isinstance(member, t.Model)]

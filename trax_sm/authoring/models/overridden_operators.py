@@ -1,4 +1,4 @@
-"""Refuses a value whose class changes what an operator does, since the engines would not."""
+"""Refuses a value whose class overrides an operator, since the engines would not run that code."""
 
 import inspect
 from collections.abc import Iterable, Iterator
@@ -8,14 +8,14 @@ from pydantic import BaseModel
 
 from trax_sm.ir.errors import DefinitionError
 
-# The special methods that no translated operator calls. A subclass may define these alone.
+# No translated operator calls these special methods, so a subclass may define them.
 _HARMLESS = {
     *("__new__", "__init__", "__init_subclass__", "__class_getitem__", "__annotate_func__"),
     *("__setattr__", "__delattr__", "__setitem__", "__delitem__", "__dir__", "__repr__"),
     *("__copy__", "__deepcopy__", "__replace__", "__reduce__", "__reduce_ex__", "__getnewargs__"),
     "__get_pydantic_json_schema__",
 }
-_SPELLING = {"__str__", "__format__"}  # An enum's own are run at build, for each of its members.
+_SPELLING = {"__str__", "__format__"}  # An enum may define these: build() calls them.
 _TRUTH = ("__bool__", "__len__")
 _EQUALITY = ("__eq__", "__ne__")
 
@@ -33,7 +33,7 @@ def check_subclass(value: object, base: type) -> None:
 
 
 def check_choice(value: object) -> None:
-    """As `check_subclass`, for a Literal's value or an enum's member."""
+    """Like `check_subclass`, for a Literal's value or an enum's member."""
     for base in (bool, int, float, str):
         if isinstance(value, base):
             check_subclass(value, base)
@@ -43,22 +43,23 @@ def check_choice(value: object) -> None:
 
 
 def check_enum_hooks(cls: type[Enum]) -> None:
-    """For a field's type, since with one of these pydantic would take other values."""
+    """Refuses an enum field whose class has a hook that makes pydantic accept other values."""
     hooks = ("_missing_", "__get_pydantic_core_schema__", "__get_validators__")
     _refuse_own(cls, Enum, hooks, "Remove it, and give the enum a member for each valid value.")
 
 
 def check_model_operators(cls: type[BaseModel]) -> None:
+    """Refuses a constant model whose class changes equality or truth."""
     _refuse_own(cls, BaseModel, (*_EQUALITY, *_TRUTH), "Give it a method with a name instead.")
 
 
 def check_dataclass(cls: type) -> None:
-    """Comparing dataclasses does not translate, so only their truth is at stake."""
+    """Refuses a dataclass that changes truth. Comparing dataclasses never translates anyway."""
     _refuse_own(cls, object, _TRUTH, "Give it a field that says so instead.")
 
 
 def check_method(member: Enum, name: str) -> None:
-    """For a method of `str` that is called on an enum's member."""
+    """Refuses a call of a `str` method on an enum's member, if the enum overrides the method."""
     _refuse_own(type(member), str, [name], "Rename it, or call it on the member's .value.")
 
 
@@ -74,12 +75,12 @@ def _refuse(cls: type, names: Iterable[str], remedy: str) -> None:
 
 
 def _own_methods(cls: type, base: type) -> Iterator[str]:
-    """What `cls` and its parents define, apart from `base` and the machinery of enums."""
+    """The names of the methods that `cls` adds to `base`, apart from the standard enum ones."""
     for owner in cls.__mro__:
         if owner not in base.__mro__ and owner.__module__ not in ("builtins", "enum", "typing"):
             for name, member in vars(owner).items():
                 is_method = callable(member) or inspect.isroutine(member)
-                is_copied = getattr(member, "__module__", None) == "enum"  # As a Flag's `|` is.
+                is_copied = getattr(member, "__module__", None) == "enum"  # Flag copies in `|`.
                 if (is_method or isinstance(member, property)) and not is_copied:
                     yield name
 

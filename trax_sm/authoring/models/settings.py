@@ -1,4 +1,4 @@
-"""The settings of a model and of a field that are known to be honoured. Any other is refused."""
+"""Lists the pydantic settings of a model or a field that are supported, and refuses any other."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,9 +23,9 @@ _FOR_PYTHON_ALONE = {
     # No field has a type that these apply to.
     *("ser_json_timedelta", "ser_json_bytes", "val_json_bytes", "ser_json_inf_nan"),
 }
-_ONE_FORM = "Remove it. The wire has one form for each type."
-# For each, the one value that is honoured, and the remedy for any other.
-_FIXED: dict[str, tuple[object, str]] = {
+_ONE_SPELLING = "Remove it. Each type has one spelling in JSON."
+# Settings that may have just one value, each with that value and the remedy for any other.
+_ONE_VALUE_ONLY: dict[str, tuple[object, str]] = {
     "extra": (
         "forbid",
         "Every object is closed, and parse_form leaves out what a form adds. "
@@ -34,11 +34,11 @@ _FIXED: dict[str, tuple[object, str]] = {
     "validate_by_alias": (True, "Remove it, or remove the aliases."),
     "coerce_numbers_to_str": (False, "Send the value as text."),
     "use_enum_values": (False, "Remove it, or use a Literal. The wire holds the value either way."),
-    "json_encoders": ({}, _ONE_FORM),
-    "ser_json_temporal": ("iso8601", _ONE_FORM),
-    "url_preserve_empty_path": (False, _ONE_FORM),
+    "json_encoders": ({}, _ONE_SPELLING),
+    "ser_json_temporal": ("iso8601", _ONE_SPELLING),
+    "url_preserve_empty_path": (False, _ONE_SPELLING),
 }
-_OF_A_FIELD = {
+_FIELD_SETTINGS = {
     *("annotation", "required", "default", "default_factory", "validate_default", "metadata"),
     *("alias", "alias_priority", "validation_alias", "serialization_alias", "discriminator"),
     *("title", "field_title_generator", "description", "examples", "json_schema_extra"),
@@ -48,20 +48,22 @@ _UNKNOWN = "Remove it. State a rule in an @invariant instead."
 
 
 def check_settings(config: Mapping[str, Any]) -> None:
-    """Raises DefinitionError, with no location."""
+    """Raises DefinitionError, with no location, for an unsupported `model_config` entry."""
     for name, value in config.items():
-        honoured, remedy = _FIXED.get(name, (None, _UNKNOWN))
+        honoured, remedy = _ONE_VALUE_ONLY.get(name, (None, _UNKNOWN))
         if name not in _HONOURED | _FOR_PYTHON_ALONE and value not in (None, honoured):
             problem = f"it sets {name}={value!r}, which the browser would not apply."
             raise DefinitionError(problem, remedy)
 
 
 def check_field_settings(info: FieldInfo, name: str, wire: str) -> None:
-    """Raises DefinitionError, with no location."""
+    """Raises DefinitionError, with no location, for an unsupported `Field(...)` argument."""
     if (info.validation_alias or name) != wire:
         problem = "it has one name for reading and another for writing."
         raise DefinitionError(problem, 'Give it a single name, with Field(alias="...").')
-    for setting in (key for key, value in info.__repr_args__() if value and key not in _OF_A_FIELD):
+    for setting in (
+        key for key, value in info.__repr_args__() if value and key not in _FIELD_SETTINGS
+    ):
         if setting in ("exclude", "exclude_if"):
             problem = "it is excluded, but a snapshot holds every field."
             raise DefinitionError(problem, "Remove exclude, or keep the value elsewhere.")

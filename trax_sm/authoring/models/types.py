@@ -1,4 +1,8 @@
-"""The static types of translated Python. At run time every value is its JSON form."""
+"""The static types that the translator gives to fields and expressions.
+
+Other modules import this one as `t`. At run time every value is plain JSON, so these types are all
+that tells a date from text, or a tuple from a list.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +19,8 @@ from trax_sm.ir.values import wire_order
 
 @dataclass(frozen=True)
 class Primitive:
+    """A type with no parts, such as `int` or `date`. The constants below list them all."""
+
     name: str
 
     def __str__(self) -> str:
@@ -38,6 +44,8 @@ class Exactly:
 
 @dataclass(frozen=True)
 class ListOf:
+    """A list of any length."""
+
     item: Type
 
     def __str__(self) -> str:
@@ -46,6 +54,8 @@ class ListOf:
 
 @dataclass(frozen=True)
 class TupleOf:
+    """A tuple of a fixed length, with a type for each position. It is held as a list."""
+
     items: tuple[Type, ...]
     cls: type = tuple  # Or a NamedTuple.
 
@@ -55,7 +65,7 @@ class TupleOf:
 
 @dataclass(frozen=True)
 class DataclassOf:
-    """A constant of a dataclass, held as the list of its fields' values."""
+    """A constant instance of a dataclass. It is held as the list of its fields' values."""
 
     items: tuple[Type, ...]
     cls: type
@@ -66,7 +76,7 @@ class DataclassOf:
 
 @dataclass(frozen=True)
 class Items:
-    """What can be gone through and is held as a list, though in Python it is none."""
+    """An iterable, such as a set or a generator, that is held as a list though it is not one."""
 
     item: Type
     kind: Literal["set", "frozenset", "view", "iterator", "tuple"]
@@ -78,10 +88,10 @@ class Items:
 
 @dataclass(frozen=True)
 class DictOf:
-    """A JSON object if its keys are text; otherwise a constant, held as a list of pairs.
+    """A dict. With text keys it is held as a JSON object; any other is a constant list of pairs.
 
-    An object does not keep the order of its keys, so `order` does. It is empty if that is the
-    wire's, as for a field, and None if it is known only at run time.
+    A JSON object does not keep the order of its keys, so `order` records Python's order. It is
+    empty if the keys are sorted, as in a field, and None if the order is known only at run time.
     """
 
     key: Type
@@ -94,6 +104,8 @@ class DictOf:
 
 @dataclass(frozen=True)
 class Model:
+    """An instance of exactly this pydantic model."""
+
     cls: type[BaseModel]
 
     def __str__(self) -> str:
@@ -102,6 +114,8 @@ class Model:
 
 @dataclass(frozen=True)
 class Union:
+    """Any one of several types. Make one with `union`, which flattens and merges the members."""
+
     members: tuple[Type, ...]
 
     def __str__(self) -> str:
@@ -129,21 +143,23 @@ EMPTY_DICT = DictOf(NEVER, NEVER)
 
 
 def members(type_: Type) -> tuple[Type, ...]:
+    """The members of a union, or else just the type itself."""
     return type_.members if isinstance(type_, Union) else (type_,)
 
 
 def union(*types: Type) -> Type:
-    """Containers of one form become one member, which holds the union of what they hold."""
+    """The union of these types. Containers of one kind merge, as into `list[int | str]`."""
     flat = dict.fromkeys(member for type_ in types for member in members(type_))
-    forms: dict[object, list[Type]] = {}
+    groups: dict[object, list[Type]] = {}
     for member in flat:
         if not (isinstance(member, Exactly) and _BASES.get(member.kind) in flat):
-            forms.setdefault(_form(member), []).append(member)
-    kept = [_merge(alike) if len(alike) > 1 else alike[0] for alike in forms.values()]
+            groups.setdefault(_merge_key(member), []).append(member)
+    kept = [_merge(alike) if len(alike) > 1 else alike[0] for alike in groups.values()]
     return kept[0] if len(kept) == 1 else Union(tuple(kept))
 
 
-def _form(type_: Type) -> object:
+def _merge_key(type_: Type) -> object:
+    """A key that is equal for the types which `union` merges into one."""
     match type_:
         case ListOf():
             return list
@@ -168,7 +184,7 @@ def _merge(alike: Sequence[Any]) -> Type:
 
 
 def _shared_order(orders: list[tuple[str, ...] | None]) -> tuple[str, ...] | None:
-    """One order of keys that each of these agrees with."""
+    """An order of keys that agrees with each of these orders, or None if none is found."""
     known = [list(order) for order in orders if order is not None]
     if len(known) < len(orders):
         return None
@@ -179,6 +195,7 @@ def _shared_order(orders: list[tuple[str, ...] | None]) -> tuple[str, ...] | Non
 
 
 def only(type_: Type, keep: Callable[[Type], bool]) -> Type:
+    """The type with just the members that `keep` accepts."""
     return union(*filter(keep, members(type_)))
 
 
@@ -187,7 +204,7 @@ def without_none(type_: Type) -> Type:
 
 
 def widen(type_: Type) -> Type:
-    """The type that operators see: literals as their base, and int beside float as float."""
+    """The type as operators see it: a literal becomes its base type, and `int | float` a float."""
     widened = union(*(_widen_one(member) for member in members(type_)))
     return only(widened, lambda member: member != INT) if FLOAT in members(widened) else widened
 
@@ -204,11 +221,12 @@ _BASES: dict[type, Type] = {bool: BOOL, int: INT, float: FLOAT, str: STR}
 
 
 def wire_value(literal: Exactly) -> object:
+    """The JSON value of a choice, which for an enum's member is its `.value`."""
     return literal.value.value if isinstance(literal.value, Enum) else literal.value
 
 
 def on_wire(type_: Type) -> Type:
-    """The type with each enum member as its value."""
+    """The type with each enum member replaced by its value."""
     return union(*(Exactly(wire_value(m)) if isinstance(m, Exactly) else m for m in members(type_)))
 
 
@@ -221,14 +239,14 @@ def is_set(type_: Type) -> bool:
 
 
 def choices_of(type_: Type) -> list[object] | None:
-    """Every value of the type, if it is made of choices and None alone."""
+    """Every value of the type, or None unless it consists only of choices and None."""
     if all(isinstance(member, Exactly) or member == NONE for member in members(type_)):
         return [member.value if isinstance(member, Exactly) else None for member in members(type_)]
     return None
 
 
 def item_of(type_: Type) -> Type | None:
-    """What a `for` takes from it, if each of its members is held as a list of that."""
+    """The type of the items that a `for` would take, or None unless the type is held as a list."""
     items: list[Type] = []
     for member in members(type_):
         match member:

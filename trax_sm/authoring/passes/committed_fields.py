@@ -1,7 +1,7 @@
-"""Makes the edges out of a committed state carry its facts over as they were committed.
+"""Makes the edges that leave a committed state carry its values over as they were committed.
 
 Without this, an edge from Paid to Shipped would work the total out again at today's prices, and
-would refuse an answer that today's form no longer offers.
+would refuse an answer that today's journey no longer offers.
 """
 
 from typing import Literal
@@ -14,18 +14,23 @@ _NO_PAGES: Submission = {"pages": []}
 
 
 def keep_committed_fields(document: Document) -> None:
-    """Changes the edges in place. At version 1 nothing is older than the definition."""
+    """Changes the edges in place. Version 1 has no older snapshots, so it needs nothing."""
     for edge in document["edges"] if document["version"] > 1 else ():
         if edge["from"] in document["committed"] and edge["context"][0] == "object":
-            _keep(document, edge)
+            _keep_on_edge(document, edge)
 
 
-def _keep(document: Document, edge: EdgeIr) -> None:
+def _keep_on_edge(document: Document, edge: EdgeIr) -> None:
+    """Sets one edge's `keeps`, and makes its reducer allow for absent and dropped pages."""
     fields: dict[str, Expression] = edge["context"][1]
     source = document.get("submissions", {}).get(edge["from"], _NO_PAGES)
     target = document.get("submissions", {}).get(edge["to"], _NO_PAGES)
     carried = [name for name, value in fields.items() if value == _stored(name)]
-    kept = _kept(document, edge, carried) if edge["to"] in document["committed"] else []
+    kept = (
+        _unchanged_derived_fields(document, edge, carried)
+        if edge["to"] in document["committed"]
+        else []
+    )
     kept += [name for name in carried if name in source["pages"] and name in target["pages"]]
     fields |= {name: _stored(name) for name in kept}
 
@@ -47,8 +52,8 @@ def _keep(document: Document, edge: EdgeIr) -> None:
         edge["keeps"] = list(dict.fromkeys(kept))
 
 
-def _kept(document: Document, edge: EdgeIr, carried: list[str]) -> list[str]:
-    """The fields that hold a derived value, and that the edge gives no cause to work out again."""
+def _unchanged_derived_fields(document: Document, edge: EdgeIr, carried: list[str]) -> list[str]:
+    """The fields whose derived values can stay, since the edge changes nothing they read."""
     before, after = (fields_of(document["states"][state]) for state in (edge["from"], edge["to"]))
     kept = []
     for name, field in after.items():
@@ -57,12 +62,17 @@ def _kept(document: Document, edge: EdgeIr, carried: list[str]) -> list[str]:
             is_unchanged = read is not None and read.issubset(carried)
         else:
             is_unchanged = name in carried and _holds_formula(field, document["$defs"])
-        if is_unchanged and name in before and _meaning(before[name]) == _meaning(field):
+        if (
+            is_unchanged
+            and name in before
+            and _comparable_schema(before[name]) == _comparable_schema(field)
+        ):
             kept.append(name)
     return kept
 
 
 def _whole_fields(submission: Submission, kind: Literal["absent", "dropped"]) -> list[str]:
+    """The state's own fields, such as whole pages, that are absent or dropped."""
     return [path[0] for path in submission.get(kind, ()) if len(path) == 1]
 
 
@@ -74,5 +84,6 @@ def _holds_formula(field: Schema, definitions: Definitions) -> bool:
     return any("derived" in inner for inner in reachable(field, definitions))
 
 
-def _meaning(field: Schema) -> Schema:
+def _comparable_schema(field: Schema) -> Schema:
+    """The field's schema, apart from its default and the names of its formula's variables."""
     return {**field, "default": None, "derived": nameless(field.get("derived"))}

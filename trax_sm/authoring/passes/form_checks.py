@@ -1,4 +1,4 @@
-"""Refuses a form that nobody could fill in as its model says."""
+"""Refuses a form that a person could not fill in correctly."""
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
@@ -18,9 +18,9 @@ from trax_sm.ir.schemas import reachable
 def check_forms(
     document: Document, models: Mapping[str, type[BaseModel] | None], compiler: Compiler
 ) -> None:
-    """`models` are the forms, by trigger."""
+    """Checks each form's defaults and amounts of money. `models` has each trigger's model."""
     checks = Checks(document["$defs"], compiler)
-    untyped = server_only_triggers(document)
+    server_only = server_only_triggers(document)
     for trigger, form in forms_of(document).items():
         if not (cls := models.get(trigger)):
             continue
@@ -29,12 +29,12 @@ def check_forms(
             with blame_field(cls, names[question.name]):
                 for field, subject in _fields_in(question, "it"):
                     _check_default(field, subject, checks)
-                    if trigger not in untyped:
+                    if trigger not in server_only:
                         _check_money(field, subject, checks)
 
 
 def _fields_in(field: FormField, subject: str) -> Iterator[tuple[FormField, str]]:
-    """The field and all those inside it, each with what an error calls it."""
+    """Yields the field and every field inside it, each with the words that an error uses for it."""
     yield field, subject
     if field.kind == "list":
         yield from _fields_in(field.item, subject)
@@ -44,7 +44,10 @@ def _fields_in(field: FormField, subject: str) -> Iterator[tuple[FormField, str]
 
 
 def _check_default(field: FormField, subject: str, checks: Checks) -> None:
-    """pydantic never tests a default. Both engines do, so an empty box would be refused."""
+    """Refuses a default that breaks its field's own limits.
+
+    pydantic never tests a default, but both engines do, so they would refuse an empty box.
+    """
     if "default" not in field.written or field.kind in ("group", "union"):
         return
     default = deepcopy(field.written["default"])
@@ -57,7 +60,7 @@ def _check_default(field: FormField, subject: str, checks: Checks) -> None:
 
 
 def _check_money(field: FormField, subject: str, checks: Checks) -> None:
-    """A form passes such a field on unread, so 12 would be twelve pence."""
+    """Refuses Money in a field that a form takes as raw JSON, where 12 would be twelve pence."""
     if field.kind == "json" and any(
         "money" in schema for schema in reachable(field.schema, checks.definitions)
     ):

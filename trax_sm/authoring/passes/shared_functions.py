@@ -1,7 +1,7 @@
 """Writes a helper function once in the IR, however many rules it was inlined into.
 
-The translator inlines every call, since each place may know more about the arguments' types. This
-pass finds the copies that came out alike, and puts a `call` in place of each.
+The translator inlines every call, since each caller may know more about the arguments' types. This
+pass finds the copies that came out alike, and replaces each with a `call`.
 """
 
 from collections import Counter, defaultdict
@@ -28,25 +28,29 @@ from trax_sm.ir.sites import expression_sites
 
 
 def share_functions(document: Document, uses: Iterable[FunctionUse]) -> None:
-    """Changes the document in place. Its expressions must still be the translator's own objects."""
-    index = _Index(uses)
+    """Changes the document in place.
+
+    Inlined bodies are found by object identity, so the expressions must not have been copied since
+    they were translated.
+    """
+    index = _UseIndex(uses)
     sites = list(expression_sites(document))
 
     # A trial that shares everything shows which functions would be called from several places.
-    trial = _Sharing(index, lambda _: True)
+    trial = _CallRewriter(index, lambda _: True)
     roots = [trial.rewrite(site.value) for site in sites]
     roots += [function["body"] for function in trial.functions.values()]
     calls = Counter(node[1] for root in roots for node in walk(root) if node[0] == "call")
 
-    sharing = _Sharing(index, lambda use: calls[trial.names.get(id(use))] > 1)
+    sharing = _CallRewriter(index, lambda use: calls[trial.names.get(id(use))] > 1)
     for site in sites:
         site.replace(sharing.rewrite(site.value))
     if sharing.functions:
         document["functions"] = sharing.functions
 
 
-class _Index:
-    """Finds the use that a part of an expression came from, by the identity of its objects."""
+class _UseIndex:
+    """Finds the inlined function that a part of an expression came from, by object identity."""
 
     def __init__(self, uses: Iterable[FunctionUse]) -> None:
         self._by_body: dict[int, FunctionUse] = {}
@@ -58,10 +62,15 @@ class _Index:
                 self._by_body.setdefault(id(use.body), use)
 
     def of_body(self, node: Expression) -> FunctionUse | None:
+        """The function whose whole body is this node, if any."""
         return self._by_body.get(id(node))
 
     def of_run(self, node: Expression, start: int, longest: int) -> FunctionUse | None:
-        """The translator spreads a helper's `and` into its caller's, as a run of the operands."""
+        """The function whose body is the longest run of the node's operands from `start`, if any.
+
+        The translator flattens a helper's `and`, `or` or `concat` into its caller's, so such a body
+        is no longer a node of its own.
+        """
         fitting = [
             use
             for use in self._by_first_operand.get(id(node[start]), ())
@@ -75,15 +84,15 @@ class _Index:
 
 
 @dataclass(frozen=True)
-class _Parameter:
+class _SharedParameter:
     name: str
     argument: Expression
 
 
-class _Sharing:
-    """One rewriting of a document's expressions, from the inside out."""
+class _CallRewriter:
+    """Rewrites expressions from the inside out, and collects the functions that they now call."""
 
-    def __init__(self, index: _Index, is_shared: Callable[[FunctionUse], bool]) -> None:
+    def __init__(self, index: _UseIndex, is_shared: Callable[[FunctionUse], bool]) -> None:
         self.functions: dict[str, FunctionIr] = {}
         self.names: dict[int, str] = {}  # The function that each use became, by the use's id.
         self._index, self._is_shared = index, is_shared
@@ -112,7 +121,7 @@ class _Sharing:
         return [node[0], *operands] if len(operands) > 1 else operands[0]
 
     def _call(self, use: FunctionUse, inlined: Expression) -> Expression | None:
-        """A call that means the same as `inlined`, or None if that is to stay as it is."""
+        """Returns a call that means the same as `inlined`, or None if it should stay inlined."""
         if not self._is_shared(use):
             return None
         parameters, body = _abstract(inlined, _arguments(use))
@@ -129,6 +138,7 @@ class _Sharing:
 
 
 def _arguments(use: FunctionUse) -> Iterator[tuple[str, Expression]]:
+    """The arguments that are simple enough to be passed in an IR `call`, with their names."""
     for name, value in use.arguments.items():
         with suppress(DefinitionError):  # A class or another function is no value of the IR.
             term = value if isinstance(value, Term) else constant(value.value)
@@ -138,14 +148,16 @@ def _arguments(use: FunctionUse) -> Iterator[tuple[str, Expression]]:
 
 def _abstract(
     inlined: Expression, arguments: Iterable[tuple[str, Expression]]
-) -> tuple[list[_Parameter], Expression]:
-    """The expression with a parameter in place of each argument, and of any other free variable."""
+) -> tuple[list[_SharedParameter], Expression]:
+    """Makes a function body, with a parameter for each argument and each other free variable."""
     taken = {bound for node in walk(inlined) for _, _, bound in children(node) if bound}
-    candidates: dict[str, _Parameter] = {}  # By repr, which tells True from 1.
+    candidates: dict[str, _SharedParameter] = {}  # By repr, which tells True from 1.
     others = ((name, ["var", name]) for name in sorted(free_variables(inlined)))
     for name, argument in (*arguments, *others):
         if repr(argument) not in candidates:
-            candidates[repr(argument)] = parameter = _Parameter(unused_name(name, taken), argument)
+            candidates[repr(argument)] = parameter = _SharedParameter(
+                unused_name(name, taken), argument
+            )
             taken.add(parameter.name)
     used: set[str] = set()
 

@@ -1,4 +1,7 @@
-"""What an author says about a field's wording, and its place in the IR, apart from the schemas."""
+"""Copies titles, hints, labels and messages from the models into the IR's `wording`.
+
+Wording is kept apart from the schemas, so that changing it does not change the schema hash.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
@@ -26,7 +29,11 @@ def add_wording(
     hints: Mapping[str, str],
     locale: Locale,
 ) -> None:
-    """`models` are the forms and `hints` those of pages, by trigger. `locale` is their own."""
+    """Adds the machine's title and the wording of each form to the document.
+
+    `models` and `hints` are by the name of a trigger or a page. `locale` is the one that the texts
+    are written in.
+    """
     forms = {name: words for name, cls in models.items() if cls and (words := words_of_model(cls))}
     for page, hint in hints.items():
         forms.setdefault(page, {})["hint"] = _text(hint, "hint")
@@ -40,7 +47,7 @@ def add_wording(
 
 
 def add_wording_of_states(document: Document, states: Mapping[str, type[BaseModel]]) -> None:
-    """A page's answer is left out, since its issues come from its own form."""
+    """Adds the wording for issues in a state's context. Pages have theirs in their own forms."""
     for state, cls in states.items():
         fields, pages = words_of_model(cls).get("fields", {}), pages_held(document, state)
         own = {name: words for name, words in fields.items() if name not in pages}
@@ -49,7 +56,7 @@ def add_wording_of_states(document: Document, states: Mapping[str, type[BaseMode
 
 
 def _shown_in_issues(words: FieldWords) -> FieldWords:
-    """With no hint: a state's descriptions are for its authors, and the IR goes to browsers."""
+    """Keeps only what an issue can show. A state's descriptions are private notes, not hints."""
     shown: dict[str, Any] = {key: words.get(key) for key in ("title", "labels", "messages")}
     shown["item"] = _shown_in_issues(words["item"]) if "item" in words else None
     for key, table in (
@@ -62,6 +69,7 @@ def _shown_in_issues(words: FieldWords) -> FieldWords:
 
 
 def words_of_model(cls: type[BaseModel]) -> FieldWords:
+    """The wording of a model and of its fields, at any depth."""
     words: FieldWords = {}
     if title := cls.model_config.get("title"):
         words["title"] = _text(title, "title")
@@ -73,6 +81,7 @@ def words_of_model(cls: type[BaseModel]) -> FieldWords:
 
 
 def _words(annotation: Any, outer: list[object]) -> FieldWords:
+    """The wording of one annotation. `outer` is the metadata of the annotations around it."""
     annotation, metadata = unwrap(annotation)
     marks = list(_flattened([*metadata, *outer]))
     labels = [mark for mark in marks if isinstance(mark, Labels)]
@@ -97,7 +106,7 @@ def _words(annotation: Any, outer: list[object]) -> FieldWords:
 
 
 def _flattened(metadata: Iterable[object]) -> Iterator[object]:
-    """Each mark once, though a FieldInfo that is passed inward brings its own again."""
+    """Yields each marker once, including those inside a `Field(...)`."""
     found: dict[int, object] = {}
     for mark in metadata:
         inside = _flattened(mark.metadata) if isinstance(mark, FieldInfo) else ()
@@ -106,6 +115,7 @@ def _flattened(metadata: Iterable[object]) -> Iterator[object]:
 
 
 def _of_union(models: list[t.Model], marks: list[object], labels: list[Labels]) -> FieldWords:
+    """The wording of a union of models: a label for each tag value, and each branch's fields."""
     named = (getattr(mark, "discriminator", None) for mark in marks)
     tag = tag_of(models, next((name for name in named if name), None))
     if tag is None:
@@ -133,7 +143,7 @@ def _choices_in(type_: t.Type) -> list[object]:
 
 
 def _labels(choices: list[object], marks: list[Labels]) -> dict[str, str]:
-    """An enum's member may bring its own `label`, as one of Django's does."""
+    """Each choice's label: from `Labels`, or else from an enum's own `label`, as Django's have."""
     known = {_box_text(choice): choice for choice in choices}
     labels = {
         text: label
@@ -149,11 +159,13 @@ def _labels(choices: list[object], marks: list[Labels]) -> dict[str, str]:
 
 
 def _box_text(choice: object) -> str:
+    """A choice as the text that a form posts for it."""
     value = choice.value if isinstance(choice, Enum) else choice
     return as_text(value) if isinstance(value, str | int) else repr(value)
 
 
 def _apply(mark: object, words: FieldWords) -> None:
+    """Adds what one marker says to `words`."""
     if isinstance(mark, FieldInfo):
         if mark.title is not None:
             words["title"] = _text(mark.title, "title")
@@ -170,6 +182,7 @@ def _apply(mark: object, words: FieldWords) -> None:
 
 
 def _template(code: str, message: object) -> Template:
+    """Checks a field's own message for an issue code, and returns it as a template."""
     ours = [text for key, text in MESSAGES.items() if key.partition(".")[0] == code]
     if not ours:
         codes = dict.fromkeys(key.partition(".")[0] for key in MESSAGES)
@@ -184,6 +197,7 @@ def _template(code: str, message: object) -> Template:
 
 
 def _check_named(words: FieldWords) -> None:
+    """Refuses a message that uses `{field}` on a field with no title."""
     templates = words.get("messages", {}).values()
     if "title" not in words and any("field" in placeholders(each) for each in templates):
         problem = "its message has {field}, but it has no title to put there."
@@ -191,6 +205,7 @@ def _check_named(words: FieldWords) -> None:
 
 
 def placeholders(template: Template) -> set[str]:
+    """The names in braces in a message, or in any of its plural forms."""
     return set(PLACEHOLDER.findall(template if isinstance(template, str) else " ".join(template)))
 
 

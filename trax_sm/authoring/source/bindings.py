@@ -1,4 +1,8 @@
-"""What a function's outer names hold, so that one which changes before `build` can be refused."""
+"""Records the values of a function's outer names at the moment when it is declared.
+
+A function is translated later, in `build()`. If a name has changed by then, as a loop's variable
+does, the translator refuses it rather than use the wrong value.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -9,7 +13,7 @@ Bindings: TypeAlias = Mapping[tuple[FunctionType, str], object]
 
 
 def cells_of(function: FunctionType) -> dict[str, object]:
-    """What it takes from the functions around it, as far as that is assigned yet."""
+    """The function's closure variables that have been assigned so far, with their values."""
     values = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):
@@ -18,7 +22,7 @@ def cells_of(function: FunctionType) -> dict[str, object]:
 
 
 def bindings_of(declared: Iterable[object]) -> Bindings:
-    """What the outer names of these functions, and of the helpers in their modules, hold now."""
+    """The present values of the outer names of these functions, and of helpers in their modules."""
     bindings: dict[tuple[FunctionType, str], object] = {}
     functions = [each for each in declared if isinstance(each, FunctionType)]
     for function in functions:

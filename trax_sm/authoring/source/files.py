@@ -1,4 +1,4 @@
-"""Parses and indexes source files, and tells whether running code came from one."""
+"""Parses and indexes source files, and tells whether running code was compiled from one."""
 
 import __future__
 
@@ -14,12 +14,15 @@ LOCALS = ".<locals>."  # In a qualified name, it follows the name of a function.
 
 
 class SourceFile:
-    """One version of a file, indexed.
+    """One version of a Python file, with indexes into its syntax tree.
 
-    `functions` are by first line, and `classes` by qualified name. `values` are what a line passes
-    as a keyword or gives to a field, each with the prefix of the qualified names around it.
-    `definitions` are all that a qualified name is assigned or imported from; what a function
-    returns stands under its local name `return`.
+    Attributes:
+        functions: The functions and lambdas, by their first line.
+        classes: The classes, by qualified name.
+        values: The expressions of keyword arguments and of annotated fields, by line and name. Each
+            comes with the qualified prefix of its scope, such as `Shop.`.
+        definitions: Everything that a qualified name is assigned or imported from. A function's
+            returned expressions are under its local name `return`.
     """
 
     def __init__(self, lines: list[str], path: str) -> None:
@@ -41,7 +44,7 @@ class SourceFile:
             nodes += [(child, inner) for child in ast.iter_child_nodes(node)]
 
     def _index(self, node: ast.AST, prefix: str) -> str:
-        """Gives the prefix of the names inside the node."""
+        """Adds a node to the indexes, and returns the qualified prefix for the names inside it."""
         match node:
             case ast.Lambda() | ast.FunctionDef() | ast.AsyncFunctionDef():
                 first = min([node, *getattr(node, "decorator_list", ())], key=lambda n: n.lineno)
@@ -83,10 +86,11 @@ class SourceFile:
                 for each in targets:
                     self._define(prefix, each, value)
 
-    def gives(self, code: CodeType) -> bool:
-        """Whether compiling this text gives that very code, with the same lines and columns.
+    def compiles_to(self, code: CodeType) -> bool:
+        """Whether compiling this file gives exactly that code, with the same lines and columns.
 
-        A notebook compiles each statement by itself, which can give other instructions.
+        A notebook compiles each statement by itself, which can give other instructions, so that is
+        tried too.
         """
         flags = code.co_flags & __future__.annotations.compiler_flag
         begun = (node for node in self._tree.body if (node.end_lineno or 0) >= code.co_firstlineno)
@@ -119,7 +123,7 @@ _versions: dict[str, list[SourceFile]] = defaultdict(list)
 
 
 def source_file(path: str, module: dict[str, object]) -> SourceFile:
-    """The file as it is now. It is empty if there is none."""
+    """Returns the file's present version, which is empty if the file does not exist."""
     linecache.checkcache(path)
     lines, known = linecache.getlines(path, module), _versions[path]
     if not known or (known[-1].lines is not lines and known[-1].lines != lines):

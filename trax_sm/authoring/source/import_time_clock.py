@@ -1,7 +1,8 @@
 """Refuses a constant that was read from the clock, as in `CUTOFF = date.today() - MONTH`.
 
-It would hold the day of the import for good. Only the source tells it from any other date, so
-names are followed through assignments, imports and the helper functions of the same file.
+Such a constant would keep the day of the import for as long as the process runs. Its value looks
+like any other date, so the source is searched instead: names are followed through assignments,
+imports and the helper functions of the same file.
 """
 
 import ast
@@ -21,7 +22,7 @@ from trax_sm.authoring.source.locations import node_location
 from trax_sm.ir.errors import DefinitionError, Location
 
 _CLOCKS = ("today", "now", "utcnow", "localdate", "time.time", "time.time_ns")
-_DATA = (str, int, float, date, timedelta, list, tuple, set, frozenset, Mapping, BaseModel)
+_DATA_CLASSES = (str, int, float, date, timedelta, list, tuple, set, frozenset, Mapping, BaseModel)
 _READ_IT_IN_THE_RULE = (
     "Call today() or now() from trax_sm in the rule, or in a helper that it calls."
 )
@@ -29,7 +30,11 @@ _READ_IT_IN_THE_RULE = (
 
 @dataclasses.dataclass(frozen=True)
 class _Namespace:
-    """Where names are looked up. `prefix` is empty in a module, or like `Shop.` or `f.<locals>.`"""
+    """A scope in a source file.
+
+    `prefix` is the start of the qualified names in it: empty for a module, `Shop.` for a class, and
+    `f.<locals>.` for a function.
+    """
 
     path: str
     prefix: str
@@ -37,7 +42,7 @@ class _Namespace:
 
     @classmethod
     def of(cls, owner: object) -> list[Self]:
-        """Those that hold the attributes of a module or a class."""
+        """The namespaces in which an attribute of this module or class may be defined."""
         if isinstance(owner, ModuleType):
             return [cls(vars(owner).get("__file__") or "", "", vars(owner))]
         return [
@@ -49,6 +54,7 @@ class _Namespace:
 
     @classmethod
     def around(cls, function: FunctionType) -> Self:
+        """The namespace in which the function was defined."""
         code = function.__code__
         prefix = code.co_qualname.removesuffix(code.co_name)
         return cls(code.co_filename, prefix, function.__globals__)
@@ -57,44 +63,49 @@ class _Namespace:
         return dataclasses.replace(self, prefix=prefix)
 
     def enclosing(self) -> Iterator[Self]:
-        """Itself, the functions around it, and its module."""
+        """Yields this namespace, then those of the functions around it, and then the module's."""
         yield self
         functions = self.prefix.split(LOCALS)[:-1]
         for depth in reversed(range(len(functions) + 1)):
             yield self.inside("".join(name + LOCALS for name in functions[:depth]))
 
     def definitions(self, name: str) -> list[ast.expr | ast.ImportFrom] | None:
+        """What the name is assigned or imported from here, or None if it is not defined here."""
         if self.path.endswith((".pyc", ".so", ".pyd")):
             return None
         return source_file(self.path, self.module).definitions.get(self.prefix + name)
 
 
-def refuse_stopped_clock(name: str, location: Location | None, remedy: str) -> None:
-    """`location` is the call that has `name` as a keyword, or the field of that name."""
+def refuse_import_time_clock(name: str, location: Location | None, remedy: str) -> None:
+    """Checks the keyword argument or the field called `name` on the line at `location`."""
     if location is None:
         return
     for prefix, value in source_file(location.file, {}).values[location.line, name]:
-        _Search(remedy).expression(value, _Namespace(location.file, prefix, _module_at(location)))
+        _ClockSearch(remedy).expression(
+            value, _Namespace(location.file, prefix, _module_at(location))
+        )
 
 
 def check_outer_name(function: FunctionType, name: str, value: object) -> None:
-    """For a name that the function takes from its module, or from a function around it."""
+    """Checks a name that a function takes from its module, or from a function around it."""
     namespace = _Namespace.around(function)
     if _is_data(value):
         is_global = name not in function.__code__.co_freevars
-        _Search().name(name, namespace.inside("") if is_global else namespace)
+        _ClockSearch().name(name, namespace.inside("") if is_global else namespace)
 
 
 def check_default(function: FunctionType, default: ast.expr) -> None:
-    _Search().expression(default, _Namespace.around(function))
+    """Checks the default value of one of a function's parameters."""
+    _ClockSearch().expression(default, _Namespace.around(function))
 
 
 def check_attribute(owner: object, name: str) -> None:
-    _Search().attribute(owner, name)
+    """Checks a constant that is an attribute of a module or a class."""
+    _ClockSearch().attribute(owner, name)
 
 
-class _Search:
-    """Raises DefinitionError at the first reading of the clock that it meets."""
+class _ClockSearch:
+    """Follows a value back through the source, and raises at the first call of the clock."""
 
     def __init__(self, remedy: str = _READ_IT_IN_THE_RULE) -> None:
         self._remedy = remedy
@@ -157,11 +168,14 @@ def _is_clock(func: ast.expr) -> bool:
 
 
 def _is_data(value: object) -> bool:
-    """A stored record is not: whatever it was made from, a rule reads it as it is now."""
+    """Whether a value could hold a reading of the clock, and so is worth following.
+
+    A commit system's record is not followed, since a rule reads its stored values afresh.
+    """
     if get_origin(value) or isinstance(value, FieldInfo):  # A field's type, which may have bounds.
         return True
     is_row = dataclasses.is_dataclass(value) and not isinstance(value, type)
-    return (isinstance(value, _DATA) or is_row) and not hasattr(type(value), "__identity__")
+    return (isinstance(value, _DATA_CLASSES) or is_row) and not hasattr(type(value), "__identity__")
 
 
 def _imported(statement: ast.ImportFrom, namespace: _Namespace) -> ModuleType | None:
@@ -175,6 +189,6 @@ def _imported(statement: ast.ImportFrom, namespace: _Namespace) -> ModuleType | 
 
 
 def _module_at(location: Location) -> dict[str, Any]:
-    # A lazy module is of a subclass, and would be imported by a look at its names.
+    # A lazy module has its own class, and reading its names would import it.
     modules = (vars(each) for each in list(sys.modules.values()) if type(each) is ModuleType)
     return next((names for names in modules if names.get("__file__") == location.file), {})

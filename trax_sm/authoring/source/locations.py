@@ -1,4 +1,4 @@
-"""Finds the syntax tree of a function, and the lines that errors point at."""
+"""Finds the place in the author's source that a DefinitionError should point at."""
 
 import ast
 import linecache
@@ -13,6 +13,7 @@ from trax_sm.ir.errors import DefinitionError, Location
 
 
 def node_location(file: str, node: ast.expr | ast.stmt | ast.pattern) -> Location:
+    """The line and the columns of a syntax node."""
     line = linecache.getline(file, node.lineno).encode()
     end = node.end_col_offset if node.end_lineno == node.lineno else None
     # The parser counts bytes, and a terminal characters.
@@ -21,12 +22,16 @@ def node_location(file: str, node: ast.expr | ast.stmt | ast.pattern) -> Locatio
 
 
 def function_location(function: Callable[..., object]) -> Location | None:
+    """The first line of a function, or None if it has no Python code."""
     code = getattr(function, "__code__", None)
     return code and Location(code.co_filename, code.co_firstlineno)
 
 
 def caller_location() -> Location:
-    """Where the author called the public function that calls this."""
+    """The line on which the author called a public function.
+
+    It looks a fixed distance up the stack, so the public function must call it directly.
+    """
     frame = sys._getframe(2)
     return Location(frame.f_code.co_filename, frame.f_lineno)
 
@@ -41,7 +46,7 @@ def author_location() -> Location | None:
 
 
 def member_location(cls: type, name: str | None = None) -> Location | None:
-    """Where a class, or one of its bases, annotates `name`; failing that, the class itself."""
+    """The line that declares the field `name` in a class or a base, or else the class's line."""
     owners = [base for base in cls.__mro__ if name in annotated_names(base)]
     owner = owners[0] if owners else cls
     module = getattr(sys.modules.get(owner.__module__), "__dict__", {})
@@ -59,7 +64,11 @@ def member_location(cls: type, name: str | None = None) -> Location | None:
 
 @contextmanager
 def blame(locate: Callable[[], Location | None], subject: str = "") -> Iterator[None]:
-    """Gives a place and a subject to a DefinitionError that was raised without them."""
+    """Gives a location to a DefinitionError that is raised inside the block without one.
+
+    Low-level checks do not know which line they are checking, so they raise with no location and
+    their callers wrap them in this. `subject`, such as `Cart.total`, goes before the message.
+    """
     try:
         yield
     except DefinitionError as error:

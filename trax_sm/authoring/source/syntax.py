@@ -9,11 +9,14 @@ from trax_sm.ir.errors import DefinitionError
 
 
 def function_node(function: FunctionType) -> FunctionNode:
-    """The syntax of the code that runs, and never that of a file which has changed since."""
+    """Returns the syntax tree of the running code, even if its file has changed since it was read.
+
+    Raises DefinitionError if no known version of the file matches the code.
+    """
     code = function.__code__
     current = source_file(code.co_filename, function.__globals__)
     for file in versions_of(code.co_filename):
-        if file.gives(code):
+        if file.compiles_to(code):
             on_line = file.functions[code.co_firstlineno]
             named = [node for node in on_line if getattr(node, "name", "<lambda>") == code.co_name]
             if node := named[0] if len(named) == 1 else _pick_lambda(named, code):
@@ -26,7 +29,7 @@ def function_node(function: FunctionType) -> FunctionNode:
             function_location(function),
         )
     raise DefinitionError(
-        f"The source of {function.__qualname__} is not at hand, so it cannot be translated.",
+        f"The source of {function.__qualname__} is not available, so it cannot be translated.",
         "Define it in a .py file. Where only bytecode is shipped, export the machine first "
         "and load it with Machine.from_ir.",
         function_location(function),
@@ -34,7 +37,7 @@ def function_node(function: FunctionType) -> FunctionNode:
 
 
 def _pick_lambda(candidates: list[FunctionNode], code: CodeType) -> FunctionNode | None:
-    """Of the lambdas that start on one line, the innermost whose body holds the instructions."""
+    """Of several lambdas on one line, picks the innermost that spans the code's instructions."""
     spans = [
         ((line, column), (end_line, end_column))
         for line, end_line, column, end_column in code.co_positions()
@@ -50,14 +53,14 @@ def _pick_lambda(candidates: list[FunctionNode], code: CodeType) -> FunctionNode
     best = max(lambdas, key=lambda node: (held(node), node.col_offset), default=None)
     if best and held(best):
         return best
-    # On CPython 3.12 a lambda that returns a constant has no positions. Its bytecode tells.
-    return next((node for node in lambdas if _fingerprint(node) == _essence(code)), None)
+    # On CPython 3.12 a lambda that returns a constant has no positions. Compare bytecode instead.
+    return next((node for node in lambdas if _bytecode_of_lambda(node) == _bytecode_of(code)), None)
 
 
-def _fingerprint(node: ast.Lambda) -> object:
+def _bytecode_of_lambda(node: ast.Lambda) -> object:
     constants = compile(ast.Expression(node), "<lambda>", "eval").co_consts
-    return _essence([each for each in constants if isinstance(each, CodeType)][-1])
+    return _bytecode_of([each for each in constants if isinstance(each, CodeType)][-1])
 
 
-def _essence(code: CodeType) -> object:
+def _bytecode_of(code: CodeType) -> object:
     return code.co_code, repr(code.co_consts), code.co_names, code.co_varnames

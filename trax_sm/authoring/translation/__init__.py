@@ -1,6 +1,15 @@
-"""Translates plain Python, from its source, into typed expressions.
+"""Translates the source of a plain Python function into a typed expression of the IR.
 
-Each module registers the kinds of syntax node that it knows with the dispatchers in `scope`.
+`translate_test` and `translate_value` are the entry points. They inline the function, which calls
+the two dispatchers in `scope` for each syntax node. The other modules register their nodes with
+those dispatchers when they are imported. To translate more Python, add:
+
+- an operator to `arithmetic` or `comparisons`;
+- a built-in function to `BUILTINS` in `builtins`;
+- a method to `methods`, or to `text` if it is one of `str`;
+- an attribute, such as a date's `.year`, to `attributes`.
+
+`unsupported` holds the advice for what does not translate.
 """
 
 import ast
@@ -27,7 +36,7 @@ __all__ = ["Translation", "default_of", "translate_test", "translate_value"]
 def translate_test(
     function: object, arguments: Sequence[Term], translation: Translation
 ) -> Expression:
-    """The truth of what `function` returns for `arguments`."""
+    """Translates a guard, a condition or an invariant: whether `function(*arguments)` is true."""
 
     def returns(scope: Scope, node: ast.expr) -> Term:
         return Term(scope.condition(node).expression, t.BOOL)
@@ -43,9 +52,11 @@ def translate_value(
     translation: Translation,
     into: ModelField | None = None,
 ) -> Expression:
-    """What `function` returns for `arguments`, which must fit the field `subject`.
+    """Translates `function(*arguments)`, whose result must fit the type `wanted`.
 
-    If pydantic would validate the value as a field, `into` is that field.
+    `subject` is what errors call the result, such as `Cart.total`. If the result is stored in a
+    field that pydantic would validate, pass the field as `into`, so that the result is tidied for
+    it.
     """
 
     def returns(scope: Scope, node: ast.expr) -> Term:

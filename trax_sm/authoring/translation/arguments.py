@@ -14,7 +14,10 @@ Builtin: TypeAlias = Callable[[ast.Call, Scope], Value]
 def arguments(
     node: ast.Call, scope: Scope, *names: str, needs: int | None = None
 ) -> list[ast.expr]:
-    """The call's arguments in the order of `names`, of which the first `needs` must be given."""
+    """Returns a call's arguments in the order of `names`, whether given by position or by name.
+
+    The first `needs` of them are required. By default all are.
+    """
     by_name = {keyword.arg: keyword.value for keyword in node.keywords}
     given = list(node.args)
     while len(given) < len(names) and names[len(given)] in by_name:
@@ -26,7 +29,7 @@ def arguments(
 
 
 def keywords(node: ast.Call, scope: Scope, *names: str, positional: int) -> dict[str, ast.expr]:
-    """The arguments that are given, by name. The first `positional` may go without their names."""
+    """Returns a call's arguments by name. All are optional; the first `positional` need no name."""
     given = dict(zip(names[:positional], node.args, strict=False))
     given |= {keyword.arg: keyword.value for keyword in node.keywords if keyword.arg in names}
     if len(given) < len(node.args) + len(node.keywords):
@@ -36,6 +39,7 @@ def keywords(node: ast.Call, scope: Scope, *names: str, positional: int) -> dict
 
 
 def typed(node: ast.expr, scope: Scope, *allowed: t.Type) -> Term:
+    """Translates an argument that must have one of the `allowed` types."""
     term = scope.operand(node)
     if t.widen(term.type) not in (*allowed, t.NEVER):
         problem = f"{show(node)} is a {t.widen(term.type)}."

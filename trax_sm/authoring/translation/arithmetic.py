@@ -1,4 +1,4 @@
-"""`+ - * / // %` on numbers, dates, text and lists."""
+"""Translates `+ - * / // %` on numbers, dates, text and lists."""
 
 import ast
 import datetime
@@ -14,7 +14,7 @@ from trax_sm.authoring.translation.scope import Scope, evaluate, show
 from trax_sm.authoring.translation.terms import Static, Term, Value, joined
 from trax_sm.authoring.translation.unsupported import refusal_of
 
-# The operator for two ints, and the one for any other numbers.
+# For each Python operator, the IR's operator for two ints, and the one for any other numbers.
 _OPERATORS: dict[type[ast.operator], tuple[str, str]] = {
     ast.Add: ("add", "fadd"),
     ast.Sub: ("sub", "fsub"),
@@ -31,7 +31,7 @@ _IN_PYTHON: dict[type[ast.operator], Callable[[Any, Any], object]] = {
 
 
 def as_number(term: Term) -> Term | None:
-    """The term as an int or a float, with a bool as 0 or 1, if it is one of those."""
+    """Returns the term as an int or a float, with a bool as 0 or 1. None if it is no number."""
     match t.widen(term.type):
         case t.BOOL:
             return Term(["if", term.expression, 1, 0], t.INT)
@@ -101,7 +101,7 @@ def _on_sequences(left: Term, op: ast.operator, right: Term) -> Term | None:
 
 
 def _on_constant_times(left: Value, op: ast.operator, right: Value) -> Static | None:
-    """Python works these out itself, since only it has a constant's time zone to move it in."""
+    """Folds arithmetic on constant dates and timedeltas, since the IR would lose a time zone."""
     if isinstance(left, Static) and isinstance(right, Static) and type(op) in _IN_PYTHON:
         values = left.value, right.value
         if any(isinstance(value, datetime.timedelta) for value in values):

@@ -1,4 +1,4 @@
-"""Reading fields, properties, and the parts of dates."""
+"""Translates attribute access: fields, properties, enum attributes and the parts of dates."""
 
 import ast
 import inspect
@@ -10,7 +10,7 @@ from trax_sm.authoring.models import types as t
 from trax_sm.authoring.models.fields import fields_of, has_identity, suggest
 from trax_sm.authoring.source.import_time_clock import check_attribute
 from trax_sm.authoring.source.locations import blame
-from trax_sm.authoring.translation.constants import columns_of
+from trax_sm.authoring.translation.constants import field_names_of
 from trax_sm.authoring.translation.dates import on_the_calendar
 from trax_sm.authoring.translation.dicts import dict_item
 from trax_sm.authoring.translation.durations import SECONDS_A_DAY, days_of
@@ -28,6 +28,7 @@ def _attribute(node: ast.Attribute, scope: Scope) -> Value:
 
 
 def read_attribute(value: Value, node: ast.Attribute, scope: Scope) -> Value:
+    """Translates `node`, whose owner has already been translated to `value`."""
     if isinstance(value, Static) and value.value is not None:
         check_attribute(value.value, node.attr)
         return Static(_of_constant(value.value, node, scope))
@@ -42,7 +43,9 @@ def read_attribute(value: Value, node: ast.Attribute, scope: Scope) -> Value:
             return Term(days_of(owner), t.INT)
         case t.DURATION, "seconds":
             return Term(["mod", owner.expression, SECONDS_A_DAY], t.INT)
-        case t.TupleOf(items, cls) | t.DataclassOf(items, cls), name if columns := columns_of(cls):
+        case t.TupleOf(items, cls) | t.DataclassOf(items, cls), name if columns := field_names_of(
+            cls
+        ):
             if name not in columns:
                 problem = f"{cls.__name__} has no field {name}, and only its fields translate."
                 raise scope.error(node, problem, suggest(name, columns))
@@ -62,7 +65,7 @@ def read_attribute(value: Value, node: ast.Attribute, scope: Scope) -> Value:
 
 
 def _of_enum(owner: Term, node: ast.Attribute, scope: Scope) -> Term:
-    """Any attribute but the value is looked up in a table of each member's."""
+    """Reads an enum member's attribute. Any but `.value` becomes a lookup in a constant table."""
     if node.attr == "value":
         return Term(owner.expression, t.on_wire(owner.type))
     if len(t.members(t.on_wire(owner.type))) < len(t.members(owner.type)):
@@ -84,7 +87,7 @@ def is_model(type_: t.Type) -> bool:
 
 
 def on_each_model(owner: Term, node: ast.expr, scope: Scope, read: Callable[[Term], Term]) -> Term:
-    """Reads from whichever model of a union the owner turns out to be."""
+    """Applies `read` to each model of a union, and picks the right result at run time by tag."""
     models = list(t.members(owner.type))
     if len(models) == 1:
         return read(owner)
@@ -103,6 +106,7 @@ def on_each_model(owner: Term, node: ast.expr, scope: Scope, read: Callable[[Ter
 
 
 def _member(owner: Term, node: ast.Attribute, scope: Scope) -> Term:
+    """Reads a model's field. A property, or a derived field not yet filled in, is inlined."""
     assert isinstance(owner.type, t.Model)
     cls, name = owner.type.cls, node.attr
     if name == "id" and has_identity(owner.type):

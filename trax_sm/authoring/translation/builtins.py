@@ -1,4 +1,4 @@
-"""The built-in and library functions that translate."""
+"""Translates calls of built-in and library functions. `BUILTINS` at the end lists them."""
 
 import ast
 import math
@@ -43,6 +43,8 @@ def _len(node: ast.Call, scope: Scope) -> Term:
 
 
 def _quantifier(operator: str) -> Builtin:
+    """Makes the translator of `any` or `all`."""
+
     def translate(node: ast.Call, scope: Scope) -> Term:
         [argument] = arguments(node, scope, "items")
         if isinstance(argument, ast.GeneratorExp):
@@ -67,12 +69,14 @@ def _sum(node: ast.Call, scope: Scope) -> Term:
         types.add(first.type)
     if types == {t.INT}:
         return Term(["sum", items], t.INT)
-    if not ordered:  # Each step rounds.
+    if not ordered:  # Each addition of floats rounds, so the order changes the sum.
         raise order_error(node, scope)
     return Term(["fsum", items], t.FLOAT)
 
 
 def _extreme(operator: str) -> Builtin:
+    """Makes the translator of `min` or `max`."""
+
     def translate(node: ast.Call, scope: Scope) -> Term:
         if any(keyword.arg == "key" for keyword in node.keywords):
             remedy = (
@@ -91,7 +95,9 @@ def _extreme(operator: str) -> Builtin:
             problem = f"{show(node)} looks among values of {t.widen(item)}."
             remedy = "Pass numbers or dates. For datetimes, write `a if a < b else b`."
             raise scope.error(node, problem, remedy)
-        return _picked(Term(items, t.ListOf(item)), lambda found: [operator, found], default, scope)
+        return _item_or_default(
+            Term(items, t.ListOf(item)), lambda found: [operator, found], default, scope
+        )
 
     return translate
 
@@ -116,13 +122,15 @@ def _next(node: ast.Call, scope: Scope) -> Term:
     if not isinstance(argument, ast.GeneratorExp):
         remedy = "Write next((x for x in items if ...), default), or items[0]."
         raise scope.error(node, f"{show(argument)} is not a generator expression.", remedy)
-    return _picked(first_of(argument, scope), lambda found: ["index", found, 0], default, scope)
+    return _item_or_default(
+        first_of(argument, scope), lambda found: ["index", found, 0], default, scope
+    )
 
 
-def _picked(
+def _item_or_default(
     items: Term, pick: Callable[[Expression], Expression], default: list[ast.expr], scope: Scope
 ) -> Term:
-    """One item of a list or, if it is empty and one is given, the default."""
+    """Picks one item of a list, or gives the default if there is one and the list is empty."""
     assert isinstance(items.type, t.ListOf)
     item = items.type.item
     if not default:
@@ -158,6 +166,7 @@ def _round(node: ast.Call, scope: Scope) -> Term:
 
 
 def _converted(node: ast.Call, scope: Scope) -> Term:
+    """The argument of a numeric conversion such as `int()`, which must already be a number."""
     [argument] = arguments(node, scope, "number")
     term = scope.operand(argument)
     if number := as_number(term):
@@ -167,6 +176,8 @@ def _converted(node: ast.Call, scope: Scope) -> Term:
 
 
 def _whole(direction: Callable[[Expression], Expression]) -> Builtin:
+    """Makes the translator of a function that rounds to an int in this direction."""
+
     def translate(node: ast.Call, scope: Scope) -> Term:
         number = _converted(node, scope)
         if number.type == t.INT:
@@ -187,12 +198,14 @@ def _up(number: Expression) -> Expression:
 
 
 def _assert_never(node: ast.Call, scope: Scope) -> NoReturn:
+    """Always refuses. The translator skips unreachable branches, so this call is reachable."""
     [argument] = arguments(node, scope, "value")
     problem = f"{show(node)} is reached when {show(argument)} is {scope.term(argument).type}."
     raise scope.error(node, problem, "Add a branch for that.")
 
 
 def isinstance_condition(node: ast.Call, scope: Scope) -> TranslatedTest:
+    """Translates `isinstance(...)` as a test that narrows the type of its subject."""
     subject, classes = arguments(node, scope, "value", "classes")
     return instance_test(scope.term(subject), _classes(classes, scope), node, scope)
 

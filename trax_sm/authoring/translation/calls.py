@@ -1,4 +1,4 @@
-"""Calls: to helpers and methods, which are inlined, to constructors, and to built-ins."""
+"""Translates calls of the author's functions, of constructors and of built-ins."""
 
 import ast
 import datetime
@@ -34,14 +34,14 @@ _CONSTANT_MAKERS: dict[type, str] = {
     uuid.UUID: "Give the field the type UUID.",
     Enum: "Give the field that enum as its type, or look the member up in a constant dict.",
 }
-_DATA = (str, Mapping, list, datetime.date, datetime.timedelta, BaseModel, type(None))
+_DATA_CLASSES = (str, Mapping, list, datetime.date, datetime.timedelta, BaseModel, type(None))
 
 
 class SelfTranslating(Protocol):
-    """A callable that tells the translator what a call to it means, as those of commits do."""
+    """A callable that translates calls to itself. The commits package defines some."""
 
     def __translate__(self, node: ast.Call, scope: Scope) -> Value:
-        """What the call means. May raise `scope.error(...)`."""
+        """Translates one call. It may raise `scope.error(...)`."""
 
 
 def _is_self_translating(function: object) -> TypeGuard[SelfTranslating]:
@@ -66,7 +66,7 @@ def _call(node: ast.Call, scope: Scope) -> Value:
             return date_in_zone(moment, inner, scope)
     if isinstance(node.func, ast.Attribute):
         owner = scope.value(node.func.value)
-        if isinstance(owner, Term) or isinstance(owner.value, _DATA):
+        if isinstance(owner, Term) or isinstance(owner.value, _DATA_CLASSES):
             return _method(owner, node.func, node, scope)
         callee = read_attribute(owner, node.func, scope)
     else:
@@ -92,9 +92,11 @@ def _function(function: object, node: ast.Call, scope: Scope) -> Value:
         return BUILTINS[function](node, scope)
     remedy = function_remedy(function)
     match function:
-        case FunctionType() if not remedy and _is_authors(function):
+        case FunctionType() if not remedy and _is_authors_function(function):
             return _inline_call(function, [], node, scope)
-        case MethodType(__func__=FunctionType() as method) if not remedy and _is_authors(method):
+        case MethodType(__func__=FunctionType() as method) if not remedy and _is_authors_function(
+            method
+        ):
             return _inline_call(method, [Static(function.__self__)], node, scope)
     known = "Your own functions translate, and built-ins such as len, any, sum, min, round and str."
     raise scope.error(
@@ -102,12 +104,14 @@ def _function(function: object, node: ast.Call, scope: Scope) -> Value:
     )
 
 
-def _is_authors(function: FunctionType) -> bool:
+def _is_authors_function(function: FunctionType) -> bool:
+    """False for a function of pydantic or of the standard library, which is never inlined."""
     package = (function.__module__ or "").partition(".")[0]
     return package != "pydantic" and package not in sys.stdlib_module_names
 
 
 def _make_constant(cls: type, node: ast.Call, scope: Scope) -> Static | None:
+    """Calls the class now, if all of the arguments are constants. Otherwise returns None."""
     positional, named = _arguments(node, scope)
     values = [value.value for value in positional if isinstance(value, Static)]
     keywords = {name: value.value for name, value in named.items() if isinstance(value, Static)}
@@ -132,7 +136,7 @@ def _model_method(owner: Term, func: ast.Attribute, node: ast.Call, scope: Scope
     if func.attr == "model_copy" and not has_identity(owner.type):
         return copy_with(owner, node, scope)
     match inspect.getattr_static(cls, func.attr, None):
-        case FunctionType() as method if _is_authors(method):
+        case FunctionType() as method if _is_authors_function(method):
             return _inline_call(method, [owner], node, scope)
         case classmethod() | staticmethod():
             return scope.as_term(_function(getattr(cls, func.attr), node, scope), node)

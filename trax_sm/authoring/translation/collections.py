@@ -1,4 +1,4 @@
-"""Lists and tuples: writing them, going through them, indexing and slicing."""
+"""Translates list, tuple and set literals, iteration, indexing and slicing."""
 
 import ast
 from collections.abc import Hashable
@@ -14,7 +14,11 @@ from trax_sm.ir.expressions import Expression
 
 
 def items_of(node: ast.expr, scope: Scope) -> tuple[Expression, t.Type, bool]:
-    """The array that a `for` would go through, its items' type, and whether its order is right."""
+    """Translates an iterable.
+
+    Returns its expression as a list, the type of its items, and whether that list is in the order
+    that Python would use.
+    """
     value = scope.value_or_iterator(node)
     if isinstance(value, Static) and isinstance(value.value, EnumType):
         value = Static(list(value.value))
@@ -30,7 +34,7 @@ def items_of(node: ast.expr, scope: Scope) -> tuple[Expression, t.Type, bool]:
 
 
 def iterated(node: ast.expr, scope: Scope) -> tuple[Expression, t.Type]:
-    """`items_of`, for a use in which the order shows."""
+    """Like `items_of`, but refuses an iterable whose order may not be Python's."""
     items, item, ordered = items_of(node, scope)
     if not ordered:
         raise order_error(node, scope)

@@ -1,4 +1,4 @@
-"""`==`, `<`, `in`, `is`, and chains of them."""
+"""Translates `==`, `<`, `in` and `is`, and chains such as `a < b < c`."""
 
 import ast
 from enum import Enum, EnumType
@@ -26,8 +26,8 @@ _ORDERINGS = {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 _ORDERED = ({t.INT, t.FLOAT}, {t.DATE}, {t.DATETIME}, {t.TIME}, {t.DURATION})
 
 
-class _Side:
-    """One operand: its node, for errors, and its term."""
+class _Operand:
+    """One side of a comparison: its syntax node, for errors, and its translation."""
 
     def __init__(self, node: ast.expr, value: Value, scope: Scope) -> None:
         self.node = node
@@ -35,7 +35,7 @@ class _Side:
         self.term = scope.as_term(value, node)
 
     def choices(self) -> t.Type | None:
-        """The values that it names, if it is a constant choice or a written list of them."""
+        """The choices that the operand names, if it is a constant or a literal list of them."""
         if isinstance(self.node, ast.List | ast.Tuple | ast.Set):
             fixed = not any(isinstance(part, list) for part in self.term.expression[1:])
         else:
@@ -52,7 +52,7 @@ def _comparison(node: ast.Compare, scope: Scope) -> Value:
 
 @decide.register
 def _decide_comparison(node: ast.Compare, scope: Scope) -> TranslatedTest:
-    def side(position: int) -> _Side:
+    def side(position: int) -> _Operand:
         operand = node.comparators[position]
         if isinstance(operand, ast.Set) and isinstance(node.ops[position], ast.In | ast.NotIn):
             operand = ast.copy_location(ast.List(operand.elts, ast.Load()), operand)
@@ -61,28 +61,28 @@ def _decide_comparison(node: ast.Compare, scope: Scope) -> TranslatedTest:
             problem = f"{show(node)} names a whole enum, where `in` differs between Pythons."
             remedy = f"Give the field the type {show(operand)}, or list the members to look among."
             raise scope.error(node, problem, remedy)
-        return _Side(operand, value, scope)
+        return _Operand(operand, value, scope)
 
-    def chain(left: _Side, position: int) -> Term:
+    def chain(left: _Operand, position: int) -> Term:
         right = side(position)
         if position == len(node.ops) - 1:
             return Term(_compare(left, node.ops[position], right, node, scope).expression, t.BOOL)
 
         def link(middle: Term) -> Term:
-            shared = _Side(right.node, middle, scope)
+            shared = _Operand(right.node, middle, scope)
             first = _compare(left, node.ops[position], shared, node, scope).expression
             return Term(joined("and", [first, chain(shared, position + 1).expression]), t.BOOL)
 
         return scope.let("middle", right.term, link)
 
-    left = _Side(node.left, scope.value(node.left), scope)
+    left = _Operand(node.left, scope.value(node.left), scope)
     if len(node.ops) == 1:
         return _compare(left, node.ops[0], side(0), node, scope)
     return TranslatedTest(chain(left, 0).expression)
 
 
 def _compare(
-    left: _Side, op: ast.cmpop, right: _Side, node: ast.expr, scope: Scope
+    left: _Operand, op: ast.cmpop, right: _Operand, node: ast.expr, scope: Scope
 ) -> TranslatedTest:
     match op:
         case ast.Eq() | ast.NotEq():
@@ -96,7 +96,7 @@ def _compare(
     return negation(test) if isinstance(op, ast.NotEq | ast.IsNot | ast.NotIn) else test
 
 
-def _equal(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> TranslatedTest:
+def _equal(left: _Operand, right: _Operand, node: ast.expr, scope: Scope) -> TranslatedTest:
     if isinstance(left.value, Static) and not isinstance(right.value, Static):
         left, right = right, left
     if right.term.expression is None:
@@ -112,8 +112,8 @@ def _operands(terms: list[Term], node: ast.expr, scope: Scope) -> list[Expressio
     return in_days(*terms) or [comparable(term, node, scope) for term in terms]
 
 
-def _identical(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> TranslatedTest:
-    """`is` is `==` where no other value of the type is equal to the constant."""
+def _identical(left: _Operand, right: _Operand, node: ast.expr, scope: Scope) -> TranslatedTest:
+    """Translates `is` as `==`, which is right only if no other value of the type equals it."""
     single = right.value.value if isinstance(right.value, Static) else ...
     kinds = {m.kind if isinstance(m, t.Exactly) else m for m in t.members(left.term.type)}
     if single is None or (
@@ -125,7 +125,7 @@ def _identical(left: _Side, right: _Side, node: ast.expr, scope: Scope) -> Trans
     raise scope.error(node, problem, "Use ==. `is` is for None, bools and an enum's members.")
 
 
-def _contained(item: _Side, container: _Side, node: ast.expr, scope: Scope) -> TranslatedTest:
+def _contained(item: _Operand, container: _Operand, node: ast.expr, scope: Scope) -> TranslatedTest:
     holder = scope.present(container.value, container.node)
     match t.widen(holder.type):
         case t.STR if t.widen(scope.present(item.value, item.node).type) == t.STR:
@@ -147,15 +147,17 @@ def _contained(item: _Side, container: _Side, node: ast.expr, scope: Scope) -> T
     raise scope.error(node, problem, "Use `in` with a list, a dict's keys, or text in text.")
 
 
-def _found_among(test: Expression, item: _Side, items: t.Type) -> TranslatedTest:
+def _found_among(test: Expression, item: _Operand, items: t.Type) -> TranslatedTest:
+    """An `in` test, which shows that the item is not None if the container cannot hold None."""
     present = t.without_none(item.term.type)
     excludes_none = not {t.NONE, t.JSON} & set(t.members(items)) and present != t.NEVER
     return TranslatedTest(test, {key_of(item.term): present} if excludes_none else {})
 
 
 def _choice_test(
-    test: Expression, side: _Side, choices: t.Type, node: ast.expr, scope: Scope
+    test: Expression, side: _Operand, choices: t.Type, node: ast.expr, scope: Scope
 ) -> TranslatedTest:
+    """A test against constant choices. It refuses a choice that the field does not have."""
     declared = _declared_type(side, scope)
     if declared and (values := t.choices_of(declared)):
         for choice in t.members(choices):
@@ -165,10 +167,10 @@ def _choice_test(
     return among_choices(test, side.node, side.term, choices, scope)
 
 
-def _declared_type(side: _Side, scope: Scope) -> t.Type | None:
-    """The type of the field that it reads, whatever tests have shown since.
+def _declared_type(side: _Operand, scope: Scope) -> t.Type | None:
+    """The declared type of the field that an operand reads, before any narrowing.
 
-    It is unknown in a helper, which may serve wider types than this caller's.
+    It is None inside a helper, since other callers may pass that helper wider types.
     """
     if len(scope.calls) > 1 or scope.forked or not isinstance(side.node, ast.Attribute):
         return None
@@ -180,7 +182,7 @@ def _declared_type(side: _Side, scope: Scope) -> t.Type | None:
     return t.union(*(field.type for field in fields if field))
 
 
-def _check_may_be_equal(side: _Side, other: t.Type, node: ast.expr, scope: Scope) -> None:
+def _check_may_be_equal(side: _Operand, other: t.Type, node: ast.expr, scope: Scope) -> None:
     if not may_be_equal(side.term.type, other):
         verdict = "which are never equal"
     elif look_alike(side.term.type, other):
@@ -192,7 +194,9 @@ def _check_may_be_equal(side: _Side, other: t.Type, node: ast.expr, scope: Scope
     raise scope.error(node, problem, remedy)
 
 
-def _ordered(left: _Side, operator: str, right: _Side, node: ast.expr, scope: Scope) -> object:
+def _ordered(
+    left: _Operand, operator: str, right: _Operand, node: ast.expr, scope: Scope
+) -> object:
     terms = [scope.present(side.value, side.node) for side in (left, right)]
     types = [t.widen(term.type) for term in terms]
     if set(types) == {t.TIME}:

@@ -1,4 +1,4 @@
-"""Comprehensions and generator expressions."""
+"""Translates comprehensions and generator expressions."""
 
 import ast
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ from trax_sm.ir.expressions import Expression
 
 
 def unpacked(target: ast.expr, term: Term, scope: Scope) -> dict[str, Value]:
-    """The names that assigning a simple term to `target` binds."""
+    """Binds the names in an assignment's target, such as `key, value`, to the parts of a term."""
     match target, term.type:
         case ast.Name(name), _:
             return {name: term}
@@ -33,35 +33,36 @@ def unpacked(target: ast.expr, term: Term, scope: Scope) -> dict[str, Value]:
     raise scope.error(target, f"{show(target)} cannot be changed in place.", BUILD_ANEW)
 
 
-class _Loop(NamedTuple):
-    """One `for` clause."""
+class _ForClause(NamedTuple):
+    """One `for` clause of a comprehension, translated."""
 
     name: str
     items: Expression
     ordered: bool
-    keep: Expression | None  # Its `if`s.
-    inner: Scope | None  # None if no item gets that far.
+    keep: Expression | None  # The clause's `if` tests, joined by `and`.
+    inner: Scope | None  # The scope of the loop's body, or None if no item can reach it.
 
 
-def _enter(clause: ast.comprehension, scope: Scope) -> _Loop:
+def _enter(clause: ast.comprehension, scope: Scope) -> _ForClause:
     items, item, ordered = items_of(clause.iter, scope)
     name = scope.translation.fresh(
         clause.target.id if isinstance(clause.target, ast.Name) else "pair"
     )
     scope.translation.bound[name] = items
     if item == t.NEVER:
-        return _Loop(name, items, ordered, None, None)
+        return _ForClause(name, items, ordered, None, None)
     inner = scope.binding(unpacked(clause.target, variable(name, item), scope))
     if not clause.ifs:
-        return _Loop(name, items, ordered, None, inner)
+        return _ForClause(name, items, ordered, None, inner)
     test = inner.condition(ast.BoolOp(ast.And(), clause.ifs))
     reached = None if test.expression is False else inner.knowing(test.if_true)
-    return _Loop(name, items, ordered, test.expression, reached)
+    return _ForClause(name, items, ordered, test.expression, reached)
 
 
 def _collect(
     clauses: list[ast.comprehension], scope: Scope, element: Callable[[Scope], Term]
 ) -> tuple[Expression, t.Items]:
+    """Translates the clauses and the element into `filter`, `map` and `flatten`."""
     name, items, ordered, keep, inner = _enter(clauses[0], scope)
     if keep is not None:
         items = ["filter", name, items, keep]
@@ -80,7 +81,7 @@ def _collect(
 def quantified(
     operator: str, element: ast.expr, clauses: list[ast.comprehension], scope: Scope
 ) -> Expression:
-    """`any` or `all` over a generator, which stops at the same item as Python's does."""
+    """Translates `any` or `all` over a generator, so that it stops at the same item as Python."""
     if not clauses:
         return scope.condition(element).expression
     name, items, _, keep, inner = _enter(clauses[0], scope)
@@ -96,7 +97,7 @@ def quantified(
 
 
 def first_of(node: ast.GeneratorExp, scope: Scope) -> Term:
-    """A list of just the first item, or of none."""
+    """Translates the argument of `next()` as a list that holds its first item, or is empty."""
     name, items, ordered, keep, inner = _enter(node.generators[0], scope)
     if not ordered:
         raise order_error(node, scope)
@@ -114,7 +115,7 @@ def first_of(node: ast.GeneratorExp, scope: Scope) -> Term:
 
 
 def _refuse_lazy_source(clause: ast.comprehension, items: Expression, scope: Scope) -> None:
-    """The engines work out all of a source first, so they could fail where Python has stopped."""
+    """Refuses a nested generator that can fail, since the engines do not evaluate it lazily."""
     if isinstance(clause.iter, ast.GeneratorExp) and may_fail(items):
         problem = f"{show(clause.iter)} can fail on an item that Python would never reach."
         raise scope.error(clause.iter, problem, "Write one generator, or make this one a list.")
@@ -152,7 +153,7 @@ def _dict_comprehension(node: ast.DictComp, scope: Scope) -> Value:
 
 
 def _source_of_keys(node: ast.DictComp, scope: Scope) -> t.DictOf | None:
-    """The dict whose keys it keeps as they are, as `{k: ... for k, v in stock.items()}` does."""
+    """The dict whose keys a comprehension keeps, as `{k: ... for k, v in stock.items()}` does."""
     match node.generators:
         case [
             ast.comprehension(ast.Tuple([key, _]), ast.Call(ast.Attribute(source, "items")))

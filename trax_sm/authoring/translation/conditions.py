@@ -1,4 +1,4 @@
-"""`and`, `or`, `not` and conditional expressions, with the narrowing that they bring."""
+"""Translates `and`, `or`, `not` and `a if c else b`, and narrows types by their tests."""
 
 import ast
 from collections.abc import Callable
@@ -26,7 +26,7 @@ def branch(
     then: Callable[[Scope], Term],
     otherwise: Callable[[Scope], Term],
 ) -> Term:
-    """A branch that the types rule out is not translated, as a type checker would skip it."""
+    """Translates both arms of a test. As in a type checker, one that types rule out is skipped."""
     if test.expression is True:
         return then(scope.knowing(test.if_true))
     if test.expression is False:
@@ -44,7 +44,11 @@ def _decide_unary(node: ast.UnaryOp, scope: Scope) -> TranslatedTest:
 
 @decide.register
 def _decide_chain(node: ast.BoolOp, scope: Scope) -> TranslatedTest:
-    """`goes_on` is what lets the chain go past an operand; `stops`, what may end it at each."""
+    """Translates `and` or `or` as a test.
+
+    `goes_on` holds what is known when every operand so far has let evaluation continue. `stops`
+    holds, for each operand, what is known if evaluation ends there.
+    """
     is_and = isinstance(node.op, ast.And)
     goes_on: Facts = {}
     stops: list[Facts] = []
@@ -61,18 +65,19 @@ def _decide_chain(node: ast.BoolOp, scope: Scope) -> TranslatedTest:
             break
     expression = joined("and" if is_and else "or", operands) if operands else is_and
     if is_and:
-        return TranslatedTest(expression, goes_on, _in_each(stops))
-    return TranslatedTest(expression, _in_each(stops), goes_on)
+        return TranslatedTest(expression, goes_on, _facts_in_every_case(stops))
+    return TranslatedTest(expression, _facts_in_every_case(stops), goes_on)
 
 
-def _in_each(cases: list[Facts]) -> Facts:
+def _facts_in_every_case(cases: list[Facts]) -> Facts:
+    """What is known whichever of these cases applies."""
     shared = [key for key in (cases[0] if cases else ()) if all(key in case for case in cases)]
     return {key: t.union(*(case[key] for case in cases)) for key in shared}
 
 
 @evaluate.register
 def _chain(node: ast.BoolOp, scope: Scope) -> Value:
-    """As a value, a chain gives one of its operands."""
+    """Translates `and` or `or` as a value, which as in Python is one of the operands."""
     is_and = isinstance(node.op, ast.And)
     head, *rest = node.values
     tail = rest[0] if len(rest) == 1 else ast.copy_location(ast.BoolOp(node.op, rest), rest[0])

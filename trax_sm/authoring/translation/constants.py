@@ -1,4 +1,4 @@
-"""Turns a Python value from outside a function into a typed expression, or refuses it."""
+"""Turns a Python value from outside a function into a typed constant, or refuses it."""
 
 import dataclasses
 import datetime
@@ -14,8 +14,8 @@ from types import MappingProxyType
 from pydantic import BaseModel, HttpUrl
 
 from trax_sm.authoring.models import types as t
-from trax_sm.authoring.models.annotations import MINOR_UNITS, choice_of
-from trax_sm.authoring.models.fields import check_classes
+from trax_sm.authoring.models.annotations import USE_MINOR_UNITS, choice_of
+from trax_sm.authoring.models.fields import check_nested_classes
 from trax_sm.authoring.models.overridden_operators import (
     check_dataclass,
     check_model_operators,
@@ -27,7 +27,7 @@ from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.values import MAX_DEPTH, MAX_INTEGER, Json, NotJsonError, adopt
 
 # A constant is of one of these classes, or of a subclass that changes none of its operators.
-# A class stands before its own base.
+# A subclass is listed before its base, since the first match counts.
 _PLAIN_CLASSES = (
     *(bool, int, float, str, datetime.datetime, datetime.date, datetime.time),
     *(datetime.timedelta, uuid.UUID, HttpUrl, list, tuple, set, frozenset, OrderedDict, dict),
@@ -35,7 +35,7 @@ _PLAIN_CLASSES = (
 
 
 def constant(value: object) -> Term:
-    """Raises DefinitionError, with no location, for a value that the IR cannot carry."""
+    """Returns the term for a value. Raises DefinitionError, with no location, if it has none."""
     if is_record(value):
         return value.__term__()
     _check_class(value)
@@ -52,6 +52,7 @@ def constant(value: object) -> Term:
 
 
 def _describe(value: object, room: int) -> tuple[Json, t.Type]:
+    """Returns a value's JSON and its type. `room` is how many more levels it may nest."""
     if room == 0:
         raise NotJsonError("it is nested too deeply")
     _check_class(value)
@@ -79,7 +80,7 @@ def _describe(value: object, room: int) -> tuple[Json, t.Type]:
         case uuid.UUID():
             return str(value), t.UUID
         case BaseModel() if not is_record(value):
-            check_classes(value)
+            check_nested_classes(value)
             check_model_operators(type(value))
             return to_json(value), t.Model(type(value))
         case set() | frozenset():
@@ -92,12 +93,12 @@ def _describe(value: object, room: int) -> tuple[Json, t.Type]:
             data, types = _describe_each(value, room)
             return data, t.TupleOf(tuple(types), type(value))
         case MappingProxyType():
-            return _describe(_behind(value), room)
+            return _describe(_mapping_behind(value), room)
         case dict() if not hasattr(value, "__missing__"):
             return _describe_dict(value, room)
         case _ if dataclasses.is_dataclass(value) and not isinstance(value, type):
             check_dataclass(type(value))
-            values = [getattr(value, name) for name in columns_of(type(value))]
+            values = [getattr(value, name) for name in field_names_of(type(value))]
             data, types = _describe_each(values, room)
             return data, t.DataclassOf(tuple(types), type(value))
     raise DefinitionError(
@@ -106,14 +107,14 @@ def _describe(value: object, room: int) -> tuple[Json, t.Type]:
 
 
 def _check_class(value: object) -> None:
-    """An enum is checked as a choice, and a dict with defaults has an error of its own."""
+    """Refuses a subclass that overrides an operator. `_describe` checks enums and defaultdicts."""
     base = next((cls for cls in _PLAIN_CLASSES if isinstance(value, cls)), None)
     if base and not isinstance(value, Enum) and not hasattr(value, "__missing__"):
         check_subclass(value, base)
 
 
-def _behind(proxy: Mapping[object, object]) -> object:
-    """The mapping whose operators a read-only view passes on. No attribute gives it."""
+def _mapping_behind(proxy: Mapping[object, object]) -> object:
+    """The mapping that a `MappingProxyType` wraps, which only the garbage collector can reach."""
     [mapping] = gc.get_referents(proxy)
     return mapping
 
@@ -130,11 +131,11 @@ def holds_zoned_time(value: object) -> bool:
         case BaseModel():
             return not is_record(value) and holds_zoned_time(vars(value))
     return dataclasses.is_dataclass(value) and any(
-        holds_zoned_time(getattr(value, name)) for name in columns_of(type(value))
+        holds_zoned_time(getattr(value, name)) for name in field_names_of(type(value))
     )
 
 
-def columns_of(cls: type) -> Sequence[str]:
+def field_names_of(cls: type) -> Sequence[str]:
     """The names of the fields of a dataclass or a NamedTuple."""
     if dataclasses.is_dataclass(cls):
         return [field.name for field in dataclasses.fields(cls)]
@@ -160,7 +161,7 @@ def _describe_each(values: Iterable[object], room: int) -> tuple[list[Json], lis
 
 def _remedy(value: object) -> str:
     if isinstance(value, decimal.Decimal):
-        return MINOR_UNITS
+        return USE_MINOR_UNITS
     if isinstance(value, datetime.timedelta):
         return "Use a whole number of seconds."
     if isinstance(value, datetime.time):

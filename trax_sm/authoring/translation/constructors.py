@@ -1,4 +1,4 @@
-"""Building models: constructors, `model_copy`, and the defaults of fields."""
+"""Translates the ways to build a model: its constructor, `model_copy`, and its fields' defaults."""
 
 import ast
 from types import FunctionType
@@ -28,15 +28,19 @@ from trax_sm.authoring.vocabulary import clock
 from trax_sm.authoring.vocabulary.field_marker import FieldMarker
 from trax_sm.ir.errors import DefinitionError
 
-_ONCE = "A default is worked out once, when the machine is built."
+_DEFAULT_IS_FIXED = "A default is worked out once, when the machine is built."
 
 
 def default_of(field: ModelField) -> Static | None:
-    """The field's default as JSON. Raises DefinitionError with no location if it cannot be one."""
+    """The field's default as JSON, or None if it has no default.
+
+    Raises DefinitionError, with no location, for a default that is not a constant of the field's
+    type.
+    """
     if field.formula or field.info.is_required():
         return None
     if field.info.default_factory_takes_validated_data:
-        problem = f"its default_factory reads other fields. {_ONCE}"
+        problem = f"its default_factory reads other fields. {_DEFAULT_IS_FIXED}"
         raise DefinitionError(problem, "Make it @derived, or set it on an edge.")
     if factory := field.info.default_factory:
         _check_repeatable(factory)
@@ -55,7 +59,7 @@ def _default_value(field: ModelField) -> object:
     own = field.info.validate_default
     if not (field.config.get("validate_default") if own is None else own):
         return field.info.get_default(call_default_factory=True)
-    # pydantic would tidy it, so it is asked what it makes of it.
+    # With validate_default, pydantic may change the default, so let it validate one.
     declared: Any = (field.info.annotation, field.info)
     try:
         return vars(create_model("Default", __config__=field.config, value=declared)())["value"]
@@ -65,23 +69,28 @@ def _default_value(field: ModelField) -> object:
 
 
 def _check_repeatable(factory: object) -> None:
+    """Refuses a `default_factory` that might not return the same value each time."""
     if factory in (list, dict, set, frozenset, str, int, float, bool):
         return
     if isinstance(factory, type) and issubclass(factory, BaseModel):
         for field in given_fields(factory):
             with blame_field(factory, field.name):
                 if default_of(field) is None:
-                    raise DefinitionError("it has no default.", f"Give it one. {_ONCE}")
+                    raise DefinitionError("it has no default.", f"Give it one. {_DEFAULT_IS_FIXED}")
         return
     is_clock = factory in (clock.today, clock.now)
     if is_clock or function_remedy(factory) or not isinstance(factory, FunctionType):
         name = getattr(factory, "__qualname__", repr(factory))
         remedy = "Set the field on an edge, from the trigger's input or from today() or now()."
-        raise DefinitionError(f"default_factory={name} may differ each time. {_ONCE}", remedy)
-    inline(factory, [], {}, Scope(Translation(no_clock=_ONCE), (), {}, {}))
+        raise DefinitionError(
+            f"default_factory={name} may differ each time. {_DEFAULT_IS_FIXED}", remedy
+        )
+    # The result is not needed. Translating it refuses any use of the clock or of chance.
+    inline(factory, [], {}, Scope(Translation(no_clock=_DEFAULT_IS_FIXED), (), {}, {}))
 
 
 def construct(cls: type[BaseModel], node: ast.Call, scope: Scope) -> Term:
+    """Translates a call of a model's class, such as `Line(sku="pen")`."""
     if node.args or any(keyword.arg is None for keyword in node.keywords):
         remedy = f"Name each one, as in {cls.__name__}(field=value)."
         raise scope.error(node, f"{show(node)} does not name its fields.", remedy)
@@ -104,6 +113,7 @@ def construct(cls: type[BaseModel], node: ast.Call, scope: Scope) -> Term:
 
 
 def copy_with(model: Term, node: ast.Call, scope: Scope) -> Term:
+    """Translates `model.model_copy(update={...})`."""
     assert isinstance(model.type, t.Model)
     options = {keyword.arg: keyword.value for keyword in node.keywords}
     update = options.get("update", ast.Dict([], []))
@@ -117,7 +127,8 @@ def copy_with(model: Term, node: ast.Call, scope: Scope) -> Term:
         raise scope.error(node, f"{show(node)} does not show which fields change.", remedy)
     by_name = {field.name: field for field in given_fields(model.type.cls)}
     terms = _assigned(model.type.cls, by_name, changes, scope)
-    fields = {wire: term.expression for wire, term in terms.items()}  # pydantic tidies no copy.
+    # pydantic does not validate a copy, so these values are not tidied.
+    fields = {wire: term.expression for wire, term in terms.items()}
     return Term(["merge", model.expression, ["object", fields]], model.type) if fields else model
 
 
@@ -127,6 +138,7 @@ def _assigned(
     values: list[tuple[str, ast.expr]],
     scope: Scope,
 ) -> dict[str, Term]:
+    """Translates and type-checks the values that are given for fields. They come by wire name."""
     fields = {}
     for name, node in values:
         if name not in known:
@@ -140,6 +152,7 @@ def _assigned(
 
 
 def check_fits(term: Term, wanted: t.Type, subject: str, node: ast.expr, scope: Scope) -> None:
+    """Refuses a term that cannot be stored in `subject`, whose type is `wanted`."""
     if not assignable(term.type, wanted, scope.translation.by_shape):
         problem = f"{subject} holds {wanted}, but {show(node)} is {term.type}."
         raise scope.error(node, problem, misfit_remedy(term.type, wanted))

@@ -1,4 +1,4 @@
-"""The clock, time zones, and making and moving dates."""
+"""Translates the clock, time zones, and the making and moving of dates."""
 
 import ast
 import datetime
@@ -20,6 +20,7 @@ _DAYS_IN = {"days": 1, "weeks": 7}
 
 
 def _read_clock(node: ast.Call, scope: Scope) -> None:
+    """Notes that the function reads the clock, or refuses the call where that is not allowed."""
     if reason := scope.translation.no_clock:
         remedy = "Read the clock in a guard or on an edge, and store the date in a field."
         raise scope.error(node, f"{show(node)} reads the clock. {reason}", remedy)
@@ -51,13 +52,17 @@ def _zone(node: ast.expr, scope: Scope) -> str:
 
 
 def date_in_zone(moment: ast.expr, conversion: ast.Call, scope: Scope) -> Term:
-    """`moment.astimezone(zone).date()`, of which `conversion` is the inner call."""
+    """Translates `moment.astimezone(zone).date()`, of which `conversion` is the inner call."""
     zone = _zone(arguments(conversion, scope, "tz")[0], scope)
     return Term(["dateIn", typed(moment, scope, t.DATETIME).expression, zone], t.DATE)
 
 
 def on_the_calendar(term: Term, node: ast.expr, scope: Scope) -> Expression:
-    """A date or a datetime whose year, month or day is read. UTC's may not pass for the zone's."""
+    """Returns the expression of a date or a datetime whose year, month or day is being read.
+
+    It refuses a datetime that is in UTC while the builder is in another zone, since the two dates
+    differ for part of each day.
+    """
     translation = scope.translation
     if term.type != t.DATETIME or translation.zone == UTC_ZONE:
         return term.expression
@@ -72,7 +77,7 @@ def on_the_calendar(term: Term, node: ast.expr, scope: Scope) -> Expression:
 
 
 def moved(start: Term, duration: Term, node: ast.expr, scope: Scope, *, back: bool = False) -> Term:
-    """As in Python, a date moves by the timedelta's `.days` alone."""
+    """Adds a timedelta, or with `back` subtracts it. A date moves by `.days`, as in Python."""
     _refuse_zoned(start, node, scope)
     if start.type == t.DATE or durations.in_days(duration):
         operator, amount = "addDays", durations.days_of(duration)
@@ -84,7 +89,7 @@ def moved(start: Term, duration: Term, node: ast.expr, scope: Scope, *, back: bo
 
 
 def _refuse_zoned(start: Term, node: ast.expr, scope: Scope) -> None:
-    """Python would move it on its zone's clocks, but the IR keeps only its offset."""
+    """Refuses to move a constant with a time zone, since the IR keeps only its offset."""
     zoned = scope.translation.zoned if start.type == t.DATETIME else ()
     if zoned and any(repr(origin) in zoned for origin in _origins(start.expression, scope)):
         raise scope.error(
@@ -95,7 +100,7 @@ def _refuse_zoned(start: Term, node: ast.expr, scope: Scope) -> None:
 
 
 def _origins(expression: Expression, scope: Scope) -> Iterator[Expression]:
-    """The constants and arguments that a value may be taken from, or moved from."""
+    """Yields the constants and variables that an expression's value may come from."""
     bound, followed, nodes = scope.translation.bound, set(), [expression]
     for node in nodes:
         match node:
@@ -126,7 +131,7 @@ def _add_months(node: ast.Call, scope: Scope) -> Value:
         try:
             return Static(clock.add_months(known.value, months.expression))
         except (ValueError, OverflowError):
-            pass  # It fails in the same way if it is ever reached.
+            pass  # The expression below fails in the same way, but only if it is reached.
     _refuse_zoned(start, node, scope)
     return Term(["addMonths", start.expression, months.expression], start.type)
 
@@ -147,7 +152,7 @@ def _time(node: ast.Call, scope: Scope) -> Static:
 
 
 def date_with(start: Term, node: ast.Call, scope: Scope) -> Term:
-    """`start.replace(day=1)`, and the like."""
+    """Translates `start.replace(day=1)` and the like."""
     given = keywords(node, scope, *DATE_PARTS, positional=3)
     changed = {name: typed(part, scope, t.INT).expression for name, part in given.items()}
 

@@ -1,4 +1,4 @@
-"""Dicts: writing them, looking a key up, and going through them in Python's order."""
+"""Translates dict literals, lookups, and iteration in the order that Python would use."""
 
 import ast
 from dataclasses import replace
@@ -15,13 +15,14 @@ KEYS, VALUES = 0, 1
 
 
 def dict_items(mapping: Term, scope: Scope) -> Term:
-    """The view that `.items()` gives."""
+    """Translates `mapping.items()`."""
     type_ = _dict_type(mapping)
     pair = t.NEVER if type_.key == t.NEVER else t.TupleOf((type_.key, type_.value))
     return Term(_pairs(mapping, scope), t.Items(pair, "view", type_.order is not None))
 
 
 def _pairs(mapping: Term, scope: Scope) -> Expression:
+    """The list of a dict's key and value pairs, in Python's order if that is known."""
     type_ = _dict_type(mapping)
     if not t.has_text_keys(type_):
         return mapping.expression
@@ -39,7 +40,7 @@ def _pairs(mapping: Term, scope: Scope) -> Expression:
 
 
 def dict_column(mapping: Term, column: int, scope: Scope) -> Term:
-    """The view of its KEYS or of its VALUES."""
+    """Translates `mapping.keys()` or `mapping.values()`, as `column` is KEYS or VALUES."""
     type_, pair = _dict_type(mapping), scope.translation.fresh("pair")
     expression = ["map", pair, _pairs(mapping, scope), ["index", ["var", pair], column]]
     item = (type_.key, type_.value)[column]
@@ -47,6 +48,7 @@ def dict_column(mapping: Term, column: int, scope: Scope) -> Term:
 
 
 def dict_has(mapping: Term, key: Term, node: ast.expr, scope: Scope) -> Expression:
+    """Translates `key in mapping`."""
     type_ = _dict_type(mapping)
     # An object's keys are looked up by text alone, so None must be sought in a list of them.
     if t.has_text_keys(type_) and t.widen(t.on_wire(key.type)) == t.STR:
@@ -56,6 +58,7 @@ def dict_has(mapping: Term, key: Term, node: ast.expr, scope: Scope) -> Expressi
 
 
 def dict_item(mapping: Term, key: Term, node: ast.expr, scope: Scope) -> Term:
+    """Looks a key up, and fails at run time if it is missing."""
     type_ = _dict_type(mapping)
     if t.has_text_keys(type_):
         return Term(["index", mapping.expression, key.expression], type_.value)
@@ -67,6 +70,7 @@ def dict_item(mapping: Term, key: Term, node: ast.expr, scope: Scope) -> Term:
 
 
 def check_key(mapping: Term, key: Term, node: ast.expr, scope: Scope) -> None:
+    """Refuses a key whose type can equal none of the dict's keys."""
     keys = _dict_type(mapping).key
     if not may_be_equal(key.type, keys):
         problem = f"{show(node)} is a {t.widen(key.type)}, but the keys are {keys}."
@@ -74,6 +78,7 @@ def check_key(mapping: Term, key: Term, node: ast.expr, scope: Scope) -> None:
 
 
 def look_up(mapping: Term, node: ast.Subscript, scope: Scope) -> Term:
+    """Translates `mapping[key]`. A constant dict must have every choice of the key's type."""
     key = scope.operand(node.slice)
     check_key(mapping, key, node.slice, scope)
     known = t.choices_of(_dict_type(mapping).key)
@@ -87,6 +92,7 @@ def look_up(mapping: Term, node: ast.Subscript, scope: Scope) -> Term:
 
 
 def text_key(node: ast.expr, scope: Scope) -> Term:
+    """Translates a key of a dict that is built at run time, which must be text."""
     key = scope.operand(node)
     if t.widen(t.on_wire(key.type)) not in (t.STR, t.NEVER):
         problem = f"{show(node)} is a {t.widen(key.type)}, but the keys of a JSON object are text."

@@ -1,6 +1,7 @@
-"""A timedelta is held as its whole seconds. These keep one of whole days recognisable as such.
+"""Helpers for timedeltas, which the IR holds as whole seconds.
 
-Days then move a date with `addDays`, which the solver and the SQL of `find` know the most about.
+A timedelta of whole days is written as `days * 86400`, so that it can be recognised later. It then
+moves a date with `addDays`, which the solver and the SQL of `find` handle better than seconds.
 """
 
 from trax_sm.authoring.models import types as t
@@ -12,17 +13,19 @@ SECONDS_A_DAY = 86_400
 
 
 def of_days(days: Expression) -> Term:
+    """The timedelta of this many days."""
     return Term(scaled(days, SECONDS_A_DAY), t.DURATION)
 
 
 def scaled(count: Expression, unit: int) -> Expression:
+    """Multiplies `count` by `unit`, at build time if it is a constant."""
     if isinstance(count, int) and abs(count * unit) <= MAX_INTEGER:
         return count * unit
     return count if unit == 1 else ["mul", count, unit]
 
 
 def whole_days(term: Term) -> Expression | None:
-    """Its number of days, if it is a timedelta that is known to have no seconds beside them."""
+    """The number of days in a timedelta that is known to be whole days, and otherwise None."""
     match term:
         case Term(int(seconds), t.DURATION) if seconds % SECONDS_A_DAY == 0:
             return seconds // SECONDS_A_DAY
@@ -32,19 +35,19 @@ def whole_days(term: Term) -> Expression | None:
 
 
 def days_of(duration: Term) -> Expression:
-    """Python's `.days`, which rounds down."""
+    """Translates `.days`, which rounds down."""
     days = whole_days(duration)
     return ["floorDiv", duration.expression, SECONDS_A_DAY] if days is None else days
 
 
 def in_days(*terms: Term) -> list[Expression] | None:
-    """The number of days of each, if they are all whole."""
+    """The number of days in each term, or None unless all are timedeltas of whole days."""
     days = [whole_days(term) for term in terms]
     return None if None in days else days
 
 
 def combined(operator: str, *durations: Term) -> Term:
-    """`add`, `sub`, `neg` or `abs` of timedeltas."""
+    """Applies `add`, `sub`, `neg` or `abs` to timedeltas."""
     if days := in_days(*durations):
         return of_days([operator, *days])
     return Term([operator, *(each.expression for each in durations)], t.DURATION)

@@ -1,4 +1,4 @@
-"""Makes equality of JSON mean what equality of the Python values means."""
+"""Rewrites the operands of `==`, so that they are equal as JSON just when they are in Python."""
 
 import ast
 
@@ -10,7 +10,11 @@ from trax_sm.ir.expressions import Expression
 
 
 def comparable(term: Term, node: ast.expr, scope: Scope) -> Expression:
-    """One text for each instant and UUID, and no derived fields, which may not be filled in yet."""
+    """Returns the term in a canonical form for comparing.
+
+    Each instant and each UUID gets one spelling, and a set gets one order. A model loses its
+    derived fields, which may not be filled in yet.
+    """
     if _is_canonical(term.type):
         return term.expression
     value = term.expression
@@ -60,6 +64,7 @@ def _in_order(chosen: Term, item: t.Type, scope: Scope) -> Term:
 
 
 def _is_canonical(type_: t.Type) -> bool:
+    """Whether equal values of this type always have the same JSON."""
     match type_:
         case t.Union(parts) | t.TupleOf(parts):
             return all(map(_is_canonical, parts))

@@ -1,4 +1,4 @@
-"""Inlines a function: its parameters, local names, `if`, `match` and `return`."""
+"""Inlines a call of the author's function: binds its parameters, and translates its body."""
 
 import ast
 import copy
@@ -22,13 +22,16 @@ Returns: TypeAlias = Callable[[Scope, ast.expr], Term]  # How a returned express
 
 
 class _Unassigned(Exception):
-    pass
+    """One branch of an `if` leaves a local name without a value."""
 
 
 def bind_call(
     function: FunctionType, arguments: Sequence[Value], keywords: Mapping[str, Value], caller: Scope
 ) -> tuple[ast.Lambda | ast.FunctionDef, dict[str, Value]]:
-    """Its syntax and its parameters' values. Raises DefinitionError, with no location."""
+    """Returns a function's syntax tree, and the value that this call gives each parameter.
+
+    Raises DefinitionError, with no location, for a call that cannot be inlined.
+    """
     name = function.__name__
     if function in caller.calls:
         raise DefinitionError(f"{name} calls itself.", "Use a comprehension. Every run must end.")
@@ -72,7 +75,10 @@ def inline(
     caller: Scope,
     returns: Returns = Scope.term,
 ) -> Term:
-    """Raises DefinitionError with no location for a fault in the call itself."""
+    """Translates a call as the function's body. `returns` translates each returned expression.
+
+    A mistake in the call itself raises DefinitionError with no location.
+    """
     node, values = bind_call(function, arguments, keywords, caller)
 
     def fall_off(scope: Scope) -> Term:
@@ -88,20 +94,20 @@ def inline(
         scope.translation.uses.append(FunctionUse(function, bound, result.expression))
         return result
 
-    walker = _Function(returns)
+    walker = _FunctionWalker(returns)
     return walker.bind(list(values.items()), scope_inside(function, node, caller), run)
 
 
 def scope_inside(
     function: FunctionType, node: ast.Lambda | ast.FunctionDef, caller: Scope
 ) -> Scope:
-    """Where its first statement runs, before its parameters are bound."""
+    """The scope at the start of the function, before its parameters are bound."""
     locals_ = dict.fromkeys([] if isinstance(node, ast.Lambda) else names_assigned(node.body))
     return Scope(caller.translation, (*caller.calls, function), locals_, caller.facts)
 
 
-class _Function(Walker[Term]):
-    """Makes one expression of a function's statements."""
+class _FunctionWalker(Walker[Term]):
+    """Turns a function's statements into one expression."""
 
     def __init__(self, returns: Returns) -> None:
         self._returns = returns
@@ -128,7 +134,8 @@ class _Function(Walker[Term]):
         if may_return(statement):
             return either(lambda inner: rest(replace(inner, forked=True)))
 
-        # Each name takes one of two values, or a run of ifs would double the rest each time.
+        # Each assigned name becomes one conditional value. Translating the rest of the function
+        # under both branches instead would double its size at every `if`.
         def merged(name: str) -> Term | None:
             def final_value(inner: Scope) -> Term:
                 if inner.names[name] is None:

@@ -16,7 +16,7 @@ _SELF_MATCHING = ("bool", "int", "float", "str", "list", "dict", "tuple")
 
 
 @dataclass
-class _Match:
+class _PatternTests:
     """The tests that a pattern makes, in order, and what each of its names then stands for."""
 
     tests: list[ast.expr] = field(default_factory=list)
@@ -42,7 +42,7 @@ def _decide_guard(node: _CaseGuard, scope: Scope) -> TranslatedTest:
 
 
 def without_match(statements: Sequence[ast.stmt], file: str) -> list[ast.stmt]:
-    """The same statements, at any depth of `if`. Those that are given stay as they are."""
+    """Returns a copy of the statements with each `match` rewritten, also inside an `if`."""
     rewritten: list[ast.stmt] = []
     for statement in statements:
         match statement:
@@ -50,13 +50,15 @@ def without_match(statements: Sequence[ast.stmt], file: str) -> list[ast.stmt]:
                 branches = without_match(body, file), without_match(orelse, file)
                 rewritten.append(ast.copy_location(ast.If(test, *branches), statement))
             case ast.Match():
-                rewritten += _Rewriter(file).statement(statement)
+                rewritten += _MatchRewriter(file).statement(statement)
             case _:
                 rewritten.append(statement)
     return rewritten
 
 
-class _Rewriter:
+class _MatchRewriter:
+    """Rewrites one `match` statement, with a method for each kind of pattern."""
+
     def __init__(self, file: str) -> None:
         self._file = file
 
@@ -69,7 +71,7 @@ class _Rewriter:
             subject = _at(ast.Name(name, ast.Load()), subject)
         chain: list[ast.stmt] = []
         for case in reversed(statement.cases):
-            found = _Match()
+            found = _PatternTests()
             self._pattern(case.pattern, subject, found)
             if case.guard:
                 found.tests.append(_at(_CaseGuard(case.guard, found.captures), case.guard))
@@ -79,7 +81,7 @@ class _Rewriter:
             chain = [_at(ast.If(test, body, chain), case.pattern)] if found.tests else body
         return [*before, *chain]
 
-    def _pattern(self, pattern: ast.pattern, subject: ast.expr, found: _Match) -> None:
+    def _pattern(self, pattern: ast.pattern, subject: ast.expr, found: _PatternTests) -> None:
         match pattern:
             case ast.MatchValue(value):
                 found.tests.append(_at(ast.Compare(subject, [ast.Eq()], [value]), pattern))
@@ -103,14 +105,14 @@ class _Rewriter:
                 raise self._error(pattern, problem, "Match on mapping.get(key), or use `if`.")
 
     def _option(self, pattern: ast.pattern, subject: ast.expr) -> ast.expr:
-        found = _Match()
+        found = _PatternTests()
         self._pattern(pattern, subject, found)
         if found.captures:
             problem = "A name that is captured on each side of `|` does not translate."
             raise self._error(pattern, problem, "Write a case for each side.")
         return _all_of(found.tests, pattern)
 
-    def _class(self, pattern: ast.MatchClass, subject: ast.expr, found: _Match) -> None:
+    def _class(self, pattern: ast.MatchClass, subject: ast.expr, found: _PatternTests) -> None:
         if pattern.patterns and ast.unparse(pattern.cls) not in _SELF_MATCHING:
             remedy = f"Name each field, as in {ast.unparse(pattern.cls)}(field=value)."
             raise self._error(pattern, "This pattern does not name its fields.", remedy)
@@ -120,7 +122,9 @@ class _Rewriter:
         for name, inner in zip(pattern.kwd_attrs, pattern.kwd_patterns, strict=True):
             self._pattern(inner, _at(ast.Attribute(subject, name, ast.Load()), inner), found)
 
-    def _sequence(self, pattern: ast.MatchSequence, subject: ast.expr, found: _Match) -> None:
+    def _sequence(
+        self, pattern: ast.MatchSequence, subject: ast.expr, found: _PatternTests
+    ) -> None:
         parts = pattern.patterns
         stars = [at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)]
         if isinstance(subject, ast.Tuple) and not stars and len(subject.elts) == len(parts):
@@ -146,7 +150,10 @@ class _Rewriter:
 
 
 def _may_repeat(subject: ast.expr, statement: ast.Match) -> bool:
-    """Whether it is a plain path, or a tuple of them, from a name that no case captures."""
+    """Whether the subject can be repeated in each test, and so needs no temporary name.
+
+    It can if it is a path of attributes, or a tuple of them, from a name that no case captures.
+    """
     match subject:
         case ast.Tuple(items):
             return all(_may_repeat(item, statement) for item in items)
@@ -163,7 +170,7 @@ def _all_of(tests: list[ast.expr], pattern: ast.pattern) -> ast.expr:
 
 
 def _call(function: object, arguments: list[ast.expr], pattern: ast.pattern) -> ast.expr:
-    """The function stands there as a constant, so that no name of the author's can hide it."""
+    """Builds a call whose function is a constant, so that no name of the author's can shadow it."""
     return _at(ast.Call(ast.Constant(function), arguments, []), pattern)  # type: ignore[arg-type]
 
 
@@ -172,4 +179,5 @@ def _assignment(name: str, value: ast.expr) -> ast.stmt:
 
 
 def _at(node: _Node, origin: ast.AST) -> _Node:
+    """Gives a new node the source position of `origin`, for errors."""
     return ast.fix_missing_locations(ast.copy_location(node, origin))

@@ -1,4 +1,4 @@
-"""The methods of text, dicts and dates that translate."""
+"""Translates method calls on text, dicts, dates and timedeltas."""
 
 import ast
 

@@ -1,4 +1,4 @@
-"""Tests that tell the members of a union apart: None, a choice, isinstance."""
+"""Translates the tests that narrow a union: `is None`, a comparison with a choice, `isinstance`."""
 
 import ast
 import datetime
@@ -16,7 +16,7 @@ from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expressions import Expression
 
 _JSON_MEMBERS = (t.NONE, t.BOOL, t.FLOAT, t.STR, t.ListOf(t.JSON), t.DictOf(t.STR, t.JSON))
-_RUNTIME: dict[t.Type, tuple[type, str]] = {
+_RUNTIME_TYPES: dict[t.Type, tuple[type, str]] = {
     t.NONE: (type(None), "null"),
     t.BOOL: (bool, "boolean"),
     t.INT: (int, "number"),
@@ -32,7 +32,7 @@ _RUNTIME: dict[t.Type, tuple[type, str]] = {
 
 
 def narrowed(test: Expression, term: Term, if_true: t.Type, if_false: t.Type) -> TranslatedTest:
-    """`test`, with what it shows about `term`. It is a constant if the types decide it."""
+    """Pairs a test with the term's type on each side. If the types decide it, it is a constant."""
     if t.NEVER in (if_true, if_false) and _cannot_fail(term):
         return TranslatedTest(if_false == t.NEVER)
     yes, no = ({key_of(term): side} if side != t.NEVER else {} for side in (if_true, if_false))
@@ -40,7 +40,7 @@ def narrowed(test: Expression, term: Term, if_true: t.Type, if_false: t.Type) ->
 
 
 def _cannot_fail(term: Term) -> bool:
-    """A term that a test has narrowed was worked out for that test."""
+    """Whether skipping the term hides no fault: it is simple, or an earlier test evaluated it."""
     return is_simple(term.expression) or term.untested is not None
 
 
@@ -53,7 +53,10 @@ def is_none(term: Term) -> TranslatedTest:
 def among_choices(
     test: Expression, node: ast.expr, term: Term, choices: t.Type, scope: Scope
 ) -> TranslatedTest:
-    """`test` holds just if the term is one of the constant `choices`. A tag narrows its owner."""
+    """Narrows a term by `test`, which says whether it is one of the constant `choices`.
+
+    If the term is the tag of a union of models, that union is narrowed too.
+    """
     values = t.choices_of(choices) or []
     owner = owner_of(node, scope)
     type_ = _with_each_bool(term.type) if t.BOOL in t.members(t.widen(choices)) else term.type
@@ -102,13 +105,14 @@ def _tag_allows(owner: t.Type, name: str, possible: Callable[[t.Type], bool]) ->
 def instance_test(
     term: Term, classes: tuple[type, ...], node: ast.expr, scope: Scope
 ) -> TranslatedTest:
+    """Translates `isinstance(term, classes)`, and narrows the term."""
     options = [o for m in t.members(term.type) for o in (_JSON_MEMBERS if m == t.JSON else [m])]
     if t.FLOAT in options and (int in classes) != (float in classes):
         problem = f"{show(node)} would tell 2 from 2.0, which JSON does not."
         raise scope.error(node, problem, "Test for (int, float).")
     if any(isinstance(option, t.Items) for option in options):
         raise scope.error(node, f"{show(node)} tests a {term.type}.", "Make a list of it first.")
-    matching = [option for option in options if issubclass(_runtime(option)[0], classes)]
+    matching = [option for option in options if issubclass(_runtime_type(option)[0], classes)]
     others = [option for option in options if option not in matching]
     if not matching or not others:
         test: Expression = ["let", "_", term.expression, not others]
@@ -121,13 +125,13 @@ def instance_test(
 
 
 def member_test(term: Term, matching: list[t.Type], others: list[t.Type]) -> Term:
-    """Whether a simple term is of one of the `matching` members of its type."""
+    """Tests at run time whether a simple term is of a `matching` type, and not one of `others`."""
     value = term.expression
     if others == [t.NONE] and all(map(has_identity, matching)):  # A record is no JSON object.
         return Term(["ne", value, None], t.BOOL)
     tests = []
-    for kind in dict.fromkeys(_runtime(member)[1] for member in matching):
-        mine, rivals = ([m for m in ms if _runtime(m)[1] == kind] for ms in (matching, others))
+    for kind in dict.fromkeys(_runtime_type(member)[1] for member in matching):
+        mine, rivals = ([m for m in ms if _runtime_type(m)[1] == kind] for ms in (matching, others))
         if not rivals:
             tests.append(["isType", value, kind])
             continue
@@ -153,11 +157,13 @@ def look_alike(left: t.Type, right: t.Type) -> bool:
         for side in (left, right)
     )
     return any(
-        _runtime(a)[1] == _runtime(b)[1] and not may_be_equal(a, b) for a in lefts for b in rights
+        _runtime_type(a)[1] == _runtime_type(b)[1] and not may_be_equal(a, b)
+        for a in lefts
+        for b in rights
     )
 
 
-def _runtime(member: t.Type) -> tuple[type, str]:
+def _runtime_type(member: t.Type) -> tuple[type, str]:
     """The Python class and the JSON type of a member's values."""
     match member:
         case t.Model(cls):
@@ -169,5 +175,5 @@ def _runtime(member: t.Type) -> tuple[type, str]:
         case t.TupleOf(_, cls) | t.DataclassOf(_, cls):
             return cls, "array"
         case t.Exactly(kind=kind):
-            return kind, _RUNTIME[t.widen(t.on_wire(member))][1]
-    return _RUNTIME[member]
+            return kind, _RUNTIME_TYPES[t.widen(t.on_wire(member))][1]
+    return _RUNTIME_TYPES[member]

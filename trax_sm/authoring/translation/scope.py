@@ -1,4 +1,7 @@
-"""The state of a translation, and the two dispatchers that the other modules extend."""
+"""The state of a translation, and the two dispatchers that the other modules register with.
+
+`evaluate` translates a syntax node for its value, and `decide` translates one for its truth.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +46,7 @@ class TranslatedTest:
 
 @dataclass(frozen=True)
 class FunctionUse:
-    """A function as it was inlined in one place. `body` is the very object that stands there."""
+    """One place where a function was inlined. `body` is the same object that is in the IR there."""
 
     function: FunctionType
     arguments: Mapping[str, Value]
@@ -52,18 +55,37 @@ class FunctionUse:
 
 @dataclass
 class Translation:
-    """One function's translation, with all that is inlined into it."""
+    """The options and running state for one function and everything that is inlined into it.
 
-    no_clock: str | None = None  # Why the clock may not be read, if it may not.
-    complete: set[str] = field(default_factory=set)  # Variables whose derived fields are filled in.
-    bindings: Bindings = field(default_factory=dict)  # As they were when it was declared.
-    by_shape: bool = False  # Whether a model may be stored as another with the same fields.
-    uses: list[FunctionUse] = field(default_factory=list)  # Each function that was inlined.
-    zone: str | None = None  # Where today() is.
-    stores_utc: bool = False  # Whether a datetime is read back in UTC, whatever it was written in.
-    runs_once: bool = False  # If so, the caller's own variables may hold a reading of the clock.
-    bound: dict[str, Expression] = field(default_factory=dict, init=False)  # By variable.
-    zoned: set[str] = field(default_factory=set, init=False)  # Constants that lost a zone, by repr.
+    Attributes:
+        no_clock: If the function may not read the clock, the reason to give in the error.
+        complete: The variables whose derived fields are filled in at run time. For any other, a
+            derived field's formula is inlined.
+        bindings: The values that the function's outer names had when it was declared.
+        by_shape: Whether a model may be stored as another class with the same fields, as in a
+            migration.
+        uses: Collects each function that is inlined.
+        zone: The time zone whose date `today()` gives.
+        stores_utc: Whether a stored datetime is read back in UTC, whatever offset it was written
+            with.
+        runs_once: Whether the expression is used once and at once, as a query is. The caller's
+            local variables may then hold a reading of the clock.
+        bound: The expression behind each `let` or loop variable.
+        zoned: The `repr` of each constant that lost its time zone when it became JSON.
+        clock_read: Where the function reads the clock, if it does.
+        nodes: How many syntax nodes have been translated so far.
+    """
+
+    no_clock: str | None = None
+    complete: set[str] = field(default_factory=set)
+    bindings: Bindings = field(default_factory=dict)
+    by_shape: bool = False
+    uses: list[FunctionUse] = field(default_factory=list)
+    zone: str | None = None
+    stores_utc: bool = False
+    runs_once: bool = False
+    bound: dict[str, Expression] = field(default_factory=dict, init=False)
+    zoned: set[str] = field(default_factory=set, init=False)
     clock_read: Location | None = field(default=None, init=False)
     nodes: int = field(default=0, init=False)
     _names: Counter[str] = field(
@@ -71,27 +93,31 @@ class Translation:
     )
 
     def again(self) -> Self:
-        """A new translation on the same terms."""
+        """Starts a new translation with the same options."""
         return replace(self)
 
     def fresh(self, name: str) -> str:
-        """A variable name that is new. The quote cannot clash with a Python name."""
+        """Returns a new variable name. A repeated name gets a `'`, which no Python name has."""
         self._names[name] += 1
         return name if self._names[name] == 1 else f"{name}'{self._names[name]}"
 
 
 @dataclass(frozen=True)
 class Scope:
+    """What is known at one point of a function: its local names, and the narrowed types."""
+
     translation: Translation
     calls: tuple[FunctionType, ...]  # The functions being inlined, the current one last.
     names: Mapping[str, Value | None]  # None is a local that not every path has assigned.
     facts: Facts
-    forked: bool = False  # Whether other paths get here with other values for the names.
+    forked: bool = False  # Whether other branches reach this point with other values of the names.
 
     def binding(self, names: Mapping[str, Value | None]) -> Scope:
+        """This scope with more local names."""
         return replace(self, names={**self.names, **names})
 
     def knowing(self, facts: Facts) -> Scope:
+        """This scope with more narrowed types."""
         return replace(self, facts={**self.facts, **facts})
 
     def locate(self, node: ast.expr | ast.stmt) -> Location:
@@ -101,6 +127,7 @@ class Scope:
         return DefinitionError(problem, remedy, self.locate(node))
 
     def value(self, node: ast.expr) -> Value:
+        """Translates an expression, and refuses a generator, which could be read only once."""
         value = self.value_or_iterator(node)
         match value:
             case Term(type=t.Items(kind="iterator")):
@@ -112,7 +139,7 @@ class Scope:
         return value
 
     def value_or_iterator(self, node: ast.expr) -> Value:
-        """For the places that go through it there and then, so that a list may stand for it."""
+        """Like `value`, but allows a generator. Use it where the result is iterated at once."""
         self.translation.nodes += 1
         if self.translation.nodes > MAX_NODES:
             problem = f"With its helpers inlined, this function has over {MAX_NODES} parts."
@@ -123,9 +150,11 @@ class Scope:
         return value
 
     def term(self, node: ast.expr) -> Term:
+        """Translates an expression into a term, even if it is a constant."""
         return self.as_term(self.value(node), node)
 
     def as_term(self, value: Value, node: ast.expr) -> Term:
+        """Turns a value that is known at build time into a constant term."""
         if isinstance(value, Term):
             return value
         with blame(lambda: self.locate(node), show(node)):
@@ -135,7 +164,7 @@ class Scope:
         return term
 
     def present(self, value: Value, node: ast.expr) -> Term:
-        """The value as a term that is known not to be None."""
+        """Returns the value as a term, and refuses it if it may be None."""
         term = self.as_term(value, node)
         if t.NONE in t.members(term.type):
             remedy = f"Test it first, as in `{ast.unparse(node)} is not None and ...`."
@@ -143,13 +172,15 @@ class Scope:
         return term
 
     def operand(self, node: ast.expr) -> Term:
+        """Translates an expression that may not be None."""
         return self.present(self.value(node), node)
 
     def condition(self, node: ast.expr) -> TranslatedTest:
+        """Translates an expression for its truth."""
         return decide(node, self)
 
     def let(self, name: str, term: Term, body: Callable[[Term], Term]) -> Term:
-        """Evaluates `term` once and first, however often `body` uses it."""
+        """Calls `body` with a variable for `term`, so that `term` is evaluated only once."""
         if is_simple(term.expression):
             return body(term)
         bound = self.translation.fresh(name)
@@ -168,10 +199,12 @@ class Scope:
 
 
 def key_of(term: Term) -> Key:
+    """The key under which `Facts` records what is known about this term."""
     return repr(term.expression), term.untested or term.type
 
 
 def show(node: ast.AST) -> str:
+    """Quotes the source of a node for an error message, cut to one short line."""
     text = ast.unparse(node).partition("\n")[0]
     return f"`{text if len(text) <= 60 else text[:57] + '...'}`"
 
@@ -186,7 +219,7 @@ def evaluate(node: ast.expr, scope: Scope) -> Value:
 def decide(node: ast.expr, scope: Scope) -> TranslatedTest:
     """Translates an expression for its truth. Modules register the kinds that narrow types."""
     value = scope.value(node)
-    if remedy := _slip_in_test(node, value):
+    if remedy := _remedy_for_constant_test(node, value):
         raise scope.error(node, f"{show(node)} is always true.", remedy)
     if isinstance(value, Static) and not callable(value.value):
         return TranslatedTest(bool(value.value))
@@ -200,8 +233,8 @@ def decide(node: ast.expr, scope: Scope) -> TranslatedTest:
     )
 
 
-def _slip_in_test(node: ast.expr, value: Value) -> str | None:
-    """The remedy, if what is tested is written out, so that its truth is no question."""
+def _remedy_for_constant_test(node: ast.expr, value: Value) -> str | None:
+    """If a test is a literal that is always true, returns advice on what was probably meant."""
     match node, value:
         case ast.Tuple([_, *_]) | ast.List([_, *_]), _ if not _has_star(node):
             return "Join tests with `and`, and look for a stray comma."
@@ -223,6 +256,7 @@ def _constant(node: ast.Constant, scope: Scope) -> Value:
 
 @evaluate.register
 def _name(node: ast.Name, scope: Scope) -> Value:
+    """Looks a name up as Python would: in the locals, the closure, the module and the built-ins."""
     function = scope.calls[-1]
     if (local := scope.names.get(node.id)) is not None:
         return local

@@ -1,4 +1,4 @@
-"""Walks Python statements, for a function that gives a value and for a rule's body alike."""
+"""Walks Python statements. A function's body and a commit rule's body both use this walker."""
 
 import ast
 from abc import ABC, abstractmethod
@@ -19,9 +19,13 @@ Rest = Callable[[Scope], R]  # Walks what comes next, with the names and facts t
 
 
 class Walker(ABC, Generic[R]):
-    """Knows what each statement is. A subclass says what comes of it, as an `R`."""
+    """Walks statements in order, and leaves it to a subclass to build a result of type `R`.
+
+    It is written in continuation style: each step is given a `Rest` that walks whatever follows.
+    """
 
     def run(self, statements: Sequence[ast.stmt], scope: Scope, after: Rest[R]) -> R:
+        """Walks the statements, and calls `after` on any path that reaches their end."""
         for position, statement in enumerate(statements):
             rest = partial(self.run, statements[position + 1 :], after=after)
             match _as_plain_assignment(statement):
@@ -44,30 +48,34 @@ class Walker(ABC, Generic[R]):
         return after(scope)
 
     @abstractmethod
-    def returned(self, statement: ast.Return, scope: Scope) -> R: ...
+    def returned(self, statement: ast.Return, scope: Scope) -> R:
+        """Handles a `return`."""
 
     @abstractmethod
-    def fork(self, statement: ast.If, test: TranslatedTest, scope: Scope, rest: Rest[R]) -> R: ...
+    def fork(self, statement: ast.If, test: TranslatedTest, scope: Scope, rest: Rest[R]) -> R:
+        """Handles an `if`, whose test is already translated."""
 
     @abstractmethod
     def let(self, name: str, term: Term, scope: Scope, use: Callable[[Term], R]) -> R:
-        """Calls `use` with what stands for the term from here on."""
+        """Calls `use` with a stand-in for the term, which is assigned to `name`."""
 
     def value(self, node: ast.expr, scope: Scope) -> Value:
-        """What is assigned to a name."""
+        """Translates the right side of an assignment."""
         return scope.value(node)
 
     def assign_field(self, target: ast.Attribute, value: ast.expr, scope: Scope) -> None:
+        """Handles `owner.field = value`, which is refused unless a subclass allows it."""
         raise scope.error(target, f"{show(target)} cannot be changed in place.", BUILD_ANEW)
 
     def perform(self, statement: ast.stmt, call: ast.Call, scope: Scope) -> None:
-        """A call whose value is not used."""
+        """Handles a call whose result is not used, which is refused unless a subclass allows it."""
         raise self.refusal(statement, scope)
 
     def refusal(self, statement: ast.stmt, scope: Scope) -> DefinitionError:
         return scope.error(statement, *refusal_of(statement))
 
     def bind(self, values: Sequence[tuple[str, Value | None]], scope: Scope, rest: Rest[R]) -> R:
+        """Binds each name to its value in order, and then walks the rest."""
         if not values:
             return rest(scope)
         (name, value), later = values[0], values[1:]
@@ -94,6 +102,7 @@ class Walker(ABC, Generic[R]):
 
 
 def names_assigned(statements: Sequence[ast.stmt]) -> list[str]:
+    """The local names that these statements assign, in any branch."""
     names: list[str] = []
     for statement in statements:
         match _as_plain_assignment(statement):
@@ -114,7 +123,7 @@ def may_return(statement: ast.stmt) -> bool:
 
 
 def _as_plain_assignment(statement: ast.stmt) -> ast.stmt:
-    """`x += 1` and `x: int = 1` as `x = ...`, and any other statement as it is."""
+    """Rewrites `x += 1` and `x: int = 1` as `x = ...`, and returns any other statement as it is."""
     match statement:
         case ast.AnnAssign(target, _, ast.expr() as value):
             return ast.Assign([target], value)

@@ -1,7 +1,7 @@
-"""Puts a rule's value in a field, tidied as pydantic would tidy it.
+"""Prepares a computed value for a field, by stripping it or changing its case as pydantic would.
 
-The engines tidy only what is entered. So a value that a rule works out is tidied by its expression,
-and one that is carried over from a field of the same kind is left as it is.
+The engines tidy only input. So when a rule computes a value for a tidied field, the tidying is
+written into the rule's expression. A value that is copied from a field of the same kind needs none.
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,10 @@ _EMPTY: tuple[Expression, ...] = (None, ["list"], ["const", []], ["const", {}])
 
 
 def stored_in(field: ModelField, term: Term, translation: Translation) -> Expression:
-    """For a term of the field's type. Raises DefinitionError, with no location."""
+    """Returns the expression to store in the field, for a term that fits the field's type.
+
+    Raises DefinitionError, with no location, if the field has a rule that no expression can apply.
+    """
     if translation.by_shape or term.expression in _EMPTY:  # A migration only carries values over.
         return term.expression
     wanted = _schema(field)
@@ -36,7 +39,7 @@ def stored_in(field: ModelField, term: Term, translation: Translation) -> Expres
 
 
 def _schema(field: ModelField) -> Schema:
-    """A nested model is left out, since it was tidied when it was made."""
+    """The field's schema without its nested models, which were tidied when they were built."""
     return schema_of(field, UTC_ZONE, lambda _: "")
 
 
@@ -45,7 +48,7 @@ def _parts(schema: Schema) -> Iterator[Schema]:
 
 
 def _rules_in(schema: Schema) -> Iterator[str]:
-    """Those that nothing else in the schema holds a stored value to."""
+    """The names of the schema's rules that apply only to input, and never to a stored value."""
     for part in _parts(schema):
         rules = part.get("input", {})
         yield from tests_on_entry(part) | rules.keys() & {"trim"}
@@ -64,6 +67,7 @@ def _check_currency(given: Schema, wanted: Schema) -> None:
 
 
 def _tidied(value: Expression, schema: Schema, translation: Translation) -> Expression:
+    """Wraps an expression in the stripping and the change of case that the schema asks for."""
     if not any(_rules_in(schema)):
         return value
     if schema.get("type") == "string":

@@ -1,4 +1,4 @@
-"""What a piece of Python translates to: a typed expression, or a value known at build time."""
+"""What a piece of Python translates to, and small helpers that build and inspect expressions."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, TypeGuard
@@ -8,16 +8,18 @@ from trax_sm.authoring.models.fields import ModelField
 from trax_sm.ir.expressions import Expression, walk
 from trax_sm.ir.values import Json
 
-_PARTIAL = {"index", "step", "div", "floorDiv", "mod", "min", "max", "split"}
-_PARTIAL |= {"makeDate", "addDays", "addSeconds", "addMonths"}
+_MAY_FAIL = {"index", "step", "div", "floorDiv", "mod", "min", "max", "split"}
+_MAY_FAIL |= {"makeDate", "addDays", "addSeconds", "addMonths"}
 
 
 @dataclass(frozen=True)
 class Term:
+    """An expression of the IR, with its static type."""
+
     expression: Expression
     type: t.Type
     untested: t.Type | None = None  # Its type before tests narrowed it, if any did.
-    source: ModelField | None = None  # The field that it reads, if it does no more than that.
+    source: ModelField | None = None  # Set if the expression only reads this field.
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,12 @@ Value: TypeAlias = Term | Static
 
 
 class CommitRecord(Protocol):
-    """A stored model of commits, which has an `id` and is equal to itself alone. It is not data."""
+    """A stored record of a commit system. It is compared by its id, and is not JSON data."""
 
     __identity__: str
 
     def __term__(self) -> Term:
-        """The expression that stands for it, where a function names it as a constant."""
+        """The term for this record, where a function names it as a constant."""
 
 
 def is_record(value: object) -> TypeGuard[CommitRecord]:
@@ -48,6 +50,7 @@ def variable(name: str, type_: t.Type) -> Term:
 
 
 def literal(value: Json) -> Expression:
+    """The expression for a JSON constant. A list or a dict needs `const` around it."""
     return ["const", value] if isinstance(value, list | dict) else value
 
 
@@ -62,12 +65,12 @@ def root_of(expression: Expression) -> str | None:
 
 
 def is_simple(expression: Expression) -> bool:
-    """Whether it is cheap to repeat and cannot fail."""
+    """Whether an expression is cheap to repeat and cannot fail."""
     return not isinstance(expression, list) or root_of(expression) is not None
 
 
 def may_fail(expression: Expression, pair: str | None = None) -> bool:
-    """Whether Python could raise in working it out. `pair` is a variable known to hold one."""
+    """Whether evaluating the expression could raise. `pair` names a variable that holds a pair."""
 
     def is_partial(node: list[Expression]) -> bool:
         match node:
@@ -77,13 +80,13 @@ def may_fail(expression: Expression, pair: str | None = None) -> bool:
                 return divisor == 0
             case ["split", _, None | str() as separator, _]:
                 return separator == ""
-        return node[0] in _PARTIAL
+        return node[0] in _MAY_FAIL
 
     return any(map(is_partial, walk(expression)))
 
 
 def joined(operator: str, operands: list[Expression]) -> Expression:
-    """`and`, `or` or `concat` of one or more operands, with nested ones of its kind spread out."""
+    """Joins operands with `and`, `or` or `concat`, and flattens nested uses of that operator."""
     flat = [
         part
         for operand in operands

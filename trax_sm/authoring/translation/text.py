@@ -1,4 +1,4 @@
-"""F-strings, `str()`, and the methods of text."""
+"""Translates f-strings, `str()`, and the methods of text."""
 
 import ast
 import re
@@ -25,6 +25,7 @@ _FORMAT_IT_ELSEWHERE = (
 
 
 def text_method(text: Term, name: str, node: ast.Call, scope: Scope) -> Term | None:
+    """Translates a method of `str`, or returns None if that method does not translate."""
     with blame(lambda: scope.locate(node)):
         for member in _enum_members(text.type):
             check_method(member, name)
@@ -47,6 +48,7 @@ def text_method(text: Term, name: str, node: ast.Call, scope: Scope) -> Term | N
 
 
 def _affix(text: Term, operator: str, argument: ast.expr, scope: Scope) -> Term:
+    """Translates `startswith` or `endswith`, with one text or a tuple of them."""
     affixes = scope.operand(argument)
     if not (isinstance(affixes.type, t.TupleOf) and t.widen(t.union(*affixes.type.items)) == t.STR):
         return Term([operator, text.expression, typed(argument, scope, t.STR).expression], t.BOOL)
@@ -83,7 +85,7 @@ def _join(separator: Term, argument: ast.expr, scope: Scope) -> Term:
 
 def call_str(node: ast.Call, scope: Scope) -> Term:
     [argument] = arguments(node, scope, "object")
-    return _spelled(scope.operand(argument), str, argument, scope)
+    return _as_text(scope.operand(argument), str, argument, scope)
 
 
 @evaluate.register
@@ -100,7 +102,7 @@ def _replacement_field(node: ast.FormattedValue, scope: Scope) -> Value:
         raise scope.error(node.value, problem, _FORMAT_IT_ELSEWHERE)
     term = scope.present(value, node.value)
     if not spec:
-        return _spelled(term, str if node.conversion == _WITH_STR else format, node.value, scope)
+        return _as_text(term, str if node.conversion == _WITH_STR else format, node.value, scope)
     padding = _ZERO_PADDED.fullmatch(spec)
     is_int = t.widen(term.type) == t.INT and not _enum_members(term.type)
     if not (padding and is_int and node.conversion == _NO_CONVERSION):
@@ -120,14 +122,14 @@ def _format_spec(node: ast.FormattedValue, scope: Scope) -> str:
 
 
 def _padded(number: Expression, width: int) -> Term:
-    """A minus sign counts towards the width, and stands before the zeros."""
+    """Pads an int with zeros. A minus sign counts towards the width, and goes before the zeros."""
     sign = ["if", ["lt", number, 0], "-", ""]
     zeros = ["slice", "0" * width, ["len", ["decimal", number]], None]
     return Term(["concat", sign, zeros, ["decimal", ["abs", number]]], t.STR)
 
 
-def _spelled(term: Term, spell: Callable[[object], str], node: ast.expr, scope: Scope) -> Term:
-    """What `spell`, which is `str` or `format`, gives for the value."""
+def _as_text(term: Term, spell: Callable[[object], str], node: ast.expr, scope: Scope) -> Term:
+    """Translates `str(term)` or `format(term)`, as `spell` says. They can differ for an enum."""
     members, type_ = _enum_members(term.type), t.on_wire(term.type)
     if all(spell(member) == spell(member.value) for member in members):
         match t.widen(type_):
@@ -143,7 +145,10 @@ def _spelled(term: Term, spell: Callable[[object], str], node: ast.expr, scope: 
         table = scope.as_term(Static({member: spell(member) for member in members}), node)
         return Term(dict_item(table, term, node, scope).expression, t.STR)
     problem = f"{show(node)} is a {t.widen(term.type)}, whose text does not translate."
-    remedy = "Text, ints, bools, dates, times, URLs, UUIDs and enums have one. Do it on the page."
+    remedy = (
+        "Use text, an int, a bool, a date, a time, a URL, a UUID or an enum. "
+        "Format anything else on the page."
+    )
     raise scope.error(node, problem, remedy)
 
 

@@ -1,4 +1,4 @@
-"""Python's truthiness, decided by static type."""
+"""Translates Python's truthiness, which depends on the static type of the value."""
 
 from trax_sm.authoring.models import types as t
 from trax_sm.authoring.translation.terms import Term, joined
@@ -7,6 +7,7 @@ from trax_sm.ir.values import Json
 
 
 def is_always_true(type_: t.Type) -> bool:
+    """Whether every value of the type is true, as every model and every date is."""
     return type_ != t.NEVER and all(map(_is_true, t.members(t.widen(type_))))
 
 
@@ -22,7 +23,7 @@ def _is_true(member: t.Type) -> bool:
 
 
 def truth_of(term: Term) -> Term:
-    """May repeat the term, which should therefore be simple."""
+    """Translates `bool(term)`. The result may repeat the term, so pass a simple one."""
     present = t.widen(t.without_none(term.type))
     if present == t.NEVER:
         return Term(False, t.BOOL)
@@ -50,6 +51,7 @@ def _is_filled(value: Expression, type_: t.Type) -> Expression:
 
 
 def _empty_values(member: t.Type) -> list[Json]:
+    """The JSON values of this type that are false in Python."""
     match member:
         case t.JSON:
             return [None, 0, "", [], {}]

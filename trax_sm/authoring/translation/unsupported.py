@@ -1,4 +1,4 @@
-"""What to write in place of the Python that does not translate."""
+"""The advice that errors give for Python that does not translate."""
 
 import ast
 import datetime
@@ -87,6 +87,7 @@ def refusal_of(node: ast.AST) -> tuple[str, str]:
 
 
 def function_remedy(function: object) -> str | None:
+    """Advice for a function that is known not to translate, or None for any other."""
     if hasattr(function, "__wrapped__") and not isinstance(function, FunctionType | MethodType):
         return "Take off its decorator. It is translated once and never called, so needs no cache."
     if isinstance(function, type) and (is_dataclass(function) or issubclass(function, tuple)):
@@ -95,6 +96,7 @@ def function_remedy(function: object) -> str | None:
 
 
 def method_remedy(name: str) -> str:
+    """Advice for a method that does not translate."""
     known = (
         "startswith, endswith, strip, lower, upper, split, replace and join; "
         "get, keys, values and items; date; and model_copy"

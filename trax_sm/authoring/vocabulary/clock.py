@@ -1,4 +1,4 @@
-"""The clock and the calendar. In a rule, the clock is the `now` that `advance` was given."""
+"""The date and time functions that rules may call. In a rule, the clock is `advance`'s `now`."""
 
 from datetime import UTC, date, datetime
 from typing import TypeVar
@@ -13,12 +13,23 @@ _Date = TypeVar("_Date", bound=date)
 
 
 def now() -> datetime:
-    """The present, in UTC. In a machine it is exact to the millisecond."""
+    """Returns the present instant, in UTC.
+
+    In a rule it is the `now` that was given to `advance`, to the millisecond.
+    """
     return datetime.now(UTC)
 
 
 def today(zone: str | ZoneInfo | None = None) -> date:
-    """Today's date in a time zone. A rule may leave out `zone`, and gets that of its builder."""
+    """Returns today's date in a time zone.
+
+    Args:
+        zone: An IANA name such as `"America/Denver"`, or a `ZoneInfo`. A rule may leave it out, and
+            then gets the `zone` of its builder.
+
+    Raises:
+        DefinitionError: If the zone is not known, or is left out in plain Python.
+    """
     location = caller_location()
     if zone is None:
         raise DefinitionError(
@@ -32,7 +43,7 @@ def today(zone: str | ZoneInfo | None = None) -> date:
 
 
 def years_between(start: date, end: date) -> int:
-    """The whole years from `start` to `end`, as an age is counted.
+    """Returns the whole years from `start` to `end`, as an age is counted.
 
     Someone born on 29 February turns a year older on 1 March of a common year.
     """
@@ -40,9 +51,10 @@ def years_between(start: date, end: date) -> int:
 
 
 def add_months(start: _Date, months: int) -> _Date:
-    """The date or datetime that many calendar months later, or earlier if `months` is negative.
+    """Returns the date or datetime that many calendar months later, or earlier if negative.
 
-    A day that the new month lacks becomes its last: a month after 31 January is 28 or 29 February.
+    If the new month is too short, the result is its last day: a month after 31 January is 28 or 29
+    February.
     """
     moved = date.fromisoformat(dates.add_months(start.isoformat()[:10], months))
     return start.replace(year=moved.year, month=moved.month, day=moved.day)
@@ -58,7 +70,7 @@ def zone_name(zone: object) -> str:
 
 
 def require_zone(zone: str | None, reader: str) -> str:
-    """The builder's zone, which `reader` needs. Raises DefinitionError, with no location."""
+    """Returns the builder's zone, or raises DefinitionError to say that `reader` needs one."""
     if zone is None:
         raise DefinitionError(
             f"{reader} needs a time zone, since the date depends on where you are.",

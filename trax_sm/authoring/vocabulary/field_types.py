@@ -1,4 +1,7 @@
-"""Our own kinds of field. Each means the same to pydantic as it does to the engines."""
+"""The markers that add to pydantic's field types: `Money`, `MaxWords`, `PhoneNumber`, `Accept`.
+
+Each validates in pydantic just as it does in the engines.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -17,10 +20,16 @@ _MOST_DIGITS = 4
 
 @dataclass(frozen=True, init=False)
 class Money(FieldMarker):
-    """Says that an int counts a currency's minor units, as in `Annotated[int, Money("GBP")]`.
+    """Marks an int as an amount in a currency's minor units: `Annotated[int, Money("GBP")]`.
 
-    A form takes and shows it in major units. `digits` is the number of decimals between the two,
-    which is ISO 4217's unless you give it.
+    A form takes and shows the amount in major units, so a person types 12.50 for 1250.
+
+    Args:
+        currency: The ISO 4217 code.
+        digits: The number of decimals in a major unit, from 0 to 4. By default it is ISO 4217's.
+
+    Raises:
+        DefinitionError: If the code is malformed, or is not known and has no `digits`.
     """
 
     example = 'Annotated[int, Money("GBP")]'
@@ -34,7 +43,7 @@ class Money(FieldMarker):
             problem = f"{currency!r} is not a currency's code."
             raise DefinitionError(problem, 'Give three capitals, as in "GBP".', caller_location())
         if digits is None and currency not in DIGITS:
-            problem = f"{currency} is not a currency that we know."
+            problem = f"{currency} is not a currency in ISO 4217."
             remedy = f'Check its spelling, or write Money("{currency}", digits=2).'
             raise DefinitionError(problem, remedy, caller_location())
         digits = DIGITS[currency] if digits is None else digits
@@ -46,7 +55,13 @@ class Money(FieldMarker):
 
 @dataclass(frozen=True, init=False)
 class MaxWords(FieldMarker):
-    """Limits text to so many words, as `split()` counts them: `Annotated[str, MaxWords(500)]`."""
+    """Limits text to a number of words: `Annotated[str, MaxWords(500)]`.
+
+    Words are counted as `str.split()` counts them.
+
+    Args:
+        limit: The most words that the text may have, at least 1.
+    """
 
     example = "Annotated[str, MaxWords(500)]"
 
@@ -69,7 +84,7 @@ class MaxWords(FieldMarker):
 
 @dataclass(frozen=True)
 class Phone(FieldMarker):
-    """The mark that makes a str a `PhoneNumber`."""
+    """The marker inside `PhoneNumber`, which validates and normalizes the number."""
 
     example = "PhoneNumber"
 
@@ -91,9 +106,11 @@ Spaces, brackets, dots and hyphens are dropped.
 
 @dataclass(frozen=True, init=False)
 class Accept(FieldMarker):
-    """Limits an upload, as in `Annotated[Upload, Accept("pdf", "jpg", max_bytes=5_000_000)]`.
+    """Limits an upload: `Annotated[Upload, Accept("pdf", "jpg", max_bytes=5_000_000)]`.
 
-    With no extensions it takes a file of any type. With no `max_bytes`, up to 10 MB can be sent.
+    Args:
+        *extensions: The types of file to accept, by extension. With none, any type is accepted.
+        max_bytes: The greatest size of a file. By default, up to 10 MB can be sent.
     """
 
     example = 'Annotated[Upload, Accept("pdf")]'

@@ -1,4 +1,4 @@
-"""What an author puts on models and edges: derived fields, invariants, custom handlers."""
+"""The decorators `derived` and `invariant`, and the wrappers for custom handlers."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -20,19 +20,32 @@ _Handler = TypeVar("_Handler")
 
 FieldPath: TypeAlias = str | Sequence[str | int]
 
-ONE_DECORATOR = "Remove the other decorator. To share a rule, call a helper from a plain method."
+USE_ONE_DECORATOR = (
+    "Remove the other decorator. To share a rule, call a helper from a plain method."
+)
 
 
 class _ReadOnly(Protocol[_Value_co]):
-    """How a type checker sees the `property` that `derived` gives."""
+    """What a type checker sees in place of the property that `derived` returns."""
 
     def __get__(self, instance: object, owner: type | None = None, /) -> _Value_co: ...
 
 
 def derived(formula: Callable[[Any], _Value_co]) -> _ReadOnly[_Value_co]:
-    """Makes a method a field that is worked out from the others, stored, and verified.
+    """Turns a method into a field whose value is worked out from the model's other fields.
 
-    A change to its formula, or to a constant in it, needs a new version of the machine.
+    ```python
+    @derived
+    def total_cents(self) -> int:
+        return sum(line.cents for line in self.lines)
+    ```
+
+    The value is stored in the snapshot, worked out again after each step, and verified when the
+    snapshot is read back. So a change to the formula, or to a constant in it, needs a new version
+    of the machine. The formula may not read the clock.
+
+    Raises:
+        DefinitionError: If the method has another decorator, or no return type.
     """
     if not inspect.isfunction(formula):
         problem = "@derived belongs on a plain method, and makes a property by itself."
@@ -52,14 +65,26 @@ def derived(formula: Callable[[Any], _Value_co]) -> _ReadOnly[_Value_co]:
 
 @dataclass(frozen=True)
 class Invariant:
+    """The arguments of `@invariant`, which it stores on the method."""
+
     message: str
     at: FieldPath | None
 
 
 def invariant(message: str, at: FieldPath | None = None) -> Callable[[_Test], _Test]:
-    """Makes a method a rule that every value of its model must keep.
+    """Turns a method into a rule that every value of its model must satisfy.
 
-    `message` is shown to the person, beside the field that `at` names, as in "address.postcode".
+    ```python
+    @invariant("The last day cannot come before the first.", at="last_day")
+    def is_in_order(self) -> bool:
+        return self.first_day <= self.last_day
+    ```
+
+    The engines apply it. pydantic does not, so constructing the model does not run it.
+
+    Args:
+        message: What the person reads if the method returns false.
+        at: The field to show the message beside, such as `"address.postcode"`.
     """
     if not isinstance(message, str):
         remedy = 'Write @invariant("What the person should do.").'
@@ -68,7 +93,7 @@ def invariant(message: str, at: FieldPath | None = None) -> Callable[[_Test], _T
     def mark(test: _Test) -> _Test:
         if not inspect.isfunction(test) or hasattr(test, "__invariant__"):
             problem = "@invariant belongs on a plain method, once."
-            raise DefinitionError(problem, ONE_DECORATOR, caller_location())
+            raise DefinitionError(problem, USE_ONE_DECORATOR, caller_location())
         vars(test)["__invariant__"] = Invariant(message, at)
         return test
 
@@ -77,7 +102,7 @@ def invariant(message: str, at: FieldPath | None = None) -> Callable[[_Test], _T
 
 @dataclass(frozen=True)
 class Custom(Generic[_Handler]):
-    """What `custom_guard` and `custom_reducer` give, to pass to an edge."""
+    """A named handler, as `custom_guard` and `custom_reducer` return it. Pass it to an edge."""
 
     operator: str
     name: str
@@ -85,16 +110,25 @@ class Custom(Generic[_Handler]):
 
 
 def custom_guard(name: str, handler: CustomGuard) -> Custom[CustomGuard]:
-    """A guard that is not translated: every runtime is given its own handler under `name`.
+    """Wraps a guard that cannot be translated, for `EdgeBuilder.when` or `PageBuilder.check`.
 
-    `handler(context, input)` gets copies of both as JSON, and returns a bool.
+    Only the name goes into the IR, so every other runtime must be given its own handler.
+
+    Args:
+        name: The name under which each runtime is given the handler.
+        handler: A function of the context and the input, as copies in JSON, that returns a bool.
     """
     return Custom("customGuard", name, handler)
 
 
 def custom_reducer(name: str, handler: CustomReducer) -> Custom[CustomReducer]:
-    """A reducer that is not translated: every runtime is given its own handler under `name`.
+    """Wraps a reducer that cannot be translated, for `EdgeBuilder.to`.
 
-    `handler(context, input)` gets copies of both as JSON, and returns the whole new context.
+    Only the name goes into the IR, so every other runtime must be given its own handler.
+
+    Args:
+        name: The name under which each runtime is given the handler.
+        handler: A function of the context and the input, as copies in JSON, that returns the whole
+            new context.
     """
     return Custom("customReducer", name, handler)

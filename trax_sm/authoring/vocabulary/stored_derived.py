@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from trax_sm.engine.models import to_json
 from trax_sm.ir.values import Json
 
-# It stands beside the fields, as a cached property does, and so pydantic leaves it out of
-# comparisons and dumps.
+# The values go in the instance's `__dict__` under this key. As with a cached property, pydantic
+# leaves them out of comparisons and dumps.
 _KEY = "__stored__"
 
 
@@ -22,11 +22,12 @@ class _StoredValues(NamedTuple):
 
 
 def remember_derived(model: BaseModel, derived: Mapping[str, object]) -> None:
+    """Attaches the stored values of its derived fields to an instance that was just read."""
     if derived:
         vars(model)[_KEY] = _StoredValues(to_json(model), derived)
 
 
 def stored_derived(model: BaseModel) -> Mapping[str, object]:
-    """Empty once the model, or a copy of it, holds other values than those that were read."""
+    """Returns those stored values, or none if the instance's other fields have since changed."""
     stored: _StoredValues | None = vars(model).get(_KEY)
     return stored.derived if stored and stored.fields == to_json(model) else {}

@@ -10,11 +10,17 @@ from trax_sm.ir.errors import DefinitionError
 
 
 class Wording(FieldMarker):
-    """The base of the marks that change what a person reads, and nothing that a field takes."""
+    """The base of the markers that change what a person reads, but not which values are valid."""
 
 
 class Labels(Wording):
-    """What a person reads for each choice of a Literal, an Enum, a bool or a union's tag."""
+    """Gives each choice of a field a label: `Annotated[Size, Labels({"s": "Small"})]`.
+
+    It works on a `Literal`, an `Enum`, a `bool`, a list or set of those, and the tag of a union.
+
+    Args:
+        labels: What a person reads, by the choice's value.
+    """
 
     example = 'Annotated[bool, Labels({True: "Agreed", False: "Declined"})]'
 
@@ -26,10 +32,11 @@ class Labels(Wording):
 
 
 class Messages(Wording):
-    """A field's own message for each of these codes, as in `Messages(pattern="...")`.
+    """Replaces a field's error messages: `Annotated[str, Messages(pattern="Enter a postcode.")]`.
 
-    It may hold `{field}`, and `{limit}` or `{choices}` if ours does. Give a singular and a plural
-    as a pair.
+    Args:
+        **by_code: The message for each issue code, or a pair of a singular and a plural. It may use
+            `{field}`, and also `{limit}` or `{choices}` if the built-in message does.
     """
 
     example = 'Annotated[str, Messages(pattern="Enter a real postcode.")]'
@@ -40,7 +47,12 @@ class Messages(Wording):
 
 @dataclass(frozen=True, kw_only=True)
 class Box(Wording):
-    """How a page should draw a field: its HTML `autocomplete`, and whether it has several lines."""
+    """Says how a page should draw a field: `Annotated[str, Box(multiline=True)]`.
+
+    Attributes:
+        autocomplete: The value of the HTML `autocomplete` attribute, such as `"postal-code"`.
+        multiline: Whether the box has several lines.
+    """
 
     example = "Annotated[str, Box(multiline=True)]"
 

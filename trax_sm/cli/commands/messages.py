@@ -54,7 +54,7 @@ def _update(machine: Machine, folder: Path, added: list[str], check: bool) -> in
     total = 0
     for name, path in paths.items():
         language = catalogues.cldr_locale(name).language
-        shipped = catalogues.translations_in(catalogues.our_catalogue(name))
+        shipped = catalogues.translations_in(catalogues.built_in_catalogue(name))
         wanted = [] if language == source_language else [*theirs]
         wanted += [each for each in ours if language != "en" and each.key not in shipped]
         catalogue = catalogues.read_catalogue(path, name)
