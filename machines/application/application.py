@@ -1,4 +1,7 @@
-"""The example app's loan application, as a journey. machines/loan asks the same in plain states."""
+"""The example app's loan application, as a journey.
+
+machines/loan asks the same questions in plain states.
+"""
 
 from datetime import date
 from typing import Annotated, Literal
@@ -111,9 +114,9 @@ def is_affordable(applying: Applying, amount: Amount) -> bool:
 flow = MachineBuilder(
     "application", initial=Applying(), committed=[Submitted], zone="Europe/London"
 )
-form = flow.journey(Applying)
+journey = flow.journey(Applying)
 
-household = form.section("household", "Your household")
+household = journey.section("household", "Your household")
 household.page("applicant", "About you").check(
     is_adult, f"You must be {ADULT_AGE} or older.", at="born"
 )
@@ -121,7 +124,7 @@ household.page("address", "Your address")
 household.page("spouse", "Your spouse", when=lambda a: a.applicant and a.applicant.married)
 household.page("dependants", "Your dependants")
 
-money = form.section("money", "Money")
+money = journey.section("money", "Money")
 money.page("work", "Your work")
 money.page("amount", "Your loan").check(
     is_affordable, f"You can borrow at most {INCOME_MULTIPLE} times your income.", at="cents"

@@ -1,4 +1,7 @@
-"""A checkout that autosaves even its total, as for a donation. machines/order sets prices."""
+"""A checkout in which the client sets its own total through autosave, as for a donation.
+
+See machines/order for one in which the server sets the prices.
+"""
 
 from trax_sm import MachineBuilder, State, Trigger, invariant
 

@@ -1,6 +1,7 @@
-"""A loan application in six steps, with no custom handler.
+"""A loan application in six plain states, with a branch, list edits and Back.
 
-Each step requires the answers before it and keeps those after it, so Back loses nothing.
+Each state requires the answers before it and keeps those after it, so Back loses nothing.
+machines/application asks the same questions as a journey.
 """
 
 from datetime import date
@@ -230,7 +231,8 @@ for here in (DependantsStep, Summary):
     flow.on(here, ChangeDependant).when(is_listed, NOT_LISTED).to(here, dependants=with_changed)
     flow.on(here, RemoveDependant).when(is_listed, NOT_LISTED).to(here, dependants=with_removed)
 
-# One answer changes from the summary, which is left only if another must then be given.
+# Any answer can be changed from the summary. The applicant stays on the summary, unless the change
+# means that another answer is needed.
 flow.on(Summary, EnterApplicant).when(newly_married, NOT_MARRIED).to(SpouseStep)
 flow.on(Summary, EnterApplicant).to(Summary, spouse=spouse_unless_single)
 flow.on(Summary, EnterAddress).to(Summary)

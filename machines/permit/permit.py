@@ -177,9 +177,9 @@ def are_enough(a: Applying, stewards: Stewards) -> bool:
 
 
 flow = MachineBuilder("permit", initial=Applying(), committed=[Submitted])
-form = flow.journey(Applying)
+journey = flow.journey(Applying)
 
-you = form.section("you", "About you")
+you = journey.section("you", "About you")
 you.page("before_you_start", "Before you start")
 you.page("organiser", "The organiser")
 you.page("company", "Your company", when=lambda a: is_organised_by(a, "company"))
@@ -187,7 +187,7 @@ you.page("charity", "Your charity", when=lambda a: is_organised_by(a, "charity")
 you.page("registration", "Its registration", when=lambda a: a.charity and a.charity.is_registered)
 you.page("contact", "How to reach you")
 
-event = form.section("event", "The event")
+event = journey.section("event", "The event")
 event.page("event", "What is it?")
 event.page("dates", "When is it?")
 event.page("venue", "Where is it?")
@@ -195,11 +195,11 @@ event.page("landowner", "The landowner", when=lambda a: is_held_in(a, "private l
     lambda _, landowner: landowner.has_agreed, "Ask the landowner first.", at="has_agreed"
 )
 
-street = form.section("street", "Closing the street", when=lambda a: is_held_in(a, "street"))
+street = journey.section("street", "Closing the street", when=lambda a: is_held_in(a, "street"))
 street.page("closure", "The closure").check(is_during_event, "Choose a day of the event.", at="day")
 street.page("diversion", "Bus diversion", when=lambda a: a.closure and a.closure.is_bus_route)
 
-on = form.section("on", "What is on")
+on = journey.section("on", "What is on")
 on.page("activities", "Activities")
 on.page("stalls", "Stalls", when=lambda a: includes(a, "stalls"))
 on.page(
@@ -211,13 +211,13 @@ on.page("music", "Music", when=lambda a: includes(a, "music"))
 on.page("noise", "Late music", when=lambda a: a.music and a.music.ending_hour > 22)
 on.page("alcohol", "Alcohol", when=lambda a: includes(a, "alcohol"))
 
-crowd = form.section(
+crowd = journey.section(
     "crowd", "Safety", when=lambda a: a.event and a.event.attendance >= LARGE_CROWD
 )
 crowd.page("stewards", "Stewards").check(are_enough, "Have one for each 100 people.", at="count")
 crowd.page("first_aid", "First aid")
 
-form.section("finish", "Finish").page("declaration", "Declaration").check(
+journey.section("finish", "Finish").page("declaration", "Declaration").check(
     lambda _, declaration: declaration.is_true, "Confirm this to apply.", at="is_true"
 )
 

@@ -113,7 +113,7 @@ MISTAKES = {
     "operators in a class": (field("x: str = Field(pattern='[a-z&&b]')"), "&&", "each once"),
     "a time with a zone as a bound": (
         field("x: time = Field(ge=time(9, tzinfo=UTC))"),
-        "no bound for a time",
+        "not a valid bound for a time",
         "no tzinfo",
     ),
     "no time is late enough": (field("x: time = Field(gt=time.max)"), "no value meets", "bound"),
@@ -145,7 +145,7 @@ MISTAKES = {
         "Leave it out",
     ),
     "a list into a set": (carried("list[Literal['a']]", "set[Literal['a']]"), "list[", "a set of"),
-    "a set of look-alikes": (field("x: set[Literal[1, True]]"), "cannot travel", "Use a list"),
+    "a set of look-alikes": (field("x: set[Literal[1, True]]"), "not supported", "Use a list"),
     "a set of values": (guard("{s.n} == {1}"), "more than constants", "Use a list"),
     "a time from a field": (guard("time(s.n) > time(9)"), "not a constant", ".hour"),
 }

@@ -109,7 +109,11 @@ MODELS = {
         "`datetime.now(UTC)` is read once",
         "in a rule",
     ),
-    "date bound": (field("on: date = Field(gt='2020-01-01')"), "no bound for a date", "date(2030"),
+    "date bound": (
+        field("on: date = Field(gt='2020-01-01')"),
+        "not a valid bound for a date",
+        "date(2030",
+    ),
     "cents step": (field("x: float = Field(multiple_of=0.01)"), "multiple_of", "minor units"),
     "inline flag": (field("x: str = Field(pattern='(?i)a')"), "pattern", "[A-Za-z]"),
     "upper-case email": (

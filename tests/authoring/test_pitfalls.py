@@ -157,23 +157,23 @@ LOSSES = {
     "subclass from a reducer": (
         SUB + "flow.on(Start, Go).to(Start, lines=lambda s, _: [Free(sku='a')])  # here",
         "is list[Free]",
-        "keeps no class",
+        "does not keep a model's class",
     ),
     "subclass carried": (
         SUB + "class Add(Trigger):\n    lines: list[Free]\nflow.on(Start, Add).to(Start)  # here",
         "is list[Free]",
-        "keeps no class",
+        "does not keep a model's class",
     ),
     "subclass as a default": (SUB + field("line: Line = Free(sku='a')"), "is Free", "the type"),
     "subclass in the initial state": (
         SUB + "flow = MachineBuilder('m', initial=Start(lines=[Free(sku='a')]))  # here",
         "not Free",
-        "keeps no class",
+        "does not keep a model's class",
     ),
     "subclass inside a constant": (
         SUB + "FULL = [Start(lines=[Free(sku='a')])]\n" + guard("FULL[s.n].n"),
         "not Free",
-        "keeps no class",
+        "does not keep a model's class",
     ),
 }
 

@@ -47,7 +47,7 @@ def test_an_error_says_where_what_the_example_and_the_remedy(trax):
 
 
 @pytest.mark.parametrize(
-    ("target", "line"), [(CHECKOUT, 48), (CHECKOUT.with_suffix(".ir.json"), None)]
+    ("target", "line"), [(CHECKOUT, 51), (CHECKOUT.with_suffix(".ir.json"), None)]
 )
 def test_a_warning_passes_and_is_in_the_json(trax, target, line):
     run = trax("check", target, "--json")

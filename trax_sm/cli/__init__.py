@@ -1,4 +1,4 @@
-"""The `trax-sm` command."""
+"""The `trax-sm` program. To add a command, write a module in `commands` and register it here."""
 
 import io
 import sys
@@ -19,7 +19,7 @@ from trax_sm.cli.commands import (
     serve,
     worker,
 )
-from trax_sm.cli.errors import FINDING, WRONG_CALL, CommandError, UsageError
+from trax_sm.cli.errors import EXIT_FINDING, EXIT_USAGE, CommandError, UsageError
 from trax_sm.ir.errors import DefinitionError
 
 __all__ = ["main"]
@@ -44,7 +44,11 @@ app.add_typer(jobs.app, name="jobs")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Runs the command line, and exits with 0, 1 for a finding, or 2 for a wrong call."""
+    """Runs the command line, and prints an expected error with no traceback.
+
+    The exit code is 0 for success, 1 if the command found a problem, and 2 if it was called
+    wrongly.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # On Windows, a pipe is not UTF-8 by default.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -52,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, prog_name="trax-sm")
     except (CommandError, DefinitionError) as error:
         typer.echo(error, err=True)
-        sys.exit(FINDING)
+        sys.exit(EXIT_FINDING)
     except (UsageError, OSError) as error:
         typer.echo(error, err=True)
-        sys.exit(WRONG_CALL)
+        sys.exit(EXIT_USAGE)

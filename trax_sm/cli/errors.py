@@ -1,12 +1,12 @@
-"""How a command fails. `main` prints these without a traceback."""
+"""The two ways in which a command fails. `main` prints them without a traceback."""
 
-FINDING = 1
-WRONG_CALL = 2
+EXIT_FINDING = 1
+EXIT_USAGE = 2
 
 
 class UsageError(Exception):
-    """The command was called wrongly, as with a target that is not there. Exits with 2."""
+    """The command was called wrongly, as with a target that does not exist. The exit code is 2."""
 
 
 class CommandError(Exception):
-    """The call was right, but what it looked at is not. Exits with 1."""
+    """The command ran and found a problem, such as a stale file. The exit code is 1."""

@@ -1,4 +1,4 @@
-"""Reading the files that people keep in version control."""
+"""Reads exported files and settings, which an editor or a checkout may have reformatted."""
 
 from pathlib import Path
 from typing import TypeVar
@@ -10,7 +10,7 @@ Golden = TypeVar("Golden")
 
 
 def read_text(path: Path) -> str:
-    """The text without a BOM, and with each line ending as a line feed."""
+    """Reads a UTF-8 file, drops any byte order mark, and normalizes its line endings."""
     try:
         return path.read_text("utf-8-sig")
     except UnicodeDecodeError:
@@ -18,6 +18,7 @@ def read_text(path: Path) -> str:
 
 
 def read_golden(path: Path, shape: type[Golden]) -> Golden:
+    """Reads a golden file and checks that it has this shape."""
     try:
         return parse_golden(read_text(path), shape)
     except GoldenError as error:

@@ -1,4 +1,4 @@
-"""A file that export owns: whether it is current, how it differs, and writing it."""
+"""Compares a file that a command generates with the one on disk, and writes it."""
 
 import difflib
 import json
@@ -13,31 +13,33 @@ from trax_sm.engine import canonical_json
 
 _MAX_DIFF_LINES = 60
 _MAX_LINE_LENGTH = 240
-_LEAD_IN = 60
+_CONTEXT_BEFORE_CHANGE = 60
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class GeneratedFile:
+    """A path, and the text that it should have."""
+
     path: Path
-    text: str | None  # None for a file of an earlier export that should now go.
+    text: str | None  # None for a file that an earlier export left, which should be deleted.
 
     def is_current(self) -> bool:
-        """A BOM, other line endings and other spacing make no file stale."""
+        """Whether the file on disk matches, apart from a byte order mark and white space."""
         if self.text is None or not self.path.exists():
             return self.text is None and not self.path.exists()
         try:
             found = read_text(self.path)
-            return found == self.text or self._meaning(found) == self._meaning(self.text)
+            return found == self.text or self._normalized(found) == self._normalized(self.text)
         except (CommandError, ValueError, RecursionError):
             return False
 
-    def _meaning(self, text: str) -> object:
+    def _normalized(self, text: str) -> object:
         if self.path.suffix == ".json":
             return canonical_json(json.loads(text))
         return [line.strip() for line in text.split("\n") if line.strip()]
 
     def difference(self) -> str:
-        """Names a file that is not current, and shows what export would change in it."""
+        """Describes a file that is not current, with a diff of what writing it would change."""
         if self.text is None:
             return f"{self.path} is left over from an earlier export."
         if not self.path.exists():
@@ -49,17 +51,17 @@ class Output:
         return "\n".join([f"{self.path} is stale:", *_diff(found, self.text)])
 
     def write(self) -> None:
-        """All or nothing, since migration.json holds what no later export can make again."""
+        """Replaces the file atomically, since no later export could regenerate migration.json."""
         if self.text is None:
             self.path.unlink()
             return
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+        temporary = self.path.with_name(f".{self.path.name}.{os.getpid()}")
         try:
-            draft.write_text(self.text, "utf-8", newline="\n")
-            draft.replace(self.path)
+            temporary.write_text(self.text, "utf-8", newline="\n")
+            temporary.replace(self.path)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
 
 
 def _diff(found: str, wanted: str) -> list[str]:
@@ -71,13 +73,13 @@ def _diff(found: str, wanted: str) -> list[str]:
 
 
 def _clip(line: str, diff: list[str]) -> str:
-    """A long line, from just before where it parts from the nearest line on the other side."""
+    """Shortens a long line of a diff to the part around its first change."""
     if len(line) <= _MAX_LINE_LENGTH:
         return line
     sign, text = line[0], line[1:]
-    rivals = [other[1:] for other in diff if {sign, other[:1]} == {"+", "-"}]
-    shared = max((_shared_length(text, rival) for rival in rivals), default=0)
-    start = max(shared - _LEAD_IN, 0)
+    opposites = [other[1:] for other in diff if {sign, other[:1]} == {"+", "-"}]
+    shared = max((_shared_length(text, rival) for rival in opposites), default=0)
+    start = max(shared - _CONTEXT_BEFORE_CHANGE, 0)
     end = start + _MAX_LINE_LENGTH
     return f"{sign}{'...' * (start > 0)}{text[start:end]}{'...' * (end < len(text))}"
 

@@ -1,4 +1,4 @@
-"""The app that `trax-sm serve` runs. Each reload runs it in a new process."""
+"""The web application that `trax-sm serve` runs. Each reload starts it in a new process."""
 
 import asyncio
 import hashlib
@@ -17,7 +17,7 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi.responses import PlainTextResponse
 
 from trax_sm.cli.errors import CommandError, UsageError
-from trax_sm.cli.targets import load_with_neighbours
+from trax_sm.cli.targets import load_with_globals
 from trax_sm.engine.machine import authored_of, program_of
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.pages import Pages
@@ -28,15 +28,24 @@ _COOKIE = "trax_visitor"
 _COOKIE_SECONDS = 400 * 24 * 60 * 60  # The longest that browsers allow.
 
 
-class Options(NamedTuple):
+class ServeOptions(NamedTuple):
+    """The command's arguments, which are passed to each new process."""
+
     target: str
     database: str | None
     templates: Path | None
 
 
 class LocalSite:
-    def __init__(self, options: Options) -> None:
-        machines, neighbours = load_with_neighbours(options.target)
+    """The target's machine, with its pages and its effect handlers.
+
+    Attributes:
+        database: The URL of the store.
+        folders: The folders to watch for changes.
+    """
+
+    def __init__(self, options: ServeOptions) -> None:
+        machines, module_globals = load_with_globals(options.target)
         with_pages = {machine for machine in machines if program_of(machine).journeys}
         if len(with_pages) > 1:
             raise UsageError(f"{options.target} has several journeys. Name one: file.py:name.")
@@ -44,14 +53,14 @@ class LocalSite:
         self.database = options.database or f"sqlite:///{machine.id}.db"
         own_templates = [options.templates] if options.templates else []
         self._pages = Pages(machine, templates=own_templates)
-        self._effects = given if isinstance(given := neighbours.get("effects"), dict) else {}
+        self._effects = given if isinstance(given := module_globals.get("effects"), dict) else {}
         needed = {edge.effect for edge in program_of(machine).edges if edge.effect}
         if missing := sorted(needed.difference(self._effects)):
             raise UsageError(
                 f"The effect {missing[0]!r} has no handler. "
                 f"Beside the machine, write effects = {{{missing[0]!r}: your_function}}."
             )
-        source = Path(neighbours.get("__file__", options.target)).parent
+        source = Path(module_globals.get("__file__", options.target)).parent
         folders = (source, authored_of(machine).translations, *own_templates)
         self.folders = [folder for folder in folders if folder and folder.is_dir()]
 
@@ -62,7 +71,7 @@ class LocalSite:
 
     @asynccontextmanager
     async def _lifespan(self, app: FastAPI) -> AsyncIterator[None]:
-        """A worker runs beside the site, for timers, interrupted effects and unwanted files."""
+        """Opens the store, and runs a worker for timers, interrupted effects and unused uploads."""
         async with await open_async_store(self.database) as store:
             uploads = Uploads(f"{self.machine.id}-uploads") if store.dialect == "postgres" else None
             drafts = AsyncDrafts(store, [self.machine], self._effects, uploads=uploads)
@@ -78,22 +87,22 @@ class LocalSite:
 
 
 async def _visitor(request: Request, response: Response) -> str:
-    """The owner is the cookie's hash, so that the database holds nothing to sign in with."""
+    """Identifies a browser by a cookie. Only its hash is stored, so the database has no secret."""
     if not (secret := request.cookies.get(_COOKIE)):
         secret = secrets.token_urlsafe()
         response.set_cookie(_COOKIE, secret, max_age=_COOKIE_SECONDS, httponly=True)
     return hashlib.sha256(secret.encode()).hexdigest()[:32]
 
 
-def run(options: Options, listener: socket.socket) -> None:
-    """If the files now have a mistake, every address shows it until they change again."""
+def run(options: ServeOptions, listener: socket.socket) -> None:
+    """Serves the site. If the user's files have a mistake, every URL shows it until the reload."""
     try:
         app = LocalSite(options).app()
     except (CommandError, DefinitionError, UsageError) as error:
         typer.echo(error, err=True)
         app = FastAPI(openapi_url=None)
         app.mount("/", PlainTextResponse(str(error), 500))
-    # Otherwise a web page could reach this site through a name of its own for 127.0.0.1.
+    # Without this, a web page could reach the site by pointing its own host name at 127.0.0.1.
     app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
     with suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

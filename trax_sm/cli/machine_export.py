@@ -1,4 +1,4 @@
-"""Works out all that an export would write, without writing any of it."""
+"""Works out the files that exporting a machine would write, and any reason to refuse the export."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import cast
 from trax_sm.authoring.languages.page_texts import built_in_texts
 from trax_sm.cli.errors import CommandError
 from trax_sm.cli.files import read_golden
-from trax_sm.cli.generated_files import Output
+from trax_sm.cli.generated_files import GeneratedFile
 from trax_sm.cli.printing import pointer
 from trax_sm.cli.targets import load_ir_document
 from trax_sm.codegen.browser_ir import public_texts, server_texts, without_texts
@@ -40,15 +40,16 @@ _LONGEST_SHOWN = 400
 
 @dataclass(frozen=True, slots=True)
 class ExportPlan:
-    """One machine's export. With any refusal, nothing may be written."""
+    """The export of one machine. If `refusals` has any message, no file may be written."""
 
     machine: Machine
     walk: Walk
-    outputs: list[Output]
+    outputs: list[GeneratedFile]
     refusals: list[str]
 
 
-def folder_of(machine: Machine, out: Path) -> Path:
+def export_folder(machine: Machine, out: Path) -> Path:
+    """The machine's folder under `out`. Refuses an id that is not a portable folder name."""
     if not _SAFE_ID.fullmatch(machine.id) or _WINDOWS_DEVICE.fullmatch(machine.id):
         raise CommandError(
             f"The machine's id {machine.id!r} cannot name a folder on every system.\n"
@@ -59,28 +60,33 @@ def folder_of(machine: Machine, out: Path) -> Path:
 
 
 def plan_machine(machine: Machine, out: Path, ts_out: Path, with_runtime: bool) -> ExportPlan:
-    folder = folder_of(machine, out)
+    """Generates a machine's files in memory, and compares it with its last export."""
+    folder = export_folder(machine, out)
     corpus = walk(machine)
-    ir = Output(folder / f"{machine.id}.ir.json", ir_text(cast(Document, machine.ir)))
+    ir = GeneratedFile(folder / f"{machine.id}.ir.json", ir_text(cast(Document, machine.ir)))
     migrations, refusals = _plan_history(machine, folder, ir)
-    # These name the line to add, so they are more use than the snapshots that they also strand.
-    refusals = _losses(machine, folder, ir) or refusals
+    # A harmful change also strands snapshots. Its own message is better: it names the line to add.
+    refusals = _harmful_changes(machine, folder, ir) or refusals
     runtime = f"../{RUNTIME_FOLDER}/index.js" if with_runtime else RUNTIME_PACKAGE
     outputs = [
-        # In this order, an export that is cut short has dropped no snapshot yet to be pinned.
-        Output(folder / MIGRATION_FILE, golden_text(migrations)),
-        Output(folder / DIFFERENTIAL_FILE, golden_text(corpus.differential)),
+        # migration.json is written first. It keeps the old version's snapshots, which would be
+        # lost if the export were interrupted after replacing differential.json.
+        GeneratedFile(folder / MIGRATION_FILE, golden_text(migrations)),
+        GeneratedFile(folder / DIFFERENTIAL_FILE, golden_text(corpus.differential)),
         ir,
-        Output(ts_out / machine.id / f"{machine.id}.g.ts", typescript_module(machine, runtime)),
+        GeneratedFile(
+            ts_out / machine.id / f"{machine.id}.g.ts", typescript_module(machine, runtime)
+        ),
         *_plan_locales(machine, ts_out / machine.id / "locales"),
     ]
     return ExportPlan(machine, corpus, outputs, refusals)
 
 
-def _plan_locales(machine: Machine, folder: Path) -> list[Output]:
-    """A file for each translation, and the removal of any whose catalogue is gone.
+def _plan_locales(machine: Machine, folder: Path) -> list[GeneratedFile]:
+    """Plans a file for each translation, and the removal of any whose catalogue is gone.
 
-    They hold nothing that only the server shows. The IR itself holds the source's locale.
+    The files hold no text that only the server shows. The source language needs no file, since its
+    locale is in the IR.
     """
     document = program_of(machine).document
     only_in_pages = {text.key for text in built_in_texts()} - public_texts(document)
@@ -90,26 +96,33 @@ def _plan_locales(machine: Machine, folder: Path) -> list[Output]:
         for name in machine.locales[1:]
     }
     leftovers = (path for path in sorted(folder.glob("*.json")) if _is_locale_file(path))
-    return [Output(path, texts.get(path)) for path in dict.fromkeys([*texts, *leftovers])]
+    return [GeneratedFile(path, texts.get(path)) for path in dict.fromkeys([*texts, *leftovers])]
 
 
 def _is_locale_file(path: Path) -> bool:
     return all(f'"{key}":'.encode() in path.read_bytes() for key in Locale.__required_keys__)
 
 
-def plan_runtime(ts_out: Path) -> list[Output]:
-    """The runtime's sources, and the removal of any that an earlier release wrote."""
+def plan_runtime(ts_out: Path) -> list[GeneratedFile]:
+    """Plans a copy of the runtime's sources, and the removal of those that are now obsolete."""
     folder = ts_out / RUNTIME_FOLDER
     sources = {folder / path: text for path, text in runtime_sources().items()}
     leftovers = [
-        Output(path, None)
+        GeneratedFile(path, None)
         for path in sorted(folder.rglob("*.ts*"))
         if path not in sources and path.is_file() and HEADER.strip().encode() in path.read_bytes()
     ]
-    return [*(Output(path, text) for path, text in sources.items()), *leftovers]
+    return [*(GeneratedFile(path, text) for path, text in sources.items()), *leftovers]
 
 
-def _plan_history(machine: Machine, folder: Path, ir: Output) -> tuple[MigrationGolden, list[str]]:
+def _plan_history(
+    machine: Machine, folder: Path, ir: GeneratedFile
+) -> tuple[MigrationGolden, list[str]]:
+    """Checks that the machine opens every snapshot in its goldens.
+
+    Returns the new content of migration.json, and a refusal for each file with snapshots that no
+    longer open.
+    """
     pinned_path, corpus_path = folder / MIGRATION_FILE, folder / DIFFERENTIAL_FILE
     pinned: MigrationGolden = {"cases": []}
     refusals = []
@@ -117,25 +130,29 @@ def _plan_history(machine: Machine, folder: Path, ir: Output) -> tuple[Migration
         pinned = read_golden(pinned_path, MigrationGolden)
     if stranded := find_stranded(machine, [case["stored"] for case in pinned["cases"]]):
         remedy = "Keep a migration for each. If no such draft is left anywhere, delete its case."
-        refusals.append(_refusal(machine, pinned_path, stranded, remedy))
+        refusals.append(_stranding_message(machine, pinned_path, stranded, remedy))
 
     retired: list[str] = []
     if corpus_path.exists():
         old = read_golden(corpus_path, Differential)
-        # Under an unchanged IR, a result that does not open is damage, which export mends.
+        # If the IR is unchanged, an expected result that does not open means a damaged file, and
+        # exporting repairs it. So results count as stored snapshots only when the IR has changed.
         is_changed = not ir.is_current()
         wires = snapshots_of(machine, old, with_results=is_changed)
         pages = answered_pages(machine, old) if is_changed else []
         if stranded := find_stranded(machine, [*wires, *pages]):
-            remedy = _remedy(machine.version, old["version"], corpus_path)
-            refusals.append(_refusal(machine, corpus_path, stranded, remedy))
+            remedy = _version_remedy(machine.version, old["version"], corpus_path)
+            refusals.append(_stranding_message(machine, corpus_path, stranded, remedy))
         if old["version"] < machine.version:
             retired = wires
     return pin_migrations(machine, pinned, retired), refusals
 
 
-def _losses(machine: Machine, folder: Path, ir: Output) -> list[str]:
-    """Without its goldens, a machine counts as never released, and may change freely."""
+def _harmful_changes(machine: Machine, folder: Path, ir: GeneratedFile) -> list[str]:
+    """Compares the machine with its last export, for lost answers and rewritten amounts.
+
+    A machine with no goldens counts as never released, and may change freely.
+    """
     corpus_path = folder / DIFFERENTIAL_FILE
     if not (corpus_path.exists() and ir.path.exists()) or ir.is_current():
         return []
@@ -157,7 +174,7 @@ def _losses(machine: Machine, folder: Path, ir: Output) -> list[str]:
     ]
 
 
-def _remedy(version: int, old_version: int, corpus_path: Path) -> str:
+def _version_remedy(version: int, old_version: int, corpus_path: Path) -> str:
     if version == old_version:
         advice = f"Bump the version to {version + 1}, and declare"
         advice += f" flow.migration(from_version={version})."
@@ -169,7 +186,7 @@ def _remedy(version: int, old_version: int, corpus_path: Path) -> str:
     return f"{advice}\nIf no draft was ever stored at version {old_version}, delete {corpus_path}."
 
 
-def _refusal(machine: Machine, path: Path, stranded: list[Stranded], remedy: str) -> str:
+def _stranding_message(machine: Machine, path: Path, stranded: list[Stranded], remedy: str) -> str:
     lines = [
         f"{machine.id}: this change would strand stored drafts. "
         f"Version {machine.version} cannot open {len(stranded)} of the snapshots in {path}:"

@@ -1,4 +1,4 @@
-"""The `[tool.trax-sm]` table of the nearest pyproject.toml."""
+"""Reads the `[tool.trax-sm]` table of the nearest pyproject.toml."""
 
 import os
 import tomllib
@@ -11,6 +11,8 @@ from trax_sm.cli.files import read_text
 
 
 class _SettingsTable(BaseModel):
+    """The table as it is written."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     targets: list[str] = []
@@ -20,7 +22,7 @@ class _SettingsTable(BaseModel):
 
 
 class ProjectSettings:
-    """The table's paths start at `root`, the folder of the file that holds it."""
+    """The settings, with their paths resolved against `root`, the folder of pyproject.toml."""
 
     def __init__(self, root: Path, table: _SettingsTable) -> None:
         self.root = root
@@ -31,15 +33,13 @@ class ProjectSettings:
 
 
 def read_settings() -> ProjectSettings:
+    """Finds pyproject.toml in the current folder or above. With no table, gives the defaults."""
     for folder in (Path.cwd(), *Path.cwd().parents):
         path = Path(os.path.relpath(folder / "pyproject.toml"))
         if path.is_file():
-            table = _read_table(path)
-            return (
-                ProjectSettings(Path(), _SettingsTable())
-                if table is None
-                else ProjectSettings(path.parent, table)
-            )
+            if (table := _read_table(path)) is not None:
+                return ProjectSettings(path.parent, table)
+            break
     return ProjectSettings(Path(), _SettingsTable())
 
 

@@ -1,4 +1,4 @@
-"""From what is typed on the command line to machines, or to any other object."""
+"""Loads the machines, commit systems and other objects that a TARGET argument names."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,19 +22,20 @@ from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.expansion import expanded
 from trax_sm.ir.loading import load_document
 
-_FORMS = "Give module:name, a .py file or an .ir.json file."
+_KINDS_OF_TARGET = "Give module:name, a .py file or an .ir.json file."
 
 Targets: TypeAlias = Annotated[
     list[str] | None,
     typer.Argument(
         metavar="TARGET",
-        help="module:name, a .py file or an .ir.json. By default, those in pyproject.toml.",
+        help="module:name, a .py file or an .ir.json file. "
+        "By default, the targets in pyproject.toml.",
     ),
 ]
 
 
 def load_object(target: str, root: Path = Path()) -> object:
-    """The object that `module:name` or `file.py:name` names. Paths start at `root`."""
+    """Loads the object that `module:name` or `file.py:name` names. Paths start at `root`."""
     source, _, name = target.rpartition(":")
     if not source or not name:
         raise UsageError(f"{target!r} names no object. Write it as module:name or file.py:name.")
@@ -49,23 +50,23 @@ def _attribute(module: ModuleType, source: str, name: str) -> object:
 
 
 def load_values(target: str, root: Path = Path()) -> list[object]:
-    """The object that a TARGET names, or all those at the top level of a `.py` file."""
+    """Loads the object that a target names, or everything at the top level of a `.py` file."""
     if target.endswith(".json"):
         return [load_ir(root / target)]
     if target.endswith(".py"):
         return list(vars(_load_module(target, root)).values())
     if ":" not in target:
-        raise UsageError(f"{target!r} is not a target. {_FORMS}")
+        raise UsageError(f"{target!r} is not a target. {_KINDS_OF_TARGET}")
     return [load_object(target, root)]
 
 
 def load_target(target: str, root: Path = Path()) -> list[Machine]:
-    """The machines among a TARGET's values, of which there must be one."""
+    """Loads a target's machines. It must have at least one."""
     return _machines_in(load_values(target, root), target)
 
 
-def load_with_neighbours(target: str) -> tuple[list[Machine], dict[str, Any]]:
-    """A TARGET's machines, and all that its module defines. The module runs only once."""
+def load_with_globals(target: str) -> tuple[list[Machine], dict[str, Any]]:
+    """Loads a target's machines and its module's global names, running the module only once."""
     if not (target.endswith(".py") or ":" in target) or target.endswith(".json"):
         return load_target(target), {}
     source, _, name = (target, "", "") if target.endswith(".py") else target.rpartition(":")
@@ -84,27 +85,27 @@ def _machines_in(values: list[object], target: str) -> list[Machine]:
 
 
 def chosen_targets(targets: Sequence[str] | None) -> tuple[list[str], Path]:
-    """These targets, or with none, those in pyproject.toml; and where their paths start."""
+    """Returns the given targets, or else those in pyproject.toml, and their paths' root."""
     if targets:
         return list(targets), Path()
     settings = read_settings()
     if not settings.targets:
         raise UsageError(
-            f"No target was given. {_FORMS}\n"
+            f"No target was given. {_KINDS_OF_TARGET}\n"
             'Or list them in pyproject.toml, as targets = ["flow.py"] under [tool.trax-sm].'
         )
     return settings.targets, settings.root
 
 
 def load_machines(targets: Sequence[str] | None) -> list[Machine]:
-    """The machines of the chosen targets. Each comes once."""
+    """Loads the distinct machines of the chosen targets."""
     loaded = _load_all(targets)
-    # pyproject.toml also lists commit systems, for `check` and `export`.
+    # pyproject.toml may also list commit systems, which are skipped unless there is nothing else.
     return _distinct_machines(_without_systems(loaded) or loaded)
 
 
 def load_definitions(targets: Sequence[str] | None) -> tuple[list[Machine], list[System]]:
-    """The machines and the commit systems of the chosen targets. Each comes once."""
+    """Loads the distinct machines and commit systems of the chosen targets."""
     loaded = _load_all(targets)
     systems = (each for values in loaded.values() for each in values if isinstance(each, System))
     return _distinct_machines(_without_systems(loaded)), list(dict.fromkeys(systems))
@@ -138,20 +139,22 @@ def _is_system(values: list[object]) -> bool:
 
 
 def load_ir(path: Path) -> Machine:
-    with _naming(path):
+    """Loads an `.ir.json` file as a machine that can run."""
+    with _errors_naming(path):
         return Machine.from_ir(read_text(_existing(path)))
 
 
 def load_ir_document(path: Path) -> Document:
-    """A checked document, for what needs no running machine and so no custom handlers."""
-    with _naming(path):
+    """Loads and checks an `.ir.json` file, without compiling it or needing custom handlers."""
+    with _errors_naming(path):
         document = expanded(load_document(read_text(_existing(path))))
         check_document(document)
         return document
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _errors_naming(path: Path) -> Iterator[None]:
+    """Reports a DefinitionError as a problem in the file at `path`."""
     try:
         yield
     except DefinitionError as error:

@@ -85,7 +85,7 @@ def _carried_or_default(
     translation: Translation,
     answered: Container[str],
 ) -> Expression:
-    """Fills a field that has no keyword, from an argument's field of that name or by its default."""
+    """Fills a field that has no keyword, from an argument's field or else from its default."""
     subject = f"{target.__name__}.{field.name}"
     for owner in reversed(arguments):
         assert isinstance(owner.type, t.Model)

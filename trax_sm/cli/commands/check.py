@@ -1,4 +1,4 @@
-"""`trax-sm check`"""
+"""`trax-sm check`: runs the solver's checks on machines and commit systems."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.analysis.logic.solver import MissingSolverError, load_z3
 from trax_sm.analysis.machines import check_machine
 from trax_sm.cli import errors
-from trax_sm.cli.machine_export import folder_of
+from trax_sm.cli.machine_export import export_folder
 from trax_sm.cli.printing import counted
 from trax_sm.cli.settings import read_settings
 from trax_sm.cli.targets import Targets, chosen_targets, load_ir_document, load_values
@@ -27,7 +27,7 @@ from trax_sm.ir.errors import DefinitionError
 
 @dataclass(frozen=True, slots=True)
 class _CheckReport:
-    """What was found in one machine or system, or in a target that does not build."""
+    """The findings for one machine or system, or for a target that does not build."""
 
     name: str
     findings: list[Finding]
@@ -37,16 +37,17 @@ class _CheckReport:
 def check(
     targets: Targets = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where the targets were exported to.")
+        Path | None, typer.Option(metavar="DIR", help="The folder of the last export.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
 ) -> None:
-    """Prove what holds of each machine and commit system, and show an example of what does not."""
+    """Look for faults in each machine and commit system, and show an example of each."""
     try:
         load_z3()
     except MissingSolverError as error:
         raise errors.UsageError(error) from None
-    # A custom handler that raises is a finding. Its traceback would be logged at every try.
+    # A custom handler that raises is reported as a finding. Without this, the engine would also
+    # print its traceback at every attempt.
     logging.getLogger("trax_sm.engine").addHandler(logging.NullHandler())
 
     targets, root = chosen_targets(targets)
@@ -54,7 +55,7 @@ def check(
     reports = [each for target in dict.fromkeys(targets) for each in _reports(target, root, out)]
     typer.echo(_as_json(reports) if as_json else _as_text(reports))
     if any(finding.severity == "error" for report in reports for finding in report.findings):
-        raise typer.Exit(errors.FINDING)
+        raise typer.Exit(errors.EXIT_FINDING)
 
 
 def _reports(target: str, root: Path, out: Path) -> list[_CheckReport]:
@@ -72,7 +73,9 @@ def _checked(target: str, root: Path, out: Path) -> Iterator[_CheckReport]:
     values = load_values(target, root)
     definitions = dict.fromkeys(each for each in values if isinstance(each, Machine | System))
     if not definitions:
-        raise errors.UsageError(f"{target} is no machine or system. Name what `build()` gives.")
+        raise errors.UsageError(
+            f"{target} is not a machine or a system. Name what `build()` gives."
+        )
     for each in definitions:
         if isinstance(each, System):
             yield _CheckReport(each.name, list(proof_of(each)[1].findings))
@@ -83,8 +86,9 @@ def _checked(target: str, root: Path, out: Path) -> Iterator[_CheckReport]:
 
 
 def _committed_ir(machine: Machine, beside_source: Path, out: Path) -> Path | None:
-    with suppress(errors.CommandError):  # An id that can name no folder was never exported.
-        for folder in (folder_of(machine, out), beside_source):
+    """Finds the machine's last exported IR, under `out` or else beside its source file."""
+    with suppress(errors.CommandError):  # A machine whose id is no valid folder name has no export.
+        for folder in (export_folder(machine, out), beside_source):
             if (path := folder / f"{machine.id}.ir.json").is_file():
                 return path
     return None

@@ -1,14 +1,14 @@
-"""`trax-sm db`: the store's tables."""
+"""`trax-sm db`: creates and updates the store's tables."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from trax_sm.cli.database import DatabaseUrl, reporting
+from trax_sm.cli.database import DatabaseUrl, database_errors
 from trax_sm.persistence import migrate_database, schema_sql
 
-app = typer.Typer(help="Create the store's tables.", no_args_is_help=True)
+app = typer.Typer(help="Create and update the store's tables.", no_args_is_help=True)
 
 
 class Dialect(StrEnum):
@@ -18,8 +18,8 @@ class Dialect(StrEnum):
 
 @app.command()
 def migrate(database: DatabaseUrl) -> None:
-    """Create or update the tables. Any number of processes may do so at once."""
-    with reporting():
+    """Create or update the tables. It is safe to run from several processes at once."""
+    with database_errors():
         applied = migrate_database(database)
     typer.echo(f"Applied {', '.join(applied)}." if applied else "The database is up to date.")
 

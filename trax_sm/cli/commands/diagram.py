@@ -1,4 +1,4 @@
-"""`trax-sm diagram`"""
+"""`trax-sm diagram`: prints a machine as a Mermaid state diagram."""
 
 from pathlib import Path
 from typing import Annotated

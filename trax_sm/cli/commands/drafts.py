@@ -1,4 +1,4 @@
-"""`trax-sm drafts`: look at, upgrade and delete stored drafts."""
+"""`trax-sm drafts`: inspects, upgrades and deletes stored drafts."""
 
 from collections.abc import Iterable
 from dataclasses import astuple
@@ -8,17 +8,9 @@ from typing import Annotated
 import orjson
 import typer
 
-from trax_sm.cli.database import (
-    AsJson,
-    DatabaseUrl,
-    opened,
-    parse_duration,
-    print_json,
-    print_table,
-    printable,
-)
+from trax_sm.cli.database import DatabaseUrl, existing_store, parse_duration
 from trax_sm.cli.errors import CommandError, UsageError
-from trax_sm.cli.printing import pointer
+from trax_sm.cli.printing import AsJson, pointer, print_json, print_table, printable
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.engine import Machine
 from trax_sm.persistence import (
@@ -37,13 +29,18 @@ from trax_sm.persistence.operations.retention import Removed
 
 app = typer.Typer(help="Look at, upgrade and delete stored drafts.", no_args_is_help=True)
 
-OnlyMachine = Annotated[str | None, typer.Option(metavar="ID", help="Only this machine's.")]
+OnlyMachine = Annotated[
+    str | None, typer.Option(metavar="ID", help="Only the drafts of this machine.")
+]
+Owner = Annotated[str, typer.Argument(help="The owner of the draft.")]
+MachineId = Annotated[str, typer.Argument(help="The machine's id.")]
+DraftId = Annotated[str, typer.Argument(help="The draft's id.")]
 
 
 @app.command()
 def stats(database: DatabaseUrl, as_json: AsJson = False) -> None:
     """Count the drafts by machine, version and state."""
-    with opened(database) as store:
+    with existing_store(database) as store:
         counts = draft_stats(store)
     if as_json:
         print_json(counts)
@@ -52,9 +49,9 @@ def stats(database: DatabaseUrl, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def show(owner: str, machine: str, id: str, database: DatabaseUrl) -> None:
+def show(owner: Owner, machine: MachineId, id: DraftId, database: DatabaseUrl) -> None:
     """Print one draft as it is stored, as JSON."""
-    with opened(database) as store:
+    with existing_store(database) as store:
         draft = show_draft(store, owner, machine, id)
     if draft is None:
         raise CommandError("There is no such draft.")
@@ -63,10 +60,10 @@ def show(owner: str, machine: str, id: str, database: DatabaseUrl) -> None:
 
 @app.command()
 def history(
-    owner: str, machine: str, id: str, database: DatabaseUrl, as_json: AsJson = False
+    owner: Owner, machine: MachineId, id: DraftId, database: DatabaseUrl, as_json: AsJson = False
 ) -> None:
     """Print one draft's accepted steps, oldest first."""
-    with opened(database) as store:
+    with existing_store(database) as store:
         steps = draft_history(store, owner, machine, id)
         if not steps and show_draft(store, owner, machine, id) is None:
             raise CommandError("There is no such draft.")
@@ -97,19 +94,23 @@ def upgrade(
     database: DatabaseUrl,
     targets: Targets = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only list what would fail or wait.")
+        bool, typer.Option("--dry-run", help="Change nothing, and list what would fail or wait.")
     ] = False,
-    batch_size: Annotated[int, typer.Option(min=1, help="Drafts in one commit.")] = BATCH_SIZE,
+    batch_size: Annotated[int, typer.Option(min=1, help="Drafts per transaction.")] = BATCH_SIZE,
 ) -> None:
-    """Migrate stored drafts to their machine's version. Safe to stop, to repeat and to run live."""
+    """Migrate stored drafts to their machine's current version.
+
+    It is safe to interrupt, to repeat, and to run while the application is serving.
+    """
     machines = load_machines(targets)
-    with opened(database) as store:
+    with existing_store(database) as store:
         upgrade_with_progress(store, machines, dry_run=dry_run, batch_size=batch_size)
 
 
 def upgrade_with_progress(
     store: Store, machines: Iterable[Machine], *, dry_run: bool, batch_size: int = BATCH_SIZE
 ) -> None:
+    """Upgrades the drafts behind a progress bar, and raises CommandError if any fails."""
     # Only this command needs rich.progress, which is slow to import.
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -146,7 +147,7 @@ def _print_failure(failure: UpgradeFailure) -> None:
     rejected = failure.rejected
     paths = (pointer(issue.path) for issue in rejected.issues)
     fields = [failure.owner, failure.machine, failure.id, f"v{failure.version}", rejected.code]
-    # `print` follows sys.stdout, which the progress bar borrows to keep itself below the text.
+    # The progress bar redirects sys.stdout to stay below the text, and `print` respects that.
     print(*map(printable, [*fields, " ".join(paths), rejected.message]), sep="\t")
 
 
@@ -155,31 +156,37 @@ def purge(
     database: DatabaseUrl,
     idle: Annotated[
         timedelta | None,
-        typer.Option(parser=parse_duration, metavar="30d", help="Delete drafts idle this long."),
+        typer.Option(
+            parser=parse_duration,
+            metavar="30d",
+            help="Delete drafts that have been idle this long.",
+        ),
     ] = None,
     settled: Annotated[
         timedelta | None,
-        typer.Option(parser=parse_duration, metavar="90d", help="Delete claims settled this long."),
+        typer.Option(
+            parser=parse_duration, metavar="90d", help="Delete effects settled this long ago."
+        ),
     ] = None,
     machine: OnlyMachine = None,
 ) -> None:
-    """Delete idle drafts and old settled claims. A pending draft is never deleted."""
+    """Delete idle drafts and old settled effects. A draft with a pending effect is kept."""
     if idle is None and settled is None:
         raise UsageError("Say what to purge, with --idle, --settled or both.")
-    with opened(database) as store:
+    with existing_store(database) as store:
         removed = purge_drafts(store, idle_for=idle, settled_for=settled, machine=machine)
     _print_removed(removed)
 
 
 @app.command()
 def erase(
-    owner: str,
+    owner: Annotated[str, typer.Argument(help="The owner whose data to delete.")],
     database: DatabaseUrl,
     machine: OnlyMachine = None,
     id: Annotated[str | None, typer.Option(help="Only the drafts with this id.")] = None,
 ) -> None:
-    """Delete one person's drafts, history and settled claims, and their name as an actor."""
-    with opened(database) as store:
+    """Delete one owner's drafts, history and settled effects, and their name as an actor."""
+    with existing_store(database) as store:
         removed = erase_owner(store, owner, machine=machine, id=id)
     _print_removed(removed)
     if removed.unsettled:

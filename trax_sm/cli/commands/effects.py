@@ -1,13 +1,13 @@
-"""`trax-sm effects`: the effects whose outcome is not yet recorded."""
+"""`trax-sm effects`: lists and settles the effects whose outcome is not yet recorded."""
 
 from typing import Annotated
 
 import orjson
 import typer
 
-from trax_sm.cli.database import AsJson, DatabaseUrl, opened, print_json, print_table
+from trax_sm.cli.database import DatabaseUrl, existing_store
 from trax_sm.cli.errors import CommandError, UsageError
-from trax_sm.cli.printing import pointer
+from trax_sm.cli.printing import AsJson, pointer, print_json, print_table
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.persistence import Declined, list_effects, resolve_effect, sweep_claims
 
@@ -19,7 +19,7 @@ _COLUMNS = ["key", "status", "attempts", "effect", "owner", "machine", "id", "re
 @app.command("list")
 def list_(database: DatabaseUrl, as_json: AsJson = False) -> None:
     """List the effects that are running, waiting, awaiting or stuck. Oldest first."""
-    with opened(database) as store:
+    with existing_store(database) as store:
         effects = list_effects(store)
     if as_json:
         print_json(effects)
@@ -32,22 +32,24 @@ def list_(database: DatabaseUrl, as_json: AsJson = False) -> None:
 
 @app.command()
 def resolve(
-    key: Annotated[str, typer.Argument(help="From `trax-sm effects list`.")],
+    key: Annotated[str, typer.Argument(help="The effect's key, from `trax-sm effects list`.")],
     database: DatabaseUrl,
     targets: Targets = None,
     result: Annotated[
-        str | None, typer.Option(metavar="JSON", help="It took effect, with this result.")
+        str | None, typer.Option(metavar="JSON", help="The effect happened, with this result.")
     ] = None,
     declined: Annotated[
-        str | None, typer.Option(metavar="MESSAGE", help="It did not; tell the client this.")
+        str | None,
+        typer.Option(metavar="MESSAGE", help="The effect did not happen. The client is told this."),
     ] = None,
 ) -> None:
     """Settle an effect by hand, once you have asked the provider what became of its key."""
     outcome = _outcome(result, declined)
-    with opened(database) as store:
+    with existing_store(database) as store:
         refused = resolve_effect(store, key, outcome, load_machines(targets) if targets else [])
         if refused and refused.code == "unknown-machine" and not targets:
-            # Its claim has no IR that runs by itself, so the project's own machines are tried.
+            # The IR that is stored with the claim cannot run by itself, as when it needs custom
+            # handlers. So try again with the machines in pyproject.toml.
             refused = resolve_effect(store, key, outcome, load_machines(targets))
     if refused:
         paths = (f"\n  {pointer(issue.path)}: {issue.message}" for issue in refused.issues)
@@ -68,6 +70,6 @@ def _outcome(result: str | None, declined: str | None) -> object:
 
 @app.command()
 def sweep(database: DatabaseUrl) -> None:
-    """Free the leases that have expired. Their effects keep their keys, and can be retried."""
-    with opened(database) as store:
+    """Release expired leases. Their effects keep their idempotency keys, and can be retried."""
+    with existing_store(database) as store:
         typer.echo(f"Freed leases: {sweep_claims(store):,}.")

@@ -1,4 +1,4 @@
-"""`trax-sm export`"""
+"""`trax-sm export`: writes the files that are generated from machines and commit systems."""
 
 from pathlib import Path
 from typing import Annotated
@@ -21,7 +21,7 @@ def export(
     targets: Targets = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Write to DIR/<id>/. By default, machines."),
+        typer.Option(metavar="DIR", help="Write to DIR/<id>/. By default, DIR is machines."),
     ] = None,
     ts_out: Annotated[
         Path | None,
@@ -37,7 +37,7 @@ def export(
 ) -> None:
     """Write each machine's IR, goldens and TypeScript types, and each system's IR and verdict."""
     settings = read_settings()
-    # With --out, the files all go where the caller said, and none to the project's own ts-out.
+    # --out overrides the project's ts-out too, so that a trial export touches no project file.
     ts_out = ts_out or out or settings.ts_out or settings.out
     out = out or settings.out
     with_runtime = with_runtime or settings.with_runtime
@@ -80,6 +80,7 @@ def _refuse_shared_folders(machines: list[Machine]) -> None:
 
 
 def _report(plan: ExportPlan) -> None:
+    """Prints how many golden cases a machine has, and any warnings about what they miss."""
     machine, walk = plan.machine, plan.walk
     kept = count_cases(walk.differential)
     thinned = f", thinned from {walk.tried}" if kept < walk.tried else ""

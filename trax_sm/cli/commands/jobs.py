@@ -1,12 +1,13 @@
-"""`trax-sm jobs`: all the work that is still to do."""
+"""`trax-sm jobs`: lists and dismisses the jobs in the store's queue."""
 
 from dataclasses import astuple, fields
 from typing import Annotated
 
 import typer
 
-from trax_sm.cli.database import AsJson, DatabaseUrl, opened, print_json, print_table
+from trax_sm.cli.database import DatabaseUrl, existing_store
 from trax_sm.cli.errors import CommandError
+from trax_sm.cli.printing import AsJson, print_json, print_table
 from trax_sm.persistence import dismiss_job, list_jobs
 from trax_sm.persistence.operations.jobs import LISTED_JOBS, ListedJob
 
@@ -20,7 +21,7 @@ def list_(
     as_json: AsJson = False,
 ) -> None:
     """List effects, timers, hooks and the work of commits. What needs attention comes first."""
-    with opened(database) as store:
+    with existing_store(database) as store:
         jobs = list_jobs(store, limit=limit)
     if as_json:
         print_json(jobs)
@@ -32,10 +33,11 @@ def list_(
 
 @app.command()
 def dismiss(
-    id: Annotated[str, typer.Argument(help="From `trax-sm jobs list`.")], database: DatabaseUrl
+    id: Annotated[str, typer.Argument(help="The job's id, from `trax-sm jobs list`.")],
+    database: DatabaseUrl,
 ) -> None:
     """Give up on a failing hook, or on failing work of a commit."""
-    with opened(database) as store:
+    with existing_store(database) as store:
         if not dismiss_job(store, id):
             raise CommandError("No failing hook or work of a commit has that id.")
     typer.echo("Dismissed.")

@@ -1,4 +1,4 @@
-"""`trax-sm messages`"""
+"""`trax-sm messages`: updates a machine's gettext catalogues from its texts."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,7 @@ import typer
 
 from trax_sm.authoring.languages.page_texts import built_in_texts
 from trax_sm.cli.errors import CommandError, UsageError
-from trax_sm.cli.generated_files import Output
+from trax_sm.cli.generated_files import GeneratedFile
 from trax_sm.cli.printing import counted
 from trax_sm.cli.targets import Targets, load_machines
 from trax_sm.engine import Machine
@@ -21,7 +21,10 @@ def messages(
     targets: Targets = None,
     add: Annotated[
         list[str] | None,
-        typer.Option(metavar="LOCALE", help="Start a catalogue for this locale. May repeat."),
+        typer.Option(
+            metavar="LOCALE",
+            help="Start a catalogue for this locale. It may be given several times.",
+        ),
     ] = None,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing, and fail if a translation is missing.")
@@ -41,22 +44,22 @@ def messages(
 
 
 def _update(machine: Machine, folder: Path, added: list[str], check: bool) -> int:
-    """Gives the number of missing translations."""
-    # A machine that has a folder could not have been built without Babel.
+    """Updates each catalogue of one machine, and returns the number of missing translations."""
+    # This import needs Babel, which must be installed, since the machine was built with catalogues.
     from trax_sm.authoring.languages import catalogues
 
     paths = catalogues.catalogue_paths(folder, machine.id)
     paths |= {name: catalogues.catalogue_path(folder, name, machine.id) for name in added}
     if not paths:
         typer.echo(f"{machine.id} has no catalogue. Start one, as with --add cy.")
-    theirs, ours = machine_texts(program_of(machine).document), built_in_texts()
+    own_texts, built_in = machine_texts(program_of(machine).document), built_in_texts()
     source_language = catalogues.cldr_locale(machine.locales[0]).language
     total = 0
     for name, path in paths.items():
         language = catalogues.cldr_locale(name).language
         shipped = catalogues.translations_in(catalogues.built_in_catalogue(name))
-        wanted = [] if language == source_language else [*theirs]
-        wanted += [each for each in ours if language != "en" and each.key not in shipped]
+        wanted = [] if language == source_language else [*own_texts]
+        wanted += [each for each in built_in if language != "en" and each.key not in shipped]
         catalogue = catalogues.read_catalogue(path, name)
         done = catalogues.translations_in(catalogue).keys() | shipped.keys()
         missing = [*{each.key: each for each in wanted if each.key not in done}.values()]
@@ -64,8 +67,8 @@ def _update(machine: Machine, folder: Path, added: list[str], check: bool) -> in
         total += len(missing)
         if not path.exists():
             catalogue.project = machine.id
-        usable = {each.key for each in (*theirs, *ours)}
-        output = Output(path, catalogues.updated_text(catalogue, wanted, usable))
+        usable = {each.key for each in (*own_texts, *built_in)}
+        output = GeneratedFile(path, catalogues.updated_text(catalogue, wanted, usable))
         if not check and not output.is_current():
             output.write()
             typer.echo(f"Wrote {path}")

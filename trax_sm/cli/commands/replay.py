@@ -1,4 +1,4 @@
-"""`trax-sm replay`"""
+"""`trax-sm replay`: runs the goldens through the Python engine, and reports any difference."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,7 @@ import typer
 
 from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.files import read_golden
-from trax_sm.cli.machine_export import folder_of
+from trax_sm.cli.machine_export import export_folder
 from trax_sm.cli.printing import counted
 from trax_sm.cli.settings import read_settings
 from trax_sm.cli.targets import load_ir, load_machines, load_target
@@ -35,10 +35,10 @@ def replay(
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where the targets were exported to."),
+        typer.Option(metavar="DIR", help="The folder of the last export."),
     ] = None,
 ) -> None:
-    """Run the goldens through the Python engine."""
+    """Run the goldens through the Python engine, and report each case that differs."""
     failures = sum(_replay(*pair) for pair in _machines_and_folders(sources or [], out))
     if failures:
         raise CommandError(
@@ -47,10 +47,11 @@ def replay(
 
 
 def _machines_and_folders(sources: list[str], out: Path | None) -> list[tuple[Machine, Path]]:
+    """Pairs each machine that the arguments name with the folder that holds its goldens."""
     settings = read_settings()
     out = out or settings.out
     if not sources and settings.targets:
-        return [(machine, folder_of(machine, out)) for machine in load_machines(None)]
+        return [(machine, export_folder(machine, out)) for machine in load_machines(None)]
     if not sources and not out.is_dir():
         raise UsageError("There is nothing to replay. Give an exported folder, or a target.")
 
@@ -85,7 +86,8 @@ def _ir_files(folder: Path) -> list[Path]:
 
 
 def _goldens_of(machine: Machine, beside_source: Path, out: Path) -> Path:
-    folder = folder_of(machine, out)
+    """The machine's folder under `out`, or else its source's folder if it was exported there."""
+    folder = export_folder(machine, out)
     exported_beside = (beside_source / f"{machine.id}.ir.json").is_file()
     return beside_source if exported_beside and not folder.is_dir() else folder
 

@@ -1,4 +1,4 @@
-"""`trax-sm serve`: a journey as a site on this computer, which follows changes to its files."""
+"""`trax-sm serve`: serves a journey on this computer, and reloads when its files change."""
 
 import logging
 import socket
@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from trax_sm.cli.database import reporting
+from trax_sm.cli.database import database_errors
 from trax_sm.cli.errors import UsageError
 from trax_sm.persistence import open_store
 
@@ -20,14 +20,22 @@ def serve(
     target: Annotated[
         str, typer.Argument(metavar="TARGET", help="A .py file, module:name or an .ir.json.")
     ],
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port. 0 picks a free one.")
+    ] = 8000,
     database: Annotated[
         str | None,
-        typer.Option("--database", "-d", metavar="URL", help="By default, sqlite:///<id>.db."),
+        typer.Option(
+            "--database", "-d", metavar="URL", help="The database. By default, sqlite:///<id>.db."
+        ),
     ] = None,
     templates: Annotated[
         Path | None,
-        typer.Option(exists=True, file_okay=False, help="A folder of templates to replace ours."),
+        typer.Option(
+            exists=True,
+            file_okay=False,
+            help="A folder of templates that replace the built-in ones.",
+        ),
     ] = None,
 ) -> None:
     """Serve a journey on 127.0.0.1. Each browser has its own draft. Ctrl-C stops it."""
@@ -35,14 +43,15 @@ def serve(
         raise UsageError("This command needs more packages: pip install 'trax-sm[serve]'")
     import watchfiles
 
-    from trax_sm.cli.local_site import LocalSite, Options, run
+    from trax_sm.cli.local_site import LocalSite, ServeOptions, run
 
-    options = Options(target, database, templates)
-    site = LocalSite(options)  # So that a first mistake ends the command, as it does any other.
-    with reporting():
+    options = ServeOptions(target, database, templates)
+    # Loading the site here first makes a mistake at start-up end the command with an error.
+    site = LocalSite(options)
+    with database_errors():
         open_store(site.database).close()
     logging.getLogger("watchfiles").setLevel(logging.ERROR)  # It would announce each Ctrl-C.
-    # The socket outlives each reload, so a request that comes meanwhile waits.
+    # The socket outlives each reload, so a request that arrives during one just waits.
     with _listen(port) as listener:
         typer.echo(f"Serving {site.machine.id} at http://127.0.0.1:{listener.getsockname()[1]}/")
         watchfiles.run_process(

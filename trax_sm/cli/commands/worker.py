@@ -1,4 +1,4 @@
-"""`trax-sm worker`: runs the jobs of drafts and of commits."""
+"""`trax-sm worker`: runs the queued jobs of drafts and of commit systems."""
 
 import asyncio
 import inspect
@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
-from trax_sm.cli.database import reporting
+from trax_sm.cli.database import database_errors
 from trax_sm.cli.errors import CommandError, UsageError
 from trax_sm.cli.targets import load_object
 from trax_sm.commits import AsyncBooks, Books, Report
@@ -22,7 +22,7 @@ from trax_sm.persistence.results import Recovery
 
 log = logging.getLogger("trax_sm.worker")
 
-_Work: TypeAlias = Drafts | AsyncDrafts | Books | AsyncBooks
+_JobSource: TypeAlias = Drafts | AsyncDrafts | Books | AsyncBooks
 
 
 def worker(
@@ -37,7 +37,10 @@ def worker(
     once: Annotated[bool, typer.Option("--once", help="Make one pass, then exit.")] = False,
     concurrency: Annotated[int, typer.Option(min=1, help="The most jobs to run at once.")] = 4,
 ) -> None:
-    """Run effects, timers, hooks, ticks and queued rules. SIGTERM or Ctrl-C lets jobs finish."""
+    """Run effects, timers, hooks, ticks and queued rules.
+
+    After SIGTERM or Ctrl-C, the running jobs finish first. A second signal stops it at once.
+    """
     with asyncio.Runner() as loop:
         sources = _load(app, lambda made: loop.run(made) if inspect.iscoroutine(made) else made)
         pause = None if once else interval
@@ -56,7 +59,10 @@ def run_worker(
     interval: float | None,
     lanes: int,
 ) -> None:
-    """Work until a signal comes. With no interval, make one pass, and raise if a job failed."""
+    """Runs jobs until a signal comes.
+
+    With no `interval`, it makes one pass, and raises CommandError if a job failed.
+    """
     reports: list[object] = []
 
     def note(report: object) -> None:
@@ -73,20 +79,22 @@ def run_worker(
     _require_success(reports)
 
 
-def _drain_of(source: _Work, stop: Callable[[], bool], pause: float | None) -> Drain:
+def _drain_of(source: _JobSource, stop: Callable[[], bool], pause: float | None) -> Drain:
+    """The function that runs one pass over the due jobs of a Drafts or a Books."""
     if isinstance(source, Drafts | AsyncDrafts):
         return partial(source.recover, stop=stop, early=False)
     again_in = None if pause is None else timedelta(seconds=pause)
     return partial(source.drain, stop=stop, again_in=again_in)
 
 
-def _load(app: str, wait: Callable[[object], object]) -> list[_Work]:
+def _load(app: str, wait: Callable[[object], object]) -> list[_JobSource]:
+    """Loads the Drafts and Books that `app` names. `wait` runs the result of an async factory."""
     found = load_object(app)
     if callable(found) and not _needs_arguments(found):
-        with reporting():
+        with database_errors():
             found = wait(found())
     sources: list[Any] = list(found) if isinstance(found, list | tuple) else [found]
-    if not sources or not all(isinstance(each, _Work) for each in sources):
+    if not sources or not all(isinstance(each, _JobSource) for each in sources):
         raise UsageError(
             f"{app} gives a {type(found).__name__}. Name a Drafts or a Books, sync or async, "
             "a list of them, or a function of no arguments that returns those."
@@ -103,6 +111,7 @@ def _needs_arguments(function: Callable[..., object]) -> bool:
 
 
 def _require_success(results: list[object]) -> None:
+    """Raises CommandError if the reports of a single pass show any failure."""
     for result in results:
         if not isinstance(result, Recovery | Report):
             raise CommandError("The database failed.")
@@ -117,7 +126,7 @@ def _require_success(results: list[object]) -> None:
 
 @contextmanager
 def _stop_signal() -> Iterator[Callable[[], bool]]:
-    """Whether a signal has asked us to stop. A second signal ends the process at once."""
+    """Yields a function that says whether a signal has come. A second one ends the process."""
     received: list[int] = []
 
     def receive(number: int, frame: object) -> None:
