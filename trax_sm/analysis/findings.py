@@ -1,4 +1,4 @@
-"""What a check reports, as data, as text and as JSON."""
+"""What a check or a proof reports, and how that is printed as text and as JSON."""
 
 import json
 import os
@@ -16,7 +16,12 @@ _WIDTH = 100
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A rule, an edge or a state that a finding involves. An IR file has no locations."""
+    """A part of a definition that a finding involves, such as a rule, an edge or a state.
+
+    Attributes:
+        name: Words for it, such as `the rule take`.
+        location: Its file and line. This is None for a machine that was loaded from an IR file.
+    """
 
     name: str
     location: Location | None = None
@@ -24,10 +29,17 @@ class Subject:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """One thing that a check found, or could not decide. `str` gives it as a compiler would.
+    """A problem that a check found, or a question that it could not decide.
 
-    `check` names the check, and `subjects` starts with the one to change. `example` maps the
-    author's own names, such as `context` or `auction.status`, to JSON values that show the problem.
+    `str(finding)` formats it as a compiler would, with the lines of source that it points at.
+
+    Attributes:
+        check: The name of the check, such as `coverage`.
+        severity: `error`, `warning` or `undecided`.
+        problem: What is wrong, in a sentence or two.
+        subjects: The parts of the definition that are involved, starting with the one to change.
+        example: JSON values that show the problem, under names such as `auction.status`.
+        remedy: What to do about it.
     """
 
     check: str
@@ -41,19 +53,19 @@ class Finding:
         lines = [f"{self.severity}[{self.check}]: {self.problem}"]
         for subject in self.subjects:
             if place := subject.location:
-                lines.append(f"  --> {_shown(place.file)}:{place.line}: {subject.name}")
+                lines.append(f"  --> {_relative(place.file)}:{place.line}: {subject.name}")
                 lines.extend(f"  {line}" for line in place.excerpt())
             else:
                 lines.append(f"  --> {subject.name}")
         if self.example:
             lines.append("  example:")
-            lines.extend(f"      {name} = {_written(v)}" for name, v in self.example.items())
+            lines.extend(f"      {name} = {_pretty(v)}" for name, v in self.example.items())
         if self.remedy:
             lines.append(f"  remedy: {self.remedy}")
         return "\n".join(lines)
 
     def to_json(self) -> JsonObject:
-        """The form that `trax-sm check --json` prints."""
+        """Returns the finding as the JSON object that `trax-sm check --json` prints."""
         return {
             "check": self.check,
             "severity": self.severity,
@@ -61,7 +73,7 @@ class Finding:
             "subjects": [
                 {
                     "name": subject.name,
-                    "file": subject.location and _shown(subject.location.file),
+                    "file": subject.location and _relative(subject.location.file),
                     "line": subject.location and subject.location.line,
                 }
                 for subject in self.subjects
@@ -71,19 +83,19 @@ class Finding:
         }
 
 
-def _shown(file: str) -> str:
+def _relative(file: str) -> str:
     return file.removeprefix(f"{os.getcwd()}{os.sep}")  # noqa: PTH109
 
 
-def _written(value: Json, indent: str = "      ") -> str:
-    """On one line if it fits or is a list of scalars, and otherwise with a line for each part."""
+def _pretty(value: Json, indent: str = "      ") -> str:
+    """JSON on one line if it fits or is a list of scalars, and else with a line for each part."""
     line, inner = json.dumps(value, ensure_ascii=False), f"{indent}  "
     if len(line) <= _WIDTH:
         return line
     if isinstance(value, dict):
-        parts = [f"{_written(key)}: {_written(item, inner)}" for key, item in value.items()]
+        parts = [f"{_pretty(key)}: {_pretty(item, inner)}" for key, item in value.items()]
     elif isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        parts = [_written(item, inner) for item in value]
+        parts = [_pretty(item, inner) for item in value]
     else:
         return line
     return f"{line[0]}\n" + ",\n".join(inner + part for part in parts) + f"\n{indent}{line[-1]}"

@@ -1,4 +1,4 @@
-"""The shapes of differential.json and migration.json, and reading them."""
+"""The formats of the two golden files, differential.json and migration.json, and their parser."""
 
 import json
 from typing import Literal, NotRequired, TypeVar
@@ -11,9 +11,9 @@ from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject, adopt
 DIFFERENTIAL_FILE = "differential.json"
 MIGRATION_FILE = "migration.json"
 
-_KEEP_NOTES = ConfigDict(extra="allow")  # People add cases to migration.json, and keys to those.
+_KEEP_NOTES = ConfigDict(extra="allow")  # Keeps the notes that people add to migration.json.
 
-_ROOM = 2 * MAX_DEPTH + 256  # A sample may be too deep on purpose, as deep as an IR allows.
+_ROOM = 2 * MAX_DEPTH + 256  # The deepest nesting. A sample may be too deep on purpose.
 
 Golden = TypeVar("Golden")
 
@@ -23,6 +23,8 @@ class GoldenError(ValueError):
 
 
 class Given(TypedDict):
+    """The snapshot that a case starts from."""
+
     machine: str
     version: int
     state: str
@@ -30,17 +32,23 @@ class Given(TypedDict):
 
 
 class When(TypedDict):
+    """The trigger that a case sends, with its input and the clock."""
+
     trigger: str
     input: NotRequired[Json]
     now: NotRequired[str]
 
 
 class ExpectedIssue(TypedDict):
+    """An issue that a refusal must have. Its message is not pinned."""
+
     path: list[str | int]
     code: str
 
 
 class Outcome(TypedDict):
+    """What a case must give: the new snapshot's `wire`, or the `reason` for a refusal."""
+
     outcome: Literal["transitioned", "rejected"]
     wire: NotRequired[str]
     reason: NotRequired[str]
@@ -53,12 +61,16 @@ class Outcome(TypedDict):
 
 
 class Case(TypedDict):
+    """One recorded step of a machine."""
+
     given: Given
     when: When
     expect: Outcome
 
 
 class TourCase(TypedDict):
+    """A case within a tour, whose snapshot is given as a change to the tour's start."""
+
     given: JsonObject  # The fields that differ from those of the tour's start.
     when: When
     expect: Outcome
@@ -74,6 +86,8 @@ class Tour(TypedDict):
 
 
 class Differential(TypedDict):
+    """The contents of differential.json."""
+
     machine: str
     version: int
     cases: list[Case]
@@ -82,6 +96,8 @@ class Differential(TypedDict):
 
 @with_config(_KEEP_NOTES)
 class MigrationCase(TypedDict):
+    """A snapshot that an earlier version stored, and the wire that it must open as."""
+
     name: str
     stored: str
     expected: str
@@ -90,11 +106,16 @@ class MigrationCase(TypedDict):
 
 @with_config(_KEEP_NOTES)
 class MigrationGolden(TypedDict):
+    """The contents of migration.json."""
+
     cases: list[MigrationCase]
 
 
 def parse_golden(text: str, shape: type[Golden]) -> Golden:
-    """Reads a `Differential` or a `MigrationGolden`. Unknown keys are no error."""
+    """Reads a `Differential` or a `MigrationGolden`, or raises GoldenError.
+
+    Unknown keys are allowed.
+    """
     try:
         return TypeAdapter(shape).validate_python(adopt(json.loads(text), _ROOM), strict=True)
     except ValidationError as error:
@@ -107,4 +128,5 @@ def parse_golden(text: str, shape: type[Golden]) -> Golden:
 
 
 def count_cases(golden: Differential) -> int:
+    """The number of cases in a golden, including those in its tours."""
     return len(golden["cases"]) + sum(len(tour["cases"]) for tour in golden.get("tours", ()))

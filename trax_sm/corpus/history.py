@@ -1,4 +1,4 @@
-"""Holds a machine to the snapshots that its earlier exports could have stored."""
+"""Checks that a machine still opens the snapshots in its earlier exports, and pins how it does."""
 
 import json
 from collections import Counter
@@ -18,7 +18,11 @@ class Stranded:
 
 
 def snapshots_of(machine: Machine, corpus: Differential, *, with_results: bool) -> list[str]:
-    """The wires that a corpus starts from. A thinned one leads to further ones, its results."""
+    """The wires of the snapshots that a golden's cases start from.
+
+    `with_results` adds those that the cases end in. A thinned golden does not start a case from
+    each of those.
+    """
     tours = corpus.get("tours", [])
     starts = [*(case["given"] for case in corpus["cases"]), *(tour["start"] for tour in tours)]
     wires = {machine.serialize(Snapshot(**start)) for start in starts}
@@ -30,7 +34,10 @@ def snapshots_of(machine: Machine, corpus: Differential, *, with_results: bool) 
 
 
 def answered_pages(machine: Machine, corpus: Differential) -> list[str]:
-    """The wire after each page's case. There are too many of these to pin, but all must open."""
+    """The wire after each case that answers a page.
+
+    There are too many of these to pin in migration.json, but all of them must still open.
+    """
     return [
         machine.serialize(replace(start, context=start.context | case["given"] | changes))
         for tour in corpus.get("tours", ())
@@ -41,6 +48,7 @@ def answered_pages(machine: Machine, corpus: Differential) -> list[str]:
 
 
 def find_stranded(machine: Machine, wires: list[str]) -> list[Stranded]:
+    """The wires that the machine refuses, or drops an answer from with no new version."""
     stranded = []
     for wire in wires:
         result = machine.rehydrate(wire)
@@ -55,9 +63,10 @@ def find_stranded(machine: Machine, wires: list[str]) -> list[Stranded]:
 def pin_migrations(
     machine: Machine, golden: MigrationGolden, retired: list[str]
 ) -> MigrationGolden:
-    """`golden`, joined by an older version's `retired` wires, each with what it opens as today.
+    """Returns `golden` with a new case for each wire of a `retired` version.
 
-    A case that no longer opens stays as it was, since a stored snapshot is never dropped.
+    Every case then expects what its snapshot opens as today. A case that no longer opens is left as
+    it was, so that a replay goes on reporting it.
     """
     cases: list[MigrationCase] = []
     for case in golden["cases"]:

@@ -1,6 +1,7 @@
-"""Compares two versions of a form, question by question, for answers that a change would lose.
+"""Compares two versions of a journey, question by question, for answers that would be lost.
 
-Unlike the goldens, which hold only some answers, this sees every question of every page.
+The goldens hold only some answers, so they can miss a loss. This compares the schemas, and so sees
+every question of every page.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,23 +18,32 @@ from trax_sm.ir.schemas import Schema, fields_of, resolve, types_of
 
 @dataclass(frozen=True)
 class Loss:
+    """Something stored that a change would lose, with what the author should do about it."""
+
     problem: str
     remedy: str
 
 
 def find_losses(old: Document, new: Document) -> list[Loss]:
-    """A state that a step names is left out, as its author has said what becomes of each field."""
+    """The answers stored under `old` that `new` would lose or refuse.
+
+    A state that a migration names with `step.state` is left out, since its author has said what
+    becomes of each field.
+    """
     if old["version"] > new["version"]:
         return []
     losses: list[Loss] = []
     for state in filter(lambda name: pages_held(old, name), old["states"]):
-        if route := _route(new, old["version"], state):
-            losses += _Comparison(old, state, new, *route).losses()
+        if migration := automatic_migration(new, old["version"], state):
+            losses += _Comparison(old, state, new, *migration).losses()
     return list(dict.fromkeys(losses))
 
 
-def _route(new: Document, version: int, state: str) -> tuple[str, list[Edit]] | None:
-    """The state that a snapshot ends in, and the edits on its way. None if a step moves it."""
+def automatic_migration(new: Document, version: int, state: str) -> tuple[str, list[Edit]] | None:
+    """The state that a snapshot ends in, and the renames and drops on its way there.
+
+    It returns None if a migration names the state, and so builds its new context explicitly.
+    """
     edits = []
     for step in steps_from(new, version):
         if state in step["states"]:
@@ -44,6 +54,8 @@ def _route(new: Document, version: int, state: str) -> tuple[str, list[Edit]] | 
 
 
 class _Comparison:
+    """Compares the schema of one old state with that of the state which it opens as."""
+
     def __init__(
         self, old: Document, state: str, new: Document, destination: str, edits: Sequence[Edit]
     ) -> None:
@@ -65,7 +77,7 @@ class _Comparison:
         yield from self._compare(before, after, [])
 
     def _compare(self, old: Schema, new: Schema, path: list[str]) -> Iterator[Loss]:
-        """`path` is the field's, by its old names."""
+        """Compares the old and the new schema of one field, whose old names are `path`."""
         candidates = _branches(new, self._new)
         if not all(map(types_of, candidates)):
             return  # It takes any value, as a dropped question does in a committed state.
@@ -88,7 +100,7 @@ class _Comparison:
             if (moved := self._today([*path, name])) is None:
                 continue
             successor = None if moved[-1] in taken else fields.get(moved[-1])
-            # A formula would overwrite what a person answered.
+            # A question that became a derived field is lost too: the formula overwrites the answer.
             if successor is None or (path and "derived" in successor.keys() - field.keys()):
                 dotted = ".".join([*path, name])
                 problem = f"{dotted} has no field of its own now, so its answers would be lost."
@@ -103,7 +115,7 @@ class _Comparison:
                 yield from self._unanswered([*(self._today(path) or ()), name])
 
     def _unanswered(self, path: list[str]) -> Iterator[Loss]:
-        """`path` has today's names."""
+        """Reports a newly required field, at `path` by its new names, unless it is asked for."""
         dotted = ".".join(path)
         if self._is_committed and not self._is_same_version:
             problem = f"{dotted} is required now, but a committed {self._state} may not have it."
@@ -112,6 +124,7 @@ class _Comparison:
             yield self._refused(f"{dotted} is new, so a stored {self._state} does not have it.")
 
     def _retyped(self, path: list[str], old: Schema) -> Iterator[Loss]:
+        """Reports a field whose old values, of the type in `old`, no longer fit it."""
         if not self._is_committed or self._is_same_version:
             yield from self._narrowed(path, "has another type")
         elif old.get("type") == "null":
@@ -122,17 +135,23 @@ class _Comparison:
             yield self._loss(problem, f'step.drop("{dotted}"), and ask it under a new name')
 
     def _narrowed(self, path: list[str], how: str) -> Iterator[Loss]:
-        """A plain field's limits are left to `check`, which can tell whether any value is lost."""
+        """Reports a question that may refuse its stored answer, unless it is asked again.
+
+        A field that is not on a page is left to `trax-sm check`, which can tell whether any value
+        is really lost.
+        """
         today = self._today(path) or path
         is_kept = self._is_committed and not self._is_same_version
         if today and today[0] in self._pages and not is_kept and not self._is_asked_again(today):
             yield self._refused(f"{'.'.join(path)} {how}, so a stored {self._state} may not open.")
 
     def _is_asked_again(self, path: list[str]) -> bool:
+        """Whether an invalid answer here is set aside, so that the page is asked again."""
         is_journey = self._destination in journeys_of(self._new)
         return is_journey and not self._is_same_version and path[0] in self._pages
 
     def _refused(self, problem: str) -> Loss:
+        """A loss that would stop the stored snapshot from opening at all."""
         if self._is_same_version:
             return self._loss(problem, "")
         if self._destination in journeys_of(self._new):
@@ -140,6 +159,7 @@ class _Comparison:
         return self._loss(problem, f"step.reopen({self._state}, ...), or step.state(...)")
 
     def _loss(self, problem: str, line: str) -> Loss:
+        """A loss whose remedy is to add `line` to a migration, which may have to be declared."""
         version = self._old["version"]
         if not self._is_same_version:
             return Loss(problem, f"In the step from version {version}, add {line}.")
@@ -149,11 +169,12 @@ class _Comparison:
         return Loss(problem, f"{bump} with {line}." if line else f"{bump}.")
 
     def _today(self, path: list[str]) -> list[str] | None:
+        """The new names of the field at this old path, or None if it was dropped."""
         return path_after(path, self._edits)
 
 
 def _branches(schema: Schema, document: Document) -> list[Schema]:
-    """One schema for each JSON type that it takes, and for each tag of a union of models."""
+    """Splits a schema into one for each JSON type that it takes, or each model of a union."""
     schema = resolve(schema, document["$defs"])
     if "anyOf" in schema:
         return [branch for each in schema["anyOf"] for branch in _branches(each, document)]

@@ -1,4 +1,4 @@
-"""Whether a schema takes fewer values than an older one of its type, by its own keywords."""
+"""Tells by their keywords whether a new schema refuses values that an old one of its type took."""
 
 import math
 
@@ -8,7 +8,7 @@ from trax_sm.ir.schemas import Schema
 from trax_sm.ir.values import Json, is_type
 
 _EVERY_VALUE: dict[str, list[Json]] = {"null": [None], "boolean": [True, False]}
-# Each limit, with the value that is as good as having none.
+# Each keyword that is a limit, with the value that means the same as leaving it out.
 _LOWER_LIMITS: dict[str, Json] = {"earliest": "", "minLength": 0, "minItems": 0, "minProperties": 0}
 _UPPER_LIMITS: dict[str, Json] = {
     "latest": "~",  # It sorts after every digit.
@@ -18,7 +18,11 @@ _RULES = {"const", "enum", "pattern", "format", "uniqueItems"}
 
 
 def is_narrower(new: Schema, old: Schema) -> bool:
-    """Only `check` can tell whether a rewritten pattern or invariant takes less, so those pass."""
+    """Whether `new` may refuse a value that `old` takes. Nested schemas are not compared.
+
+    A pattern or an invariant that was only rewritten does not count. It takes the solver, in
+    `trax-sm check`, to compare those.
+    """
     if choices := choices_of(old) or _EVERY_VALUE.get(old["type"]):
         return not all(_meets(value, new) for value in choices if is_type(value, old["type"]))
     return (
@@ -51,7 +55,7 @@ def _takes_fewer_numbers(new: Schema, old: Schema) -> bool:
 
 
 def _span(schema: Schema, is_whole: bool) -> tuple[float, float]:
-    """The least and the greatest number that it takes, so that `gt=0` is `ge=1` for an int."""
+    """The least and the greatest number that a schema takes. For an integer, `gt=0` gives 1."""
     lower, upper = [schema.get("minimum", -math.inf)], [schema.get("maximum", math.inf)]
     if (bound := schema.get("exclusiveMinimum")) is not None:
         lower.append(math.floor(bound) + 1 if is_whole else math.nextafter(bound, math.inf))

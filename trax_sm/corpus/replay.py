@@ -1,4 +1,4 @@
-"""Runs the goldens against a machine."""
+"""Runs the goldens against a machine, and reports each case that it does not reproduce."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from trax_sm.ir.values import Json, JsonObject
 
 @dataclass(frozen=True, slots=True)
 class Mismatch:
-    """One case that the machine does not reproduce. `facts` are what was asked of it."""
+    """A case that the machine does not reproduce. `facts` holds the case's inputs, by name."""
 
     case: str
     facts: dict[str, Json]
@@ -20,10 +20,11 @@ class Mismatch:
 
 
 def replay_differential(machine: Machine, golden: Differential) -> Iterator[Mismatch]:
+    """Runs every case and tour in differential.json."""
     for number, case in enumerate(golden["cases"], 1):
         given, when, expected = case["given"], case["when"], case["expect"]
         actual = outcome_of(machine, attempt(machine, Snapshot(**given), when))
-        if "issues" not in expected:  # The C# project's corpora have none.
+        if "issues" not in expected:  # Goldens in the upstream format record no issues.
             actual.pop("issues", None)
         if actual != expected:
             yield Mismatch(f"case {number}", {"given": given, "when": when}, expected, actual)
@@ -47,6 +48,7 @@ def _replay_tour(machine: Machine, tour: Tour, name: str) -> Iterator[Mismatch]:
 
 
 def replay_migrations(machine: Machine, golden: MigrationGolden) -> Iterator[Mismatch]:
+    """Opens every stored snapshot in migration.json."""
     for case in golden["cases"]:
         result = machine.rehydrate(case["stored"])
         actual = (

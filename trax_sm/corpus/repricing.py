@@ -1,17 +1,18 @@
 """Finds a changed formula that would rewrite an amount which may already have been paid.
 
-Only the author knows whether an effect was a payment, so such a change must say what it means.
+Only the author knows whether an effect was a payment, so the author must say what such a change is
+meant to do.
 """
 
-from trax_sm.corpus.losses import Loss
-from trax_sm.ir.document import Document, current_state, reachable_states, state_after, steps_from
+from trax_sm.corpus.losses import Loss, automatic_migration
+from trax_sm.ir.document import Document, current_state, reachable_states
 from trax_sm.ir.journeys import journeys_of
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve
 from trax_sm.ir.values import Json
 
 
 def find_repricings(old: Document, new: Document) -> list[Loss]:
-    """One for each state that follows an effect, and whose derived fields would change unasked."""
+    """A loss for each state after an effect whose derived fields a new formula would change."""
     version, found = old["version"], []
     before_any_effect = reachable_states(old, lambda edge: "effect" not in edge)
     for state, schema in old["states"].items():
@@ -34,11 +35,13 @@ def find_repricings(old: Document, new: Document) -> list[Loss]:
 
 
 def _is_worked_out_again(new: Document, version: int, state: str) -> bool:
-    """A journey is left out: its answers can still change, and its totals with them."""
-    for step in steps_from(new, version):
-        if state in step["states"]:
-            return False
-        state = state_after(step, state)
+    """Whether opening an old snapshot of the state works out its derived fields anew.
+
+    A journey does not count, since its answers can still change, and its totals with them.
+    """
+    if (migration := automatic_migration(new, version, state)) is None:
+        return False
+    state, _ = migration
     is_open = state not in new["committed"] and state not in journeys_of(new)
     return version < new["version"] and state in new["states"] and is_open
 

@@ -1,4 +1,8 @@
-"""The goldens of a journey, as docs/export.md describes them under "Tours"."""
+"""Makes the goldens of a journey, as docs/export.md describes them under "Tours".
+
+A journey has far too many combinations of answers to walk through. A tour instead shows each page
+being answered, refusing each kind of mistake, and leaving the path.
+"""
 
 import json
 from collections.abc import Iterator
@@ -8,7 +12,7 @@ from trax_sm.corpus.answers.dependencies import conjunction
 from trax_sm.corpus.answers.mistakes import mistakes_in
 from trax_sm.corpus.answers.scenarios import Scenario, Scenarios
 from trax_sm.corpus.cases import Tour, When
-from trax_sm.corpus.outcomes import Attempt, TourStop, changes
+from trax_sm.corpus.outcomes import CaseResult, TourStop, changes
 from trax_sm.engine import Issue, Machine, Rejected, Snapshot
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.machine import program_of
@@ -19,7 +23,10 @@ from trax_sm.ir.values import Json, JsonObject
 
 @dataclass
 class Tours:
-    """`unshown` says what no answers were found for. Edges are named by position in the IR."""
+    """The tours of a machine's journeys, and the edges that they take, by position in the IR.
+
+    `unshown` has words for each thing that no answers could be found for.
+    """
 
     tours: list[Tour] = field(default_factory=list)
     unshown: list[str] = field(default_factory=list)
@@ -27,6 +34,7 @@ class Tours:
 
 
 def tour_journeys(machine: Machine) -> Tours:
+    """Makes the tours of every journey in a machine."""
     found = Tours()
     for state in program_of(machine).journeys:
         _TourWriter(machine, state, found).show_everything()
@@ -76,7 +84,7 @@ class _TourWriter:
             self._found.unshown.append(f"the page {page!r} off the path")
 
     def _show_mistakes(self, tour: Tour, stop: TourStop, page: str, valid: JsonObject) -> None:
-        """Keeps each mistake that meets an issue which no earlier one did."""
+        """Adds a case for each wrong input that has an issue which no earlier one had."""
         validator, met = self._program.routes[self._state][page].input_validator, set[object]()
         values = self._scenarios.search.values
         for input in mistakes_in(values, self._program.triggers[page], valid):
@@ -89,7 +97,11 @@ class _TourWriter:
                     self._add(tour, stop, page, input)
 
     def _show_failing(self, tour: Tour, page: str, tests: list[Expression]) -> bool:
-        """The failing answer is already there, so the case also pins that it needs attention."""
+        """Adds a case in which a check refuses the page, and returns whether it could.
+
+        The failing answer is in the snapshot already, so the case also pins that the page needs
+        attention.
+        """
         failing = self._scenarios.find(conjunction(tests), page)
         fields = failing and failing.fields | {page: failing.input}
         if not (failing and fields and (stop := self._stop_at(self._scenarios.context(fields)))):
@@ -98,22 +110,23 @@ class _TourWriter:
         return not _is_taken(self._add(tour, stop, page, failing.input))
 
     def _show_leaving(self, tour: Tour, page: str, accepted: Scenario) -> bool:
-        """Changes earlier answers until this one is set aside, and then tries to give it again."""
+        """Adds cases that take the page off the path, and returns whether it could.
+
+        They change earlier answers until this page's is set aside, and then try to answer it again.
+        """
         answered = self._scenarios.context(accepted.fields | {page: accepted.input})
         off = self._scenarios.find(["not", self._dependencies.on_path[page]], near=answered)
         stop = self._stop_at(answered)
         for name, value in off.fields.items() if off else ():
             if not stop or stop.snapshot.context[page] is None:
                 break
-            if name in self._dependencies.pages and value not in (
-                None,
-                stop.snapshot.context[name],
-            ):
+            is_new_answer = value not in (None, stop.snapshot.context[name])
+            if name in self._dependencies.pages and is_new_answer:
                 result = self._add(tour, stop, name, value)
                 stop = (
                     None
                     if isinstance(result, Rejected)
-                    else self._stop_at(result[1].snapshot.context)
+                    else self._stop_at(result.transitioned.snapshot.context)
                 )
         # With no such answers, the page may still be off the path while others are unanswered.
         stop = self._stop_at(self._scenarios.context(off.fields if off else {}))
@@ -123,7 +136,7 @@ class _TourWriter:
         return True
 
     def _show_edges(self) -> None:
-        """From complete forms: each edge taken, and each of its guards failing."""
+        """Adds cases from a complete journey: each edge taken, and each guard failing."""
         complete = self._stop_at(self._scenarios.completed({}))
         if complete is None:
             self._found.unshown.append(f"a complete {self._state}")
@@ -139,6 +152,7 @@ class _TourWriter:
     def _calls_on(
         self, edge: Edge, complete: JsonObject
     ) -> Iterator[tuple[JsonObject | None, Json]]:
+        """Yields a context and an input that fail each guard, and one that passes them all."""
         tests = [guard["test"] for guard in edge.ir["guards"]]
         rivals = self._program.routes[self._state][edge.trigger].edges
         is_tried = [
@@ -175,22 +189,26 @@ class _TourWriter:
         self._found.tours.append(tour)
         return tour
 
-    def _add(self, tour: Tour, stop: TourStop, trigger: str, input: Json) -> Attempt:
+    def _add(self, tour: Tour, stop: TourStop, trigger: str, input: Json) -> CaseResult:
+        """Runs one case, adds it to the tour, and returns its result."""
         when: When = {"trigger": trigger, "input": input}
         result = stop.attempt(when)
         given = changes(tour["start"]["context"], stop.snapshot.context)
         tour["cases"].append({"given": given, "when": when, "expect": stop.outcome(when, result)})
         if not isinstance(result, Rejected):
-            self._found.taken_edges.add(result[0].position)
-            self._reached.setdefault(result[0].target, result[1].snapshot)
+            self._found.taken_edges.add(result.edge.position)
+            self._reached.setdefault(result.edge.target, result.transitioned.snapshot)
         return result
 
 
-def _is_taken(result: Attempt) -> bool:
+def _is_taken(result: CaseResult) -> bool:
     return not isinstance(result, Rejected)
 
 
 def _kind(issue: Issue) -> object:
-    """Items of one list make the same mistakes. Two invariants at one path differ in message."""
+    """What makes two issues count as the same mistake.
+
+    A position in a list is ignored. The message counts, since it alone tells two invariants apart.
+    """
     path = tuple(step for step in issue.path if isinstance(step, str))
     return path, len(issue.path), issue.code, issue.message

@@ -1,4 +1,8 @@
-"""Enumerates the differential corpus, as docs/export.md specifies under "The walk"."""
+"""Makes differential.json by exploring a machine, as docs/export.md specifies under "The walk".
+
+From the initial snapshot and each seed, it sends every trigger with every sample input, and goes on
+from each new snapshot that results.
+"""
 
 import json
 from collections import Counter, deque
@@ -6,7 +10,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from trax_sm.corpus.cases import Case, Differential, When
-from trax_sm.corpus.outcomes import Attempt, attempt, outcome_of
+from trax_sm.corpus.outcomes import CaseResult, attempt, outcome_of
 from trax_sm.corpus.tours import tour_journeys
 from trax_sm.engine import Machine, Rejected, Snapshot
 from trax_sm.engine.machine import program_of
@@ -21,31 +25,34 @@ TRANSITIONS_PER_KIND = 3
 
 @dataclass(frozen=True, slots=True)
 class Walk:
-    """A machine's corpus, and what it leaves out. Edges are named by position in the IR."""
+    """A machine's golden, and what it leaves out. Edges are named by their position in the IR."""
 
     differential: Differential
-    tried: int  # Cases made, before any thinning.
-    bounded_edges: list[int]
-    untaken_edges: list[int]
+    tried: int  # The number of cases that were run, before any were thinned out.
+    bounded_edges: list[int]  # Those that led to more or larger snapshots than the walk follows.
+    untaken_edges: list[int]  # Those that no case takes.
     unshown: list[str]  # What no answers to a journey were found for.
 
 
 @dataclass(frozen=True, slots=True)
-class _Try:
+class _TriedCase:
+    """One move that was tried on one snapshot. `move` is a position in the list of moves."""
+
     wire: str
     given: Snapshot
     move: int
-    result: Attempt
+    result: CaseResult
 
 
 def walk(machine: Machine) -> Walk:
+    """Explores a machine and tours its journeys. The same machine always gives the same result."""
     document = program_of(machine).document
     moves = _moves(document)
     bounded: set[int] = set()
     tries = list(_explore(machine, moves, bounded))
     kept = list(_thin(tries, moves)) if bounded or len(tries) > MAX_UNTHINNED_CASES else tries
     kept.sort(key=lambda one: (utf16(one.wire), one.move))
-    taken = {one.result[0].position for one in kept if not isinstance(one.result, Rejected)}
+    taken = {one.result.edge.position for one in kept if not isinstance(one.result, Rejected)}
     cases = [_case(machine, one, moves[one.move]) for one in kept]
     differential: Differential = {"machine": machine.id, "version": machine.version, "cases": cases}
     toured = tour_journeys(machine)
@@ -62,6 +69,7 @@ def walk(machine: Machine) -> Walk:
 
 
 def _moves(document: Document) -> list[When]:
+    """Every trigger, first with no input and then with each of its samples."""
     corpus = document["corpus"]
     moves: list[When] = []
     for trigger in wire_order(document["triggers"]):
@@ -74,8 +82,11 @@ def _moves(document: Document) -> list[When]:
     return moves
 
 
-def _explore(machine: Machine, moves: list[When], bounded: set[int]) -> Iterator[_Try]:
-    """Breadth first. Adds to `bounded` each edge that led to a snapshot that was left out."""
+def _explore(machine: Machine, moves: list[When], bounded: set[int]) -> Iterator[_TriedCase]:
+    """Tries each move on each snapshot that can be reached, breadth first.
+
+    It adds to `bounded` each edge that led to a snapshot which was not explored.
+    """
     seeds = [
         Snapshot(machine.id, machine.version, seed["state"], seed["context"])
         for seed in program_of(machine).document["corpus"]["seeds"]
@@ -87,10 +98,10 @@ def _explore(machine: Machine, moves: list[When], bounded: set[int]) -> Iterator
         wire = queue.popleft()
         for position, move in enumerate(moves):
             result = attempt(machine, seen[wire], move)
-            yield _Try(wire, seen[wire], position, result)
+            yield _TriedCase(wire, seen[wire], position, result)
             if isinstance(result, Rejected):
                 continue
-            edge, after = result[0].position, result[1].snapshot
+            edge, after = result.edge.position, result.transitioned.snapshot
             reached = machine.serialize(after)
             if reached in seen:
                 continue
@@ -102,12 +113,13 @@ def _explore(machine: Machine, moves: list[When], bounded: set[int]) -> Iterator
                 queue.append(reached)
 
 
-def _thin(tries: list[_Try], moves: list[When]) -> Iterator[_Try]:
+def _thin(tries: list[_TriedCase], moves: list[When]) -> Iterator[_TriedCase]:
+    """Keeps only the first few cases of each kind of transition, and the first of each refusal."""
     counts: Counter[Hashable] = Counter()
     for one in tries:
         kind: Hashable
         if not isinstance(one.result, Rejected):
-            kind, room = (one.move, one.result[0].position), TRANSITIONS_PER_KIND
+            kind, room = (one.move, one.result.edge.position), TRANSITIONS_PER_KIND
         elif one.result.code == "no-transition":
             kind, room = (one.given.state, moves[one.move]["trigger"]), 1
         else:
@@ -118,7 +130,8 @@ def _thin(tries: list[_Try], moves: list[When]) -> Iterator[_Try]:
             yield one
 
 
-def _case(machine: Machine, one: _Try, move: When) -> Case:
+def _case(machine: Machine, one: _TriedCase, move: When) -> Case:
+    """A tried case as the golden records it. The clock is left out unless the step can read it."""
     when = move.copy()
     route = program_of(machine).routes[one.given.state].get(move["trigger"])
     if not (route and route.reads_clock):

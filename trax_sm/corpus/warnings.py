@@ -1,4 +1,4 @@
-"""What is worth a look in a machine whose goldens can still be written."""
+"""The warnings that `trax-sm export` prints when it can still write a machine's goldens."""
 
 from collections.abc import Iterator
 
@@ -10,6 +10,7 @@ from trax_sm.ir.printing import print_edge
 
 
 def warnings_for(document: Document, walk: Walk) -> Iterator[str]:
+    """Yields lines about what the goldens leave out, and about faults that they would pin."""
     edges = document["edges"]
     if walk.bounded_edges:
         yield f"The walk met its bound on {len(walk.bounded_edges)} of {len(edges)} edges."
@@ -31,6 +32,7 @@ def _untaken(edges: list[EdgeIr], untaken: list[int]) -> Iterator[str]:
 
 
 def _shadowed(edges: list[EdgeIr]) -> set[int]:
+    """The positions of the edges that come after one with no guard, on the same trigger."""
     settled, shadowed = set(), set()
     for at, edge in enumerate(edges):
         route = edge["from"], edge["trigger"]
@@ -58,6 +60,7 @@ def _faults(golden: Differential) -> Iterator[str]:
 
 
 def _gap(document: Document) -> Iterator[str]:
+    """Warns if the migrations do not reach back to version 1."""
     steps = {step["from"] for step in document["migrations"]}
     version = document["version"] - 1
     while version in steps:

@@ -1,4 +1,9 @@
-"""Decides whether something can happen: by a proof that it cannot, or by making it happen."""
+"""Decides whether something can happen: by proving that it cannot, or by making it happen.
+
+Each question is given in two ways. The `claim` is a formula for the solver, and `happens` is a
+function that runs the real engine on an example. The claim must be true of every valid example for
+which `happens` is, so that refuting the claim is a proof.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,13 +25,18 @@ from trax_sm.ir.values import Json, JsonObject
 _Happens: TypeAlias = Callable[[JsonObject], bool]
 
 
-# The size and the looseness of each search, from the cheapest.
+# The `size` and `loose` of the Sketcher for each search in turn, from the cheapest.
 _SEARCHES = ((1, False), (3, False), (2, True))
-_CHEAP_ROUNDS = 3  # Nearly every proof takes no more, and the later ones cost more than a search.
+# Nearly every proof needs no more rounds of facts, and the later rounds cost more than a search.
+_CHEAP_ROUNDS = 3
 
 
 class Unknown:
-    """Any value of a schema. `value` has its derived fields, and means nothing unless `valid`."""
+    """Any value of a schema.
+
+    `given` is the value before its derived fields are worked out, and `value` is the value after.
+    Neither means anything unless `valid` holds.
+    """
 
     def __init__(
         self, schemas: SymbolicSchemas, schema: Schema, identity: SmtTerm | None = None
@@ -47,7 +57,7 @@ class Unknown:
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
-    """With neither a proof nor an example, the question is undecided."""
+    """A proof that something is `impossible`, or an `example`. With neither, it is undecided."""
 
     impossible: bool
     example: JsonObject | None = None
@@ -55,11 +65,12 @@ class Conclusion:
 
 @dataclass(frozen=True, slots=True)
 class Decider:
-    """Questions about these unknowns. An example maps each of their names to a value.
+    """Decides claims about some unknowns. An example maps each unknown's name to a JSON value.
 
-    `samples` are examples that the author gave, which are tried first. They alone may satisfy a
-    custom guard or an intricate pattern. `usual` holds the values that are least surprising.
-    `fill` gives the ways to finish an example, where the unknowns leave some fields out.
+    `samples` are examples that the author gave. They are tried first, and may be the only way to
+    satisfy a custom guard or an intricate pattern. `usual` holds the least surprising values, which
+    shrinking prefers. `fill` gives the ways to complete an example, if the unknowns leave some
+    fields out.
     """
 
     unknowns: Mapping[str, Unknown]
@@ -68,18 +79,19 @@ class Decider:
     fill: Callable[[JsonObject], Iterable[JsonObject]] = lambda example: [example]
 
     def is_impossible(self, claim: SmtTerm) -> bool:
+        """Whether the solver proves the claim false of all valid values."""
         return solve(self._with_validity(claim)).impossible
 
     def witness(self, claim: SmtTerm, happens: _Happens) -> Conclusion:
-        """For what is expected to happen, so it looks for an example first.
-
-        `happens` is a real run. `claim` must be true of all valid values for which that is.
-        """
+        """Decides something that is expected to happen, so it looks for an example first."""
         found = next(filter(happens, chain(self.samples, self._candidates(claim))), None)
         return Conclusion(found is None and self.is_impossible(claim), found)
 
     def counterexample(self, claim: SmtTerm, happens: _Happens) -> Conclusion:
-        """For what should not happen, so it looks for a proof first. The example is fit to show."""
+        """Decides something that should not happen, so it looks for a proof first.
+
+        Any example is shrunk, ready to be shown.
+        """
         found = next(filter(happens, self.samples), None)
         if found is None and solve(self._with_validity(claim), rounds=_CHEAP_ROUNDS).impossible:
             return Conclusion(True)
@@ -96,6 +108,7 @@ class Decider:
         return all_of([claim, *(unknown.valid for unknown in self.unknowns.values())])
 
     def _candidates(self, claim: SmtTerm) -> Iterator[JsonObject]:
+        """Yields the examples that the solver suggests, which the engine must confirm."""
         if (claim := self._with_validity(claim)) is FALSE:
             return
         sampled = (text for text in texts_in(list(self.samples)) if not is_date_time(text))

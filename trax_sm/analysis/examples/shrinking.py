@@ -1,4 +1,4 @@
-"""Makes an example plainer, so that what stands out in it is what matters."""
+"""Makes an example plainer, so that whatever still stands out in it is what matters."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,15 +13,18 @@ _MOST_TRIES = 2000
 
 
 def shrunk(example: Json, shows: _Test, usual: Json) -> Json:
-    """A value that still passes `shows`. Each part is as in `usual` if it can be, or else small."""
+    """A plainer value that still passes `shows`.
+
+    Each part becomes as it is in `usual` if it can, and otherwise is dropped or made small.
+    """
     tries = iter(range(_MOST_TRIES))
 
     def within_budget(candidate: Json) -> bool:
         return next(tries, None) is not None and shows(candidate)
 
-    for _ in range(2):  # One part may have been held in place by another.
+    for _ in range(2):  # A part may be able to shrink only after another has.
         for text, count in Counter(texts_in(example)).items():
-            if count > 1 and len(text) > 1:  # They may have to change together.
+            if count > 1 and len(text) > 1:  # Equal texts may have to stay equal.
                 renamed = (_renamed(example, text, plain) for plain in _plain_like(text))
                 example = next(filter(within_budget, renamed), example)
         example = _shrunk(example, within_budget, usual)
@@ -29,6 +32,7 @@ def shrunk(example: Json, shows: _Test, usual: Json) -> Json:
 
 
 def texts_in(value: Json) -> Iterator[str]:
+    """Yields each text in a JSON value, at any depth. Keys are left out."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
@@ -61,6 +65,7 @@ def _shrunk(value: Json, shows: _Test, usual: Json) -> Json:
 
 
 def _plain_like(value: Json) -> list[Json]:
+    """The plain values to try in place of this one, in order of preference."""
     match value:
         case bool():
             return [False]
@@ -78,7 +83,10 @@ def _plain_like(value: Json) -> list[Json]:
 
 
 def _least(known: int, passes: Callable[[int], bool]) -> int:
-    """A number from 0 to `known` that passes, as `known` does. It is the least if order matters."""
+    """Bisects for a small number that passes, given that `known` does.
+
+    The result always passes. It is the least such number if every number above that one passes too.
+    """
     low = 0
     while low < known:
         middle = (low + known) // 2

@@ -1,4 +1,9 @@
-"""Holds an unknown value to a form that can be read out of a model as JSON."""
+"""Bounds the size of a symbolic value, so that the solver's solution can be read as example JSON.
+
+A solution gives a text only as a number, and may give a list a million items. A sketch adds
+constraints that keep the value small and made of known texts, and knows how to read it back. The
+constraints rule out real values too, so they serve only to find examples and never in a proof.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -37,13 +42,17 @@ _HUNDREDTHS = Symbol("hundredths", INT)
 
 @dataclass(frozen=True, slots=True)
 class Sketch:
-    """`read` gives the value, without its derived fields, from a model in which `fits` holds."""
+    """The constraints `fits`, and a function that reads the value from a solution to them.
+
+    The value that is read has no derived fields.
+    """
 
     fits: SmtTerm
     read: Callable[[Solution], Json]
 
 
 def _with_bodies(root: SmtTerm, seen: set[SmtTerm]) -> Iterator[SmtTerm]:
+    """Yields each term under the root, including those in the bodies of aggregates."""
     for term in subterms([root], seen):
         seen.add(term)
         yield term
@@ -53,7 +62,7 @@ def _with_bodies(root: SmtTerm, seen: set[SmtTerm]) -> Iterator[SmtTerm]:
 
 
 def texts_for(claim: SmtTerm) -> list[str]:
-    """Texts that stand on each side of the claim's tests."""
+    """Texts worth trying for a claim: those that it names, and some on each side of its tests."""
     texts = ["a", "b", "c", ""]
     for term in _with_bodies(claim, set()):
         if isinstance(term.op, Symbol):
@@ -69,10 +78,11 @@ def texts_for(claim: SmtTerm) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class Sketcher:
-    """Each text is one of `texts`, since the solver knows all about those and little about others.
+    """Makes sketches of one size.
 
-    A collection has at most `size` items, and a fraction two decimals. With `loose`, a fraction is
-    any, and an array may go on by repeating its last item.
+    Each text is one of `texts`, since the solver knows all about those and little about others. A
+    collection has at most `size` items, and a fraction has two decimals. With `loose`, a fraction
+    may be any number, and an array may go on by repeating its last item.
     """
 
     schemas: SymbolicSchemas
@@ -81,6 +91,7 @@ class Sketcher:
     loose: bool
 
     def sketch(self, schema: Schema, value: Value) -> Sketch:
+        """A sketch of a value that is to pass this schema."""
         schema = resolve(schema, self.schemas.definitions)
         if "anyOf" in schema:
             branches = self.schemas.branches(schema, value)
@@ -137,7 +148,7 @@ class Sketcher:
         return Sketch(any_of(map(value.identity.eq, [*own, *filter(passes, self.texts)])), known)
 
     def _inside(self) -> "Sketcher":
-        """Smaller at each level, or nested collections would multiply."""
+        """The sketcher for a collection's items. It is smaller, or sizes would multiply."""
         return replace(self, size=max(1, self.size - 1))
 
     def _array(self, schema: Schema, value: Value) -> Sketch:
@@ -187,6 +198,7 @@ class Sketcher:
 
 
 def _either(options: Iterable[tuple[SmtTerm, Sketch]]) -> Sketch:
+    """A sketch that is whichever of these applies and fits."""
     cases = [(applies & sketch.fits, sketch) for applies, sketch in options]
     return Sketch(
         any_of(fits for fits, _ in cases),

@@ -1,7 +1,12 @@
-"""Searches and sums over the positions 0 to span - 1, for a span of any size.
+"""Searches and sums over the positions 0 to span - 1, where the span may be unknown.
 
-An aggregate is an unknown function of its span and of the parts of its body that do not depend on
-the position. So two are equal when those are. `facts` then applies it to the known positions.
+Such a loop cannot be written out, so it becomes an unknown function called an aggregate. Its
+arguments are the span, and those parts of the loop's body that do not depend on the position. Two
+loops with the same body share one function, so the solver sees that they are equal when their
+arguments are.
+
+Each aggregate comes with two kinds of true fact. Its `_law` holds of the result. Its `_at` holds of
+any one position, and `facts` states it for the positions that a question mentions.
 """
 
 from collections.abc import Callable
@@ -33,16 +38,19 @@ _POSITION = Symbol("position", INT)()
 
 @dataclass(frozen=True, eq=False)
 class Aggregate(Symbol):
-    """Applied to a span and then to the parameters of its `templates`."""
+    """The unknown function for one loop. Its arguments are the span and then the parameters.
+
+    `templates` are the loop's bodies, with placeholders for the position and the parameters.
+    `at_position` takes an application and a position, and gives a formula that is always true of
+    them.
+    """
 
     templates: tuple[SmtTerm, ...] = ()
-    at_position: Callable[[SmtTerm, SmtTerm], SmtTerm] | None = (
-        None  # What is true of any one position.
-    )
+    at_position: Callable[[SmtTerm, SmtTerm], SmtTerm] | None = None
 
     @cached_property
     def depth(self) -> int:
-        """How deep aggregates nest in it, itself included."""
+        """How deeply aggregates nest in this one, counting itself."""
         inner = (term.op for term in subterms(self.templates))
         return 1 + max((op.depth for op in inner if isinstance(op, Aggregate)), default=0)
 
@@ -62,7 +70,8 @@ def _aggregate(
     law: Body | None = None,
     at_position: Callable[[SmtTerm, SmtTerm], SmtTerm] | None = None,
 ) -> SmtTerm:
-    position = Symbol("position", INT)()  # A new one, since an outer body may hold its own.
+    """Applies the aggregate for these bodies, which is made if no equal one exists yet."""
+    position = Symbol("position", INT)()  # Not `_POSITION`, which an enclosing loop may be using.
     written = [body(position) for body in bodies]
     if name == "first" and written[0] is FALSE:
         return span
@@ -86,6 +95,7 @@ def _aggregate(
 
 
 def bodies_at(aggregate: SmtTerm, position: SmtTerm) -> list[SmtTerm]:
+    """The bodies of an aggregate's application, at one position."""
     assert isinstance(aggregate.op, Aggregate)
     given = {_parameter(n, arg.sort): arg for n, arg in enumerate(aggregate.args[1:])}
     given[_POSITION] = position
@@ -97,11 +107,12 @@ def _body(aggregate: SmtTerm) -> Body:
 
 
 def first(span: SmtTerm, test: Body) -> SmtTerm:
-    """The first position that passes, or else the span."""
+    """The first position that passes the test, or the span if none does."""
     return _aggregate("first", span, [test], _first_law, _first_at)
 
 
 def exists(span: SmtTerm, test: Body) -> SmtTerm:
+    """Whether any position passes the test."""
     return first(span, test) < span
 
 
@@ -119,7 +130,7 @@ def _first_at(found: SmtTerm, position: SmtTerm) -> SmtTerm:
 
 
 def last(span: SmtTerm, test: Body) -> SmtTerm:
-    """The last position that passes, or else -1."""
+    """The last position that passes the test, or -1 if none does."""
     return _aggregate("last", span, [test], _last_law, _last_at)
 
 
@@ -134,7 +145,7 @@ def _last_at(found: SmtTerm, position: SmtTerm) -> SmtTerm:
 
 
 def total(span: SmtTerm, amount: Body) -> SmtTerm:
-    """The exact sum of integers."""
+    """The exact sum of an integer amount over all the positions."""
     return _aggregate("total", span, [amount], _total_law, _total_at)
 
 
@@ -145,6 +156,7 @@ def _signs(result: SmtTerm) -> tuple[SmtTerm, SmtTerm]:
 
 
 def _total_law(result: SmtTerm) -> SmtTerm:
+    """Bounds a sum by the signs of its amounts, and more tightly if it counts or filters."""
     span, amount = result.args[0], _body(result)
     none_negative, none_positive = _signs(result)
     sample = amount(_POSITION)
@@ -168,7 +180,7 @@ def _total_at(result: SmtTerm, position: SmtTerm) -> SmtTerm:
 
 
 def least(span: SmtTerm, rank: Body) -> SmtTerm:
-    """A position of the lowest rank."""
+    """A position at which the rank is lowest."""
     return _aggregate("least", span, [rank], _least_law, _least_at)
 
 
@@ -182,7 +194,7 @@ def _least_at(found: SmtTerm, position: SmtTerm) -> SmtTerm:
 
 
 def nth(span: SmtTerm, test: Body, number: SmtTerm) -> SmtTerm:
-    """The position that passes, and has `number` before it that do."""
+    """The position that passes the test and has exactly `number` passing positions before it."""
     return _aggregate("nth", span, [test, lambda _: number], _nth_law)
 
 
@@ -198,12 +210,16 @@ def _nth_law(found: SmtTerm) -> SmtTerm:
 
 
 def sequence(span: SmtTerm, identity: Body) -> SmtTerm:
-    """The identity of the array whose items have these identities."""
+    """The identity of the array whose item at each position has the given identity."""
     return _aggregate("sequence", span, [identity])
 
 
 def unrolled(aggregate: SmtTerm, count: int) -> SmtTerm:
-    """All that is true of the aggregate when its span is at most `count`, and a guess beyond."""
+    """Writes an aggregate out for its first `count` positions, for a search for examples.
+
+    That is exact if the span is at most `count`. Beyond that, a sum is guessed to repeat its last
+    amount.
+    """
     assert isinstance(aggregate.op, Aggregate)
     span, positions = aggregate.args[0], [literal(at) for at in range(count)]
     if aggregate.op.name == "total":

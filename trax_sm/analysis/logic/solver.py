@@ -1,7 +1,7 @@
 """Asks Z3 whether a claim can be true.
 
-Each question has a Z3 context of its own, and is bounded by a count of steps and never by time. So
-its answer depends on nothing but the claim and the release of Z3.
+Each question has a Z3 context of its own, and is limited by a count of steps and never by time. So
+its result depends only on the claim and the release of Z3, and is the same on a slow computer.
 """
 
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ class MissingSolverError(ImportError):
 
 
 def load_z3() -> Any:
+    """Imports and returns the `z3` module, or raises MissingSolverError."""
     try:
         import z3
     except ImportError as error:
@@ -31,7 +32,7 @@ def load_z3() -> Any:
 
 
 class Solution:
-    """A value for every term, under which the claim is true."""
+    """A value for every term, under which the claim is true. Z3 calls this a model."""
 
     def __init__(self, session: "_Z3Session", solution: Any) -> None:
         self._session = session
@@ -50,19 +51,20 @@ class Solution:
         return int(self.number(term))
 
     def text(self, identity: SmtTerm) -> str | None:
-        """The text that has this identity, if the claim mentions it."""
+        """The text that has this identity, or None if it is not one that the claim mentions."""
         number = self.integer(identity)
         return self._session.texts[number] if 0 <= number < len(self._session.texts) else None
 
     def _evaluate(self, term: SmtTerm) -> Any:
-        return self._solution.eval(self._session.lower(term), model_completion=True)
+        return self._solution.eval(self._session.to_z3(term), model_completion=True)
 
 
 @dataclass(frozen=True, slots=True)
 class SolverResult:
-    """With neither a proof nor a model, the solver met its limit.
+    """A proof that a claim is `impossible`, or a `solution`, or neither if Z3 met its limit.
 
-    Only `impossible` is certain. A model may give an unknown a value that it never has.
+    Only `impossible` is certain. A solution may give an unknown function a value that the real
+    operator never gives, so it must be confirmed on the engine.
     """
 
     impossible: bool
@@ -70,12 +72,19 @@ class SolverResult:
 
 
 def solve(*claims: SmtTerm, limit: int = RESOURCE_LIMIT, rounds: int | None = None) -> SolverResult:
-    """Whether the claims can all be true, for arrays of any length. Fewer `rounds` prove less."""
+    """Asks whether the claims can all be true, for arrays of any length.
+
+    `limit` counts Z3's steps. `rounds` limits the rounds of facts: fewer are quicker, and prove
+    less.
+    """
     return _ask(all_of(claims), None, limit, rounds)
 
 
 def search(*claims: SmtTerm, unroll: int, limit: int = RESOURCE_LIMIT) -> Solution | None:
-    """A model that is likely real if no array is longer than `unroll`. None proves nothing."""
+    """Looks for a solution that is likely to be real, if no array is longer than `unroll`.
+
+    It assumes guesses, so a result of None proves nothing.
+    """
     return _ask(all_of(claims), unroll, limit).solution
 
 
@@ -87,7 +96,7 @@ def _ask(claim: SmtTerm, unroll: int | None, limit: int, rounds: int | None = No
     solver = z3.SimpleSolver(ctx=session.context)
     solver.set(rlimit=limit, ctrl_c=False)
     for facts in islice(facts_about(claim, unroll), rounds):
-        solver.add(session.lower(facts))
+        solver.add(session.to_z3(facts))
         result = solver.check()
         if result == z3.unsat or (result != z3.sat and "incomplete" not in solver.reason_unknown()):
             break
@@ -96,7 +105,10 @@ def _ask(claim: SmtTerm, unroll: int | None, limit: int, rounds: int | None = No
 
 
 class _Z3Session:
-    """Terms in one context. It uses the C API, since Z3's wrappers cost more than most proofs."""
+    """Translates terms to Z3's nodes, within one context.
+
+    It uses Z3's C API, since the Python wrappers would take longer than most proofs do.
+    """
 
     def __init__(self, z3: Any) -> None:
         self.z3 = z3
@@ -108,20 +120,20 @@ class _Z3Session:
             REAL: z3.RealSort(self.context),
         }
         self._functions: dict[Symbol, Any] = {}
-        self._lowered: dict[SmtTerm, Any] = {}
+        self._nodes: dict[SmtTerm, Any] = {}
 
     def __del__(self) -> None:
-        if context := self.context.ref():  # The collector of cycles may have ended it first.
-            for node in self._lowered.values():
+        if context := self.context.ref():  # The garbage collector may have freed the context first.
+            for node in self._nodes.values():
                 self.z3.Z3_dec_ref(context, node)
 
-    def lower(self, root: SmtTerm) -> Any:
-        for term in subterms([root], self._lowered):
-            node = self._node(term, [self._lowered[arg] for arg in term.args])
+    def to_z3(self, root: SmtTerm) -> Any:
+        for term in subterms([root], self._nodes):
+            node = self._node(term, [self._nodes[arg] for arg in term.args])
             self.z3.Z3_inc_ref(self.context.ref(), node)
-            self._lowered[term] = node
+            self._nodes[term] = node
         wrapper = self.z3.BoolRef if root.sort is BOOL else self.z3.ArithRef
-        return wrapper(self._lowered[root], self.context)
+        return wrapper(self._nodes[root], self.context)
 
     def _node(self, term: SmtTerm, args: list[Any]) -> Any:
         z3, context = self.z3, self.context.ref()

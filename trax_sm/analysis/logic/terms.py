@@ -1,4 +1,8 @@
-"""Terms over booleans, integers and reals. Equal terms are one object, so `is` compares them."""
+"""The terms that formulas are made of, over booleans, integers and reals.
+
+Terms are interned: two that are built alike are one object, so `is` compares them. Constants are
+folded as a term is built, which answers many questions with no solver.
+"""
 
 import operator
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
@@ -13,6 +17,8 @@ from weakref import WeakValueDictionary
 
 
 class Sort(Enum):
+    """The type of a term."""
+
     BOOL = "boolean"
     INT = "integer"
     REAL = "real"
@@ -24,7 +30,11 @@ Operand: TypeAlias = "SmtTerm | bool | int | Fraction | str"
 
 
 class SmtTerm:
-    """Combine with `& | ~ + - * < <= > >=`, `.eq` and `.implies`. Constants fold."""
+    """A formula or a number, as an operator applied to arguments. It never changes.
+
+    Combine terms with `& | ~ + - * < <= > >=`, `.eq` and `.implies`. Python's own `==` compares the
+    objects, and using a term in an `if` raises TypeError.
+    """
 
     __slots__ = ("__weakref__", "args", "op", "sort", "value")
     op: "str | Symbol"
@@ -71,9 +81,11 @@ class SmtTerm:
         return ~(self <= other)
 
     def between(self, low: Operand, high: Operand) -> "SmtTerm":
+        """Whether this is from `low` to `high`, both included."""
         return (self >= low) & (self <= high)
 
     def indexes(self, length: "SmtTerm") -> "SmtTerm":
+        """Whether this is a position in a list of that length, counting from 0."""
         return (self >= 0) & (self < length)
 
     def __add__(self, other: Operand) -> "SmtTerm":
@@ -97,11 +109,15 @@ class SmtTerm:
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """A function that the solver knows only by its law. Each instance is a different function.
+    """An unknown function, or with no arguments an unknown constant. Call it to get a term.
 
-    `law` gives what is always true of an application. `guess` gives what is roughly true, which
-    only a search for examples assumes. `compute` gives the result for one known text, and `texts`
-    are some on which that result is of interest.
+    Each instance is a different function, whatever its name. The solver knows only that equal
+    arguments give equal results, and what these optional fields say:
+
+    - `law` takes an application, and gives a formula that is always true of it.
+    - `guess` gives a formula that is roughly true. Only a search for examples assumes it.
+    - `compute` gives the exact result when the argument is a known text.
+    - `texts` gives some texts that are worth trying as the argument in an example.
     """
 
     name: str
@@ -118,6 +134,7 @@ class Symbol:
         return self.unfolded(*terms)
 
     def unfolded(self, *args: SmtTerm) -> SmtTerm:
+        """The application as a term, even if `compute` could work out its result."""
         return _intern(self, args, self.sort)
 
 
@@ -133,10 +150,10 @@ _FOLDS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 class TooLargeError(Exception):
-    """More terms were asked for than `bounded` allows."""
+    """More terms were built than `bounded` allows."""
 
 
-MOST_TERMS = 1_000_000  # All of the loan machine asks for a seventh of this.
+MOST_TERMS = 1_000_000  # Checking the whole loan machine builds about a seventh of this.
 
 _allowance: ContextVar[Iterator[bool]] = ContextVar("allowance")
 _UNLIMITED = repeat(True)
@@ -144,7 +161,10 @@ _UNLIMITED = repeat(True)
 
 @contextmanager
 def bounded() -> Iterator[None]:
-    """Bounds the work of writing formulas, as the solver's count of steps bounds its own."""
+    """Raises TooLargeError from the block once it has built `MOST_TERMS` terms.
+
+    The solver's limit bounds only its own work. This bounds the work of writing formulas for it.
+    """
     token = _allowance.set(repeat(True, MOST_TERMS))
     try:
         yield
@@ -167,7 +187,7 @@ def _intern(
 
 
 def literal(value: Operand) -> SmtTerm:
-    """A text stands for its identity: an integer that no other text has."""
+    """A constant as a term. A text becomes its identity: an integer that no other text has."""
     return (
         value if isinstance(value, SmtTerm) else _intern("literal", (), _SORTS[type(value)], value)
     )
@@ -177,17 +197,19 @@ TRUE, FALSE, ZERO, ONE = map(literal, (True, False, 0, 1))
 
 
 def as_real(term: SmtTerm) -> SmtTerm:
+    """A number as a term of the sort REAL."""
     if term.sort is REAL:
         return term
     return literal(Fraction(term.value)) if term.op == "literal" else _intern("real", (term,), REAL)
 
 
 def _alike(left: Operand, right: Operand) -> tuple[SmtTerm, SmtTerm]:
+    """Both operands as terms of one sort. An integer beside a real becomes a real."""
     a, b = literal(left), literal(right)
     return (a, b) if a.sort is b.sort else (as_real(a), as_real(b))
 
 
-def _is_either_literal(term: SmtTerm) -> bool:
+def _is_choice_of_literals(term: SmtTerm) -> bool:
     return term.op == "ite" and term.args[1].op == term.args[2].op == "literal"
 
 
@@ -196,9 +218,9 @@ def _binary(op: str, left: Operand, right: Operand) -> SmtTerm:
     if a.op == b.op == "literal":
         return literal(_FOLDS[op](a.value, b.value))
     if op in ("eq", "le"):
-        if _is_either_literal(a) and b.op == "literal":
+        if _is_choice_of_literals(a) and b.op == "literal":
             return ite(a.args[0], *(_binary(op, each, b) for each in a.args[1:]))
-        if _is_either_literal(b) and a.op == "literal":
+        if _is_choice_of_literals(b) and a.op == "literal":
             return ite(b.args[0], *(_binary(op, a, each) for each in b.args[1:]))
         return TRUE if a is b else _intern(op, (a, b), BOOL)
     if op in ("add", "mul"):
@@ -209,6 +231,7 @@ def _binary(op: str, left: Operand, right: Operand) -> SmtTerm:
 
 
 def _connect(op: str, terms: Iterable[SmtTerm], neutral: SmtTerm, decisive: SmtTerm) -> SmtTerm:
+    """Builds `and` or `or`. It drops `neutral` parts, and is `decisive` if any part is."""
     parts = dict.fromkeys(term for term in terms if term is not neutral)
     if decisive in parts or any(part.op == "not" and part.args[0] in parts for part in parts):
         return decisive
@@ -224,6 +247,7 @@ def any_of(terms: Iterable[SmtTerm]) -> SmtTerm:
 
 
 def ite(condition: SmtTerm, then: Operand, otherwise: Operand) -> SmtTerm:
+    """If-then-else: `then` where the condition holds, and `otherwise` where it does not."""
     a, b = _alike(then, otherwise)
     if condition.op == "literal" or a is b:
         return a if condition.value else b
@@ -235,7 +259,7 @@ def ite(condition: SmtTerm, then: Operand, otherwise: Operand) -> SmtTerm:
 
 
 def subterms(roots: Iterable[SmtTerm], done: Container[SmtTerm] = ()) -> Iterator[SmtTerm]:
-    """Each term under the roots that is not `done`, once, and after its arguments."""
+    """Yields each term under the roots once, after its arguments. It skips those in `done`."""
     seen: set[SmtTerm] = set()
     stack = [(root, False) for root in roots][::-1]
     while stack:
@@ -249,6 +273,7 @@ def subterms(roots: Iterable[SmtTerm], done: Container[SmtTerm] = ()) -> Iterato
 
 
 def substitute(term: SmtTerm, replacements: Mapping[SmtTerm, SmtTerm]) -> SmtTerm:
+    """The term with each key of `replacements` replaced by its value, at any depth."""
     result = dict(replacements)
     for inner in subterms([term], result):
         result[inner] = rebuilt(inner, [result[arg] for arg in inner.args])
@@ -256,7 +281,7 @@ def substitute(term: SmtTerm, replacements: Mapping[SmtTerm, SmtTerm]) -> SmtTer
 
 
 def rebuilt(term: SmtTerm, args: list[SmtTerm]) -> SmtTerm:
-    """The term's operator over other arguments."""
+    """The term's operator applied to other arguments."""
     match term.op:
         case "literal":
             return term

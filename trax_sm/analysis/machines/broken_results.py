@@ -1,4 +1,4 @@
-"""An edge whose guards pass, though its result is refused or cannot be worked out."""
+"""Finds an edge whose guards pass, but whose new context is invalid or cannot be worked out."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,8 @@ from trax_sm.analysis.machines.edges import SymbolicEdge
 from trax_sm.analysis.machines.reporting import reason, undecided
 
 
-def check_result(edge: SymbolicEdge) -> Iterator[Finding]:
+def check_broken_result(edge: SymbolicEdge) -> Iterator[Finding]:
+    """Yields a finding, unless the edge is proved to give a valid target when chosen."""
     source, trigger, target = edge.ir["from"], edge.ir["trigger"], edge.ir["to"]
     refused = ~edge.result.accident & ~edge.admitted(accidents=False)
     conclusion = edge.counterexample(
@@ -33,7 +34,7 @@ def check_result(edge: SymbolicEdge) -> Iterator[Finding]:
         remedy = f"Add a guard for this case or, if it cannot arise, an invariant of {source}."
     yield Finding(
         "broken-result",
-        # Other edges refuse one step. These cannot be refused, so they leave the draft stuck.
+        # On other edges the caller is just refused. After an effect or a timer, the draft is stuck.
         "error" if effect or "timer" in edge.ir else "warning",
         problem,
         (edge.subject,),

@@ -1,4 +1,4 @@
-"""An edge whose guards never hold, or hold only when an earlier edge has already won."""
+"""Finds an edge whose guards never hold, or hold only when an earlier edge has already won."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,28 +10,30 @@ from trax_sm.analysis.machines.reporting import undecided
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
-    """Whether the engine ever picks an edge, and whether it then ever reaches the target."""
+class Passability:
+    """Whether the engine ever picks an edge, and whether the step then ever succeeds."""
 
     chosen: Conclusion
     taken: Conclusion
 
 
-def passage_of(edge: SymbolicEdge) -> Passage:
+def passability_of(edge: SymbolicEdge) -> Passability:
+    """Looks for a call that takes the edge, or for a proof that there is none."""
     chosen = edge.witness(edge.chosen, edge.is_chosen)
     if chosen.impossible or (chosen.example and not edge.refusal(chosen.example)):
-        return Passage(chosen, chosen)
+        return Passability(chosen, chosen)
     taken = edge.witness(
         edge.chosen & ~edge.result.fault & edge.admitted(accidents=True),
         lambda call: edge.is_chosen(call) and edge.advance(call).ok,
     )
-    return Passage(taken if taken.example else chosen, taken)
+    return Passability(taken if taken.example else chosen, taken)
 
 
-def check_dead_edges(edge: SymbolicEdge, passage: Passage) -> Iterator[Finding]:
-    if passage.chosen.example:
+def check_dead_edges(edge: SymbolicEdge, passability: Passability) -> Iterator[Finding]:
+    """Yields a finding, unless there is an example in which the engine picks the edge."""
+    if passability.chosen.example:
         return
-    if not passage.chosen.impossible:
+    if not passability.chosen.impossible:
         yield undecided("never-taken", "this edge can be taken", edge.subject)
     elif edge.earlier and not edge.is_impossible(edge.guards.holds):
         yield _shadowed(edge)
@@ -47,6 +49,8 @@ def check_dead_edges(edge: SymbolicEdge, passage: Passage) -> Iterator[Finding]:
 
 
 def _shadowed(edge: SymbolicEdge) -> Finding:
+    """The finding for a shadowed edge, which names each earlier edge that may come first."""
+
     def may_come_first(earlier: SymbolicEdge) -> bool:
         stops = earlier.tried & ~earlier.guards.fails
         return not edge.is_impossible(stops & edge.guards.holds)

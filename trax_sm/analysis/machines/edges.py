@@ -1,4 +1,7 @@
-"""Each edge twice over: as formulas, and as a run on the engine."""
+"""Presents each edge to the checks in two ways: as formulas, and as real runs on the engine.
+
+The formulas give proofs, and the runs confirm examples.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -29,7 +32,7 @@ _TIME_OR_NULL = {"anyOf": [{"type": "string", "format": "date-time"}, {"type": "
 
 @dataclass(frozen=True, slots=True)
 class EdgeCall:
-    """A valid context, input and clock, with all that the engine fills in."""
+    """A valid context, input and clock, with their defaults and derived fields filled in."""
 
     context: JsonObject
     input: JsonObject
@@ -40,7 +43,12 @@ _Happens: TypeAlias = Callable[[EdgeCall], bool]
 
 
 class SymbolicEdge:
-    """One edge. `earlier` are those that are tried before it, which share its `decider`."""
+    """One edge, for any valid context, input and clock.
+
+    The members that give a term or an `Evaluation` are formulas, and those that take an `EdgeCall`
+    run the engine. `earlier` holds the edges of the same state and trigger that are tried before
+    this one. They share its unknowns.
+    """
 
     def __init__(
         self,
@@ -61,6 +69,7 @@ class SymbolicEdge:
 
     @cached_property
     def guards(self) -> Evaluation:
+        """All of the edge's guards, with the completeness of a journey that it submits."""
         tests = [rule["test"] for rules in guards_of(self.ir) for rule in rules]
         scope = self._scope()
         is_complete = self._focus.is_complete(scope) if self._compiled.completes else TRUE
@@ -70,18 +79,21 @@ class SymbolicEdge:
 
     @cached_property
     def result(self) -> Evaluation:
+        """The context that the edge's reducer gives."""
         return self._focus.pruned(self.ir, translate(self.ir["context"], self._scope()))
 
     @cached_property
     def tried(self) -> SmtTerm:
+        """Whether the engine comes to this edge, as the guards of every earlier one fail."""
         return all_of(edge.guards.fails for edge in self.earlier)
 
     @property
     def chosen(self) -> SmtTerm:
+        """Whether the engine comes to this edge, and its guards hold."""
         return self.tried & self.guards.holds
 
     @property
-    def is_timeless(self) -> SmtTerm:
+    def timer_fails(self) -> SmtTerm:
         """Whether the timer's `at` has a mistake, or gives neither a date-time nor null."""
         time = translate(self.ir["timer"].get("at"), self._scope())
         return time.mistake | (
@@ -89,6 +101,7 @@ class SymbolicEdge:
         )
 
     def timer_fault(self, call: EdgeCall) -> Rejected | None:
+        """The engine's refusal if the timer gives no time for this call, or else None."""
         assert self._compiled.timer
         try:
             self._compiled.timer.time(call.context, parse_date_time(call.now))
@@ -97,7 +110,7 @@ class SymbolicEdge:
         return None
 
     def admitted(self, accidents: bool) -> SmtTerm:
-        """Whether the target accepts the result."""
+        """Whether the target accepts the result. `accidents` is as in `SymbolicSchemas`."""
         schemas = SymbolicSchemas(self._program.document["$defs"], accidents=accidents)
         return schemas.admits(self._focus.target_schema(self.ir), self.result.value)
 
@@ -120,7 +133,11 @@ class SymbolicEdge:
         return machine.advance(snapshot, edge.trigger, call.input, parse_date_time(call.now))
 
     def refusal(self, example: JsonObject) -> Rejected | None:
-        """Runs it once more, since a custom handler need not give the same answer twice."""
+        """Runs an example again, and returns the engine's refusal, if there is one.
+
+        The result may differ from the first run's, since a custom handler need not give the same
+        answer twice.
+        """
         result = self.advance(self.call(example))
         return None if result.ok else result
 
@@ -134,7 +151,7 @@ class SymbolicEdge:
         return self._decider.counterexample(claim, self._if_valid(happens))
 
     def call(self, example: JsonObject) -> EdgeCall:
-        """Raises if the example is not valid."""
+        """Validates an example and fills it in. It raises if the example is not valid."""
         edge, now = self._compiled, read_clock(parse_date_time(example["now"]))
         input = self._program.routes[edge.source][edge.trigger].input_validator
         context = self._program.stored_validator(edge.source).admit_context(example["context"])
@@ -143,7 +160,7 @@ class SymbolicEdge:
         return EdgeCall(context, input.admit_input(example["input"], now), now)
 
     def shown(self, example: JsonObject) -> JsonObject:
-        """The clock and a journey's pages are left out where they play no part."""
+        """An example as a finding shows it, without any clock or pages that play no part."""
         call, document = self.call(example), self._program.document
         timed = any(edge_reads_clock(document, edge.ir) for edge in [*self.earlier, self])
         context = {n: value for n, value in call.context.items() if n not in self._focus.ignored}
@@ -164,7 +181,7 @@ class SymbolicEdge:
 
 
 def symbolic_edges(machine: Machine, scenarios: Mapping[str, Scenarios]) -> Iterator[SymbolicEdge]:
-    """In declared order. `scenarios` has those of each journey."""
+    """Yields each edge in declared order. `scenarios` has an entry for each journey."""
     program, samples = program_of(machine), SampleCalls(machine, scenarios)
     document, now = program.document, clock()
     schemas = SymbolicSchemas(document["$defs"], now)

@@ -1,7 +1,7 @@
-"""Leaves out of an edge's formulas the pages that it only carries over.
+"""Keeps an edge's formulas small, by leaving out the pages that the edge only carries over.
 
-A form may have hundreds of pages, and an edge's rules read a few. The others are put back when an
-example is run on the engine.
+A journey may have hundreds of pages, of which an edge's guards and reducer read a few. The others
+cannot change the outcome, so they are left out, and put back when an example is run on the engine.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,7 +24,11 @@ from trax_sm.ir.values import JsonObject
 
 
 class PageFocus:
-    """For the edges that leave one state on one trigger. `scenarios` are by journey."""
+    """The pages that matter to the edges that leave one state on one trigger.
+
+    `ignored` holds the other pages, and `source_schema` is the state's schema without them.
+    `scenarios` has an entry for each journey, by the name of its state.
+    """
 
     def __init__(
         self, program: Program, edges: Sequence[EdgeIr], scenarios: Mapping[str, Scenarios]
@@ -37,7 +41,7 @@ class PageFocus:
             needed |= self._needed_by(edge)
         for state in (self._source, *(edge["to"] for edge in edges)):
             if state in scenarios:
-                needed |= set(scenarios[state].dependencies.behind(map(_field, needed)))
+                needed |= set(scenarios[state].dependencies.fields_behind(map(_field, needed)))
         self._needed = needed
         self.ignored = set(pages_held(self._document, self._source)) - needed
 
@@ -47,18 +51,20 @@ class PageFocus:
         self._are_others_complete = Symbol("the other pages are complete", BOOL)()
 
     def target_schema(self, edge: EdgeIr) -> Schema:
+        """The schema of the edge's target, in which an ignored page takes any value."""
         schema = target_schema(self._document, edge)
         if not (carried := self.ignored.intersection(fields_of(schema))):
             return schema
         return {**schema, "properties": schema["properties"] | {name: {} for name in carried}}
 
     def is_complete(self, scope: Mapping[str, Value]) -> SmtTerm:
+        """Whether the journey is complete. One unknown stands for the ignored pages."""
         dependencies = self._scenarios[self._source].dependencies
         settled = (dependencies.is_settled(page) for page in self._needed_pages(self._source))
         return self._are_others_complete & all_of(translate(each, scope).holds for each in settled)
 
     def pruned(self, edge: EdgeIr, result: Evaluation) -> Evaluation:
-        """The edge's new context, less the answers that the engine would set aside."""
+        """The edge's new context, without the answers that the engine would set aside."""
         schemas, context, mistake = (
             SymbolicSchemas(self._document["$defs"]),
             result.value,
@@ -74,7 +80,7 @@ class PageFocus:
         return Evaluation(context, mistake, result.accident)
 
     def fill(self, example: JsonObject) -> Iterator[JsonObject]:
-        """The example with the other pages unanswered, and then with them answered."""
+        """Completes an example: first with the ignored pages unanswered, and then answered."""
         context = example["context"]
         yield {**example, "context": dict.fromkeys(self.ignored) | context}
         for scenarios in self._scenarios.values() if self.ignored else ():
@@ -84,7 +90,7 @@ class PageFocus:
                 yield {**example, "context": answers | context}
 
     def _needed_by(self, edge: EdgeIr) -> set[str]:
-        """The pages that its rules read, or that its target may refuse."""
+        """The fields that an edge reads, or that its target may refuse."""
         rules = [*(guard["test"] for guard in edge["guards"]), edge.get("timer", {}).get("at")]
         match edge["context"]:
             case ["object", fields] | ["merge", ["object", fields], _] if self._carries_safely(
@@ -100,7 +106,11 @@ class PageFocus:
         )
 
     def _carries_safely(self, edge: EdgeIr) -> bool:
-        """An old submission's answers suit only a journey, which asks again, or another one."""
+        """Whether the target is sure to accept the answers that the edge copies over.
+
+        A committed state may hold answers from an older version. Only a journey, which asks again,
+        or an edge that keeps them as they were submitted is sure to accept those.
+        """
         is_old = self._source in self._document["committed"] and self._document["version"] > 1
         return not is_old or "keeps" in edge or edge["to"] in self._scenarios
 
@@ -109,7 +119,7 @@ class PageFocus:
         return [page for page in pages if page in self._needed]
 
     def _rules_of_path(self) -> list[JsonObject]:
-        """As invariants: a journey's context holds no answer that is off the path."""
+        """Invariants which say that the context holds no answer that is off the path."""
         pages = self._needed_pages(self._source)
         tests = (self._scenarios[self._source].dependencies.is_pruned(page) for page in pages)
         return [

@@ -1,4 +1,4 @@
-"""A guard that gives no answer, as by dividing by zero or reading past the end of a list."""
+"""Finds a guard that gives no answer, as by dividing by zero or reading past the end of a list."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from trax_sm.analysis.machines.reporting import reason, undecided
 
 
 def check_guard_faults(edge: SymbolicEdge) -> Iterator[Finding]:
+    """Yields a finding, unless the edge's guards are proved to have no mistake."""
     conclusion = edge.counterexample(
         edge.tried & edge.guards.mistake,
         lambda call: edge.is_tried(call) and edge.passes(call) is None,

@@ -1,4 +1,4 @@
-"""Two edges whose guards can both hold, so that only their order decides."""
+"""Finds two edges whose guards can both hold, so that only their declared order decides."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -9,9 +9,10 @@ from trax_sm.analysis.machines.reporting import undecided
 
 
 def check_overlaps(edge: SymbolicEdge) -> Iterator[Finding]:
-    if not edge.ir["guards"]:  # It says "otherwise", and so overlaps on purpose.
+    """Yields a finding for each earlier edge that is not proved to exclude this one."""
+    if not edge.ir["guards"]:  # An edge with no guard means "otherwise", and overlaps on purpose.
         return
-    if edge.is_impossible(~edge.tried & edge.guards.holds):  # One question serves for all of them.
+    if edge.is_impossible(~edge.tried & edge.guards.holds):  # This rules out every earlier edge.
         return
 
     def loses_to(earlier: SymbolicEdge, call: EdgeCall) -> bool:

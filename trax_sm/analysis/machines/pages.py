@@ -1,6 +1,8 @@
-"""A page that no answers reach, a condition that is always true, and a check that nothing passes.
+"""Checks a journey's pages, for conditions and checks that are faulty or can go only one way.
 
-Each question is about a form whose earlier pages are complete, since that is what gets submitted.
+It finds a page that no answers reach, a condition that is always true, a check that no answer
+passes, and a condition or a check that has a fault. The first three assume that the earlier pages
+are complete, since only a complete journey is submitted. A fault is looked for in any snapshot.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,6 +30,7 @@ from trax_sm.ir.values import JsonObject, Path
 
 
 def check_pages(machine: Machine, state: str, scenarios: Scenarios) -> Iterator[Finding]:
+    """Yields the findings for each section and page of the journey in `state`."""
     checker = _PageChecker(machine, scenarios)
     for at, section in enumerate(program_of(machine).document["journeys"][state]):
         path = ("journeys", state, at)
@@ -43,6 +46,7 @@ def check_pages(machine: Machine, state: str, scenarios: Scenarios) -> Iterator[
 def _bounded(
     about: Subject, check: Callable[..., Iterator[Finding]], *arguments: object
 ) -> list[Finding]:
+    """Runs one check, or reports that its formulas are too large."""
     try:
         with bounded():
             return list(check(about, *arguments))
@@ -51,11 +55,14 @@ def _bounded(
 
 
 class _PageChecker:
+    """Checks the sections and the pages of one journey, which it must be given in order."""
+
     def __init__(self, machine: Machine, scenarios: Scenarios) -> None:
         self._machine, self._scenarios = machine, scenarios
         self._program, self._dependencies = program_of(machine), scenarios.dependencies
         self._checks = Checks(self._program.document["$defs"], self._program.compiler)
-        # A page's checks that nothing passes are reported once, and then left out of account.
+        # The pages with a check that nothing passes. Later questions ignore those checks, or each
+        # page that depends on one would be reported as unreachable too.
         self._unpassable: set[str] = set()
 
     def section(self, about: Subject, section: SectionIr) -> Iterator[Finding]:
@@ -96,7 +103,7 @@ class _PageChecker:
                 yield undecided("never-passes", "any answer passes this check", about)
                 return
             self._unpassable.add(name)
-            problem = f"No answer to {name} passes this check, so the form cannot be completed."
+            problem = f"No answer to {name} passes this check, so the page cannot be completed."
             remedy = "Compare it with the page's fields, its condition and its earlier checks."
             yield Finding("never-passes", "warning", problem, (about,), remedy=remedy)
             return
@@ -104,6 +111,7 @@ class _PageChecker:
     def _always_true(
         self, about: Subject, given: Expression, when: Expression
     ) -> Iterator[Finding]:
+        """Yields a finding if the condition `when` holds whenever `given` does."""
         # A condition that reads no question, such as `a.intro`, is there to hold a page back.
         only_waits = not any(
             node[0] == "get" and node[1] != ["var", "context"] for node in walk(when)
@@ -122,6 +130,7 @@ class _PageChecker:
     def _faults(
         self, about: Subject, given: Expression, rule: Expression, page: str | None = None
     ) -> Iterator[Finding]:
+        """Yields a finding if a condition or a check can have a mistake when `given` holds."""
         test = [
             "and",
             self._requirements(conjunction([given, rule]), is_complete=False),
@@ -138,16 +147,20 @@ class _PageChecker:
             shown = {
                 name: value for name, value in conclusion.example.items() if value and name != "now"
             }
-            problem = "This rule can fail to give an answer, as by dividing by zero."
+            problem = "This condition or check can fail to give an answer, as by dividing by zero."
             remedy = "Rule this case out first, in the same function."
             yield Finding("guard-fault", "warning", problem, (about,), shown, remedy)
         elif not conclusion.impossible:
-            yield undecided("guard-fault", "this rule can fail to give an answer", about)
+            yield undecided("guard-fault", "this can fail to give an answer", about)
 
     def _can_hold(
         self, goal: Expression, page: str | None = None, is_complete: bool = True
     ) -> Conclusion:
-        """The search for the goldens finds most examples. The solver is asked for the rest."""
+        """Decides whether `goal` can hold, with an input for `page` if one is named.
+
+        The search that makes the goldens finds most examples. The solver is asked only about the
+        rest.
+        """
         test = ["and", self._requirements(goal, is_complete), goal]
         decider = self._decider(test, page)
         run = self._runner(decider, test)
@@ -163,7 +176,7 @@ class _PageChecker:
     def _requirements(self, goal: Expression, is_complete: bool) -> Expression:
         """What the journey requires of the pages that bear on the goal."""
         dependencies = self._dependencies
-        pages = [name for name in dependencies.behind([goal]) if name in dependencies.pages]
+        pages = [name for name in dependencies.fields_behind([goal]) if name in dependencies.pages]
         if not is_complete:
             return conjunction(map(dependencies.is_pruned, pages))
         return conjunction(
@@ -171,8 +184,10 @@ class _PageChecker:
         )
 
     def _decider(self, test: Expression, page: str | None) -> Decider:
+        """A decider whose unknown context has only the fields that bear on the test."""
         fields = {
-            name: self._dependencies.fields[name] for name in self._dependencies.behind([test])
+            name: self._dependencies.fields[name]
+            for name in self._dependencies.fields_behind([test])
         }
         context: Schema = {**NO_FIELDS, "properties": fields, "required": list(fields)}
         now = clock()
@@ -185,7 +200,11 @@ class _PageChecker:
         return Decider(unknowns, [], {"now": self._program.document["corpus"]["now"]})
 
     def _runner(self, decider: Decider, test: Expression) -> Callable[[JsonObject], object]:
-        """Runs the test on an example. It gives None for an invalid one, and returns any fault."""
+        """A function that runs the test on an example, with the real engine.
+
+        It returns the test's result, or the exception of a fault, or None if the example is not
+        valid.
+        """
         holds = self._program.compiler.compile(test, EDGE_VARIABLES)
         checks = {
             name: self._checks.compile(decider.unknowns[name].schema)

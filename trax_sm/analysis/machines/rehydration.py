@@ -1,4 +1,4 @@
-"""What `rehydrate` does with a stored snapshot, as a formula."""
+"""What `rehydrate` does with a stored snapshot, as a formula. It mirrors `engine.migrations`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,11 +18,15 @@ from trax_sm.ir.schemas import Definitions, Schema, fields_of, reachable, resolv
 
 
 def can_migrate(document: Document, version: int) -> bool:
+    """Whether the document has a migration for every step from `version` to its own."""
     return len(steps_from(document, version)) == document["version"] - version
 
 
-def spelled(schema: Schema, definitions: Definitions) -> str:
-    """With the definitions that it names. As text, since Python holds True equal to 1."""
+def schema_text(schema: Schema, definitions: Definitions) -> str:
+    """A schema and the definitions that it uses, as text to compare with another's.
+
+    Comparing the dicts would not do, since Python holds True equal to 1.
+    """
     references = (each for each in reachable(schema, definitions) if "$ref" in each)
     return canonical_json(
         [schema, {each["$ref"]: resolve(each, definitions) for each in references}]
@@ -31,9 +35,10 @@ def spelled(schema: Schema, definitions: Definitions) -> str:
 
 @dataclass(frozen=True)
 class Rehydration:
-    """The way of one `state`, stored under `schema`, from `version` of `old` to the `new` document.
+    """The opening of one stored state by the `new` document.
 
-    The pages in `ignored` are left out, as they play no part in this question.
+    The state was stored at `version` under `schema`, whose definitions are in `old`. The pages in
+    `ignored` are left out of the formulas, as they play no part in this question.
     """
 
     old: Document
@@ -44,7 +49,11 @@ class Rehydration:
     ignored: frozenset[str] = frozenset()
 
     def is_refused(self, context: Value) -> SmtTerm:
-        """True of every context that is refused. It follows `Migrations.migrate`."""
+        """A formula that is true of every context that `rehydrate` refuses.
+
+        It may be true of some others too. A migration that has an accident does not count as a
+        refusal.
+        """
         new, state = self.new, self.state
         destination = current_state(new, self.version, state)
         if not can_migrate(new, self.version) or destination not in new["states"]:
@@ -85,7 +94,11 @@ class Rehydration:
         return refused | (running & ~schemas.admits(final, schemas.with_defaults(final, context)))
 
     def _final_schema(self, state: str, is_moved: bool) -> Schema:
-        """A derived field that a committed state only now gains is worked out, and not kept."""
+        """The schema that the context must pass once every migration has run.
+
+        A committed state keeps its stored derived values, unless a migration moved the snapshot
+        there. A derived field that it has only now gained is worked out.
+        """
         worked_out = submitted_schema(self.new, state)
         if is_moved or state not in self.new["committed"]:
             return worked_out
@@ -96,10 +109,11 @@ class Rehydration:
         return {**kept, "properties": fields_of(kept) | gained}
 
     def _edited(self, final: Schema, destination: str, context: Value) -> tuple[Schema, Value]:
-        """The schema and the context with just the fields that the state's own rules can see.
+        """The schema and the context after renames and drops, with fewer pages.
 
-        `find_losses` has already compared the pages' questions. So a page stands here as it was
-        stored only if nothing about it has changed, and otherwise as any valid answer.
+        `find_losses` has already compared the pages' questions, so a page matters here only if the
+        state's own rules read it. It has its stored answer if nothing about it has changed, and
+        otherwise any valid answer.
         """
         new, stored = self.new, fields_of(self.schema)
         edits = [edit for step in steps_from(new, self.version) for edit in step.get("edits", ())]
@@ -124,20 +138,24 @@ class Rehydration:
         return without_fields(final, set(pages) - needed), object_of(values)
 
     def _is_steady(self, destination: str, page: str) -> bool:
-        """Whether its answer stays as it was, since no model or condition behind it changed."""
+        """Whether a page's answer is kept, as no model or condition behind it changed."""
         before, after = Dependencies(self.old, self.state), Dependencies(self.new, destination)
         return all(
             before.on_path.get(name) == after.on_path.get(name)
-            and spelled(before.fields.get(name, {}), self.old["$defs"])
-            == spelled(after.fields[name], self.new["$defs"])
-            for name in after.behind([["get", ["var", "context"], page]])
+            and schema_text(before.fields.get(name, {}), self.old["$defs"])
+            == schema_text(after.fields[name], self.new["$defs"])
+            for name in after.fields_behind([["get", ["var", "context"], page]])
         )
 
 
 def rehydrations_of(
     old: Document, version: int, state: str, schema: Schema, new: Document
 ) -> Iterator[Rehydration]:
-    """One question for the state as a whole, and one for each page that is refused by itself."""
+    """Splits the opening of a state into questions that are small enough for the solver.
+
+    The first is about the state as a whole, without the pages that its rules do not read. Then
+    there is one for each changed page whose answer could make the snapshot fail by itself.
+    """
     is_moved = any(state in step["states"] for step in steps_from(new, version))
     destination = current_state(new, version, state)
     if is_moved or version != old["version"] or destination not in new["states"]:
@@ -147,11 +165,11 @@ def rehydrations_of(
     others = frozenset(pages_held(old, state)) - fields_in_rules(schema) - fields_in_rules(after)
     yield Rehydration(old, version, state, schema, new, others)
 
-    # A journey asks such a page again, and a submission keeps it, but only after a migration.
+    # After a migration, a journey asks an invalid page again, and a committed state keeps it.
     is_safe = destination in journeys_of(new) or destination in new["committed"]
     if is_safe and version != new["version"]:
         return
     before, now = fields_of(schema), fields_of(after)
     for page in sorted(others & now.keys()):
-        if spelled(before[page], old["$defs"]) != spelled(now[page], new["$defs"]):
+        if schema_text(before[page], old["$defs"]) != schema_text(now[page], new["$defs"]):
             yield Rehydration(old, version, state, schema, new, others - {page})

@@ -1,4 +1,4 @@
-"""The words that several checks share."""
+"""The subjects and the wording that the findings of several checks share."""
 
 from trax_sm.analysis.findings import Finding, Subject
 from trax_sm.engine import Machine, Rejected
@@ -7,7 +7,7 @@ from trax_sm.ir.values import Path
 
 
 def subject(machine: Machine, name: str, path: Path) -> Subject:
-    """The part of the IR at `path`, with the nearest line of Python that is known."""
+    """Names the part of the IR at `path`, with the nearest line of Python that is known for it."""
     origins = authored_of(machine).origins
     places = (origins.get(path[:length]) for length in range(len(path), -1, -1))
     return Subject(name, next(filter(None, places), None))
@@ -18,12 +18,12 @@ def state_subject(machine: Machine, state: str) -> Subject:
 
 
 def undecided(check: str, question: str, *subjects: Subject) -> Finding:
-    return Finding(
-        check, "undecided", f"Found no proof and no example of whether {question}.", subjects
-    )
+    """The finding for a question that has neither a proof nor an example."""
+    return Finding(check, "undecided", f"Could not decide whether {question}.", subjects)
 
 
 def too_large(subject: Subject) -> Finding:
+    """The finding for a subject whose formulas passed the bound on their size."""
     problem = "The formulas for this are too large, so its checks were not finished."
     return Finding("too-large", "undecided", problem, (subject,))
 

@@ -1,4 +1,4 @@
-"""Real contexts and inputs, from the author's samples and seeds."""
+"""Real contexts and inputs to try as examples, made from the author's samples and seeds."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ _CONTEXTS_A_STATE = 8
 
 
 class SampleCalls:
-    """The first few contexts that the samples lead to in each state."""
+    """The first few contexts that the samples lead to in each state, with the sample inputs."""
 
     def __init__(self, machine: Machine, scenarios: Mapping[str, Scenarios]) -> None:
         document = program_of(machine).document
@@ -32,7 +32,7 @@ class SampleCalls:
             if (complete := each.completed({}))
         ]
         found = [Snapshot(machine.id, machine.version, **start) for start in starts]
-        for snapshot in found:  # It grows meanwhile.
+        for snapshot in found:  # The loop appends to the list as it goes.
             known = self.contexts[snapshot.state]
             if len(known) < _CONTEXTS_A_STATE and snapshot.context not in known:
                 known.append(snapshot.context)
@@ -44,7 +44,7 @@ class SampleCalls:
                 found.extend(result.snapshot for result in results if result.ok)
 
     def calls(self, state: str, trigger: str) -> list[JsonObject]:
-        """Each as a `context`, an `input` and a `now`."""
+        """The examples to try for a state and a trigger: each a context, input and clock."""
         contexts = self.contexts[state]
         return [{"context": each, **call} for each in contexts for call in self._calls[trigger]]
 

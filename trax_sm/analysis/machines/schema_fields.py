@@ -1,4 +1,4 @@
-"""TODO"""
+"""Finds the fields that a state's own rules read, and leaves other fields out of its schema."""
 
 from collections.abc import Iterable
 
@@ -16,6 +16,7 @@ def fields_in_rules(schema: Schema) -> set[str]:
 
 
 def without_fields(schema: Schema, names: Iterable[str]) -> Schema:
+    """A copy of an object's schema that has none of these fields."""
     if not (gone := set(names)):
         return dict(schema)
     return {

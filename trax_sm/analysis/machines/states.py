@@ -1,4 +1,8 @@
-"""A state with no way in, or no way out. `passable` are the edges not proved impossible."""
+"""Finds a state with no way in, or with no way out.
+
+Both checks take `passable`, the edges that are not proved impossible. So an undecided edge counts
+as a way in and as a way out.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +14,7 @@ from trax_sm.ir.document import Document, EdgeIr
 
 
 def check_reachability(machine: Machine, passable: Sequence[EdgeIr]) -> Iterator[Finding]:
+    """Yields a warning for each state that no passable edges lead to."""
     document = program_of(machine).document
     reached = _reached(document, passable)
     for state in document["states"]:
@@ -24,6 +29,7 @@ def check_reachability(machine: Machine, passable: Sequence[EdgeIr]) -> Iterator
 
 
 def check_dead_ends(machine: Machine, passable: Sequence[EdgeIr]) -> Iterator[Finding]:
+    """Yields a warning for each reachable state that is not committed and has no way out."""
     document = program_of(machine).document
     stuck = _reached(document, passable) - {edge["from"] for edge in passable}
     for state in document["states"]:
@@ -38,7 +44,7 @@ def check_dead_ends(machine: Machine, passable: Sequence[EdgeIr]) -> Iterator[Fi
 
 
 def _reached(document: Document, passable: Sequence[EdgeIr]) -> set[str]:
-    """A migration is a way in too."""
+    """The states that can be reached from the initial one, or from a migration's target."""
     reached: set[str] = set()
     for step in sorted(document["migrations"], key=lambda step: step["from"]):
         reached = (reached - step["states"].keys()) | {m["to"] for m in step["states"].values()}

@@ -1,4 +1,8 @@
-"""A snapshot that was valid when it was stored, and that `rehydrate` would now refuse."""
+"""Finds a snapshot that was valid when it was stored, and that `rehydrate` would now refuse.
+
+For each state at each known version, the solver is asked for a context that passes the old schema
+and that `rehydration` refuses. If there is none, every such snapshot still opens.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,8 +10,12 @@ from dataclasses import dataclass, replace
 from trax_sm.analysis.examples.decider import Decider, Unknown
 from trax_sm.analysis.findings import Finding, Severity, Subject
 from trax_sm.analysis.logic.terms import TooLargeError, bounded
-from trax_sm.analysis.machines.losses import _lost_answers, _repricings
-from trax_sm.analysis.machines.rehydration import Rehydration, can_migrate, rehydrations_of, spelled
+from trax_sm.analysis.machines.rehydration import (
+    Rehydration,
+    can_migrate,
+    rehydrations_of,
+    schema_text,
+)
 from trax_sm.analysis.machines.reporting import reason, state_subject, subject, too_large, undecided
 from trax_sm.analysis.machines.schema_fields import without_fields
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
@@ -34,16 +42,19 @@ class _StoredState:
     severity: Severity
 
 
-def check_stranded(machine: Machine, committed: Document | None) -> Iterator[Finding]:
+def check_stranded(
+    machine: Machine, exported: Document | None, *, skip_pages: bool
+) -> Iterator[Finding]:
+    """Yields a finding for each stored state that may no longer open.
+
+    With `skip_pages`, the exported states that hold a journey's answers are not checked.
+    """
     document, lost_versions = program_of(machine).document, set()
-    lost_answers = list(_lost_answers(machine, committed)) if committed else []
-    yield from lost_answers
-    yield from _repricings(machine, committed) if committed else ()
-    for stored in _all_stored(document, committed):
+    for stored in _all_stored(document, exported):
         if stored.version in lost_versions or _is_unchanged(stored, document):
             continue
-        if lost_answers and stored.document is committed and _holds_pages(stored):
-            continue  # An example would only show one of those again.
+        if skip_pages and stored.document is exported and _holds_pages(stored):
+            continue
         try:
             with bounded():
                 rehydrations = rehydrations_of(
@@ -56,34 +67,36 @@ def check_stranded(machine: Machine, committed: Document | None) -> Iterator[Fin
             finding = too_large(_subject(machine, stored))
         if finding:
             yield finding
-            if not can_migrate(document, stored.version):  # The same goes for its other states.
+            if not can_migrate(document, stored.version):  # One finding covers all of its states.
                 lost_versions.add(stored.version)
 
 
-def _all_stored(document: Document, committed: Document | None) -> list[_StoredState]:
-    """Of versions before the committed one, only the migrations tell.
+def _all_stored(document: Document, exported: Document | None) -> list[_StoredState]:
+    """Every state that may be stored, at the exported version and at earlier ones.
 
-    Those give a warning, as an old class may allow more than is still stored.
+    An earlier version is known only by the classes in its migration. Such a class may allow more
+    than is still stored, so its findings are only warnings.
     """
     older = {
         (step["from"], state): _StoredState(step["from"], state, move["schema"], source, "warning")
-        for source in filter(None, (document, committed))
+        for source in filter(None, (document, exported))
         for step in source["migrations"]
         if can_migrate(source, step["from"])
         for state, move in step["states"].items()
     }
-    if not committed:
+    if not exported:
         return list(older.values())
-    version, states = committed["version"], committed["states"]
+    version, states = exported["version"], exported["states"]
     found = [
         *(
-            _StoredState(version, state, stored_schema(committed, state), committed, "error")
+            _StoredState(version, state, stored_schema(exported, state), exported, "error")
             for state in states
         ),
         *(stored for stored in older.values() if stored.version != version),
     ]
-    for step in sorted(committed["migrations"], key=lambda step: -step["from"]):
-        # An empty step names no state. Its version stored what the next that does name one did.
+    for step in sorted(exported["migrations"], key=lambda step: -step["from"]):
+        # This version no longer opens, but its migration named no state to report. So borrow
+        # one from the nearest later version.
         if not step["states"] and not can_migrate(document, step["from"]):
             later = (each for each in found if each.version > step["from"])
             alike = min(later, key=lambda each: each.version)
@@ -92,7 +105,7 @@ def _all_stored(document: Document, committed: Document | None) -> list[_StoredS
 
 
 def _is_unchanged(stored: _StoredState, document: Document) -> bool:
-    """Whether it meets the very schema that it was stored under, with no step in between."""
+    """Whether a snapshot meets the very schema that it was stored under, unmigrated."""
     steps = steps_from(document, stored.version)
     if (
         stored.state not in document["states"]
@@ -102,8 +115,8 @@ def _is_unchanged(stored: _StoredState, document: Document) -> bool:
         or (steps and stored.state in journeys_of(document))
     ):
         return False
-    after = spelled(stored_schema(document, stored.state), document["$defs"])
-    return spelled(stored.schema, stored.document["$defs"]) == after
+    after = schema_text(stored_schema(document, stored.state), document["$defs"])
+    return schema_text(stored.schema, stored.document["$defs"]) == after
 
 
 def _holds_pages(stored: _StoredState) -> bool:
@@ -113,17 +126,18 @@ def _holds_pages(stored: _StoredState) -> bool:
 
 
 def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> Finding | None:
+    """Asks whether any valid snapshot is refused on this way to the present version."""
     program, old = program_of(machine), stored.document
     check = Checks(old["$defs"], program.compiler).compile(stored.schema)
     values = ValueMaker(old["$defs"], old["corpus"]["now"])
     fields = fields_of(stored.schema)
-    others = {
+    ignored_answers = {
         name: None if "anyOf" in fields[name] else values.plain(fields[name])
         for name in rehydration.ignored
     }
 
     def snapshot(example: JsonObject) -> JsonObject:
-        context = admit_in_full(check, others | example["context"], Mode.FRESH)
+        context = admit_in_full(check, ignored_answers | example["context"], Mode.FRESH)
         return {
             "machine": machine.id,
             "version": stored.version,

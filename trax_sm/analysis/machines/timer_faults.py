@@ -1,4 +1,4 @@
-"""A timer whose `at` gives no time, as by reading past the end of a list."""
+"""Finds a timer whose `at` gives no time, as by reading past the end of a list."""
 
 from collections.abc import Iterator
 
@@ -8,9 +8,10 @@ from trax_sm.analysis.machines.reporting import reason, undecided
 
 
 def check_timer_faults(edge: SymbolicEdge) -> Iterator[Finding]:
+    """Yields a finding, unless `at` is proved always to give a date-time or None."""
     if "at" not in edge.ir.get("timer", {}) or edge.earlier:  # Edges on one trigger share a timer.
         return
-    conclusion = edge.counterexample(edge.is_timeless, lambda call: bool(edge.timer_fault(call)))
+    conclusion = edge.counterexample(edge.timer_fails, lambda call: bool(edge.timer_fault(call)))
     if conclusion.example and (fault := edge.timer_fault(edge.call(conclusion.example))):
         source = edge.ir["from"]
         yield Finding(

@@ -1,4 +1,9 @@
-"""TODO"""
+"""Symbolic arrays that an operator builds from other values.
+
+Each class answers questions in terms of the values that it was built from. A search of a joined
+array, for example, is a search of each half. The solver follows that far better than it would
+follow positions in the result.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -9,6 +14,8 @@ from trax_sm.analysis.symbolic.values import ARRAY, Measure, Value, built, choos
 
 
 class _BuiltArray(Value):
+    """An array whose identity and length follow from its items."""
+
     kind = literal(ARRAY)
 
     @cached_property
@@ -21,7 +28,7 @@ class _BuiltArray(Value):
 
 
 class ComputedArray(_BuiltArray):
-    """An array of any length, which must not be negative."""
+    """An array given by its length, which must not be negative, and its item at each position."""
 
     def __init__(self, length: SmtTerm, item: Callable[[SmtTerm], Value]) -> None:
         self.length, self._item = length, item
@@ -31,6 +38,8 @@ class ComputedArray(_BuiltArray):
 
 
 class FixedArray(_BuiltArray):
+    """An array with a known number of items."""
+
     def __init__(self, items: Sequence[Value]) -> None:
         self.items, self.length = items, literal(len(items))
 
@@ -45,6 +54,8 @@ class FixedArray(_BuiltArray):
 
 
 class JoinedArray(_BuiltArray):
+    """The items of one array, followed by those of another."""
+
     def __init__(self, front: Value, back: Value) -> None:
         self._front, self._back, self.length = front, back, front.length + back.length
 
@@ -60,6 +71,8 @@ class JoinedArray(_BuiltArray):
 
 
 class MappedArray(_BuiltArray):
+    """The result of `change` on each item of another array."""
+
     def __init__(self, source: Value, change: Callable[[Value], Value]) -> None:
         self._source, self._change, self.length = source, change, source.length
 
@@ -77,6 +90,8 @@ class MappedArray(_BuiltArray):
 
 
 class FilteredArray(_BuiltArray):
+    """Those items of another array for which `keeps` holds."""
+
     def __init__(self, source: Value, keeps: Measure) -> None:
         self._source, self._keeps = source, keeps
 
@@ -85,7 +100,7 @@ class FilteredArray(_BuiltArray):
         return source.at(nth(source.length, lambda at: self._keeps(source.at(at)), position))
 
     def end(self, which: int) -> Value:
-        """By a search, which the solver follows far better than the counting of `at`."""
+        """Finds the item by a search, which the solver follows better than the count in `at`."""
         source, keeps = self._source, self._keeps
         if isinstance(source, FilteredArray):
             return FilteredArray(source._source, lambda it: source._keeps(it) & keeps(it)).end(
@@ -106,6 +121,7 @@ def _origin_law(origin: SmtTerm) -> SmtTerm:
     return position.indexes(length).implies(origin.indexes(length))
 
 
+# The position in the unsorted array that an item of a sorted one came from.
 _ORIGIN = Symbol("origin", INT, _origin_law)
 
 
@@ -126,6 +142,8 @@ class SortedArray(_BuiltArray):
 
 
 class FlattenedArray(_BuiltArray):
+    """The items of each array in an array of arrays."""
+
     def __init__(self, arrays: Value) -> None:
         self._arrays = arrays
 
@@ -134,7 +152,7 @@ class FlattenedArray(_BuiltArray):
         return built("flatten", self._arrays.identity)
 
     def at(self, position: SmtTerm) -> Value:
-        """An item of one of the arrays, so that a record is still known as one."""
+        """An unknown item of an unknown inner array, so a record is still seen to be one."""
         outer, inner = (built(which, self.identity, position) for which in ("outer", "inner"))
         return self._arrays.at(outer).at(inner)
 

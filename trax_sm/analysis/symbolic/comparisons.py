@@ -1,4 +1,4 @@
-"""Arrays and objects that were built from other values, and equality."""
+"""Equality and order between symbolic values."""
 
 from collections.abc import Callable
 
@@ -35,12 +35,12 @@ def _alike_law(alike: SmtTerm) -> SmtTerm:
     return a.eq(b).implies(alike) & alike.implies(same_length) & alike.eq(_ALIKE(b, a))
 
 
-# Not just the same identity, since [true] equals [1].
+# Whether two containers are equal. Their identities may still differ, since [true] equals [1].
 _ALIKE = Symbol("alike", BOOL, _alike_law, lambda alike: alike.eq(alike.args[0].eq(alike.args[1])))
 
 
 def equal(a: Value, b: Value) -> SmtTerm:
-    """The operator `eq`."""
+    """Whether two values are equal, as the operator `eq` has it."""
     if a is b:
         return TRUE
     for one, other in ((a, b), (b, a)):
@@ -60,6 +60,7 @@ def equal(a: Value, b: Value) -> SmtTerm:
 
 
 def _has_parts_of(known: FixedArray | FixedObject, other: Value) -> SmtTerm:
+    """Whether `other` equals a container whose parts are known, compared part by part."""
     shape = other.kind.eq(known.kind) & other.length.eq(known.length)
     if shape is FALSE:
         return FALSE
@@ -71,6 +72,10 @@ def _has_parts_of(known: FixedArray | FixedObject, other: Value) -> SmtTerm:
 
 
 def compare(a: Value, b: Value, relation: Callable[[SmtTerm, SmtTerm], SmtTerm]) -> SmtTerm:
-    """Relates two numbers or two dates, as integers where it can, which the solver prefers."""
+    """Applies a relation, such as `<`, to two numbers or two dates.
+
+    They are compared as integers unless one is a FRACTION, since the solver is faster with
+    integers.
+    """
     fractional = a.is_a(FRACTION) | b.is_a(FRACTION)
     return ite(fractional, relation(a.real, b.real), relation(a.whole, b.whole))

@@ -1,4 +1,4 @@
-"""TODO"""
+"""Turns known JSON into a symbolic value."""
 
 from trax_sm.analysis.logic.terms import literal
 from trax_sm.analysis.symbolic.arrays import FixedArray
@@ -8,6 +8,7 @@ from trax_sm.ir.values import Json
 
 
 def constant(value: Json) -> Value:
+    """The symbolic value that is exactly this JSON value."""
     match value:
         case None:
             return NONE

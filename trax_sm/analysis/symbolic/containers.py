@@ -1,4 +1,4 @@
-"""The operators on texts, arrays and objects. A text is known by its length and by tests on it."""
+"""The operators that index, slice, join and search texts, arrays and objects."""
 
 from collections.abc import Callable
 
@@ -31,7 +31,10 @@ from trax_sm.analysis.symbolic.values import (
 
 
 def _text_or_array(like: Value, identity: Callable[[], SmtTerm], array: Value) -> Value:
-    """`array`, or if `like` is a text, an unknown one of the same length."""
+    """The result of an operator that takes either a text or an array, as `like` is.
+
+    For an array it is `array`. For a text it is an unknown text of the same length.
+    """
     if like.is_a(TEXT) is FALSE:
         return array
     unknown = text(identity())
@@ -50,6 +53,7 @@ def concat(*parts: Value) -> Value:
 
 
 def sliced(items: Value, start: Value, end: Value) -> Value:
+    """The operator `slice`, whose bounds work as Python's do."""
     length = items.length
 
     def bound(given: Value, absent: SmtTerm) -> SmtTerm:
@@ -59,12 +63,13 @@ def sliced(items: Value, start: Value, end: Value) -> Value:
 
     low, high = bound(start, literal(0)), bound(end, length)
     array = ComputedArray(ite(high > low, high - low, 0), lambda at: items.at(low + at))
-    if low is ZERO and end.whole is ONE:  # As `next` takes the first item, if there is one.
+    if low is ZERO and end.whole is ONE:  # `next(...)` becomes this slice. A search proves more.
         array = ComputedArray(ite(items.some(lambda _: TRUE), 1, 0), lambda _: items.end(0))
     return _text_or_array(items, lambda: built("slice", items.identity, low, high), array)
 
 
 def stepped(items: Value, step: Value) -> Evaluation:
+    """The operator `step`: every nth item, from the end if the step is negative."""
     by = step.whole
     stride, start = ite(by > 0, by, ite(by < 0, -by, 1)), ite(by > 0, 0, items.length - 1)
     array = ComputedArray(
@@ -75,10 +80,11 @@ def stepped(items: Value, step: Value) -> Evaluation:
 
 
 def index(container: Value, at: Value) -> Evaluation:
+    """The operator `index`: an object's value for a key, or the item or character at a position."""
     by_key = container.is_a(OBJECT) if container.kind.op == "literal" else at.is_a(TEXT)
     keyed = positioned = Evaluation(container)
     if by_key is not FALSE:
-        keyed = Evaluation(container.lookup(at.identity), ~container.lists(at.identity))
+        keyed = Evaluation(container.lookup(at.identity), ~container.has_listed(at.identity))
     if by_key is not TRUE:
         position = ite(at.whole < 0, at.whole + container.length, at.whole)
         is_an_end = at.whole.op == "literal" and at.whole.value in (0, -1)
@@ -95,7 +101,7 @@ def index(container: Value, at: Value) -> Evaluation:
 def contains(container: Value, item: Value) -> SmtTerm:
     tests: dict[int, Callable[[], SmtTerm]] = {
         ARRAY: lambda: container.some(lambda member: equal(member, item)),
-        OBJECT: lambda: container.lists(item.identity),
+        OBJECT: lambda: container.has_listed(item.identity),
         TEXT: lambda: has_part("contains", container, item),
     }
     found = FALSE
@@ -106,6 +112,7 @@ def contains(container: Value, item: Value) -> SmtTerm:
 
 
 def numbered(items: Value) -> Value:
+    """The operator `enumerate`."""
     return ComputedArray(items.length, lambda at: FixedArray([integer(at), items.at(at)]))
 
 

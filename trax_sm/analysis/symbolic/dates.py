@@ -1,4 +1,8 @@
-"""Dates and date-times: texts whose `whole` is the day's number, as `date.toordinal` gives it."""
+"""The operators on dates and date-times.
+
+Both are texts. Their `whole` is the number of their day, as `date.toordinal` gives it, so comparing
+dates and adding days is integer arithmetic. A date-time also has an `instant`.
+"""
 
 from datetime import date
 from fractions import Fraction
@@ -31,17 +35,21 @@ _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365
 
 
 def _is_day(number: SmtTerm) -> SmtTerm:
+    """Whether a day's number is within the years 1 to 9999."""
     return number.between(1, LAST_DAY)
 
 
 def time_of_day(moment: Value) -> SmtTerm:
-    """Microseconds since midnight UTC of the day as written. An offset may take it outside."""
+    """The microseconds from midnight UTC of the day as written, to the instant.
+
+    A time with an offset can give a result that is negative, or longer than a day.
+    """
     return moment.instant - (moment.whole - EPOCH_DAY) * MICROSECONDS_A_DAY
 
 
 def _date_law(is_date: SmtTerm) -> SmtTerm:
     value = Value(is_date.args[0])
-    # Two dates with one number are one text.
+    # Two dates with the same day number are the same text.
     spelled = TRUE if value.identity.op is _DATE else value.identity.eq(_DATE(value.whole))
     return is_date.implies(_is_day(value.whole) & value.length.eq(10) & spelled)
 
@@ -83,7 +91,11 @@ _MOVED = Symbol("moved", INT, _moved_law)
 
 
 def _calendar_law(year: SmtTerm) -> SmtTerm:
-    """Within three days. The exact calendar slows the solver, so it is left to the guess."""
+    """Ties a year, a month and a day to their day number, to within five days.
+
+    The exact calendar slows the solver down, so it is only a guess, which searches for examples
+    use.
+    """
     (number,) = year.args
     month, day = _MONTH(number), _DAY(number)
     roughly = (year - 1) * Fraction(146_097, 400) + (month - 1) * Fraction(61, 2) + day
@@ -92,7 +104,7 @@ def _calendar_law(year: SmtTerm) -> SmtTerm:
 
 
 def _month_starts(year: SmtTerm) -> list[SmtTerm]:
-    """The number of the day before each month's first, and then of the year's last."""
+    """The number of the day before the first of each month, and then of the year's last day."""
     past = year - 1
     before = past * 365 + past // 4 - past // 100 + past // 400
     leap_day = ite((year % 4).eq(0) & (~(year % 100).eq(0) | (year % 400).eq(0)), 1, 0)
@@ -102,6 +114,7 @@ def _month_starts(year: SmtTerm) -> list[SmtTerm]:
 
 
 def _calendar(year: SmtTerm) -> SmtTerm:
+    """The exact relation of a year, a month and a day to their day number."""
     (number,) = year.args
     month, day, starts = _MONTH(number), _DAY(number), _month_starts(year)
     return _is_day(number).implies(
@@ -118,7 +131,7 @@ _DAY = Symbol("day", INT, lambda day: _calendar_law(_YEAR(*day.args)))
 
 
 def parts(value: Value) -> tuple[SmtTerm, SmtTerm, SmtTerm]:
-    """The year, the month and the day."""
+    """The year, the month and the day of a date or a date-time."""
     number = value.whole
     if number.op == "literal" and _is_day(number) is TRUE:
         known = date.fromordinal(number.value)
@@ -127,11 +140,13 @@ def parts(value: Value) -> tuple[SmtTerm, SmtTerm, SmtTerm]:
 
 
 def years_between(a: Value, b: Value) -> SmtTerm:
+    """The number of whole years from `a` to `b`, as for an age."""
     (year_a, month_a, day_a), (year_b, month_b, day_b) = parts(a), parts(b)
     return year_b - year_a - ite(month_b * 32 + day_b < month_a * 32 + day_a, 1, 0)
 
 
 def date_of(day: SmtTerm) -> Value:
+    """The date with this day number."""
     value = text(_DATE(day))
     value.whole = day
     return value
@@ -177,7 +192,7 @@ def _month_number(day: SmtTerm) -> SmtTerm:
 
 
 def _span_law(days: SmtTerm) -> SmtTerm:
-    """Each month moves a date by 28 to 31 days. So adding months always advances it."""
+    """Each month moves a date by 28 to 31 days, so adding months always advances it."""
     start, months = days.args
     forwards, backwards = (
         days.between(months * 28, months * 31),
@@ -197,6 +212,7 @@ def add_months(start: Value, months: Value) -> Evaluation:
 
 
 def _is_real(year: SmtTerm, month: SmtTerm, day: SmtTerm) -> SmtTerm:
+    """Whether the calendar has such a date."""
     starts = _month_starts(year)
     fits = (month.eq(at) & (starts[at - 1] + day <= starts[at]) for at in range(1, 13))
     return year.between(1, 9999) & (day >= 1) & any_of(fits)
@@ -233,12 +249,16 @@ def _day_at(instant: SmtTerm) -> SmtTerm:
 
 
 def date_in(moment: Value, zone: Value) -> Evaluation:
+    """The date of an instant in a time zone, whose offset is unknown but at most a day."""
     day = _day_at(moment.instant + _OFFSET(zone.identity, moment.instant))
     return Evaluation(date_of(day), accident=~(_is_day(day) & _is_day(_day_at(moment.instant))))
 
 
 def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> SmtTerm:
-    """For two readings of the clock. No zone now puts its clocks back past midnight."""
+    """That one reading of the clock is at or after another, and so is its local date.
+
+    The second part holds because no time zone now puts its clocks back past midnight.
+    """
     in_order = later.instant >= earlier.instant
     if zone in (None, UTC_ZONE):
         return in_order
@@ -254,7 +274,7 @@ def _clock_law(now: SmtTerm) -> SmtTerm:
 
 
 def clock() -> Value:
-    """A new unknown value for `now`."""
+    """A new unknown value for `now`: a date-time in UTC."""
     return text(Symbol("now", INT, _clock_law)())
 
 

@@ -1,4 +1,4 @@
-"""What an expression gives, and when it gives nothing."""
+"""The result of evaluating an expression symbolically: its value, and when it has a fault."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,14 @@ from trax_sm.analysis.symbolic.values import Value
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """`value` means nothing where there is a fault, which is of one of two kinds.
+    """A value, and the conditions under which the engine would fail instead of giving it.
 
-    A mistake is a zero divisor, a missing item or the like, which a guard should have ruled out. An
-    accident is a number or date past its range, or a custom handler that fails.
+    There are two kinds of fault, and `value` means nothing where there is either:
+
+    - A `mistake` is one that the author should have ruled out, such as a zero divisor or a missing
+      item. The checks report these.
+    - An `accident` is a number or a date past its range, or a custom handler that raises. The
+      checks do not report these, since nearly every counter could overflow in theory.
     """
 
     value: Value
@@ -20,14 +24,15 @@ class Evaluation:
 
     @property
     def fault(self) -> SmtTerm:
+        """Whether there is a fault of either kind."""
         return self.mistake | self.accident
 
     @property
     def holds(self) -> SmtTerm:
-        """A condition is evaluated, and is true."""
+        """Whether a condition has no fault, and is true."""
         return ~self.fault & self.value.truth
 
     @property
     def fails(self) -> SmtTerm:
-        """A condition is evaluated, and is false."""
+        """Whether a condition has no fault, and is false."""
         return ~self.fault & ~self.value.truth

@@ -1,4 +1,8 @@
-"""Gives an expression its meaning, for symbolic values of its variables."""
+"""Translates an expression to formulas, given a symbolic value for each of its variables.
+
+A new operator needs an entry in `_EAGER`, or a case in `translate` if it does not always evaluate
+all of its operands.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -29,7 +33,7 @@ from trax_sm.analysis.symbolic.values import (
 )
 from trax_sm.ir.expressions import Expression
 
-# The operators that evaluate all of their operands. One that gives a Term gives a boolean.
+# The operators that evaluate all of their operands. A result that is a bare term is a boolean.
 _EAGER: dict[str, Callable[..., Evaluation | Value | SmtTerm]] = {
     "not": lambda a: ~a.truth,
     "eq": equal,
@@ -96,7 +100,7 @@ _EAGER: dict[str, Callable[..., Evaluation | Value | SmtTerm]] = {
 
 
 def translate(expression: Expression, scope: Mapping[str, Value]) -> Evaluation:
-    """The expression must be well typed, and `scope` must hold each of its variables."""
+    """Evaluates a well-typed expression symbolically. `scope` must hold its variables."""
     match expression:
         case ["const", value]:
             return Evaluation(constant(value))
@@ -134,6 +138,7 @@ def _apply(
     operands: Iterable[Expression],
     scope: Mapping[str, Value],
 ) -> Evaluation:
+    """Applies an operation to its operands. It has a fault if it or any operand has one."""
     evaluations = [translate(operand, scope) for operand in operands]
     result = operation(*(evaluation.value for evaluation in evaluations))
     if not isinstance(result, Evaluation):
@@ -144,7 +149,10 @@ def _apply(
 def _with_faults(
     value: Value, when: Callable[[Callable[[Evaluation], SmtTerm]], SmtTerm]
 ) -> Evaluation:
-    """`when` gives the condition for a fault of one kind, from those of its parts."""
+    """An evaluation whose mistakes and accidents both follow from its parts' in one way.
+
+    `when` is called once for each kind of fault, with a function that picks that kind from a part.
+    """
     return Evaluation(value, when(lambda part: part.mistake), when(lambda part: part.accident))
 
 
@@ -154,7 +162,10 @@ def _branch(condition: SmtTerm, then: Evaluation, otherwise: Evaluation) -> Eval
 
 
 def _connect(decisive: bool, parts: list[Evaluation]) -> Evaluation:
-    """Goes from left to right, until a part's truth is `decisive`."""
+    """Evaluates `and` or `or` from left to right, until a part's truth is `decisive`.
+
+    A fault in a later part does not count, since the engine never reaches it.
+    """
     undecided, reached = TRUE, []
     for part in parts:
         reached.append((undecided, part))
@@ -164,6 +175,8 @@ def _connect(decisive: bool, parts: list[Evaluation]) -> Evaluation:
 
 
 def _loop(operator: str, items: Value, body: Callable[[Value], Evaluation]) -> Evaluation:
+    """Evaluates `map`, `filter`, `any` or `all`. The last two stop at the deciding item."""
+
     def anywhere(kind: Callable[[Evaluation], SmtTerm]) -> SmtTerm:
         return items.some(lambda item: kind(body(item)))
 
@@ -193,7 +206,7 @@ def _handler_fails(operator: str, name: str) -> Symbol:
 
 
 def _custom(operator: str, name: str, context: Value, input: Value) -> Evaluation:
-    """A handler is taken to be a function: equal arguments give equal results."""
+    """A custom guard or reducer. All that is assumed is that equal arguments give equal results."""
     arguments = context.identity, input.identity
     result = Evaluation(Value(built(f"{operator} {name}", *arguments)))
     if operator == "customGuard":

@@ -1,4 +1,4 @@
-"""When a symbolic value passes the keywords that test one value."""
+"""Formulas for the schema keywords that test a single value, such as `minimum` and `pattern`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -39,10 +39,11 @@ from trax_sm.ir.zones import today_in
 
 @cache
 def _matches(pattern: str) -> Symbol:
+    """The unknown test for a pattern. It is computed exactly on each known text."""
     matches, parts = matcher(pattern), alternatives(pattern)
 
     def law(passes: SmtTerm) -> SmtTerm:
-        """By this, a pattern that gained an alternative is known to take all that it did."""
+        """Shows that a pattern which gained an alternative still takes all that it did."""
         return passes.eq(any_of(_matches(part)(*passes.args) for part in parts))
 
     return Symbol(
@@ -67,6 +68,8 @@ def _has_few_words(most: int) -> Symbol:
 def _format(
     name: str, shortest: int, longest: int, example: str, parts: Sequence[str] = "abc"
 ) -> Symbol:
+    """The unknown test for a format, with the bounds on its length and some texts that pass."""
+
     def law(passes: SmtTerm) -> SmtTerm:
         return passes.implies(Value(passes.args[0]).length.between(shortest, longest))
 
@@ -84,7 +87,7 @@ _FORMATS = {
     "url": _format("url", 8, 2083, "https://{}.example.com/"),
     "uuid": _format("uuid", 36, 36, "00000000-0000-4000-8000-00000000000{}"),
 }
-_MOST_COMPARED = 8
+_MOST_COMPARED = 8  # For `uniqueItems`, only this many items are compared pair by pair.
 _LONG_AND_UNIQUE = Symbol("has unique items", BOOL)
 _HUGE_MULTIPLE = Symbol("is a multiple", BOOL, guess=lambda multiple: ~multiple)
 
@@ -99,6 +102,7 @@ def _bound(relation: Callable[[SmtTerm, SmtTerm], SmtTerm]) -> Callable[[Value, 
 
 
 def is_among(value: Value, choices: list[Json]) -> SmtTerm:
+    """Whether the value is one of the choices. Unlike with `eq`, `true` is not 1 here."""
     return any_of(
         equal(value, constant(choice)) & value.is_a(BOOLEAN).eq(isinstance(choice, bool))
         for choice in choices
@@ -106,6 +110,7 @@ def is_among(value: Value, choices: list[Json]) -> SmtTerm:
 
 
 _NUMBERS = (INTEGER, FRACTION)
+# For each keyword, the kinds of value that it applies to (none means all), and its test.
 _KEYWORDS: dict[str, tuple[tuple[int, ...], Callable[[Value, Json], SmtTerm]]] = {
     "const": ((), lambda value, choice: is_among(value, [choice])),
     "enum": ((), is_among),
@@ -127,6 +132,7 @@ _KEYWORDS: dict[str, tuple[tuple[int, ...], Callable[[Value, Json], SmtTerm]]] =
 
 
 def passes_keywords(schema: Schema, value: Value) -> Iterator[SmtTerm]:
+    """Yields a formula for each such keyword in the schema, true if the value passes it."""
     for keyword, (kinds, passes) in _KEYWORDS.items():
         if keyword in schema:
             applies = value.is_a(*kinds) if kinds else TRUE
@@ -139,7 +145,11 @@ def passes_keywords(schema: Schema, value: Value) -> Iterator[SmtTerm]:
 
 
 def passes_input_rules(schema: Schema, value: Value, now: Value) -> Iterator[SmtTerm]:
-    """Tidying is left out, so an input is taken to be any value that a context could hold."""
+    """Yields a formula for each of the rules `past` and `future` that an input has.
+
+    Tidying, such as trimming, is left out. So an input is taken to be any value that a context
+    could hold, which allows more inputs than can really arrive.
+    """
     for rule, operator in (("past", "lt"), ("future", "gt")):
         if zone := schema.get("input", {}).get(rule):
             test = [operator, ["var", "self"], today_in(zone)]

@@ -1,4 +1,4 @@
-"""Arithmetic. On integers it is exact; on doubles the result is unknown but for some bounds."""
+"""The arithmetic operators: exact on integers, and known only by some bounds on doubles."""
 
 from collections.abc import Callable
 from fractions import Fraction
@@ -26,7 +26,10 @@ _HALF = Fraction(1, 2)
 def _double(
     name: str, law: Callable[..., SmtTerm], guess: Callable[..., SmtTerm]
 ) -> Callable[..., Evaluation]:
-    """An operation on doubles. `law` and `guess` take the result and the operands, as reals."""
+    """Makes an operation on doubles, whose result is unknown but for its `law`.
+
+    `law` and `guess` each take the result and then the operands, all as reals.
+    """
 
     def on_reals(rule: Callable[..., SmtTerm]) -> Callable[[SmtTerm], SmtTerm]:
         return lambda result: (
@@ -43,17 +46,17 @@ def _double(
     return apply
 
 
-def _size(a: SmtTerm) -> SmtTerm:
+def _magnitude(a: SmtTerm) -> SmtTerm:
     return ite(a < 0, -a, a)
 
 
 def _is_near(result: SmtTerm, exact: SmtTerm, slack: Fraction = Fraction(0)) -> SmtTerm:
-    """Wider than any error of rounding to a double, however small the number."""
-    return _size(result - exact) <= (_size(exact) + 1) * Fraction(1, 2**52) + slack
+    """Whether a result is within rounding error of the exact one, however small the numbers."""
+    return _magnitude(result - exact) <= (_magnitude(exact) + 1) * Fraction(1, 2**52) + slack
 
 
 def _sum_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
-    """Rounding keeps order, so a sum is never on the wrong side of a double that was added."""
+    """Rounding preserves order, so adding a positive number never gives less than the other."""
     return (
         (b >= 0).implies(result >= a)
         & (b <= 0).implies(result <= a)
@@ -66,14 +69,16 @@ def _sum_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
 
 
 def _sign_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
-    """A product or a quotient may underflow to 0."""
+    """The sign of a product or a quotient. It may underflow, so 0 is always allowed."""
     same, opposite = (a >= 0).eq(b >= 0), (a >= 0).eq(b < 0)
     return same.implies(result >= 0) & opposite.implies(result <= 0)
 
 
 def _product_law(result: SmtTerm, a: SmtTerm, b: SmtTerm) -> SmtTerm:
     """Only a known factor gives close bounds, since the solver is slow with two unknown ones."""
-    shrinks = (b.between(-1, 1).implies(_size(result) <= _size(a)) for a, b in ((a, b), (b, a)))
+    shrinks = (
+        b.between(-1, 1).implies(_magnitude(result) <= _magnitude(a)) for a, b in ((a, b), (b, a))
+    )
     near = _is_near(result, a * b) if "literal" in (a.op, b.op) else TRUE
     return _sign_law(result, a, b) & all_of(shrinks) & near
 
@@ -116,6 +121,7 @@ _ROUND = Symbol("round", INT, _round_law)
 
 
 def exact(whole: SmtTerm) -> Evaluation:
+    """An integer result, which is an accident if it is outside the safe range."""
     return Evaluation(integer(whole), accident=~whole.between(-MAX_INTEGER, MAX_INTEGER))
 
 
@@ -141,6 +147,7 @@ def _floor_quotient(a: Value, b: Value) -> SmtTerm:
 
 
 def _floored(a: Value, b: Value, whole: SmtTerm, inexact: Evaluation) -> Evaluation:
+    """A result of `//` or `%`: `whole` for two integers, and otherwise `inexact`."""
     fractional = a.is_a(FRACTION) | b.is_a(FRACTION)
     value = choose(fractional, inexact.value, integer(whole))
     return Evaluation(value, _is_zero(b), fractional & inexact.accident)
@@ -164,7 +171,7 @@ def round_to(a: Value, digits: Value) -> Evaluation:
 
 
 def fsum(items: Value) -> Evaluation:
-    """Takes the sign that the items share, if they share one."""
+    """An unknown sum of doubles. If all the items have one sign, the sum has that sign too."""
     front = (ite(items.length > at, items.at(literal(at)).real, 0) for at in range(3))
     unknown = Value(_FSUM(items.identity, items.length, *front))
     size = absolute(unknown)
@@ -179,7 +186,7 @@ def fsum(items: Value) -> Evaluation:
 
 
 def extreme(items: Value, sign: int) -> Evaluation:
-    """The least item with `sign` 1, and the greatest with -1."""
+    """The least item if `sign` is 1, and the greatest if it is -1. An empty list is a mistake."""
     if isinstance(items, FixedArray) and len(items.items) <= 2:
         a, b = (items.items[0], items.items[-1]) if items.items else (NONE, NONE)
         found = choose(compare(a, b, SmtTerm.__le__ if sign > 0 else SmtTerm.__ge__), a, b)

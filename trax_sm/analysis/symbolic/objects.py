@@ -1,4 +1,4 @@
-"""TODO"""
+"""Symbolic objects whose keys are known, or that an operator builds from other values."""
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property, reduce
@@ -26,7 +26,7 @@ from trax_sm.ir.values import wire_order
 
 
 class FixedObject(Value):
-    """Its keys are the identities of texts that all differ."""
+    """An object with a known number of entries. Its keys are the identities of distinct texts."""
 
     kind = literal(OBJECT)
 
@@ -46,7 +46,7 @@ class FixedObject(Value):
     def has(self, key: SmtTerm) -> SmtTerm:
         return TRUE if key in self.entries else any_of(key.eq(own) for own in self.entries)
 
-    lists = has
+    has_listed = has
 
     def key(self, position: SmtTerm) -> SmtTerm:
         return FixedArray([Value(key) for key in self.entries]).at(position).identity
@@ -56,10 +56,13 @@ class FixedObject(Value):
 
 
 def object_of(fields: Mapping[str, Value]) -> FixedObject:
+    """An object with exactly these fields."""
     return FixedObject({literal(name): fields[name] for name in wire_order(fields)})
 
 
 class MergedObject(Value):
+    """The entries of `over`, and those of `under` whose keys `over` lacks."""
+
     kind = literal(OBJECT)
 
     def __init__(self, under: Value, over: Value) -> None:
@@ -91,8 +94,8 @@ class MergedObject(Value):
     def has(self, key: SmtTerm) -> SmtTerm:
         return self._over.has(key) | self._under.has(key)
 
-    def lists(self, key: SmtTerm) -> SmtTerm:
-        return self._over.lists(key) | self._under.lists(key)
+    def has_listed(self, key: SmtTerm) -> SmtTerm:
+        return self._over.has_listed(key) | self._under.has_listed(key)
 
     def some_entry(self, test: Callable[[SmtTerm, Value], SmtTerm]) -> SmtTerm:
         return self._over.some_entry(test) | self._under.some_entry(
@@ -101,7 +104,7 @@ class MergedObject(Value):
 
 
 class MappedObject(Value):
-    """An object with the same keys as another."""
+    """An object with the keys of another, and the result of `change` on each of its values."""
 
     kind = literal(OBJECT)
 
@@ -119,15 +122,15 @@ class MappedObject(Value):
     def has(self, key: SmtTerm) -> SmtTerm:
         return self._source.has(key)
 
-    def lists(self, key: SmtTerm) -> SmtTerm:
-        return self._source.lists(key)
+    def has_listed(self, key: SmtTerm) -> SmtTerm:
+        return self._source.has_listed(key)
 
     def key(self, position: SmtTerm) -> SmtTerm:
         return self._source.key(position)
 
 
 class ClosedObject(Value):
-    """An object that has no key but these."""
+    """An unknown object that has no keys but these, though it may lack some of them."""
 
     def __init__(self, identity: SmtTerm, keys: Collection[str]) -> None:
         self.identity, self._keys = identity, keys
@@ -135,11 +138,11 @@ class ClosedObject(Value):
     def has(self, key: SmtTerm) -> SmtTerm:
         return any_of(map(key.eq, self._keys)) & super().has(key)
 
-    lists = has
+    has_listed = has
 
 
 class _ObjectOfPairs(Value):
-    """The object that an array of pairs makes. The last of a key counts."""
+    """The object that an array of key and value pairs makes. The last pair for a key wins."""
 
     kind = literal(OBJECT)
 
@@ -158,7 +161,7 @@ class _ObjectOfPairs(Value):
     def has(self, key: SmtTerm) -> SmtTerm:
         return self._pairs.some(lambda pair: pair.at(ZERO).identity.eq(key))
 
-    lists = has
+    has_listed = has
 
     def some_entry(self, test: Callable[[SmtTerm, Value], SmtTerm]) -> SmtTerm:
         def counts_and_passes(pair: Value) -> SmtTerm:
@@ -169,6 +172,7 @@ class _ObjectOfPairs(Value):
 
 
 def from_entries(pairs: Value) -> Value:
+    """The operator `fromEntries`."""
     if not isinstance(pairs, FixedArray):
         return _ObjectOfPairs(pairs)
     singles = [FixedObject({pair.at(ZERO).identity: pair.at(ONE)}) for pair in pairs.items]

@@ -1,4 +1,7 @@
-"""When a symbolic value passes a schema, and unknown values that do."""
+"""Formulas for when a value is valid under a schema, and for the fields that get filled in.
+
+This follows `engine.validation`, and uses its three modes: input, fresh and stored.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -43,16 +46,18 @@ from trax_sm.ir.schemas import (
 
 
 def has_type(value: Value, schema: Schema) -> SmtTerm:
+    """Whether the value has one of the JSON types that the schema allows."""
     kinds = [kind for name in types_of(schema) for kind in KINDS_OF_TYPE[name]]
     return value.is_a(*kinds) if kinds else TRUE
 
 
 @dataclass(frozen=True, slots=True)
 class SymbolicSchemas:
-    """The schemas of one definition. `now` is for the invariants of an input.
+    """Validates symbolic values against the schemas of one definition.
 
-    Without `accidents`, a formula or an invariant is read as if nothing ever overflowed. With
-    `entered`, values are inputs, to which the `input` keyword applies.
+    `now` is the clock that an input's invariants read. If `accidents` is False, formulas and
+    invariants are read as if nothing ever overflowed. If `entered` is True, the values are inputs,
+    to which the `input` keyword applies.
     """
 
     definitions: Definitions
@@ -61,20 +66,24 @@ class SymbolicSchemas:
     entered: bool = False
 
     def unknown(self, name: str, schema: Schema) -> Callable[..., Value]:
-        """A new function, from any terms to a value that passes. The schema must allow one."""
+        """A new unknown function, from any terms to a valid value of the schema.
+
+        Some value must pass the schema. Otherwise the function's law is false, and anything can be
+        proved.
+        """
         symbol = Symbol(name, INT, lambda identity: self.admits(schema, Value(identity)))
         return lambda *arguments: self.filled(schema, Value(symbol(*arguments)))
 
     def admits(self, schema: Schema, value: Value) -> SmtTerm:
-        """Whether the value passes in fresh mode, with no fault."""
+        """Whether the value is valid in fresh mode, which works derived fields out anew."""
         return self._passes(schema, value, stored=False)
 
     def verifies(self, schema: Schema, value: Value) -> SmtTerm:
-        """Whether the value passes in stored mode, with no fault."""
+        """Whether the value is valid in stored mode, where derived fields must be right."""
         return self._passes(schema, value, stored=True)
 
     def filled(self, schema: Schema, value: Value) -> Value:
-        """A value that passes, with its derived fields worked out."""
+        """A valid value, with its derived fields worked out at every depth."""
         schema = resolve(schema, self.definitions)
         if not self._derives(schema):
             return value
@@ -114,7 +123,7 @@ class SymbolicSchemas:
         return choose(value.is_a(OBJECT), MergedObject(given, object_of(defaults)), value)
 
     def branches(self, union: Schema, value: Value) -> Iterator[tuple[SmtTerm, Schema]]:
-        """Each branch, and when it is the one that the value is checked against."""
+        """Yields each branch of a union, with when the value is checked against it."""
         tag = union.get("discriminator")
         for written in union["anyOf"]:
             branch = resolve(written, self.definitions)
@@ -127,6 +136,7 @@ class SymbolicSchemas:
             yield fits, branch
 
     def _derives(self, schema: Schema) -> bool:
+        """Whether the schema has a derived field at any depth."""
         return any(
             "derived" in field
             for inner in reachable(schema, self.definitions)
@@ -134,7 +144,7 @@ class SymbolicSchemas:
         )
 
     def _given(self, schema: Schema, value: Value) -> Value:
-        """The object as its formulas see it: filled in below, but not yet itself."""
+        """The object as its own formulas see it, with only its nested values filled in."""
         fields = fields_of(schema)
         extra = schema.get("additionalProperties")
         extra = extra if isinstance(extra, dict) else {}
@@ -145,6 +155,7 @@ class SymbolicSchemas:
         return _with_each_field(value, given, extra, self.filled)
 
     def _formulas(self, schema: Schema, value: Value) -> dict[str, Evaluation]:
+        """The evaluation of each derived field's formula, by the field's name."""
         fields = fields_of(schema).items()
         scope = {"self": self._given(schema, value)}
         return {name: translate(f["derived"], scope) for name, f in fields if "derived" in f}
@@ -181,6 +192,7 @@ class SymbolicSchemas:
         return all_of(checks)
 
     def _object(self, schema: Schema, value: Value, stored: bool) -> Iterator[SmtTerm]:
+        """Yields what an object must meet: its fields, its other keys and its invariants."""
         fields, required = fields_of(schema), schema.get("required", ())
         for name, field in fields.items():
             if stored or "derived" not in field:
@@ -209,12 +221,15 @@ class SymbolicSchemas:
                 yield self._completes(test) & test.value.truth
 
     def _completes(self, evaluation: Evaluation) -> SmtTerm:
+        """Whether an evaluation has no fault of a kind that counts here."""
         return ~evaluation.fault if self.accidents else ~evaluation.mistake
 
 
 def _with_each_field(
     value: Value, fields: dict[str, Schema], extra: Schema, change: Callable[[Schema, Value], Value]
 ) -> Value:
+    """The object with `change` applied to each value, under that key's schema."""
+
     def change_item(key: SmtTerm, item: Value) -> Value:
         declared = [(key.eq(name), field) for name, field in fields.items()]
         options = [pair for pair in [*declared, (TRUE, extra)] if pair[0] is not FALSE]

@@ -1,4 +1,8 @@
-"""The operators that make one text from others. Their results are unknown, but for a few laws."""
+"""The operators on texts. A text is known only by its length, and by the tests that it passes.
+
+Z3's own theory of strings is not used. Each result here is an unknown function with a few laws,
+which is computed exactly when its operand is a known text.
+"""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -34,6 +38,7 @@ def _no_longer(result: SmtTerm) -> SmtTerm:
 
 
 def _case_law(result: SmtTerm) -> SmtTerm:
+    """Changing the case twice is the same as changing it once, and never shortens a text."""
     assert isinstance(result.op, Symbol)
     (given,) = result.args
     stays = TRUE if given.op is result.op else result.op(result).eq(result)
@@ -60,6 +65,7 @@ _FURTHER_PARTS = Symbol("further parts", INT, lambda count: count >= 0)
 
 
 def decimal(number: Value) -> Value:
+    """An integer's digits, as a text."""
     whole = number.whole
     return text(literal(str(whole.value)) if whole.op == "literal" else _DECIMAL(whole))
 
@@ -84,6 +90,7 @@ def join(separator: Value, parts: Value) -> Evaluation:
 
 
 def _bounded(result: SmtTerm) -> Evaluation:
+    """A text that is an accident if it is longer than the engine allows."""
     return Evaluation(text(result), accident=length_of(result) > MAX_TEXT_LENGTH)
 
 
@@ -97,11 +104,13 @@ _CODE_POINT = Symbol("code point", INT)  # A negative position counts from the e
 
 
 def _part_law(test: SmtTerm, whole: SmtTerm, part: SmtTerm) -> SmtTerm:
+    """What holds of any test for a prefix, a suffix or a substring."""
     trivial = whole.eq(part) | length_of(part).eq(0)
     return trivial.implies(test) & test.implies(length_of(part) <= length_of(whole))
 
 
 def _known_part_law(operator: str, part: str, test: SmtTerm) -> SmtTerm:
+    """A known prefix or suffix is spelled out by code points, so that two can be compared."""
     (whole,) = test.args
     if operator == "contains":
         return _part_law(test, whole, literal(part))
@@ -112,7 +121,7 @@ def _known_part_law(operator: str, part: str, test: SmtTerm) -> SmtTerm:
 
 @cache
 def _text_test(operator: str, part: str | None) -> Symbol:
-    """For a known part it is a test of one text, and so can be run on the known ones."""
+    """The symbol for a test. With a known `part` it takes one text, and so can be computed."""
     if part is None:
         return Symbol(operator, BOOL, lambda test: _part_law(test, *test.args))
     return Symbol(
@@ -125,6 +134,7 @@ def _text_test(operator: str, part: str | None) -> Symbol:
 
 
 def has_part(operator: str, whole: Value, part: Value) -> SmtTerm:
+    """The operator `startsWith` or `endsWith`, or `contains` on a text."""
     if isinstance(known := part.identity.value, str):
         return _text_test(operator, known)(whole.identity)
     return _text_test(operator, None)(whole.identity, part.identity)

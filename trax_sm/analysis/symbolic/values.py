@@ -1,8 +1,11 @@
-"""Symbolic values. Each answers every question that an operator may ask, with a term.
+"""Symbolic JSON values, which answer each question that an operator may ask with a term.
 
-Every JSON value has an identity, which is an integer. A plain `Value` knows nothing but that, so
-its answers are unknown functions of it. Subclasses know more. An answer about another kind than the
-value's own means nothing.
+Every value has an *identity*, which is an integer: values with one identity are the same value. A
+plain `Value` knows only its identity, so its kind, its length and its items are unknown functions
+of that. Subclasses know more, and give exact answers where they can.
+
+A question that does not suit the value's kind, such as the length of a number, has an answer that
+means nothing. A well-typed expression never relies on one.
 """
 
 from collections.abc import Callable, Sequence
@@ -30,7 +33,7 @@ from trax_sm.analysis.logic.terms import (
 from trax_sm.engine.dates import instant, is_date, is_date_time
 from trax_sm.ir.values import MAX_INTEGER
 
-# A FRACTION is any number that is not an integer, so also a whole one past 2^53.
+# The kinds of value. A FRACTION is any number but a safe integer, so also a whole one past 2^53.
 NULL, BOOLEAN, INTEGER, FRACTION, TEXT, ARRAY, OBJECT, RECORD = range(8)
 
 KINDS_OF_TYPE = {
@@ -60,7 +63,7 @@ def _key_law(key: SmtTerm) -> SmtTerm:
     return position.indexes(_LENGTH(owner)).implies(_HAS(owner, key) & _KIND(key).eq(TEXT))
 
 
-def _listed_law(listed: SmtTerm) -> SmtTerm:
+def _has_listed_law(listed: SmtTerm) -> SmtTerm:
     owner, key = listed.args
     position = _POSITION_OF(owner, key)
     among_keys = position.indexes(_LENGTH(owner)) & _KEY(owner, position).eq(key)
@@ -80,94 +83,111 @@ _LENGTH = Symbol("length", INT, _length_law, compute=len)
 _ITEM = Symbol("item", INT)
 _FIELD = Symbol("field", INT)
 _HAS = Symbol("has", BOOL)
-_LISTED = Symbol("listed", BOOL, _listed_law)
+_HAS_LISTED = Symbol("listed", BOOL, _has_listed_law)
 _KEY = Symbol("key", INT, _key_law)
 _POSITION_OF = Symbol("position of", INT)
 _SCALAR = Symbol("scalar", INT)
 
 
 class Value:
+    """Any JSON value with this identity. Nothing else is known of it."""
+
     def __init__(self, identity: SmtTerm) -> None:
         self.identity = identity
 
     @cached_property
     def identity(self) -> SmtTerm:
-        """For a subclass that works it out only if asked."""
+        """A subclass overrides this to work the identity out only if it is asked for."""
         raise NotImplementedError
 
     @cached_property
     def kind(self) -> SmtTerm:
+        """One of NULL, BOOLEAN, INTEGER and the other kinds."""
         return _KIND(self.identity)
 
     @cached_property
     def whole(self) -> SmtTerm:
-        """An integer itself; 0 or 1 for a boolean; the day's number for a date or a date-time."""
+        """An integer's value, 0 or 1 for a boolean, or the day number of a date or date-time."""
         return _WHOLE(self.identity)
 
     @cached_property
     def fraction(self) -> SmtTerm:
+        """The value of a FRACTION."""
         return _FRACTION(self.identity)
 
     @cached_property
     def instant(self) -> SmtTerm:
+        """A date-time's microseconds since 1970."""
         return _INSTANT(self.identity)
 
     @cached_property
     def length(self) -> SmtTerm:
+        """The length of a text or an array, or the number of an object's keys."""
         return _LENGTH(self.identity)
 
     @cached_property
     def truth(self) -> SmtTerm:
+        """Whether a boolean is true."""
         return self.whole.eq(1)
 
     @property
     def real(self) -> SmtTerm:
+        """A number of either kind, as a real."""
         return ite(self.is_a(FRACTION), self.fraction, as_real(self.whole))
 
     def is_a(self, *kinds: int) -> SmtTerm:
         return any_of(self.kind.eq(kind) for kind in kinds)
 
     def at(self, position: SmtTerm) -> "Value":
-        """An array's item, for a position from 0 to below its length."""
+        """An array's item, at a position from 0 to below its length."""
         return Value(_ITEM(self.identity, position))
 
     def end(self, which: int) -> "Value":
-        """An array's first item for 0, and its last for -1."""
+        """An array's first item if `which` is 0, and its last if `which` is -1."""
         return self.at(self.length - 1 if which else ZERO)
 
     def some(self, test: Measure) -> SmtTerm:
+        """Whether any of an array's items passes the test."""
         return exists(self.length, lambda position: test(self.at(position)))
 
     def every(self, test: Measure) -> SmtTerm:
+        """Whether all of an array's items pass the test."""
         return ~self.some(lambda item: ~test(item))
 
     def total(self, amount: Measure) -> SmtTerm:
+        """The sum of an integer amount over an array's items."""
         return total(self.length, lambda position: amount(self.at(position)))
 
     def field(self, name: str) -> "Value":
+        """An object's or a record's value for a known name."""
         return self.lookup(literal(name))
 
     def lookup(self, key: SmtTerm) -> "Value":
-        """An object's value for the text of this identity."""
+        """An object's value for the key that has this identity."""
         return Value(_FIELD(self.identity, key))
 
     def has(self, key: SmtTerm) -> SmtTerm:
+        """Whether an object has the key with this identity."""
         return _HAS(self.identity, key)
 
-    def lists(self, key: SmtTerm) -> SmtTerm:
-        """As `has`, and makes the key a known member for `some_entry`, which costs more."""
-        return _LISTED(self.identity, key)
+    def has_listed(self, key: SmtTerm) -> SmtTerm:
+        """The same as `has`, but it also gives the key a position among the object's keys.
+
+        That lets the solver apply what `some_entry` says to this key, at the cost of more terms.
+        """
+        return _HAS_LISTED(self.identity, key)
 
     def key(self, position: SmtTerm) -> SmtTerm:
-        """An object's key at this position in wire order."""
+        """The identity of an object's key at this position, in wire order."""
         return _KEY(self.identity, position)
 
     def some_entry(self, test: Callable[[SmtTerm, "Value"], SmtTerm]) -> SmtTerm:
+        """Whether any of an object's keys, with its value, passes the test."""
         return exists(self.length, lambda at: test(self.key(at), self.lookup(self.key(at))))
 
 
 class Scalar(Value):
-    """Null, a boolean or a number."""
+    """Null, a boolean or a number, whose kind and value are given as terms."""
 
     def __init__(self, kind: Operand, whole: Operand = 0, fraction: Operand = 0) -> None:
         self.kind, self.whole = literal(kind), literal(whole)
@@ -193,19 +213,21 @@ def integer(whole: Operand) -> Value:
 
 
 def number(constant: float) -> Value:
+    """A known number, as an INTEGER if it is a safe integer and otherwise as a FRACTION."""
     if constant == int(constant) and abs(constant) <= MAX_INTEGER:
         return integer(int(constant))
     return Scalar(FRACTION, 0, Fraction(constant))
 
 
 def of_kind(kind: int, identity: SmtTerm) -> Value:
+    """A value of which only the identity and the kind are known."""
     value = Value(identity)
     value.kind = literal(kind)
     return value
 
 
 class RecordValue(Value):
-    """Something that is equal only to itself, whatever its fields, which `read` gives by name."""
+    """A record of a commit system. It equals only itself, and `read` gives its fields by name."""
 
     def __init__(self, identity: SmtTerm, read: Callable[[str], Value]) -> None:
         self.identity, self.kind, self._read = identity, literal(RECORD), read
@@ -215,11 +237,15 @@ class RecordValue(Value):
 
 
 class ConditionalValue(Value):
-    """One of two values. Make it with `choose`."""
+    """One of two values, according to a condition. Make it with `choose`.
+
+    It puts each question to both values, and joins their answers with an if-then-else.
+    """
 
     def __init__(self, condition: SmtTerm, then: Value, otherwise: Value) -> None:
         self.condition, self.then, self.otherwise = condition, then, otherwise
-        # Both sides may be built on one earlier choice, which would double the work at each `if`.
+        # Answers are remembered. Both sides may be built on one earlier conditional value, so the
+        # work would otherwise double at each `if`.
         self._answers: dict[object, Any] = {}
 
     def _measure(self, of: Measure) -> SmtTerm:
@@ -232,7 +258,7 @@ class ConditionalValue(Value):
 
     def _part(self, question: str, argument: object) -> Value:
         if (key := (question, argument)) not in self._answers:
-            # No well-typed expression reads through null.
+            # No well-typed expression reads a part of null, so a side that is null is left out.
             sides = [side for side in (self.then, self.otherwise) if side is not NONE]
             parts = [getattr(side, question)(argument) for side in sides]
             self._answers[key] = choose(self.condition, parts[0], parts[-1])
@@ -270,8 +296,8 @@ class ConditionalValue(Value):
     def has(self, key: SmtTerm) -> SmtTerm:
         return self._ask("has", key)
 
-    def lists(self, key: SmtTerm) -> SmtTerm:
-        return self._ask("lists", key)
+    def has_listed(self, key: SmtTerm) -> SmtTerm:
+        return self._ask("has_listed", key)
 
     def key(self, position: SmtTerm) -> SmtTerm:
         return self._ask("key", position)
@@ -281,13 +307,17 @@ class ConditionalValue(Value):
 
 
 def choose(condition: SmtTerm, then: Value, otherwise: Value) -> Value:
+    """`then` where the condition holds, and `otherwise` where it does not."""
     if condition.op == "literal" or then is otherwise:
         return then if condition is TRUE else otherwise
     return ConditionalValue(condition, then, otherwise)
 
 
 def select(options: Sequence[tuple[SmtTerm, Value]]) -> Value:
-    """The first value whose condition holds, given that one does. Halving keeps it shallow."""
+    """The first value whose condition holds, assuming that one does.
+
+    The options are split in halves, so that a long list does not nest deeply.
+    """
     if len(options) < 2:
         return options[0][1] if options else NONE
     front, back = options[: len(options) // 2], options[len(options) // 2 :]
@@ -300,13 +330,18 @@ def _constructor(name: str, arity: int) -> Symbol:
 
 
 def built(name: str, *parts: SmtTerm) -> SmtTerm:
-    """The identity of whatever the operation of this name makes of these identities."""
+    """The identity of the result of the operation `name` on values with these identities.
+
+    All that is known of it is that equal operands give equal results.
+    """
     return _constructor(name, len(parts))(*parts)
 
 
 def text(identity: SmtTerm) -> Value:
+    """The text with this identity."""
     return of_kind(TEXT, identity)
 
 
 def length_of(identity: SmtTerm) -> SmtTerm:
+    """The length of the value with this identity."""
     return Value(identity).length

@@ -1,6 +1,6 @@
-"""Which fields of a journey bear on a rule, and what the journey requires of those fields.
+"""Which fields of a journey bear on an expression, and what the journey requires of those fields.
 
-A question about one page then involves a handful of others, however long the form is.
+A question about one page then involves a handful of others, however long the journey is.
 """
 
 from collections.abc import Iterable
@@ -12,6 +12,11 @@ from trax_sm.ir.schemas import fields_of
 
 
 class Dependencies:
+    """The fields and the pages of the journey in one state.
+
+    `on_path` gives, for each page, the expression that is true when the page is on the path.
+    """
+
     def __init__(self, document: Document, state: str) -> None:
         self.fields = fields_of(document["states"][state])
         self.pages: dict[str, PageIr] = {}
@@ -23,10 +28,16 @@ class Dependencies:
         self._positions = {name: at for at, name in enumerate([*others, *self.pages])}
 
     def checks(self, page: str) -> list[Expression]:
+        """The test of each of a page's checks."""
         return [check["test"] for check in self.pages[page].get("checks", ())]
 
-    def behind(self, rules: Iterable[Expression]) -> list[str]:
-        """The fields that the rules read, and those that decide them in turn, in order."""
+    def fields_behind(self, rules: Iterable[Expression]) -> list[str]:
+        """The fields that the expressions read, and those that decide these in turn.
+
+        A page is decided by what its condition and its checks read, and a derived field by what its
+        formula reads. The result is in declared order, and leaves out the derived fields
+        themselves.
+        """
         found: set[str] = set()
         waiting = [(rule, "context") for rule in rules]
         while waiting:
@@ -44,7 +55,11 @@ class Dependencies:
         return sorted(given, key=self._positions.__getitem__)
 
     def is_settled(self, page: str, checks: Iterable[Expression] | None = None) -> Expression:
-        """As in a complete form: it is answered and passes its checks just if it is on the path."""
+        """The test that a page is as it must be in a complete journey.
+
+        On the path, it is answered and passes its checks, or `checks` if those are given. Off the
+        path, it is unanswered.
+        """
         answer = ["get", ["var", "context"], page]
         passes = [
             "let",
@@ -60,10 +75,11 @@ class Dependencies:
         ]
 
     def is_pruned(self, page: str) -> Expression:
-        """As in any snapshot: it is answered only if it is on the path."""
+        """The test that a page is as in any snapshot: answered only if it is on the path."""
         return ["or", ["eq", ["get", ["var", "context"], page], None], self.on_path[page]]
 
 
 def conjunction(tests: Iterable[Expression]) -> Expression:
+    """The expression that is true when all of the tests are."""
     listed = list(tests)
     return ["and", *listed] if len(listed) > 1 else next(iter(listed), True)

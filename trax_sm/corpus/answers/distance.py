@@ -1,4 +1,4 @@
-"""How far a condition is from having the wanted truth, so that a search can tell it is nearer."""
+"""Scores how far a condition is from the wanted result, so that a search can tell it is closer."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,15 +11,21 @@ _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 
 
 class Distances:
-    """A distance is about the number of simple tests that have yet to come out right."""
+    """Measures distances. One is roughly the number of simple tests that are still wrong.
+
+    A failed comparison of numbers counts for less the nearer they are.
+    """
 
     def __init__(self, compiler: Compiler) -> None:
         self._compiler = compiler
-        # The expression is held so that its id is not given to another.
+        # The keys use `id(node)`, so each node is kept alive here to stop its id being reused.
         self._compiled: dict[tuple[object, ...], tuple[Expression, Callable[..., Any]]] = {}
 
     def measure(self, node: Expression, wanted: bool, scope: JsonObject, gaps: list[Json]) -> float:
-        """0 if the condition is as wanted. `gaps` gains what each failed comparison missed by."""
+        """The distance of a condition from being `wanted`, which is 0 if it is so already.
+
+        For each failed comparison of numbers, the difference between them is appended to `gaps`.
+        """
         try:
             return self._measure(node, wanted, scope, gaps)
         except Exception:

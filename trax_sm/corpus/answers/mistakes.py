@@ -1,4 +1,4 @@
-"""Inputs that a page refuses: one for each way in which each of its questions can be wrong."""
+"""Makes inputs that a page should refuse: one for each way in which each question can be wrong."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,10 @@ _ONE_OF_EACH_TYPE: dict[str, Json] = {"string": "a", "boolean": True, "array": [
 
 
 def mistakes_in(values: ValueMaker, schema: Schema, valid: Json) -> Iterator[Json]:
-    """Each differs from `valid` in one place. Some may be valid after all, so try them."""
+    """Yields inputs that each differ from `valid` in one place.
+
+    Some may turn out to be valid after all, so the caller must try them.
+    """
     yield from _against_keywords(values, schema, valid)
     yield valid | {"unknown field": True}
     hints = Hints()
@@ -27,6 +30,7 @@ def mistakes_in(values: ValueMaker, schema: Schema, valid: Json) -> Iterator[Jso
 
 
 def _inside(values: ValueMaker, schema: Schema, value: Json) -> Iterator[Json]:
+    """Yields wrong values for one field or item: one of another type, then some for each branch."""
     branches = [resolve(branch, values.definitions) for branch in schema.get("anyOf", [schema])]
     if types := {name for branch in branches for name in types_of(branch)}:
         yield next((one for name, one in _ONE_OF_EACH_TYPE.items() if name not in types), None)
@@ -38,6 +42,7 @@ def _inside(values: ValueMaker, schema: Schema, value: Json) -> Iterator[Json]:
 
 
 def _against_keywords(values: ValueMaker, schema: Schema, value: Json) -> Iterator[Json]:
+    """Yields variants of a value that break a keyword of its schema, at any depth."""
     schema = resolve(schema, values.definitions)
     for keyword, limit in schema.items():
         yield from _past(keyword, limit, value)
@@ -68,14 +73,10 @@ def _past(keyword: str, limit: Json, value: Json) -> list[Json]:
         case "earliest" | "latest":
             return _EXTREME_MOMENTS[keyword]
         case "input":
-            untidy = (
-                [f" {value} ", value.swapcase()]
-                if isinstance(value, str)
-                else [value * 2]
-                if value
-                else []
-            )
-            return [*untidy, *(_EXTREME_DAYS[rule] for rule in limit if rule in _EXTREME_DAYS)]
+            return [
+                *_untidy(value),
+                *(_EXTREME_DAYS[rule] for rule in limit if rule in _EXTREME_DAYS),
+            ]
         case "minLength" | "maxLength" if isinstance(value, str) and limit <= _LONGEST:
             return [(value + (value[-1:] or "a") * (limit + 1))[:n] for n in _beside(limit)]
         case "minItems" | "maxItems" if isinstance(value, list) and limit <= _LONGEST // 10:
@@ -84,6 +85,13 @@ def _past(keyword: str, limit: Json, value: Json) -> list[Json]:
             item = next(iter(value.values()), None)
             return [{f"key{at}": item for at in range(n)} for n in _beside(limit)]
     return []
+
+
+def _untidy(value: Json) -> list[Json]:
+    """Variants that the `input` keyword would tidy up, such as a text with spaces around it."""
+    if isinstance(value, str):
+        return [f" {value} ", value.swapcase()]
+    return [value * 2] if value else []
 
 
 def _beside(limit: int) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Sets of answers to one journey that bring something about, such as a page being on the path."""
+"""Finds answers to a journey that bring something about, such as a page being on the path."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,13 +17,19 @@ _PASSES_TO_COMPLETE = 3
 
 @dataclass(frozen=True)
 class Scenario:
-    """Values for just the fields that matter, as in a complete form, and a trigger's input."""
+    """Values for the fields that bear on a goal, as in a complete journey, and an input."""
 
     fields: JsonObject
     input: Json
 
 
 class Scenarios:
+    """Finds scenarios for the journey in one state.
+
+    `start` is a context to begin from. `answering` has, for each page, a scenario in which the page
+    accepts an answer, or None if none was found.
+    """
+
     def __init__(self, program: Program, state: str) -> None:
         self.dependencies = Dependencies(program.document, state)
         self.search = AnswerSearch(program)
@@ -43,6 +49,7 @@ class Scenarios:
             self.answering[page] = self.find(self._is_accepted(page), page)
 
     def usual_input(self, trigger: str) -> Json:
+        """A valid input for a trigger: its first valid sample, or one that is made up."""
         if trigger not in self._inputs:
             schema = self._program.triggers[trigger]
             self._inputs[trigger] = self.search.valid_value(schema, self._samples[trigger])
@@ -51,20 +58,24 @@ class Scenarios:
     def find(
         self, goal: Expression, trigger: str | None = None, near: JsonObject | None = None
     ) -> Scenario | None:
-        """A scenario in which `goal` holds, with an input for `trigger`. It starts from `near`."""
+        """A scenario in which `goal` holds, or None if the search finds none.
+
+        It includes an input if `trigger` is given. The search starts from the context `near`, if
+        given.
+        """
         goal = self._with_formulas(goal)
-        names = self.dependencies.behind([goal])
+        names = self.dependencies.fields_behind([goal])
         unknowns: dict[str, Schema] = {name: self.dependencies.fields[name] for name in names}
         pages = [name for name in names if name in self._settled]
         start = {name: (near or self.start)[name] for name in names}
-        leaps = [{page: sample} for page in pages for sample in self._samples[page]]
+        shortcuts = [{page: sample} for page in pages for sample in self._samples[page]]
         if trigger is not None:
             unknowns[INPUT] = self._program.triggers[trigger]
             start[INPUT] = self.usual_input(trigger)
-            leaps += [{INPUT: sample} for sample in self._samples[trigger]]
+            shortcuts += [{INPUT: sample} for sample in self._samples[trigger]]
         reaching = {page: self._reaching(page) for page in pages}
         problem = SearchProblem(
-            unknowns, goal, [self._settled[p] for p in pages], [*reaching.values(), *leaps]
+            unknowns, goal, [self._settled[p] for p in pages], [*reaching.values(), *shortcuts]
         )
         found = self.search.solve(problem, _starts(start, reaching, goal))
         if found is None:
@@ -72,7 +83,7 @@ class Scenarios:
         return Scenario({name: found[name] for name in names}, found.get(INPUT))
 
     def context(self, fields: JsonObject) -> JsonObject | None:
-        """The first context with these fields set, or None if the state's own rules refuse that."""
+        """The context `start` with these fields set, or None if the state refuses that."""
         try:
             pruned, _ = self._program.journeys[self._state].prune(self.start | fields)
             return self._program.states[self._state].admit_context(pruned)
@@ -80,7 +91,10 @@ class Scenarios:
             return None
 
     def completed(self, fields: JsonObject) -> JsonObject | None:
-        """A context in which every page on the path is answered. It keeps `fields` where it can."""
+        """A context in which every page on the path is answered, or None if none is found.
+
+        It keeps the values in `fields` where it can.
+        """
         context = self.start | fields
         for _ in range(_PASSES_TO_COMPLETE):
             if self._settle_each_page(context):
@@ -88,7 +102,10 @@ class Scenarios:
         return None
 
     def _settle_each_page(self, context: JsonObject) -> bool:
-        """Changes the context in place. False if that took a change to an earlier page."""
+        """Answers or clears each page in turn, changing the context in place.
+
+        It returns False if that failed or changed an earlier page, so that another pass is needed.
+        """
         is_undisturbed = True
         for page, is_settled in self._settled.items():
             usual = self.answering[page]
@@ -108,11 +125,12 @@ class Scenarios:
         return conjunction([self.dependencies.on_path[page], *self.dependencies.checks(page)])
 
     def _reaching(self, page: str) -> JsonObject:
+        """The answers that lead to a page, with an answer to the page itself."""
         scenario = self.answering.get(page)
         return scenario.fields | {page: scenario.input} if scenario else {}
 
     def _with_formulas(self, goal: Expression) -> Expression:
-        """An edge's guard may read derived fields, which a scenario does not hold."""
+        """The goal with each derived field replaced by its formula, as scenarios lack them."""
         match goal:
             case ["get", ["var", "context"], name] if "derived" in self.dependencies.fields[name]:
                 return _reading_context(self.dependencies.fields[name]["derived"])
@@ -134,7 +152,11 @@ class Scenarios:
 def _starts(
     start: JsonObject, reaching: dict[str, JsonObject], goal: Expression
 ) -> Iterator[JsonObject]:
-    """The given values; then the way to each page that the goal reads, and to all of them."""
+    """Yields the values to start a search from.
+
+    These are `start` itself, then with the answers that reach all the pages that the goal reads,
+    and then with those that reach each one.
+    """
     yield start
     read = fields_read(goal, "context")
     ways = [way for p, way in reaching.items() if read is None or p in read]
@@ -143,6 +165,7 @@ def _starts(
 
 
 def _reading_context(formula: Expression) -> Expression:
+    """A derived field's formula, rewritten to read `context` in place of `self`."""
     if formula == ["var", "self"]:
         return ["var", "context"]
     return rebuild(formula, lambda part, bound: part if bound == "self" else _reading_context(part))

@@ -1,4 +1,4 @@
-"""Looks for answers under which a rule holds, by changing one question at a time."""
+"""A best-first search for answers under which a goal holds. It changes one question at a time."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -20,28 +20,34 @@ INPUT = ""  # The key of the input among the unknowns. No page has an empty name
 
 @dataclass(frozen=True)
 class SearchProblem:
-    """Values are sought for `unknowns`, which are fields of the context and perhaps the input.
+    """Asks for values of the `unknowns`, which are fields of the context and perhaps the input.
 
-    The `goal` counts for more than the `constraints`, so the search meets it first and then
-    repairs what that broke. `leaps` are known values for some unknowns, to try as they stand.
+    The `goal` counts for more than the `constraints`, so the search meets it first and then repairs
+    what that broke. Each of the `shortcuts` holds known values for some unknowns, to be tried
+    together.
     """
 
     unknowns: dict[str, Schema]
     goal: Expression
     constraints: list[Expression]
-    leaps: list[JsonObject]
+    shortcuts: list[JsonObject]
 
 
 class AnswerSearch:
+    """Solves search problems for one machine."""
+
     def __init__(self, program: Program) -> None:
         document = program.document
         self.values = ValueMaker(document["$defs"], document["corpus"]["now"])
         self._checks = Checks(document["$defs"], program.compiler)
         self._distances = Distances(program.compiler)
-        self._verdicts: dict[tuple[int, str], tuple[Json, float]] = {}
+        self._validated: dict[tuple[int, str], tuple[Json, float]] = {}
 
     def solve(self, problem: SearchProblem, starts: Iterable[JsonObject]) -> JsonObject | None:
-        """Valid values, with their derived fields. It always goes on from the nearest so far."""
+        """Valid values that solve the problem, with their derived fields filled in.
+
+        It always goes on from the nearest values so far, and returns None after `MAX_TRIES` tries.
+        """
         hints = self._hints(problem)
         seen: set[str] = set()
         nearest: list[tuple[float, int, JsonObject, list[Json]]] = []
@@ -69,13 +75,14 @@ class AnswerSearch:
         return found and found[INPUT]
 
     def holds(self, rule: Expression, context: JsonObject) -> bool:
+        """Whether a condition is true of a context, with no fault."""
         scope = {"context": context, "input": None, "now": self.values.now}
         return self._distances.measure(rule, True, scope, []) == 0
 
     def _neighbours(
         self, problem: SearchProblem, values: JsonObject, hints: Hints
     ) -> Iterator[JsonObject]:
-        yield from (values | leap for leap in problem.leaps)
+        yield from (values | shortcut for shortcut in problem.shortcuts)
         for name, schema in reversed(problem.unknowns.items()):
             for other in self.values.variations(schema, values[name], hints):
                 yield values | {name: other}
@@ -90,6 +97,7 @@ class AnswerSearch:
     def _measure(
         self, problem: SearchProblem, values: JsonObject, gaps: list[Json]
     ) -> tuple[JsonObject, float]:
+        """The values as the engine would fill them in, and their distance from a solution."""
         filled, distance = {}, 0.0
         for name, schema in problem.unknowns.items():
             filled[name], invalidity = self._validate(schema, values[name], gaps)
@@ -102,8 +110,8 @@ class AnswerSearch:
     def _validate(self, schema: Schema, value: Json, gaps: list[Json]) -> tuple[Json, float]:
         """The value as the engine would fill it in, and how far it is from being valid."""
         key = id(schema), repr(value)
-        if key in self._verdicts:
-            return self._verdicts[key]
+        if key in self._validated:
+            return self._validated[key]
         filled = adopt(value, CONTEXT_ROOM)
         try:
             issues = validate(self._checks.compile(schema), filled, Mode.INPUT, self.values.now)
@@ -116,7 +124,7 @@ class AnswerSearch:
             for rule in resolve(model or {}, self.values.definitions).get("invariants", ()):
                 distance += self._distances.measure(rule["test"], True, scope, gaps) / 2
         else:
-            self._verdicts[key] = filled, distance
+            self._validated[key] = filled, distance
         return filled, distance
 
 

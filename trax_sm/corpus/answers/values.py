@@ -1,4 +1,4 @@
-"""Plausible values of a schema, and the values that differ from one in a single place."""
+"""Suggests plausible values for a schema, and variations of a value that differ in one place."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -29,7 +29,10 @@ _ANY_SCALAR: Schema = {"type": ["string", "number", "boolean", "null"]}
 
 @dataclass
 class Hints:
-    """What some rules mention, and so what is worth trying. Dicts serve as ordered sets."""
+    """The fields, numbers and texts that some expressions mention, and so are worth trying.
+
+    The dicts serve as ordered sets.
+    """
 
     fields: set[str] = field(default_factory=set)
     numbers: dict[float, None] = field(default_factory=dict)
@@ -52,25 +55,30 @@ class Hints:
                 self.numbers[value] = None
 
     def with_values(self, values: Iterable[Json]) -> "Hints":
+        """A copy that also has the numbers and texts in these values."""
         more = Hints(self.fields, dict(self.numbers), dict(self.texts))
         more.add_values(values)
         return more
 
     def sizes(self, largest: int) -> list[int]:
-        """The lengths on each side of a number that a rule mentions."""
+        """The lengths up to `largest` that are at or next to a mentioned number."""
         near = (floor(number) + step for number in self.numbers for step in (0, 1, -1))
         return [size for size in dict.fromkeys(near) if 0 <= size <= largest]
 
 
 @dataclass(frozen=True)
 class ValueMaker:
-    """Each value keeps its schema's keywords where it can, but may break an invariant."""
+    """Makes values that meet a schema's keywords where possible, but may break an invariant."""
 
     definitions: Definitions
     now: str
 
     def plain(self, schema: Schema) -> Json:
-        """An optional field is filled in and a list has an item, so that every question shows."""
+        """A simple value for a schema.
+
+        Optional fields are filled in and each list has an item, so that every question is
+        exercised.
+        """
         schema = resolve(schema, self.definitions)
         if "anyOf" in schema:
             return self.plain(schema["anyOf"][0])
@@ -88,7 +96,10 @@ class ValueMaker:
         return next(self._scalars(schema, Hints()), None)
 
     def variations(self, schema: Schema, value: Json, hints: Hints) -> Iterator[Json]:
-        """Only the fields that the hints name are varied."""
+        """Yields values that differ from `value` in one place.
+
+        Of an object's fields, only those that the hints name are varied.
+        """
         schema = resolve(schema, self.definitions)
         if "anyOf" in schema:
             own = self.branch(schema, value)
@@ -148,6 +159,7 @@ class ValueMaker:
                 yield value
 
     def _can_enter(self, schema: Schema, value: Json) -> bool:
+        """Whether a value would pass through the schema's `input` keyword unchanged."""
         if "input" not in schema:
             return True
         is_tidy = "trim" not in schema["input"] or tidied(schema, value) == value
@@ -166,7 +178,10 @@ class ValueMaker:
         return (None,)
 
     def _days(self, format_: str, hints: Hints) -> Iterator[str]:
-        """Days around the clock and the mentioned dates, taking numbers as days and as years."""
+        """Yields days near the clock and near the mentioned dates.
+
+        Each mentioned number is tried as a count of days and of years from the clock.
+        """
         known = [text for text in hints.texts if is_date(text) or is_date_time(text)]
         spans = [span for size in hints.sizes(_LONGEST_TEXT) for span in (size, size * 366)]
         starts = [(self.now, (*_USUAL_DAYS, *spans, *(-span for span in spans)))]
@@ -179,10 +194,12 @@ class ValueMaker:
 
 
 def given_fields(schema: Schema) -> dict[str, Schema]:
+    """An object's fields, without the derived ones."""
     return {name: inner for name, inner in fields_of(schema).items() if "derived" not in inner}
 
 
 def choices_of(schema: Schema) -> list[Json] | None:
+    """The values that a `const` or an `enum` allows, or None if the schema has neither."""
     return [schema["const"]] if "const" in schema else schema.get("enum")
 
 
