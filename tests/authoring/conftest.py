@@ -1,3 +1,5 @@
+"""The `define` fixture, which runs a definition from a real source file."""
+
 import importlib.util
 import itertools
 import sys

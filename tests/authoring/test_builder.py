@@ -1,3 +1,5 @@
+"""What the builder's declarations put in the IR, and how the built machine behaves."""
+
 import json
 from datetime import UTC, datetime
 from functools import wraps

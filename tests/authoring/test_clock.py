@@ -1,4 +1,4 @@
-"""Today is somewhere, and no constant holds the day of the import."""
+"""`today()` needs a time zone, and a constant that was read from the clock is refused."""
 
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo

@@ -1,4 +1,4 @@
-"""Tables from outside a function mean what they do in Python, in order and in equality."""
+"""Constants from outside a function keep Python's order and Python's equality."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""What would mean something else in the engines than in pydantic is refused, with a remedy."""
+"""A field that would mean one thing to pydantic and another to the engines is refused."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""What a test shows about a type holds where mypy would take it to, and nowhere else."""
+"""Tests narrow types where mypy would narrow them, and nowhere else."""
 
 from datetime import timedelta
 from typing import assert_never

@@ -1,3 +1,5 @@
+"""The schemas that pydantic models are turned into."""
+
 from __future__ import annotations
 
 from datetime import UTC, date, datetime

@@ -1,3 +1,5 @@
+"""Finding the source of the function that is really running."""
+
 import ast
 import sys
 from datetime import UTC, datetime

@@ -1,3 +1,5 @@
+"""Fixtures that run `trax-sm` in a temporary folder."""
+
 import json
 import sys
 from pathlib import Path

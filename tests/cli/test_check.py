@@ -1,3 +1,5 @@
+"""`trax-sm check`: its output and its exit codes."""
+
 import json
 import sys
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""`trax-sm export`: the files that it writes, and `--check`."""
+
 import json
 from pathlib import Path
 

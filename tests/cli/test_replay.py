@@ -1,3 +1,5 @@
+"""`trax-sm replay`: finding the goldens, and reporting mismatches."""
+
 import json
 from pathlib import Path
 

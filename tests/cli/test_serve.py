@@ -1,3 +1,5 @@
+"""`trax-sm serve`, run as a real process."""
+
 import socket
 import sys
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Loading what a TARGET names, and the errors for one that cannot be loaded."""
+
 import subprocess
 import sys
 from pathlib import Path

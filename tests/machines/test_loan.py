@@ -1,3 +1,5 @@
+"""The loan machine, walked as an applicant would."""
+
 from datetime import UTC, date, datetime
 
 import pytest

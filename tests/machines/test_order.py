@@ -1,3 +1,5 @@
+"""The order machine: its prices and its migrations."""
+
 import json
 
 from machines.order.order import Add, Remove, order
