@@ -22,7 +22,7 @@ ROUNDS = scaled(15)
 _OURS = """({ ir, stored, trigger }) => {
   const machine = Trax.machineFromIr(ir);
   const progress = machine.progress(machine.rehydrate(stored).snapshot);
-  const [first] = machine.describe(trigger).fields;
+  const [first] = Trax.describeForm(machine, trigger).fields;
   return progress.path.includes(trigger) && `${trigger}_${first.name}`;
 }"""
 _SURVEYJS = """({ survey, trigger }) => {

@@ -1,7 +1,7 @@
 // Written by `trax-sm export`. Do not edit: the next export replaces this file.
 
 import type { Machine, NoInput, Progress as MachineProgress, Snapshot } from "@trax-sm/runtime";
-import { machineFromIr } from "@trax-sm/runtime";
+import { dates, emails, inputRules, journeys, machineWithFeatures, money, patterns, wording, zones } from "@trax-sm/runtime/features";
 
 export type Applicant = {
   name: string;
@@ -90,7 +90,7 @@ export type ApplicationProgress = MachineProgress<ApplicationSpec>;
 
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function createApplicationMachine(): ApplicationMachine {
-  return machineFromIr<ApplicationSpec>(ir);
+  return machineWithFeatures<ApplicationSpec>(ir, [dates, emails, inputRules, journeys, money, patterns, wording, zones]);
 }
 
 // As text, because an object literal would give a key named __proto__ another meaning.

@@ -1,7 +1,7 @@
 // Written by `trax-sm export`. Do not edit: the next export replaces this file.
 
 import type { Machine, NoInput, Snapshot } from "@trax-sm/runtime";
-import { machineFromIr } from "@trax-sm/runtime";
+import { machineWithFeatures } from "@trax-sm/runtime/features";
 
 export type CheckoutState = "Cart" | "Paid" | "Review";
 
@@ -50,7 +50,7 @@ export type CheckoutMachine = Machine<CheckoutSpec>;
 
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function createCheckoutMachine(): CheckoutMachine {
-  return machineFromIr<CheckoutSpec>(ir);
+  return machineWithFeatures<CheckoutSpec>(ir, []);
 }
 
 // As text, because an object literal would give a key named __proto__ another meaning.

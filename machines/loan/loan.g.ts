@@ -1,7 +1,7 @@
 // Written by `trax-sm export`. Do not edit: the next export replaces this file.
 
 import type { Machine, NoInput, Snapshot } from "@trax-sm/runtime";
-import { machineFromIr } from "@trax-sm/runtime";
+import { collections, dates, emails, inputRules, machineWithFeatures, patterns, wording, zones } from "@trax-sm/runtime/features";
 
 export type Applicant = {
   name: string;
@@ -129,7 +129,7 @@ export type LoanMachine = Machine<LoanSpec>;
 
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function createLoanMachine(): LoanMachine {
-  return machineFromIr<LoanSpec>(ir);
+  return machineWithFeatures<LoanSpec>(ir, [collections, dates, emails, inputRules, patterns, wording, zones]);
 }
 
 // As text, because an object literal would give a key named __proto__ another meaning.

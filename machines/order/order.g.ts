@@ -1,7 +1,7 @@
 // Written by `trax-sm export`. Do not edit: the next export replaces this file.
 
 import type { Machine, NoInput, Snapshot } from "@trax-sm/runtime";
-import { machineFromIr } from "@trax-sm/runtime";
+import { machineWithFeatures, migrations, wording } from "@trax-sm/runtime/features";
 
 export type Line = { sku: string; quantity: number; unit_cents: number };
 
@@ -44,7 +44,7 @@ export type OrderMachine = Machine<OrderSpec>;
 
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function createOrderMachine(): OrderMachine {
-  return machineFromIr<OrderSpec>(ir);
+  return machineWithFeatures<OrderSpec>(ir, [migrations, wording]);
 }
 
 // As text, because an object literal would give a key named __proto__ another meaning.

@@ -1,7 +1,7 @@
 // Written by `trax-sm export`. Do not edit: the next export replaces this file.
 
 import type { Json, Machine, NoInput, Progress as MachineProgress, Snapshot } from "@trax-sm/runtime";
-import { machineFromIr } from "@trax-sm/runtime";
+import { dates, journeys, machineWithFeatures, patterns, wording } from "@trax-sm/runtime/features";
 
 export type BeforeYouStart = Record<never, never>;
 
@@ -161,7 +161,7 @@ export type PermitProgress = MachineProgress<PermitSpec>;
 
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function createPermitMachine(): PermitMachine {
-  return machineFromIr<PermitSpec>(ir);
+  return machineWithFeatures<PermitSpec>(ir, [dates, journeys, patterns, wording]);
 }
 
 // As text, because an object literal would give a key named __proto__ another meaning.

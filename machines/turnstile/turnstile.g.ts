@@ -1,7 +1,7 @@
 // Written by `trax-sm export`. Do not edit: the next export replaces this file.
 
 import type { Machine, NoInput, Snapshot } from "@trax-sm/runtime";
-import { machineFromIr } from "@trax-sm/runtime";
+import { machineWithFeatures } from "@trax-sm/runtime/features";
 
 export type TurnstileState = "Locked" | "Unlocked";
 
@@ -29,7 +29,7 @@ export type TurnstileMachine = Machine<TurnstileSpec>;
 
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function createTurnstileMachine(): TurnstileMachine {
-  return machineFromIr<TurnstileSpec>(ir);
+  return machineWithFeatures<TurnstileSpec>(ir, []);
 }
 
 // As text, because an object literal would give a key named __proto__ another meaning.

@@ -170,7 +170,7 @@ def test_all_of_our_messages_ship_translated_and_say_who_wrote_them(language):
 
 def test_both_engines_have_the_same_messages():
     source = (ROOT / "ts-runtime/src/engine/wording/messages.ts").read_text("utf-8")
-    table = source[source.index("MESSAGES") : source.index("};")]
+    table = source[source.index("MESSAGES") : source.index("export function")]
     entries = re.findall(r'^  "?([\w.-]+)"?:\s+(".*"|\[.*\]),$', table, re.MULTILINE)
     assert {key: json.loads(template) for key, template in entries} == MESSAGES
 

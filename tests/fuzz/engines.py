@@ -75,5 +75,5 @@ def _slow_runtime():
     with TemporaryDirectory() as name:
         folder = Path(shutil.copytree(RUNTIME, name, dirs_exist_ok=True))
         (folder / "package.json").write_text(json.dumps({"type": "module"}))
-        (folder / "engine/fastpath.js").write_text("export function acceptorOf() { throw null; }")
+        (folder / "engine/fastpath.js").write_text("export function fastCheckOf() { throw null; }")
         yield folder

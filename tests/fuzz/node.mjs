@@ -1,8 +1,10 @@
-// Answers each line {ir, calls} with the outcomes of those calls. node.py is the other end.
+// Answers each line {ir, featureNames, calls} with the outcomes of those calls. node.py is the other end.
 
 import { createInterface } from "node:readline";
 
-const { canonicalJson, machineFromIr } = await import(process.argv[2]);
+const runtime = await import(process.argv[2]);
+const features = await import(new URL("features/index.js", process.argv[2]));
+const { canonicalJson } = runtime;
 
 const handlers = {
   echo: (_, input) => input.value,
@@ -48,8 +50,12 @@ function progressOf(machine, call) {
 }
 
 function formOutcome(machine, { method, trigger, given, locale, plainHtml, now }) {
-  if (method === "describe") return machine.describe(trigger, { locale });
-  const result = machine[method](trigger, given, { locale, plainHtml, now: new Date(now) });
+  if (method === "describe") return runtime.describeForm(machine, trigger, { locale });
+  const result = runtime[method](machine, trigger, given, {
+    locale,
+    plainHtml,
+    now: new Date(now),
+  });
   if (method !== "parseForm") return result;
   return result.ok ? { input: result.input } : { code: result.code, issues: result.issues };
 }
@@ -63,7 +69,12 @@ function attempt(machine, call) {
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const { ir, calls } = JSON.parse(line);
-  const machine = machineFromIr(ir, { customGuards: handlers, customReducers: handlers });
+  const { ir, featureNames, calls } = JSON.parse(line);
+  // As a generated module builds it, so that every run also tests export's choice of features.
+  const chosen = featureNames.map((name) => features[name]);
+  const machine = features.machineWithFeatures(ir, chosen, {
+    customGuards: handlers,
+    customReducers: handlers,
+  });
   process.stdout.write(`${JSON.stringify(calls.map((call) => attempt(machine, call)))}\n`);
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.conformance.runner import outcome, progress_of
 from trax_sm import Snapshot, canonical_json
+from trax_sm.codegen.ts_features import features_used
 from trax_sm.ir.values import adopt_number
 
 RUNTIME = Path(__file__).parents[2] / "ts-runtime/dist"
@@ -50,7 +51,8 @@ def node_engine(runtime=RUNTIME):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
 
         def in_node(ir, calls):
-            process.stdin.write(json.dumps({"ir": ir, "calls": calls}).encode() + b"\n")
+            request = {"ir": ir, "featureNames": features_used(ir), "calls": calls}
+            process.stdin.write(json.dumps(request).encode() + b"\n")
             process.stdin.flush()
             if not (line := process.stdout.readline()):
                 raise RuntimeError("Node has stopped. Has `npm run build` been run?")

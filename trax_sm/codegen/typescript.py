@@ -1,10 +1,11 @@
-"""`<id>.g.ts`: a machine's types, its IR, and a factory that joins them."""
+"""Writes `<id>.g.ts`, which holds a machine's types, its IR, and a function that builds it."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable
 
 from trax_sm.codegen.browser_ir import without_server_rules
+from trax_sm.codegen.ts_features import features_used
 from trax_sm.codegen.ts_handlers import handlers_type
 from trax_sm.codegen.ts_types import TypeWriter, literal, table, type_name, union
 from trax_sm.engine import Machine
@@ -34,7 +35,7 @@ export type {name}Progress = MachineProgress<{name}Spec>;
 _MODULE = """\
 {header}
 import type {{ {imports} }} from {runtime};
-import {{ machineFromIr }} from {runtime};
+import {{ {feature_imports} }} from {features_entry};
 
 {aliases}export type {name}State = {states};
 
@@ -55,7 +56,7 @@ export type {name}Machine = Machine<{name}Spec>;
 {journey}{handlers}\
 /** Builds the machine. It holds no running state, so one is enough for a whole app. */
 export function create{name}Machine({parameter}): {name}Machine {{
-  return machineFromIr<{name}Spec>(ir{argument});
+  return machineWithFeatures<{name}Spec>(ir, [{features}]{argument});
 }}
 
 // As text, because an object literal would give a key named __proto__ another meaning.
@@ -65,7 +66,7 @@ const ir =
 
 
 def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
-    """The text of `<id>.g.ts`, which imports the engine from `runtime`."""
+    """The text of `<id>.g.ts`. `runtime` is the package, or the `index.js` of a copy of it."""
     # Sorted, so that two IRs that differ only in the order of their keys give one module.
     document = without_server_rules(_sorted(program_of(machine).document))
     written = without_server_rules(_sorted(machine.ir))
@@ -81,10 +82,14 @@ def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
         types.imported("Progress as MachineProgress")
     spec = _spec(document, types)
     handlers = handlers_type(document, types, name)
+    features = features_used(written)
     return _MODULE.format(
         header=HEADER,
         imports=", ".join(sorted({"Machine", "Snapshot", *types.imports})),
         runtime=literal(runtime),
+        feature_imports=", ".join(sorted([*features, "machineWithFeatures"])),
+        features_entry=literal(_features_entry(runtime)),
+        features=", ".join(features),
         aliases="".join(f"{alias}\n\n" for alias in types.aliases),
         name=name,
         states=_names(document["states"]),
@@ -96,6 +101,13 @@ def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
         argument=handlers and ", handlers",
         ir=_embedded(written),
     )
+
+
+def _features_entry(runtime: str) -> str:
+    """Where the features are: an entry point of the package, or a folder of its copied sources."""
+    if runtime.endswith("/index.js"):
+        return f"{runtime.removesuffix('/index.js')}/features/index.js"
+    return f"{runtime}/features"
 
 
 def _sorted(document: object) -> Document:

@@ -1,11 +1,11 @@
 /** Shows issues as the server does: in a summary that takes the focus, and beside their fields. */
 
-import { MESSAGES } from "../src/engine/wording/messages.js";
-import type { Issue } from "../src/index.js";
+import { FORM_MESSAGES, MESSAGES } from "../src/engine/wording/messages.js";
+import { type Issue, translate } from "../src/index.js";
 import { errorOf, fieldAt, inputsOf, rowsAround } from "./fields.js";
 import type { Site } from "./site.js";
 
-const OUR_TEMPLATES = new Set(Object.values(MESSAGES).map(String));
+const OUR_TEMPLATES = new Set(Object.values({ ...MESSAGES, ...FORM_MESSAGES }).map(String));
 
 export function showIssues(site: Site, form: HTMLFormElement, issues: readonly Issue[]): void {
   clearMended(form, []);
@@ -71,5 +71,5 @@ function messageOf({ machine, locale }: Site, issue: Issue, label?: string): str
   const { field: _, ...others } = issue.params ?? {};
   const params = label ? { ...others, field: label } : others;
   const worded = OUR_TEMPLATES.has(String(issue.template)) ? { ...issue, params } : issue;
-  return machine.translate(worded, { locale }).message;
+  return translate(machine, worded, { locale }).message;
 }

@@ -1,6 +1,6 @@
 /** A page of questions: what happens between a press of one of its buttons and the post. */
 
-import type { Issue } from "../src/index.js";
+import { describeForm, type Issue, parseForm } from "../src/index.js";
 import { readBoxes } from "./boxes.js";
 import { clearMended, showIssues, showSummary } from "./problems.js";
 import type { Question, Site } from "./site.js";
@@ -9,7 +9,7 @@ import { hasFiles, keepTyping } from "./typing.js";
 export function enhanceQuestion(site: Site, form: HTMLFormElement, question: Question): void {
   const { machine, locale } = site;
   const { page, draft } = question;
-  const description = machine.describe(page);
+  const description = describeForm(machine, page);
   const read = () => readBoxes(form, description);
   const typing = draft && keepTyping(site, form, { ...question, draft }, read);
   let phase: "editing" | "waiting" | "posting" = "editing";
@@ -17,7 +17,7 @@ export function enhanceQuestion(site: Site, form: HTMLFormElement, question: Que
 
   function issues(): readonly Issue[] {
     const now = site.now();
-    const parsed = machine.parseForm(page, read(), { locale, now });
+    const parsed = parseForm(machine, page, read(), { locale, now });
     if (!parsed.ok) return parsed.issues;
     const flow = typing?.flow();
     if (!flow?.loaded || !flow.progress.path.includes(page)) return [];

@@ -1,6 +1,7 @@
 /** What the server tells the script: a page's own settings, and the machine with its words. */
 
-import { filled, translated } from "../src/engine/wording/locales.js";
+import { translated } from "../src/engine/wording/locales.js";
+import { filled } from "../src/engine/wording/templates.js";
 import { type Locale, type Machine, machineFromIr } from "../src/index.js";
 import type { JsonObject, Value } from "../src/ir/values.js";
 import type { Template } from "../src/ir/wording.js";

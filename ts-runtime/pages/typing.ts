@@ -2,6 +2,7 @@
 
 import { createController, type Flow } from "../src/client/index.js";
 import { equal } from "../src/engine/operators.js";
+import { describeForm } from "../src/index.js";
 import type { JsonObject, Value } from "../src/ir/values.js";
 import { writeChanges } from "./boxes.js";
 import { showClashes } from "./clashes.js";
@@ -27,7 +28,7 @@ export function keepTyping(
 ): Typing {
   const controller = createController(site.machine, draft);
   // Every form in here is as it is kept. Only the inputs have the page's own separators.
-  const { asKept, asShown } = notationOf(site.machine.describe(page), site.locale);
+  const { asKept, asShown } = notationOf(describeForm(site.machine, page), site.locale);
   const read = () => asKept(readInputs());
   const boxes = asKept(drawn);
   let held: Value = boxes; // What the inputs held when they were last read or written.

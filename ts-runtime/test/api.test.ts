@@ -71,11 +71,13 @@ test("each name has a doc comment", () => {
   expect(bare).toEqual([]);
 });
 
-test("each entry point exports just the functions that it declares", async () => {
+test("each entry point exports just the functions and constants that it declares", async () => {
   for (const { specifier, file, names } of entryPoints()) {
-    const functions = names.filter((name) => declaration(file, name)?.code.startsWith("function"));
+    const values = names.filter((name) =>
+      /^(function|const)/.test(declaration(file, name)?.code ?? ""),
+    );
     expect(Object.keys(await import(file.replace(".d.ts", ".js"))).sort(), specifier).toEqual(
-      functions,
+      values,
     );
   }
 });

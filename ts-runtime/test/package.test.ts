@@ -1,35 +1,105 @@
+// The runtime as a user's bundler and compiler see it.
+
 import { execFileSync } from "node:child_process";
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { rolldown } from "rolldown";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { COMPILE_TIMEOUT_MS, inCheckout, temporaryProject, tsc } from "./support/project.js";
 
+// A copy of the sources, as `export --with-runtime` writes it. It is the harder case for a bundler,
+// since no package.json says that its modules have no side effects.
 const project = temporaryProject();
 cpSync(inCheckout("ts-runtime/src"), join(project, "runtime"), { recursive: true });
 vi.setConfig({ testTimeout: COMPILE_TIMEOUT_MS });
 
-/** All that these entry points export, minified as Vite does it. */
-async function bundle(...entries: string[]) {
+/** A page with these exports, minified as Vite does it. React is left out. */
+async function bundle(...exports: string[]): Promise<string> {
   const input = join(project, "entry.js");
-  writeFileSync(input, entries.map((entry) => `export * from "./runtime/${entry}";`).join("\n"));
+  writeFileSync(input, exports.join("\n"));
   const build = await rolldown({ input, external: ["react"] });
   return (await build.generate({ minify: true, comments: false })).output[0].code;
 }
 
-test("engine, client and hook are at most 33 kB, minified and gzipped", async () => {
-  const code = await bundle("index.ts", "client/index.ts", "react/index.ts");
-  expect(code).toContain("useMachine");
-  expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(33_000);
+const all = (entry: string) => `export * from "./runtime/${entry}";`;
+const HOOK = 'export { useMachine } from "./runtime/react/index.ts";';
+const FORM_VALIDATOR = 'export { formValidator } from "./runtime/react/index.ts";';
+const EVERYTHING = ["index.ts", "client/index.ts", "react/index.ts"].map(all);
+
+/** The generated module of an example machine, less its IR, which is the app's own data. */
+function generated(id: string): string {
+  const module = readFileSync(inCheckout(`machines/${id}/${id}.g.ts`), "utf8")
+    .replace(/@trax-sm\/runtime([^"]*)/g, "./runtime$1/index.ts")
+    .replace(/^const ir =\n.*/m, "declare const ir: string;");
+  writeFileSync(join(project, `${id}.g.ts`), module);
+  return `export * from "./${id}.g.ts";`;
+}
+
+/** For each part that a page may do without, some text that only its code has. */
+const MARKS = {
+  hook: "useSyncExternalStore",
+  arithmetic: "floorDiv",
+  collections: "fromEntries:",
+  customHandlers: "has no handler for it",
+  dates: "yearsBetween",
+  emails: "onion",
+  inputRules: "White_Space",
+  journeys: "This page is not needed",
+  migrations: "reopens",
+  money: "asksForMoney:",
+  patterns: "makeNext",
+  text: "utf16Length",
+  textFormats: "hostname",
+  wording: "optionsByText",
+  zones: "dateIn:",
+  parsing: "That could be two different dates",
+  formatting: "plainHtml",
+  describing: "inputmode",
+  summaries: "parts:",
+};
+const PERMIT = ["dates", "journeys", "patterns", "wording"];
+
+describe("a page carries only what it uses, and is small when minified and gzipped", () => {
+  test.each([
+    { page: "checkout", exports: [generated("checkout")], parts: [], bytes: 8_600 },
+    {
+      page: "checkout with the hook",
+      exports: [generated("checkout"), HOOK],
+      parts: ["hook"],
+      bytes: 20_500,
+    },
+    {
+      page: "order with the hook",
+      exports: [generated("order"), HOOK],
+      parts: ["hook", "migrations", "wording"],
+      bytes: 25_000,
+    },
+    { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_300 },
+    {
+      page: "permit with the hook and form parsing",
+      exports: [generated("permit"), HOOK, FORM_VALIDATOR],
+      parts: ["hook", ...PERMIT, "parsing"],
+      bytes: 30_500,
+    },
+    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 36_200 },
+  ])("$page", async ({ exports, parts, bytes }) => {
+    const code = await bundle(...exports);
+    const found = Object.entries(MARKS).filter(([, mark]) => code.includes(mark));
+    expect(found.map(([part]) => part)).toEqual(parts);
+    expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(bytes);
+  });
 });
 
 test("no pattern looks behind, which would stop the whole script in Safari 15.4", async () => {
-  expect(await bundle("index.ts", "client/index.ts", "react/index.ts")).not.toMatch(/\(\?<[=!]/);
+  expect(await bundle(...EVERYTHING)).not.toMatch(/\(\?<[=!]/);
 });
 
 test("a machine runs where no code may be made from strings", async () => {
-  writeFileSync(join(project, "bundle.mjs"), await bundle("index.ts", "testing/index.ts"));
+  writeFileSync(
+    join(project, "bundle.mjs"),
+    await bundle(all("index.ts"), all("testing/index.ts")),
+  );
   const script = `
     import { readFileSync } from "node:fs";
     import { walk } from "./bundle.mjs";

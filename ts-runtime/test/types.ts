@@ -3,8 +3,8 @@
 import { expectTypeOf } from "vitest";
 import type { PermitAnswer, PermitPage } from "../../machines/permit/permit.g.js";
 import { createClient } from "../src/client/index.js";
-import { type Json, machineFromIr, type NoInput, type Snapshot } from "../src/index.js";
-import { useMachine } from "../src/react/index.js";
+import { type Json, machineFromIr, type NoInput, parseForm, type Snapshot } from "../src/index.js";
+import { formValidator, useMachine } from "../src/react/index.js";
 import { replayDifferential } from "../src/testing/index.js";
 import { loan, order, pen, permit } from "./support/machines.js";
 
@@ -100,6 +100,10 @@ export function useTypedFlows() {
   flow.keepForm("Nxet", {});
   // @ts-expect-error there is no such trigger
   flow.validator("Nxet");
+  // @ts-expect-error there is no such trigger
+  formValidator(flow, "Nxet");
+  // @ts-expect-error there is no such trigger
+  parseForm(order, "Nxet", {});
   // @ts-expect-error a stored draft needs an id
   useMachine(order, { url: "/drafts" });
   // @ts-expect-error it is another machine's snapshot

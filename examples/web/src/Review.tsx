@@ -1,5 +1,6 @@
 /** What happens after the form. Each button commits one act, and examples/lending does the rest. */
 
+import { parseForm } from "@trax-sm/runtime";
 import { type FormEvent, useCallback, useEffect, useState } from "react";
 import { api } from "./api";
 import type { Application, Loan } from "./applications";
@@ -112,7 +113,7 @@ function Repayment({ loan, post, isBusy }: { loan: Loan; post: Post; isBusy: boo
   async function record(event: FormEvent) {
     event.preventDefault();
     // It is read just as the amount of an application is.
-    const read = form.parseForm("amount", { cents: dollars });
+    const read = parseForm(form, "amount", { cents: dollars });
     setIssue(read.ok ? "" : read.message);
     if (read.ok && (await post(`loans/${loan.id}/repayments`, read.input))) {
       setDollars((now) => (now === dollars ? "" : now));

@@ -1,12 +1,14 @@
 /** A state as the app sees it: its fields, and methods that turn calls into events. */
 
+import type { Program } from "../engine/program.js";
 import type { Rejected, Transitioned } from "../engine/results.js";
+import { progressOf } from "../engine/transitions.js";
 import { readJson } from "../ir/loading.js";
 import { check } from "./core/calls.js";
 import { standingOf } from "./core/standing.js";
 import type { Call, Event, State } from "./core/state.js";
 import type { Client } from "./http.js";
-import { validator } from "./validator.js";
+import { inputValidator } from "./validator.js";
 import type { Flow } from "./view.js";
 
 interface Workings {
@@ -43,6 +45,21 @@ export function newId(): string {
 /** A copy as JSON, since a form library changes its values in place. NaN becomes null. */
 function copy(form: object | null | undefined) {
   return readJson([form])[0];
+}
+
+/** The machine and the server's clock that are behind a flow. */
+interface FlowSource {
+  program: Program;
+  now(): number;
+}
+
+// By `send`, which all the flows of one controller share, as does any copy that the app makes.
+const sources = new WeakMap<object, FlowSource>();
+
+export function sourceOf(flow: Flow): FlowSource {
+  const source = sources.get(flow.send);
+  if (!source) throw new TypeError("This is not a flow from useMachine or createController.");
+  return source;
 }
 
 /** Gives a function that makes the flow of the present state. */
@@ -82,6 +99,8 @@ export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
     },
   };
 
+  sources.set(methods.send, { program: workings.state().program, now });
+
   return (storage) => {
     const state = workings.state();
     const { snapshot, setAside, ...standing } = standingOf(state);
@@ -98,12 +117,12 @@ export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
       storage,
       issues,
       get progress() {
-        progress ??= state.program.progress(snapshot, new Date(now()));
+        progress ??= progressOf(state.program, snapshot, new Date(now()));
         return progress;
       },
       // New with each flow, so that a memo which depends on it is worked out again.
       can: (trigger: string, input?: unknown) => check(workings.state(), trigger, input, now()).ok,
-      validator: (trigger, options) => validator(state.program, trigger, now, options),
+      validator: (trigger) => inputValidator(state.program, trigger, now),
     };
     replacementsAt.set(flow, state.replacements);
     return flow;

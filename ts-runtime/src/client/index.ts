@@ -1,6 +1,7 @@
 /** Drafts over HTTP, and a controller that knows no framework. */
 
 export { createController } from "./controller.js";
+export { formValidator } from "./forms.js";
 export {
   type Client,
   type ClientOptions,

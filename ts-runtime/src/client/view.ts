@@ -1,9 +1,8 @@
 /** What a controller shows, and what can be asked of it. */
 
-import type { LocaleOption } from "../engine/forms/methods.js";
 import type { Progress } from "../engine/progress.js";
 import type { Rejected, Snapshot, Transitioned } from "../engine/results.js";
-import type { Boxes, InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
+import type { InputArguments, LooseSpec, Spec, TriggerOf } from "../engine/spec.js";
 import type { Json } from "../ir/values.js";
 import type { ClientOptions, Forms, Sent, Upload, Uploaded } from "./http.js";
 import type { StandardSchema } from "./validator.js";
@@ -78,11 +77,11 @@ export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
   upload(trigger: TriggerOf<S>, field: string, file: File): Promise<Uploaded | Rejected>;
   /** Where the owner can download a file of this draft. */
   fileUrl(upload: Pick<Upload, "id">): string;
-  /** `parseForm` for a form library: it turns the boxes into what `send` takes. It runs no guard. */
-  validator<Trigger extends TriggerOf<S>>(
-    trigger: Trigger,
-    options?: LocaleOption,
-  ): StandardSchema<Boxes<Sent<S, Trigger>>, Sent<S, Trigger>>;
+  /**
+   * For a form library: checks what `send` takes, and fills in its defaults. It runs no guard.
+   * To read typed text, and for any trigger that asks for money, use `formValidator`.
+   */
+  validator<Trigger extends TriggerOf<S>>(trigger: Trigger): StandardSchema<Sent<S, Trigger>>;
 };
 
 /** With `url` and `id` the flow is a draft on that server. With neither it runs locally. */

@@ -1,13 +1,16 @@
-/** Admits a context or an input: by the fast path if it is valid, and otherwise with its issues. */
+/** Admits a context or an input: by the fast path if it can, and otherwise by full validation. */
 
 import { adopt, type JsonObject, NotJsonError, type Value } from "../ir/values.js";
-import type { Clock } from "./dates.js";
-import { acceptorOf } from "./fastpath.js";
+import type { Clock } from "./clock.js";
+import { fastCheckOf } from "./fastpath.js";
 import { type Issue, refuse } from "./results.js";
 import { CONTEXT_ROOM, INPUT, type Mode, type Run, validate } from "./validation.js";
 import type { Validator } from "./validators.js";
 
-/** A valid context, or a refusal. It is a copy, except in STORED mode, whose caller owns it. */
+/** Puts an issue of the given value in the words of the field that it is at. */
+export type Reword = (issue: Issue, given: Value) => Issue;
+
+/** A valid copy of the context, or a refusal. In STORED mode it may be the context itself. */
 export function admitContext(
   validator: Validator,
   context: Value,
@@ -15,16 +18,14 @@ export function admitContext(
   reword?: Reword,
 ): JsonObject {
   try {
-    return acceptorOf(validator, mode)(context, CONTEXT_ROOM);
+    return fastCheckOf(validator, mode)(context, CONTEXT_ROOM);
   } catch {
     const given = adopt(context, CONTEXT_ROOM);
     return admitInFull("invalid-context", validator, given, { mode, issues: [] }, reword);
   }
 }
 
-/** Puts an issue of that value in the words of its field. */
-export type Reword = (issue: Issue, value: Value) => Issue;
-
+/** A valid copy of the input, with its defaults filled in, or a refusal. No input counts as `{}`. */
 export function admitInput(
   validator: Validator,
   input: unknown,
@@ -32,24 +33,32 @@ export function admitInput(
   reword?: Reword,
 ): JsonObject {
   try {
-    return acceptorOf(validator, INPUT)(input ?? {}, CONTEXT_ROOM, now);
+    return fastCheckOf(validator, INPUT)(input ?? {}, CONTEXT_ROOM, now);
   } catch {
     const given = adoptOrRefuse("input", input ?? {}, CONTEXT_ROOM);
     return admitInFull("guard-failed", validator, given, { mode: INPUT, now, issues: [] }, reword);
   }
 }
 
-function admitInFull(code: string, validator: Validator, value: Value, run: Run, reword?: Reword) {
-  const accepted = validate(validator, value, CONTEXT_ROOM, run, []);
-  const issues = run.issues.map((issue) => reword?.(issue, value) ?? issue);
-  return issues[0] ? refuse(code, issues[0].message, issues) : accepted;
+function admitInFull(
+  refusalCode: string,
+  validator: Validator,
+  given: Value,
+  run: Run,
+  reword?: Reword,
+): JsonObject {
+  const accepted = validate(validator, given, CONTEXT_ROOM, run, []);
+  const issues = run.issues.map((issue) => reword?.(issue, given) ?? issue);
+  const [first] = issues;
+  return first ? refuse(refusalCode, first.message, issues) : accepted;
 }
 
-/** A copy of what a caller gave, whose getters and proxies may throw anything. */
+/** A copy of what a caller gave, or the refusal `malformed`. `noun` names it in the message. */
 export function adoptOrRefuse(noun: string, value: unknown, room: number): Value {
   try {
     return adopt(value, room);
   } catch (error) {
+    // A getter or a proxy may throw anything, and its text may quote the value.
     const reason = error instanceof NotJsonError ? error.message : "a value is not JSON";
     refuse("malformed", `The ${noun} cannot be stored: ${reason}.`);
   }

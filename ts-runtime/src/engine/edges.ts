@@ -1,10 +1,10 @@
-/** Compiled edges, and the choice among them. */
+/** Compiled edges, and the choice among those that leave one state on one trigger. */
 
 import type { EdgeIr } from "../ir/document.js";
-import type { Clock } from "./dates.js";
+import type { Clock } from "./clock.js";
 import type { Evaluate, Frame } from "./expressions.js";
 import { failures, type Guard } from "./guards.js";
-import { type Journey, unfinished } from "./journeys.js";
+import type { Journey } from "./journeys.js";
 import { type Issue, refuse } from "./results.js";
 import type { Validator } from "./validators.js";
 
@@ -16,37 +16,43 @@ export interface Edge extends EdgeIr {
   /** On an effect edge, those that read the effect's result come last. */
   guards: Guard[];
   reduce: Evaluate;
+  /** Checks the context that `reduce` gives. */
   targetValidator: Validator;
+  /** Checks what a person sends with an effect. Only an effect edge has one. */
   requestValidator: Validator | undefined;
 }
 
-/** Why the edge cannot be taken. There are none if it can. */
-function objections(edge: Edge, frame: Frame, beforeEffect: boolean | undefined): Issue[] {
-  const issues = edge.completes ? unfinished(edge.completes, frame[0], frame[2] as Clock) : [];
-  if (issues.length) return issues;
-  const waitsForResult = beforeEffect && edge.effect;
-  return failures(
-    waitsForResult ? edge.guards.filter((guard) => !guard.readsInput) : edge.guards,
-    frame,
-  );
-}
+/** The edges that leave one state on one trigger, in declared order. There is at least one. */
+export type TriggerRoute = Edge[];
 
-export function refuseServerOnly(): never {
-  refuse("server-only", "Only the server can take this step.");
-}
-
-/** The edges that leave one state on one trigger, in declared order. */
-export type Route = Edge[];
-
-/** The first edge whose guards hold. Before an effect, those that read its result count as holding. */
-export function choose(route: Route, frame: Frame, beforeEffect?: boolean): Edge {
-  let reported: Issue[] | undefined;
+/**
+ * The first edge whose guards hold, or else a refusal with the issues of the first edge.
+ * With `beforeEffect`, a guard that reads an effect's result counts as holding.
+ */
+export function choose(route: TriggerRoute, frame: Frame, beforeEffect = false): Edge {
+  let firstIssues: Issue[] | undefined;
   for (const edge of route) {
     if (edge.withheld) refuseServerOnly(); // Whether its guards hold cannot be known here.
     const issues = objections(edge, frame, beforeEffect);
     if (!issues.length) return edge;
-    reported ??= issues;
+    firstIssues ??= issues;
   }
-  const [first] = reported as [Issue]; // A route has an edge, and it has failed.
-  refuse("guard-failed", first.message, reported);
+  const [{ message }] = firstIssues as [Issue];
+  refuse("guard-failed", message, firstIssues);
+}
+
+/** Why the edge cannot be taken. There are no issues if it can. */
+function objections(edge: Edge, frame: Frame, beforeEffect: boolean): Issue[] {
+  if (edge.completes) {
+    const [context, , now] = frame;
+    const unfinished = edge.completes.unfinished(context, now as Clock);
+    if (unfinished.length) return unfinished;
+  }
+  const lacksResult = beforeEffect && edge.effect;
+  const guards = lacksResult ? edge.guards.filter((guard) => !guard.readsInput) : edge.guards;
+  return failures(guards, frame);
+}
+
+export function refuseServerOnly(): never {
+  refuse("server-only", "Only the server can take this step.");
 }

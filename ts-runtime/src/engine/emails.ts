@@ -1,5 +1,6 @@
-/** Email addresses, which are entered as pydantic's EmailStr takes them, but with no IDNA tables. */
+/** The format `email`. An address is entered as pydantic's EmailStr takes it, without IDNA's tables. */
 
+import type { Format } from "./keywords.js";
 import { lower, strip } from "./text.js";
 
 const LONGEST = 254;
@@ -11,7 +12,7 @@ const QUOTED = '"([ !#-[\\]-~]|\\\\[ -~])*"';
 const LABEL = "[a-z\\d]+(-+[a-z\\d]+)*";
 const OCTET = "(25[0-5]|2[0-4]\\d|1?\\d?\\d)";
 // Stored snapshots may hold any such address, though many of them cannot be entered.
-const RFC_5321 = new RegExp(
+const RFC_5321 = /* @__PURE__ */ new RegExp(
   `^(${ATOM}(\\.${ATOM})*|${QUOTED})@` +
     `(${LABEL}(\\.${LABEL})+|\\[(${OCTET}(\\.${OCTET}){3}|IPv6:[\\da-f:.]+)])$`,
   "i",
@@ -22,24 +23,26 @@ const WORD = '[^\\p{C}\\p{Z}"(),.:;<>@[\\\\\\]]+';
 const LETTERS = "\\p{L}\\p{M}\\p{Nd}";
 const DOMAIN_LABEL = `(?!(?!xn)[^.]{2}--)[\\p{L}\\p{Nd}]([${LETTERS}-]{0,61}[${LETTERS}])?`;
 const RESERVED = "\\.(arpa|invalid|local|localhost|onion|test)";
-const ORDINARY = new RegExp(
+// The addresses that can be entered.
+const ORDINARY = /* @__PURE__ */ new RegExp(
   `^(?!\\p{M})${WORD}(\\.${WORD})*@(?!.*(\\d|${RESERVED})$)${DOMAIN_LABEL}(\\.${DOMAIN_LABEL})+$`,
   "u",
 );
+// As in `Ada <ada@example.com>`. Its group is the address.
 const WITH_NAME = /^(?: *"[^"]+" *|[\p{L}\p{N}_ .!#$%&'*+/=?^`{|}~-]*)<(.+)> *$/su;
 // RFC 2142 says that these mailboxes have no case.
 const ROLES =
   /^(info|marketing|sales|support|abuse|noc|security|(post|host|web)master|usenet|news|www|uucp|ftp)$/;
 
-export function isEmail(text: string): boolean {
+function isEmail(text: string): boolean {
   return text.length <= LONGEST && (RFC_5321.test(text) || isOrdinary(text));
 }
 
 /** The bare address, composed, with its domain in lower case. Nothing if it cannot be entered. */
-export function normalEmail(text: string): string | undefined {
+function normalEmail(text: string): string | undefined {
   if ([...text].length > LONGEST_WITH_NAME || /[\r\n]/.test(text)) return;
-  const [, mailbox = "", domain = ""] =
-    /^(.*)@(.*)$/s.exec(strip(WITH_NAME.exec(text)?.[1] ?? text)) ?? [];
+  const bare = strip(WITH_NAME.exec(text)?.[1] ?? text);
+  const [, mailbox = "", domain = ""] = /^(.*)@(.*)$/s.exec(bare) ?? [];
   const name = ROLES.test(lower(mailbox)) ? lower(mailbox) : mailbox;
   const host = lower(domain.normalize("NFKC")).replaceAll(IDEOGRAPHIC_DOT, ".");
   const address = `${name}@${host}`.normalize();
@@ -49,3 +52,5 @@ export function normalEmail(text: string): string | undefined {
 function isOrdinary(text: string): boolean {
   return new TextEncoder().encode(text).length <= LONGEST && ORDINARY.test(text);
 }
+
+export const EMAIL_FORMAT: Format = { holds: isEmail, normalize: normalEmail };

@@ -1,11 +1,10 @@
 /**
- * Compiles a schema to closures that accept valid values quickly.
+ * The fast path: compiles a validator to closures that accept valid values quickly.
  *
- * They give what `validation` would give, or they throw, and then `validation` decides. So they
- * need no paths or messages, and may give up on anything unusual.
+ * A fast check gives what `validation.ts` would give, or it throws, and then that module decides.
+ * So it needs no paths or messages, and may give up on anything unusual.
  */
 
-import type { InputRules } from "../ir/document.js";
 import {
   ARRAY,
   adopt,
@@ -17,33 +16,35 @@ import {
   typeBit,
   type Value,
 } from "../ir/values.js";
-import type { Evaluate } from "./expressions.js";
-import { brokenRules, inCase, tidied } from "./inputs.js";
 import type { Constraint } from "./keywords.js";
 import { equal } from "./operators.js";
 import { fault } from "./results.js";
-import { branchFor, INPUT, MIGRATED, type Mode, rename, STORED } from "./validation.js";
-import type { Accept, Field, Validator } from "./validators.js";
+import {
+  branchFor,
+  fillsDefaults,
+  INPUT,
+  MIGRATED,
+  type Mode,
+  modeForMade,
+  renameToWireNames,
+  STORED,
+} from "./validation.js";
+import type { FastCheck, InputRules, ObjectField, Validator } from "./validators.js";
 
-/** It is compiled when first needed, so a long form starts without compiling its every page. */
-export function acceptorOf(validator: Validator | undefined, mode: Mode): Accept {
+/** It is compiled when it is first needed, so a long journey starts without compiling every page. */
+export function fastCheckOf(validator: Validator | undefined, mode: Mode): FastCheck {
   if (!validator) return adopt;
-  validator.acceptors[mode] ??= compileAcceptor(validator, mode);
-  return validator.acceptors[mode];
+  validator.fastChecks[mode] ??= compileCheck(validator, mode);
+  return validator.fastChecks[mode];
 }
 
-/** Nobody entered a default or a formula's value, so the rules for input do not apply to it. */
-function acceptorOfMade(validator: Validator, mode: Mode): Accept {
-  return acceptorOf(validator, mode === INPUT ? MIGRATED : mode);
-}
-
-function compileAcceptor(validator: Validator, mode: Mode): Accept {
-  if (validator.branches) return union(validator, validator.branches, mode);
-  if (mode === INPUT && validator.schema.input) return entered(validator, validator.schema.input);
-  const { mask, constraints } = validator;
-  if (mask === OBJECT && !constraints.length) return object(validator, mode);
-  const acceptArray = mask & ARRAY ? array(validator, mode) : fault;
-  const acceptObject = mask & OBJECT ? object(validator, mode) : fault;
+function compileCheck(validator: Validator, mode: Mode): FastCheck {
+  const { mask, constraints, branches, inputRules } = validator;
+  if (branches) return unionCheck(validator, branches, mode);
+  if (mode === INPUT && inputRules) return enteredCheck(validator, inputRules);
+  if (mask === OBJECT && !constraints.length) return objectCheck(validator, mode);
+  const checkArray = mask & ARRAY ? arrayCheck(validator, mode) : fault;
+  const checkObject = mask & OBJECT ? objectCheck(validator, mode) : fault;
   return (value, room, now) => {
     const bit = typeBit(value);
     if (!(mask & bit)) fault();
@@ -51,107 +52,122 @@ function compileAcceptor(validator: Validator, mode: Mode): Accept {
       const constraint = constraints[at] as Constraint;
       if (constraint.mask & bit && !constraint.holds(value)) fault();
     }
-    if (bit < ARRAY) return adoptScalar(value, bit);
-    return (bit === ARRAY ? acceptArray : acceptObject)(value, room, now);
+    if (bit === ARRAY) return checkArray(value, room, now);
+    return bit === OBJECT ? checkObject(value, room, now) : adoptScalar(value, bit);
   };
 }
 
-function union(validator: Validator, [first, second, third]: Validator[], mode: Mode): Accept {
-  const isOptional = second?.schema.type === "null" && !second.constraints.length && !third;
-  if (!isOptional || validator.schema.discriminator) {
+function unionCheck(union: Validator, branches: Validator[], mode: Mode): FastCheck {
+  const [first, second] = branches;
+  const isOptional =
+    branches.length === 2 &&
+    second?.schema.type === "null" &&
+    !second.constraints.length &&
+    !union.schema.discriminator;
+  if (!isOptional) {
     return (value, room, now) =>
-      acceptorOf(branchFor(validator, value) ?? fault(), mode)(value, room, now);
+      fastCheckOf(branchFor(union, value) ?? fault(), mode)(value, room, now);
   }
-  let accept: Accept | undefined;
+  // Every page of a journey is such a union, so it is worth finding its branch without a search.
+  let checkFirst: FastCheck | undefined;
   return (value, room, now) => {
     if (value === null) return null;
-    accept ??= acceptorOf(first, mode);
-    return accept(value, room, now);
+    checkFirst ??= fastCheckOf(first, mode);
+    return checkFirst(value, room, now);
   };
 }
 
-function entered(validator: Validator, rules: InputRules): Accept {
-  const { schema, mask } = validator;
-  const acceptTidy = acceptorOf(validator, MIGRATED);
+function enteredCheck(validator: Validator, rules: InputRules): FastCheck {
+  const checkTidied = fastCheckOf(validator, MIGRATED);
   return (given, room, now) => {
-    if (!(mask & typeBit(given))) fault();
-    const value = acceptTidy(tidied(schema, rules, adopt(given, room)), room, now);
-    if (typeof value !== "string") return value;
-    if (brokenRules(rules, value, now).length) fault();
+    if (!(validator.mask & typeBit(given))) fault();
+    const tidied = checkTidied(rules.tidy(adopt(given, room)), room, now);
+    if (typeof tidied !== "string") return tidied;
+    if (rules.brokenRules(tidied, now).length) fault();
+    const cased = rules.inCase(tidied);
     // In another case the text may be too long to store: ß becomes SS.
-    return rules.case ? acceptTidy(inCase(rules, value), room, now) : value;
+    return cased === tidied ? tidied : checkTidied(cased, room, now);
   };
 }
 
-function array(validator: Validator, mode: Mode): Accept {
-  const acceptItem = acceptorOf(validator.items, mode);
+function arrayCheck(validator: Validator, mode: Mode): FastCheck {
+  const checkItem = fastCheckOf(validator.items, mode);
   return (given, room, now) => {
-    if (!room) fault();
+    if (room === 0) fault();
     const items: Value[] = [];
-    for (const item of given) items.push(acceptItem(item, room - 1, now));
+    for (const item of given) items.push(checkItem(item, room - 1, now));
     return items;
   };
 }
 
-function object(validator: Validator, mode: Mode): Accept {
+function objectCheck(validator: Validator, mode: Mode): FastCheck {
   const { extra, invariants, schema } = validator;
-  const all = [...validator.fields.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
-  const formulas = validator.derived.filter((field) => !field.isKept);
-  const fields = all.map((field) => ({
-    name: field.name,
-    isRequired: field.required || field.isKept,
-    accept: fieldAcceptor(field, mode),
-  }));
-  const byName = new Map(fields.map((field) => [field.name, field]));
-  const required = fields.filter((field) => field.isRequired).map(({ name }) => [name, undefined]);
-  const acceptExtra = extra === false ? fault : acceptorOf(extra, mode);
+  const fields = [...validator.fields.values()]
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map((field) => ({
+      name: field.name,
+      isRequired: field.isRequired || field.isKept,
+      check: fieldCheck(field, mode),
+    }));
+  const fieldsByName = new Map(fields.map((field) => [field.name, field]));
+  const required = fields.filter((field) => field.isRequired);
+  const formulas = validator.derivedFields.filter((field) => !field.isKept);
+  const checkExtra = extra === false ? fault : fastCheckOf(extra, mode);
   // Defaults and formulas add fields. A copy that starts with every required key, as undefined,
   // keeps its keys sorted, so that `serialize` need not sort them.
-  const blank = (mode >= MIGRATED || formulas.length > 0) && Object.fromEntries(required);
+  const addsFields = fillsDefaults(mode) || formulas.length > 0;
+  const blank = addsFields && Object.fromEntries(required.map(({ name }) => [name, undefined]));
 
   return (value, outerRoom, now) => {
-    if (!outerRoom || !isPlain(value)) fault();
+    if (outerRoom === 0 || !isPlain(value)) fault();
     const room = outerRoom - 1;
-    const object = mode === STORED ? value : blank ? { ...blank, ...value } : { ...value };
-    if (mode === INPUT && schema.inputNames) rename(object, schema.inputNames);
+    let object = value;
+    if (mode !== STORED) object = blank ? { ...blank, ...value } : { ...value };
+    if (mode === INPUT && schema.inputNames) renameToWireNames(object, schema.inputNames);
+
     let position = 0;
-    let found = 0;
+    let requiredFound = 0;
     for (const key in object) {
-      // Keys usually come in wire order, and guessing the next is faster than looking it up.
+      // Keys usually come in sorted order, and guessing the next is faster than looking it up.
       const guess = fields[position++];
-      const field = guess?.name === key ? guess : byName.get(key);
+      const field = guess?.name === key ? guess : fieldsByName.get(key);
       const held = object[key];
       if (field) {
-        if (field.isRequired) found++;
-        const accepted = field.accept(held, room, now);
+        if (field.isRequired) requiredFound++;
+        const accepted = field.check(held, room, now);
         if (!Object.is(accepted, held)) put(object, key, accepted);
-      } else if (has(object, key)) put(object, adopt(key, room), acceptExtra(held, room, now));
+      } else if (has(object, key)) {
+        put(object, adopt(key, room), checkExtra(held, room, now));
+      }
     }
-    if (found < required.length) fault();
+    if (requiredFound < required.length) fault();
+
     for (const { name, validator, formula } of formulas) {
-      const expected = (formula as Evaluate)([object]);
-      if (mode !== STORED) put(object, name, acceptorOfMade(validator, mode)(expected, room, now));
-      else if (!equal(expected, object[name])) fault();
+      const derived = formula([object]);
+      if (mode !== STORED) put(object, name, checkOfMade(validator, mode)(derived, room, now));
+      else if (!equal(derived, object[name])) fault();
     }
     for (const { holds } of invariants) if (!holds([object, null, now])) fault();
     return object;
   };
 }
 
-/** The acceptor of one field. A required field that the value lacks reaches it as `undefined`. */
-function fieldAcceptor(
-  { validator, formula, isKept, default: fallback }: Field,
-  mode: Mode,
-): Accept {
+/** The check of one field. A required field that the value lacks reaches it as `undefined`. */
+function fieldCheck(field: ObjectField, mode: Mode): FastCheck {
+  const { validator, formula, isKept } = field;
   if (formula) {
-    // What a formula is about to replace must still be a value.
-    const isReplaced = mode !== STORED && !isKept;
-    return isReplaced ? (old, room) => adopt(old ?? null, room) : acceptorOfMade(validator, mode);
+    if (mode === STORED || isKept) return checkOfMade(validator, mode);
+    // The formula is about to replace it, but what stands there now must still be JSON.
+    return (outdated, room) => adopt(outdated ?? null, room);
   }
-  const accept = acceptorOf(validator, mode);
-  if (mode < MIGRATED || fallback === undefined) return accept;
+  const check = fastCheckOf(validator, mode);
+  if (!fillsDefaults(mode) || field.default === undefined) return check;
   return (value, room, now) =>
     value === undefined
-      ? acceptorOfMade(validator, mode)(fallback, room, now)
-      : accept(value, room, now);
+      ? checkOfMade(validator, mode)(field.default, room, now)
+      : check(value, room, now);
+}
+
+function checkOfMade(validator: Validator, mode: Mode): FastCheck {
+  return fastCheckOf(validator, modeForMade(mode));
 }

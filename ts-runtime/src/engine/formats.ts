@@ -1,40 +1,17 @@
-/** The string formats that a schema may name, and the normal form that input is put in. */
+/** The string formats `phone`, `url` and `uuid`. Dates and emails have files of their own. */
 
-import { isDate, isDateTime } from "./dates.js";
-import { isEmail, normalEmail } from "./emails.js";
+import type { Formats } from "./keywords.js";
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const TIME = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.(?!0{6})\d{6})?$/;
-const TYPED_TIME = /^(\d\d:\d\d)(?:(:\d\d)(?:[.,](\d+))?)?$/;
+const PHONE = /^\+?\d{7,15}$/;
+const PHONE_SEPARATORS = /[ ().\xa0\u2010-\u2015-]/g;
+const WEB_ADDRESS = /^https?:\/\/[!-~]+$/;
 const LONGEST_URL = 2083;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
-export const FORMATS = {
-  date: isDate,
-  "date-time": isDateTime,
-  email: isEmail,
-  phone: (text: string) => /^\+?\d{7,15}$/.test(text),
-  time: (text: string) => TIME.test(text),
-  url: (text: string) => text.length <= LONGEST_URL && /^https?:\/\/[!-~]+$/.test(text),
-  uuid: (text: string) => UUID.test(text),
-};
-export type Format = keyof typeof FORMATS;
-
-/** What is kept of text that was entered in this format, or nothing if it is not of the format. */
-export function normalForm(format: keyof typeof NORMALIZERS, text: string): string | undefined {
-  const normal = NORMALIZERS[format](text);
-  return normal && FORMATS[format](normal) ? normal : undefined;
-}
-
-/** In +44 (0)20, the zero is dialled only in place of the country's code. */
+/** In +44 (0)20, the zero is dialled only in place of the country's code, so it is dropped. */
 function normalPhone(text: string): string {
-  const dialled = /^ *\+/.test(text) ? text.replace("(0)", "") : text;
-  return dialled.replace(/[ ().\xa0\u2010-\u2015-]/g, "");
-}
-
-function normalTime(text: string): string {
-  const [, minute = "", second = ":00", fraction = ""] = TYPED_TIME.exec(text) ?? [];
-  const microseconds = fraction.padEnd(6, "0").slice(0, 6);
-  return minute + second + (+microseconds ? `.${microseconds}` : "");
+  const isInternational = /^ *\+/.test(text);
+  return (isInternational ? text.replace("(0)", "") : text).replace(PHONE_SEPARATORS, "");
 }
 
 function normalUrl(text: string): string | undefined {
@@ -48,4 +25,11 @@ function normalUrl(text: string): string | undefined {
   }
 }
 
-const NORMALIZERS = { email: normalEmail, phone: normalPhone, time: normalTime, url: normalUrl };
+export const TEXT_FORMATS: Formats = {
+  phone: { holds: (text) => PHONE.test(text), normalize: normalPhone },
+  url: {
+    holds: (text) => text.length <= LONGEST_URL && WEB_ADDRESS.test(text),
+    normalize: normalUrl,
+  },
+  uuid: { holds: (text) => UUID.test(text) },
+};

@@ -1,6 +1,6 @@
 /** A compiled guard: its test, and the issue that is reported when the test is false. */
 
-import type { Rule } from "../ir/document.js";
+import type { RuleIr } from "../ir/document.js";
 import {
   type Callables,
   compile,
@@ -13,35 +13,40 @@ import type { Issue } from "./results.js";
 import { MAX_ISSUES } from "./validation.js";
 import { ruleIssue } from "./wording/messages.js";
 
-export interface Guard extends Rule {
+export interface Guard extends RuleIr {
   holds: Evaluate;
   readsInput: boolean;
 }
 
-export function compileGuard(rule: Rule, callables: Callables): Guard {
+export function compileGuard(rule: RuleIr, callables: Callables): Guard {
   const reads = new Set<number>();
   const holds = compile(rule.test, EDGE_VARIABLES, callables, reads);
   return { holds, readsInput: reads.has(INPUT_SLOT), ...rule };
 }
 
-/**
- * The issue of each guard that is false.
- *
- * A guard may rely on those before it. So once one is false, a fault is passed over, and no custom
- * guard is called, since its handlers need not fail alike in every language.
- */
+/** The issue of each guard that is false. */
 export function failures(guards: Guard[], frame: Frame): Issue[] {
   const issues: Issue[] = [];
   for (const guard of guards) {
-    try {
-      if ((issues.length && guard.test?.[0] === "customGuard") || guard.holds(frame)) continue;
-    } catch (error) {
-      if (issues.length) continue;
-      throw error;
-    }
-    if (issues.push(issueOf(guard)) === MAX_ISSUES || guard.decisive) break;
+    const holds = issues.length ? holdsAfterFailure(guard, frame) : guard.holds(frame);
+    if (holds) continue;
+    issues.push(issueOf(guard));
+    if (guard.decisive || issues.length === MAX_ISSUES) break;
   }
   return issues;
+}
+
+/**
+ * A guard may rely on those before it. So once one is false, a fault is passed over, and no custom
+ * guard is called, since its handlers need not fail alike in every language.
+ */
+function holdsAfterFailure(guard: Guard, frame: Frame): boolean {
+  if (guard.test?.[0] === "customGuard") return true;
+  try {
+    return guard.holds(frame);
+  } catch {
+    return true;
+  }
 }
 
 export function issueOf({ at = [], message }: Guard): Issue {

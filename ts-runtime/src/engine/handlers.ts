@@ -1,4 +1,4 @@
-/** Custom guards and reducers: the author's own code, kept at arm's length. */
+/** Custom guards and reducers. They are the app's own code, so they only ever see copies. */
 
 import { adopt, type JsonObject, MAX_DEPTH, own, type Value } from "../ir/values.js";
 import { refuse } from "./results.js";
@@ -15,19 +15,24 @@ export type CustomReducer<Context = JsonObject, Input = JsonObject, Result = obj
   input: Input,
 ) => Result;
 
+/** The operator that calls a handler. */
+export type HandlerKind = "customGuard" | "customReducer";
+
+/** The code of each custom guard and reducer that a machine names, by that name. */
 export interface Handlers {
   customGuards?: Record<string, CustomGuard<Value, Value>> | undefined;
   customReducers?: Record<string, CustomReducer<Value, Value>> | undefined;
 }
 
-/** The handler that a `customGuard` or `customReducer` names, given copies and giving one back. */
+/** The named handler as an operator, whose failure is an `internal-error`. Throws if there is none. */
 export function bindHandler(
-  operator: "customGuard" | "customReducer",
+  kind: HandlerKind,
   name: string,
   handlers: Handlers,
 ): (context: Value, input: Value) => Value {
-  const handler = own<Value>(handlers[`${operator}s`] ?? {}, name);
-  const isGuard = operator === "customGuard";
+  const isGuard = kind === "customGuard";
+  const table = isGuard ? handlers.customGuards : handlers.customReducers;
+  const handler = own<Value>(table ?? {}, name);
   const subject = `custom ${isGuard ? "guard" : "reducer"} '${name}'`;
   if (typeof handler !== "function") {
     throw new Error(`The machine names the ${subject}, but has no handler for it.`);

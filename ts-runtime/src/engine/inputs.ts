@@ -1,42 +1,64 @@
-/** The `input` keyword: how a value is tidied and tested when it is entered, and never again. */
+/** The keyword `input`: how a value is tidied and tested when it is entered, and never again. */
 
-import type { InputRules, Schema } from "../ir/document.js";
-import type { Json, Value } from "../ir/values.js";
-import { type Clock, dateOf, isDate } from "./dates.js";
-import { normalForm } from "./formats.js";
-import { matcher } from "./patterns.js";
+import type { InputRulesIr, Schema } from "../ir/document.js";
+import type { Json } from "../ir/values.js";
+import type { Clock } from "./clock.js";
+import { formatNamed } from "./keywords.js";
+import { needed } from "./missing.js";
 import { lower, upper } from "./text.js";
-import { localTime } from "./zones.js";
+import type { InputRules, SchemaFeatures } from "./validators.js";
 
 // pydantic strips Unicode's White_Space, which is neither what trim() nor what Python strips.
 const TRIMMED = /\P{White_Space}(.*\P{White_Space})?/su;
 const CASES = { lower, upper };
 
-/** The value that the schema's keywords are to see, or nothing if it has no normal form. */
-export function tidied({ items, format }: Schema, rules: InputRules, value: Value): Value {
-  if (Array.isArray(value)) {
-    const choices: Json[] = items?.enum;
-    const isValid = value.every((item) => choices.includes(item));
-    return isValid ? choices.filter((choice) => value.includes(choice)) : value;
+/** Throws if a rule needs a feature that is not given. */
+export function compileInputRules(
+  schema: Schema,
+  rules: InputRulesIr,
+  features: SchemaFeatures,
+): InputRules {
+  const { keywords, formats } = features;
+  // On a list, `normalize` means that it is a set, and there is no format.
+  const format = rules.normalize && schema.format ? formatNamed(schema.format, formats) : undefined;
+  const matches = rules.pattern
+    ? needed(keywords.pattern, "keyword 'pattern'").compile(rules.pattern, {}, formats)
+    : undefined;
+  const calendar = rules.past || rules.future ? calendarOf(features) : undefined;
+
+  function tidyText(given: string): string | undefined {
+    const text = rules.trim ? (given.match(TRIMMED)?.[0] ?? "") : given;
+    if (!format) return text;
+    const normal = format.normalize?.(text);
+    return normal && format.holds(normal) ? normal : undefined;
   }
-  const text = rules.trim ? (value.match(TRIMMED)?.[0] ?? "") : value;
-  return rules.normalize ? normalForm(format, text) : text;
+
+  function brokenRules(text: string, now: Clock | undefined): string[] {
+    const codes = matches && !matches(text) ? ["pattern"] : [];
+    if (now && calendar?.isDate(text)) {
+      if (rules.past && text >= calendar.dateIn(now(), rules.past)) codes.push("past");
+      if (rules.future && text <= calendar.dateIn(now(), rules.future)) codes.push("future");
+    }
+    return codes;
+  }
+
+  return {
+    tidy: (given) => (Array.isArray(given) ? asSet(given, schema.items?.enum) : tidyText(given)),
+    brokenRules,
+    inCase: (text) => (rules.case ? CASES[rules.case](text) : text),
+  };
 }
 
-type Code = "pattern" | "past" | "future";
-
-/** The codes of the tests that tidied text fails. */
-export function brokenRules(rules: InputRules, text: string, now: Clock | undefined): Code[] {
-  const { pattern, past, future } = rules;
-  const codes: Code[] = pattern && !matcher(pattern)(text) ? ["pattern"] : [];
-  if (now && isDate(text)) {
-    if (past && text >= dateOf(localTime(now(), past))) codes.push("past");
-    if (future && text <= dateOf(localTime(now(), future))) codes.push("future");
-  }
-  return codes;
+/** What the rules `past` and `future` need of the features `dates` and `zones`. */
+function calendarOf({ formats, operators }: SchemaFeatures) {
+  return {
+    isDate: formatNamed("date", formats).holds,
+    dateIn: needed(operators.dateIn, "time zones"),
+  };
 }
 
-/** As in pydantic, the case changes last, after the text has passed its tests. */
-export function inCase(rules: InputRules, text: string): string {
-  return rules.case ? CASES[rules.case](text) : text;
+/** Each choice once, in declared order. A list with any other item is left to be refused. */
+function asSet(given: Json[], choices: Json[]): Json[] {
+  const areAllChoices = given.every((item) => choices.includes(item));
+  return areAllChoices ? choices.filter((choice) => given.includes(choice)) : given;
 }

@@ -1,9 +1,9 @@
-/** A compiled journey: which pages are on the path, and which of them still need an answer. */
+/** A compiled journey, which knows the pages that are on the path and those that need an answer. */
 
-import type { Document, PageIr, Schema, SectionIr } from "../ir/document.js";
-import { pageSchema } from "../ir/journeys.js";
+import type { Document, EdgeIr, Expression, PageIr, SectionIr } from "../ir/document.js";
+import { pageEdge, pageSchema } from "../ir/journeys.js";
 import { adopt, type JsonObject, own, put, type Value } from "../ir/values.js";
-import type { Clock } from "./dates.js";
+import type { Clock } from "./clock.js";
 import {
   type Callables,
   compile,
@@ -12,156 +12,184 @@ import {
   type Frame,
 } from "./expressions.js";
 import { compileGuard, type Guard, issueOf } from "./guards.js";
-import { type PageProgress, type Progress, progressOf, sectionStatus } from "./progress.js";
+import { type PageProgress, type Progress, progressThrough, sectionStatus } from "./progress.js";
 import type { Issue } from "./results.js";
 import { CONTEXT_ROOM, MIGRATED, type Run, validate } from "./validation.js";
-import type { Validator } from "./validators.js";
+import type { Validator, ValidatorOf } from "./validators.js";
 import { newIssue } from "./wording/messages.js";
 
-const ANSWER_ROOM = CONTEXT_ROOM - 1;
+const ANSWER_ROOM = CONTEXT_ROOM - 1; // An answer is one level inside the context.
 
-interface Page {
+interface CompiledPage {
   name: string;
   title: string;
   when: Evaluate | undefined;
   checks: Guard[];
-  model: Validator;
+  /** That of the page's model. */
+  validator: Validator;
+  /** The edge that answering the page amounts to. */
+  edge: EdgeIr;
 }
 
-interface Section {
+interface CompiledSection {
   name: string;
   title: string;
   when: Evaluate | undefined;
-  pages: Page[];
+  pages: CompiledPage[];
 }
 
-export interface Journey {
-  sections: Section[];
-  /** The names of all of its pages, in declared order. */
-  names: string[];
+/** A context that has only answers that are on the path, and by page, those that were taken out. */
+export interface Pruned {
+  context: JsonObject;
+  setAside: JsonObject;
 }
 
 export function compileJourney(
   document: Document,
   state: string,
-  validatorOf: (schema: Schema) => Validator,
+  validatorOf: ValidatorOf,
   callables: Callables,
 ): Journey {
-  const common = ({ name, title, when }: SectionIr | PageIr) => ({
-    name,
-    title,
-    when: when === undefined ? when : compile(when, EDGE_VARIABLES, callables),
-  });
-  const compilePage = (page: PageIr) => ({
+  const compileCondition = (when: Expression) =>
+    when === undefined ? undefined : compile(when, EDGE_VARIABLES, callables);
+  const compilePage = (section: SectionIr, page: PageIr): CompiledPage => ({
+    name: page.name,
+    title: page.title,
+    when: compileCondition(page.when),
     checks: (page.checks ?? []).map((rule) => compileGuard(rule, callables)),
-    model: validatorOf(pageSchema(document, state, page.name)),
-    ...common(page),
+    validator: validatorOf(pageSchema(document, state, page.name)),
+    edge: pageEdge(state, section, page),
   });
   const sections = (document.journeys?.[state] ?? []).map((section) => ({
-    pages: section.pages.map(compilePage),
-    ...common(section),
+    name: section.name,
+    title: section.title,
+    when: compileCondition(section.when),
+    pages: section.pages.map((page) => compilePage(section, page)),
   }));
-  return { sections, names: sections.flatMap(({ pages }) => pages.map(({ name }) => name)) };
+  return new Journey(sections);
 }
 
-/**
- * The context with only the answers that are on the path, and those that were set aside.
- *
- * It goes from first to last, so no condition sees an answer that has left the path. With
- * `revalidate` the answers come from an older version: each gains its model's defaults, or is set
- * aside if that model refuses it.
- */
-export function prune(
-  journey: Journey,
-  given: JsonObject,
-  revalidate?: boolean,
-): [context: JsonObject, setAside: JsonObject] {
-  let context = given;
-  const setAside = {};
-  const frame: Frame = [context];
-  for (const section of journey.sections) {
-    const isNeeded = holds(section, frame);
-    for (const page of section.pages) {
-      const isOnPath = isNeeded && holds(page, frame);
-      if (isOnPath && !revalidate) continue;
-      const answer = own(context, page.name) ?? null;
-      if (answer === null) continue;
-      const kept = isOnPath ? revalidated(page.model, answer) : null;
-      if (context === given) frame[0] = context = { ...given };
-      put(context, page.name, kept);
-      if (kept === null) put(setAside, page.name, adopt(answer, ANSWER_ROOM));
-    }
+export class Journey {
+  private readonly sections: CompiledSection[];
+  /** All of its pages, in declared order. */
+  readonly pages: CompiledPage[];
+  readonly pageNames: string[];
+
+  constructor(sections: CompiledSection[]) {
+    this.sections = sections;
+    this.pages = sections.flatMap((section) => section.pages);
+    this.pageNames = this.pages.map((page) => page.name);
   }
-  return [context, setAside];
+
+  /**
+   * Sets aside the answers that are off the path. If nothing changes, the context is `given` itself.
+   *
+   * It goes from the first page to the last, so no condition sees an answer that has left the path.
+   * With `revalidate` the answers may come from an older version: each gains its model's defaults,
+   * or is set aside if that model refuses it.
+   */
+  prune(given: JsonObject, { revalidate = false } = {}): Pruned {
+    let context = given;
+    const setAside = {};
+    const frame: Frame = [context];
+    for (const section of this.sections) {
+      const isSectionOnPath = isAsked(section, frame);
+      for (const page of section.pages) {
+        const isOnPath = isSectionOnPath && isAsked(page, frame);
+        if (isOnPath && !revalidate) continue;
+        const answer = answerTo(page, context);
+        if (answer === null) continue;
+        const kept = isOnPath ? revalidated(page.validator, answer) : null;
+        if (context === given) {
+          context = { ...given };
+          frame[0] = context;
+        }
+        put(context, page.name, kept);
+        if (kept === null) put(setAside, page.name, adopt(answer, ANSWER_ROOM));
+      }
+    }
+    return { context, setAside };
+  }
+
+  /** By page, copies of the answers that one context holds and a later one does not. */
+  answersLost(before: JsonObject, after: JsonObject): JsonObject {
+    const lost = this.pages.filter(
+      (page) => answerTo(page, before) !== null && answerTo(page, after) === null,
+    );
+    return Object.fromEntries(lost.map(({ name }) => [name, adopt(before[name], ANSWER_ROOM)]));
+  }
+
+  progress(context: JsonObject, now: Clock): Progress {
+    const frame: Frame = [context];
+    const pages: Record<string, PageProgress> = Object.create(null);
+    const path: string[] = [];
+    const sections = this.sections.map((section) => {
+      const names: string[] = [];
+      const ofSection: PageProgress[] = [];
+      for (const page of isAsked(section, frame) ? section.pages : []) {
+        if (!isAsked(page, frame)) continue;
+        const progress = pageProgress(page, context, now);
+        pages[page.name] = progress;
+        path.push(page.name);
+        names.push(page.name);
+        ofSection.push(progress);
+      }
+      const { name, title } = section;
+      return { name, title, status: sectionStatus(ofSection), pages: names };
+    });
+    return progressThrough(sections, pages, path, this.pageNames);
+  }
+
+  /** One issue for each page on the path that is unanswered or needs attention. */
+  unfinished(context: JsonObject, now: Clock): Issue[] {
+    const { path, pages } = this.progress(context, now);
+    return path.flatMap((name) => {
+      const { title, status, issue } = pages[name] as PageProgress;
+      if (status === "answered") return [];
+      if (issue) return { ...issue, path: [name] };
+      return newIssue([name], "required.page", { field: title });
+    });
+  }
 }
 
-function holds({ when }: Section | Page, frame: Frame): boolean {
+/** Whether the condition of a section or a page holds, if it has one. */
+function isAsked({ when }: CompiledSection | CompiledPage, frame: Frame): boolean {
   return !when || when(frame);
 }
 
-/** Copies of the answers that one context holds and a later one does not. */
-export function answersLost(journey: Journey, before: JsonObject, after: JsonObject): JsonObject {
-  const lost = journey.names.filter(
-    (name) => own(before, name) != null && own(after, name) == null,
-  );
-  return Object.fromEntries(lost.map((name) => [name, adopt(before[name], ANSWER_ROOM)]));
+/** Null if the page is unanswered. */
+function answerTo(page: CompiledPage, context: JsonObject): Value {
+  return own(context, page.name) ?? null;
 }
 
-export function progress(journey: Journey, context: JsonObject, now: Clock): Progress {
-  const frame: Frame = [context];
-  const pages: Record<string, PageProgress> = Object.create(null);
-  const path: string[] = [];
-  const sections = journey.sections.map((section) => {
-    const asked = holds(section, frame) ? section.pages.filter((page) => holds(page, frame)) : [];
-    const each = asked.map((page) => {
-      path.push(page.name);
-      pages[page.name] = pageProgress(page, context, now);
-      return pages[page.name] as PageProgress;
-    });
-    const { name, title } = section;
-    return { name, title, status: sectionStatus(each), pages: asked.map((page) => page.name) };
-  });
-  return progressOf(sections, pages, path, journey.names);
-}
-
-/** One issue for each page on the path that is unanswered or needs attention. */
-export function unfinished(journey: Journey, context: JsonObject, now: Clock): Issue[] {
-  const { path, pages } = progress(journey, context, now);
-  return path.flatMap((name) => {
-    const { title, status, issue } = pages[name] as PageProgress;
-    if (status === "answered") return [];
-    return issue ? { ...issue, path: [name] } : newIssue([name], "required.page", { field: title });
-  });
-}
-
-/** A copy of an older answer with the model's defaults filled in, or null if it is refused. */
-export function revalidated(model: Validator, answer: Value): Value {
+/** A copy of an older answer with its model's defaults filled in, or null if the model refuses it. */
+export function revalidated(validator: Validator, answer: Value): Value {
   const copy = adopt(answer, ANSWER_ROOM);
   const run: Run = { mode: MIGRATED, issues: [] };
   try {
-    const accepted = validate(model, copy, ANSWER_ROOM, run, []);
+    const accepted = validate(validator, copy, ANSWER_ROOM, run, []);
     return run.issues.length ? null : accepted;
   } catch {
     return null; // A new formula has no value for this answer. The rest of the draft must open.
   }
 }
 
-function pageProgress(
-  { name, title, checks }: Page,
-  context: JsonObject,
-  now: Clock,
-): PageProgress {
-  const answer = own(context, name) ?? null;
+function pageProgress(page: CompiledPage, context: JsonObject, now: Clock): PageProgress {
+  const { title, checks } = page;
+  const answer = answerTo(page, context);
   if (answer === null) return { title, status: "unanswered", issue: null };
-  const failed = checks.find((check) => !passes(check, context, answer, now));
-  if (failed) return { title, status: "needs-attention", issue: issueOf(failed) };
+  for (const check of checks) {
+    if (!passes(check, [context, answer, now])) {
+      return { title, status: "needs-attention", issue: issueOf(check) };
+    }
+  }
   return { title, status: "answered", issue: null };
 }
 
-function passes(check: Guard, context: JsonObject, answer: Value, now: Clock): boolean {
+function passes(check: Guard, frame: Frame): boolean {
   try {
-    return check.holds([context, answer, now]);
+    return check.holds(frame);
   } catch {
-    return false; // An earlier answer has changed, and the check can no longer vouch for it.
+    return false; // An earlier answer has changed, so that the check has no value any more.
   }
 }

@@ -1,10 +1,11 @@
-/** The public face of the engine: total operations on snapshots. */
+/** The public face of the engine: a machine, whose methods return their refusals. */
 
 import { loadDocument } from "../ir/loading.js";
-import { type FormMethods, formMethods } from "./forms/methods.js";
+import { combineFeatures, type Features } from "./features.js";
 import type { Handlers } from "./handlers.js";
 import { compileProgram, PROGRAM, type Program } from "./program.js";
 import type { Progress } from "./progress.js";
+import { rehydrate } from "./rehydration.js";
 import {
   internalError,
   type Rehydrated,
@@ -13,12 +14,13 @@ import {
   type Transitioned,
 } from "./results.js";
 import type { InputArguments, LooseSpec, Spec, TriggerOf } from "./spec.js";
-import { canonicalJson, isInOrder } from "./wire.js";
+import { progressOf, routesFrom, takeEdge } from "./transitions.js";
+import { serialize } from "./wire.js";
 
 type AdvanceArguments<Input> = InputArguments<Input, [options?: { now?: Date | undefined }]>;
 
 /** A flow's definition. It holds no running state, so one serves a whole app. */
-export interface Machine<S extends Spec = LooseSpec> extends FormMethods<S> {
+export interface Machine<S extends Spec = LooseSpec> {
   /** The name that its snapshots carry. */
   readonly id: S["id"];
   /** The version that its snapshots carry. Older ones are migrated by `rehydrate`. */
@@ -27,7 +29,10 @@ export interface Machine<S extends Spec = LooseSpec> extends FormMethods<S> {
   readonly schemaHash: string | undefined;
   /** The snapshot that every flow starts from. */
   initial(): Snapshot<S>;
-  /** Takes the first edge whose guards hold. Never throws, and changes nothing it is given. */
+  /**
+   * Takes the first edge for the trigger whose guards hold, and gives the new snapshot or a refusal.
+   * It never throws, changes nothing that it is given, and shares no data with its arguments.
+   */
   advance<Trigger extends TriggerOf<S>>(
     snapshot: Snapshot<S>,
     trigger: Trigger,
@@ -39,35 +44,33 @@ export interface Machine<S extends Spec = LooseSpec> extends FormMethods<S> {
     trigger: Trigger,
     ...rest: AdvanceArguments<S["triggers"][Trigger]>
   ): boolean;
-  /** The names with an edge out of the snapshot's state, in declared order. */
+  /** The triggers and pages that have an edge out of the snapshot's state, in declared order. */
   triggers(snapshot: Snapshot<S>): TriggerOf<S>[];
   /**
    * The path through a journey, and what is left to answer. Any other state has no pages, and is
    * complete if it is committed. Throws for a snapshot that `advance` would not take.
    */
   progress(snapshot: Snapshot<S>, options?: { now?: Date | undefined }): Progress<S>;
-  /** Reads a stored snapshot, migrating an older one. Never throws. */
+  /** Reads and checks a stored snapshot, and migrates one of an older version. It never throws. */
   rehydrate(text: string | Uint8Array): Rehydrated<S> | Rejected;
-  /** The canonical wire, which is the same in every engine. */
+  /** The snapshot as canonical JSON text, which is the same in every engine, byte for byte. */
   serialize(snapshot: Snapshot<S>): string;
 }
 
-/**
- * A machine from an IR that Python wrote, as JSON text or an object.
- * Throws for another IR format, an unknown operator or a missing handler.
- */
-export function machineFromIr<S extends Spec = LooseSpec>(
+/** A machine with just these features of the engine. Throws if the IR uses any other. */
+export function buildMachine(
   ir: string | object,
-  handlers?: Handlers,
-): Machine<S>;
-export function machineFromIr(ir: string | object, handlers: Handlers = {}): Machine {
+  features: readonly Partial<Features>[],
+  handlers: Handlers = {},
+): Machine {
   const document = loadDocument(ir);
+  const program = compileProgram(document, combineFeatures(features), handlers);
   const { id, version, schemaHash } = document;
-  const program = compileProgram(document, handlers);
+  const initialText = JSON.stringify({ machine: id, version, ...document.initial });
 
   const advance: Machine["advance"] = (snapshot, trigger, input, options) => {
     try {
-      return program.step(snapshot, trigger, input, options?.now)[1];
+      return takeEdge(program, snapshot, trigger, input, options?.now).result;
     } catch (error) {
       return internalError(error);
     }
@@ -75,41 +78,34 @@ export function machineFromIr(ir: string | object, handlers: Handlers = {}): Mac
 
   const machine: Machine & { [PROGRAM]: Program } = {
     [PROGRAM]: program,
-    ...formMethods(program),
     id,
     version,
     schemaHash,
-    initial: () =>
-      program.rehydrate(JSON.stringify({ machine: id, version, ...document.initial })).snapshot,
+    initial: () => rehydrate(program, initialText).snapshot,
     advance,
     can: (...call) => advance(...call).ok,
     triggers(snapshot) {
       try {
-        return [...(program.routesFrom(snapshot)?.keys() ?? [])];
+        return [...(routesFrom(program, snapshot)?.keys() ?? [])];
       } catch {
         return [];
       }
     },
     progress(snapshot, options) {
       try {
-        return program.progress(snapshot, options?.now);
+        return progressOf(program, snapshot, options?.now);
       } catch (error) {
         throw new TypeError(internalError(error).message);
       }
     },
     rehydrate(text) {
       try {
-        return program.rehydrate(text);
+        return rehydrate(program, text);
       } catch (error) {
         return internalError(error);
       }
     },
-    serialize({ machine, version, state, context }) {
-      // The envelope's order is fixed, not sorted.
-      if (isInOrder(context)) return JSON.stringify({ machine, version, state, context });
-      const opening = JSON.stringify({ machine, version, state }).slice(0, -1);
-      return `${opening},"context":${canonicalJson(context)}}`;
-    },
+    serialize,
   };
   return machine;
 }

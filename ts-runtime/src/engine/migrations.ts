@@ -1,128 +1,125 @@
-/** Brings an older snapshot's state and context up to the current version. */
+/** Machine migrations, which bring the state and context of an older snapshot up to date. */
 
 import { storedSchema, submittedSchema, withKeptFormulas } from "../ir/committed.js";
-import {
-  type Document,
-  type MigrationIr,
-  type Position,
-  type Schema,
-  stateAfter,
-  stepsFrom,
-} from "../ir/document.js";
-import { fieldsOf, resolve } from "../ir/schemas.js";
+import type { Document, MigrationIr, Position, Schema } from "../ir/document.js";
+import { fieldsOf, formulaOf, resolve } from "../ir/schemas.js";
 import { has, isPlain, type JsonObject, mapValues, own, put, type Value } from "../ir/values.js";
 import { admitContext } from "./admission.js";
 import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
-import { type Journey, prune, revalidated } from "./journeys.js";
-import { refuse, type Snapshot } from "./results.js";
+import { type Journey, revalidated } from "./journeys.js";
+import type { Snapshot } from "./results.js";
+import { refuseUnknownState, refuseVersion } from "./snapshots.js";
 import { MIGRATED, STORED } from "./validation.js";
-import { hasFormula, type Validator } from "./validators.js";
+import type { Validator, ValidatorOf } from "./validators.js";
 
-/** A snapshot on its way to the current version, with the answers set aside so far. */
+/** A state and its valid context at the current version, with the answers that were set aside. */
 export interface Migrated extends Position {
   setAside: JsonObject;
 }
 
-/** Gives `migrate`, which makes a valid context at the current version, and may change the old. */
-export function migrations(
+/** Migrates a snapshot of another version, or throws a refusal. It may change what it is given. */
+export type Migrate = (stored: Snapshot) => Migrated;
+
+export function compileMigrations(
   document: Document,
-  validatorOf: (schema: Schema) => Validator,
+  validatorOf: ValidatorOf,
   callables: Callables,
   journeys: Map<string, Journey>,
-): (stored: Snapshot) => Migrated {
-  const current = document.version;
-  const moves = new Map(
+): Migrate {
+  // Only old snapshots need most of these validators, so each is compiled when the first comes.
+  const lazily = (makeSchema: () => Schema) => once(() => validatorOf(makeSchema()));
+  const movesByVersion = new Map(
     document.migrations.map(({ from, states }) => [
       from,
       mapValues(states, ({ schema, context }) => ({
         validator: validatorOf(schema),
-        keptValidator: once(() => validatorOf(withKeptFormulas(schema, document.$defs))),
+        keepingFormulas: lazily(() => withKeptFormulas(schema, document.$defs)),
         reduce: compile(context, EDGE_VARIABLES, callables),
       })),
     ]),
   );
-  // Only old snapshots need these, so each is compiled when the first such snapshot comes.
-  const finalValidators = new Map(
-    Object.keys(document.states).map((state) => [
-      state,
-      {
-        kept: once(() => validatorOf(storedSchema(document, state))),
-        reworked: once(() => validatorOf(submittedSchema(document, state))),
-        givenFields: once(() => validatorOf(leaveOutPagesAndRules(state))),
-      },
-    ]),
-  );
-  let oldest = current;
-  while (moves.has(oldest - 1)) oldest--;
+  const finalValidators = mapValues(document.states, (schema, state) => ({
+    keepingFormulas: lazily(() => storedSchema(document, state)),
+    recomputingFormulas: lazily(() => submittedSchema(document, state)),
+    withoutPagesOrRules: lazily(() =>
+      withoutPagesOrRules(resolve(schema, document.$defs), journeys.get(state) as Journey),
+    ),
+  }));
+  let oldestVersion = document.version;
+  while (movesByVersion.has(oldestVersion - 1)) oldestVersion--;
 
-  function migrate({ version, state, context }: Snapshot): Migrated {
-    if (version < oldest || version > current) {
-      const message = `Version ${version} cannot be brought to version ${current}.`;
-      refuse("version-mismatch", message);
-    }
+  return function migrate({ version, state, context }) {
+    if (version < oldestVersion || version > document.version) refuseVersion(document, version);
     const steps = stepsFrom(document, version);
     const destination = steps.reduce((name, step) => stateAfter(step, name), state);
     const journey = journeys.get(destination);
+    // A committed snapshot is a fact, so its derived fields stand until a step rebuilds it.
     let keepsFormulas = document.committed.includes(destination);
 
     const setAside: JsonObject = {};
     for (const step of steps) {
-      const move = moves.get(step.from)?.get(state);
+      const move = movesByVersion.get(step.from)?.get(state);
       state = stateAfter(step, state);
       if (move) {
-        const isFirst = step.from === version;
-        if (journey && !isFirst) setAsideRefused(move.validator, journey, context, setAside);
-        const validator = keepsFormulas ? move.keptValidator() : move.validator;
-        context = move.reduce([admitContext(validator, context, isFirst ? STORED : MIGRATED)]);
+        const isAsStored = step.from === version;
+        if (journey && !isAsStored) setAsideRefused(move.validator, journey, context, setAside);
+        const validator = keepsFormulas ? move.keepingFormulas() : move.validator;
+        context = move.reduce([admitContext(validator, context, isAsStored ? STORED : MIGRATED)]);
         keepsFormulas = false;
-      } else edit(step, context, state);
-      edit(step, setAside);
+      } else {
+        applyEdits(step, context, state);
+      }
+      applyEdits(step, setAside);
     }
-    const validators = finalValidators.get(state) ?? unknownState(document);
 
-    let offPath: JsonObject = {};
-    if (journey) {
-      // A condition may read a field that is new, so the defaults come before the path.
-      [context, offPath] = prune(
-        journey,
-        admitContext(validators.givenFields(), context, MIGRATED),
-        true,
-      );
-    }
-    context = admitContext(
-      keepsFormulas ? validators.kept() : validators.reworked(),
-      context,
-      MIGRATED,
+    const validators = finalValidators.get(state) ?? refuseUnknownState(document);
+    // A condition may read a field that is new, so the defaults come before the path.
+    const pruned = journey?.prune(
+      admitContext(validators.withoutPagesOrRules(), context, MIGRATED),
+      { revalidate: true },
     );
-    return { state, context, setAside: { ...setAside, ...offPath } };
-  }
-
-  /** A journey's state with its other fields alone. A page that is missing is unanswered. */
-  function leaveOutPagesAndRules(state: string): Schema {
-    const { names } = journeys.get(state) as Journey;
-    const given = fieldsOf(resolve(document.states[state] as Schema, document.$defs)).filter(
-      ([, field]) => !hasFormula(field),
-    );
+    const validator = keepsFormulas ? validators.keepingFormulas : validators.recomputingFormulas;
     return {
-      properties: Object.fromEntries(
-        given.map(([name, field]) => [name, names.includes(name) ? { default: null } : field]),
-      ),
-      required: given.filter(([, , required]) => required).map(([name]) => name),
+      state,
+      context: admitContext(validator(), pruned ? pruned.context : context, MIGRATED),
+      setAside: { ...setAside, ...pruned?.setAside },
     };
-  }
-
-  return migrate;
+  };
 }
 
-/** A page that an earlier step outdated is asked again, and does not fail the old class. */
+/** The declared migration steps that a snapshot of this version goes through, in order. */
+function stepsFrom(document: Document, version: number): MigrationIr[] {
+  return document.migrations.filter((step) => step.from >= version).sort((a, b) => a.from - b.from);
+}
+
+/** The state that a migration step leaves a snapshot of `state` in. */
+function stateAfter(step: MigrationIr, state: string): string {
+  return own(step.states, state)?.to ?? own(step.reopens ?? {}, state) ?? state;
+}
+
+/**
+ * The schema of a journey's state, less its invariants and derived fields. Any answer to a page
+ * passes, and a page that is missing becomes unanswered.
+ */
+function withoutPagesOrRules(schema: Schema, { pageNames }: Journey): Schema {
+  const given = fieldsOf(schema).filter(([, field]) => formulaOf(field) === undefined);
+  return {
+    properties: Object.fromEntries(
+      given.map(([name, field]) => [name, pageNames.includes(name) ? { default: null } : field]),
+    ),
+    required: given.filter(([, , isRequired]) => isRequired).map(([name]) => name),
+  };
+}
+
+/** An answer that an earlier step outdated is asked again, and does not fail the next step. */
 function setAsideRefused(
-  old: Validator,
+  oldState: Validator,
   journey: Journey,
   context: JsonObject,
   setAside: JsonObject,
-) {
-  for (const { name, validator } of old.fields.values()) {
-    const answer = journey.names.includes(name) ? own(context, name) : null;
+): void {
+  for (const { name, validator } of oldState.fields.values()) {
+    const answer = journey.pageNames.includes(name) ? own(context, name) : null;
     if (answer != null && revalidated(validator, answer) === null) {
       put(setAside, name, answer);
       put(context, name, null);
@@ -130,29 +127,28 @@ function setAsideRefused(
   }
 }
 
-export function unknownState(document: Document): never {
-  refuse("unknown-state", `The snapshot's state is not one of ${document.id}.`);
-}
-
-/** Makes the step's edits for a context of this state, or all of them if none is given. */
-function edit(step: MigrationIr, value: JsonObject, state?: string): void {
+/** Renames and drops fields in place: as the step says for this state, or else for every state. */
+function applyEdits(step: MigrationIr, value: JsonObject, state?: string): void {
   for (const { path, to, states } of step.edits ?? []) {
-    if (state === undefined || states.includes(state)) rename(value, path, to);
+    if (state === undefined || states.includes(state)) renameOrDrop(value, path, to);
   }
 }
 
-function rename(value: Value, path: string[], to: string | null): void {
-  const [name, ...rest] = path as [string, ...string[]];
+/** A path goes through every item of a list. A rename never overwrites another field. */
+function renameOrDrop(value: Value, path: string[], newName: string | null): void {
   if (Array.isArray(value)) {
-    for (const item of value) rename(item, path, to);
-  } else if (isPlain(value) && has(value, name)) {
-    if (rest.length) rename(value[name], rest, to);
-    else if (to === null) delete value[name];
-    else if (!has(value, to)) {
-      // Nothing is ever overwritten.
-      put(value, to, value[name]);
-      delete value[name];
-    }
+    for (const item of value) renameOrDrop(item, path, newName);
+    return;
+  }
+  const [name, ...rest] = path as [string, ...string[]];
+  if (!isPlain(value) || !has(value, name)) return;
+  if (rest.length) {
+    renameOrDrop(value[name], rest, newName);
+  } else if (newName === null) {
+    delete value[name];
+  } else if (!has(value, newName)) {
+    put(value, newName, value[name]);
+    delete value[name];
   }
 }
 

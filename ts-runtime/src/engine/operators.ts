@@ -1,27 +1,23 @@
-/** The operators that are functions of their operands' values. Python has most of them built in. */
+/**
+ * The operators that nearly every machine uses. Each gives what Python would give.
+ *
+ * The others come with features, from `arithmetic.ts`, `collections.ts`, `text.ts`, `dates.ts` and
+ * `zones.ts`. Those that do not evaluate all of their operands are in `expressions.ts`.
+ */
 
-import { has, isType, OBJECT, own, typeBit, type Value, wireOrder } from "../ir/values.js";
-import {
-  addDays,
-  addMonths,
-  addSeconds,
-  dateOf,
-  daysBetween,
-  instant,
-  makeDate,
-  sinceMidnight,
-  yearsBetween,
-} from "./dates.js";
-import { exactSum, finite, floorDiv, fsum, mod, roundTo, roundWhole, safe } from "./numbers.js";
+import { has, isType, OBJECT, own, typeBit, type Value } from "../ir/values.js";
+import { exactSum, safe } from "./numbers.js";
 import { fault } from "./results.js";
-import { join, lower, replace, split, strip, upper } from "./text.js";
-import { localTime } from "./zones.js";
 
-/** Python's `==`: deep, and with true equal to 1. */
+/** A function of the values of its operands. */
+export type Operator = (...operands: Value[]) => Value;
+export type Operators = Record<string, Operator>;
+
+const SURROGATE = /[\ud800-\udfff]/;
+
+/** Python's `==`, which is deep, and for which true equals 1. */
 export function equal(a: Value, b: Value): boolean {
-  if (!a || !b || typeof a !== "object" || typeof b !== "object") {
-    return (typeof a === "boolean" ? +a : a) === (typeof b === "boolean" ? +b : b);
-  }
+  if (!isContainer(a) || !isContainer(b)) return booleanAsNumber(a) === booleanAsNumber(b);
   return (
     Array.isArray(a) === Array.isArray(b) &&
     len(a) === len(b) &&
@@ -29,22 +25,25 @@ export function equal(a: Value, b: Value): boolean {
   );
 }
 
-/** The sequence, indexed by code point. Most strings are so already. */
-function itemsOf(sequence: Value): Value {
-  return typeof sequence === "string" && /[\ud800-\udfff]/.test(sequence)
-    ? [...sequence]
-    : sequence;
+function isContainer(value: Value): boolean {
+  return typeof value === "object" && value !== null;
 }
 
-/** Items of `sequence`, as a sequence of its kind. */
-function like(sequence: Value, items: Value): Value {
-  return typeof sequence === "string" ? [...items].join("") : items;
+function booleanAsNumber(value: Value): Value {
+  return typeof value === "boolean" ? Number(value) : value;
 }
 
+/** A list as it is, or a text as something that is indexed by code point, as Python's is. */
+export function itemsOf(sequence: Value): Value {
+  return typeof sequence === "string" && SURROGATE.test(sequence) ? [...sequence] : sequence;
+}
+
+/** The number of an object's keys, of a list's items, or of a text's code points. */
 export function len(value: Value): number {
   return (typeBit(value) === OBJECT ? Object.keys(value) : itemsOf(value)).length;
 }
 
+/** The result of a lookup, or a fault if there was no such item. */
 export function found(item: Value): Value {
   return item === undefined ? fault() : item;
 }
@@ -53,21 +52,12 @@ function index(container: Value, at: Value): Value {
   return found(typeof at === "string" ? own(container, at) : itemsOf(container).at(at));
 }
 
-function step(sequence: Value, stride: number): Value {
-  const items = [...(stride ? sequence : fault())];
-  if (stride < 0) items.reverse();
-  return like(
-    sequence,
-    items.filter((_, position) => position % stride === 0),
-  );
-}
-
 function contains(container: Value, item: Value): boolean {
   if (Array.isArray(container)) return container.some((other) => equal(other, item));
   return typeof container === "string" ? container.includes(item) : has(container, item);
 }
 
-export const OPERATORS: Record<string, (...operands: Value[]) => Value> = {
+export const OPERATORS: Operators = {
   not: (a) => !a,
   eq: equal,
   ne: (a, b) => !equal(a, b),
@@ -79,57 +69,11 @@ export const OPERATORS: Record<string, (...operands: Value[]) => Value> = {
   sub: (a, b) => safe(a - b),
   mul: (a, b) => safe(a * b),
   sum: exactSum,
-  fadd: (a, b) => finite(a + b),
-  fsub: (a, b) => finite(a - b),
-  fmul: (a, b) => finite(a * b),
-  fsum,
-  div: (a, b) => finite(a / b),
-  floorDiv,
-  mod,
-  neg: (a) => -a,
-  abs: Math.abs,
-  round: roundWhole,
-  roundTo,
-  // biome-ignore-start lint/complexity/useMathMinMax: the items may be dates
-  min: (items: Value[]) => items.reduce((a, b) => (b < a ? b : a)),
-  max: (items: Value[]) => items.reduce((a, b) => (b > a ? b : a)),
-  // biome-ignore-end lint/complexity/useMathMinMax: the items may be dates
-  sorted: (items: Value[]) => [...items].sort((a, b) => +(a > b) - +(a < b)),
   list: (...items) => items,
   len,
   index,
-  slice: (a, start, end) => like(a, itemsOf(a).slice(start, end ?? undefined)),
-  step,
   concat: (first, ...rest) => first.concat(...rest),
   contains,
-  flatten: (lists) => lists.flat(),
-  enumerate: (items: Value[]) => items.map((item, position) => [position, item]),
-  entries: (object) => wireOrder(object).map((key) => [key, object[key]]),
-  fromEntries: Object.fromEntries,
   merge: (a, b) => ({ ...a, ...b }),
   isType,
-  startsWith: (a, b) => a.startsWith(b),
-  endsWith: (a, b) => a.endsWith(b),
-  strip,
-  lower,
-  upper,
-  split,
-  replace,
-  join,
-  decimal: String,
-  utf16Length: (text) => text.length,
-  uuid: (text) => text.toLowerCase(),
-  year: (text) => +text.slice(0, 4),
-  month: (text) => +text.slice(5, 7),
-  day: (text) => +text.slice(8, 10),
-  dateOf,
-  dateIn: (dateTime, zone) => dateOf(localTime(dateTime, zone)),
-  makeDate,
-  instant,
-  sinceMidnight,
-  addDays,
-  addSeconds,
-  addMonths,
-  daysBetween,
-  yearsBetween,
 };

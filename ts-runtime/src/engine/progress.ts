@@ -22,6 +22,7 @@ export interface SectionProgress<S extends Spec = LooseSpec> {
 export interface Progress<S extends Spec = LooseSpec> {
   /** The first page on the path that is unanswered or needs attention. */
   next: PageOf<S> | null;
+  /** Whether every page on the path is answered, and passes its checks. */
   complete: boolean;
   sections: SectionProgress<S>[];
   /** Each page on the path, by name. */
@@ -34,19 +35,29 @@ export interface Progress<S extends Spec = LooseSpec> {
   after(page: PageOf<S>): PageOf<S> | null;
 }
 
-/** `pages` has those on the path, and no prototype. `declared` names every page. */
-export function progressOf(
+/** The progress of a state that is no journey. */
+export function progressWithoutPages(isCommitted: boolean): Progress {
+  return { ...progressThrough([], Object.create(null), [], []), complete: isCommitted };
+}
+
+/** `pages` has those on the path, and no prototype. `declared` names every page, in order. */
+export function progressThrough(
   sections: SectionProgress[],
   pages: Record<string, PageProgress>,
   path: string[],
   declared: string[],
 ): Progress {
   const next = path.find((name) => pages[name]?.status !== "answered") ?? null;
-  const firstOnPath = (names: string[]) => names.find((name) => name in pages) ?? null;
 
-  function position(page: string): number {
-    if (!declared.includes(page)) throw new RangeError(`'${page}' is not a page of this journey.`);
-    return declared.indexOf(page);
+  /** Looks through the declared pages from this one, backwards if `direction` is -1. */
+  function neighbourOnPath(page: string, direction: 1 | -1): string | null {
+    const start = declared.indexOf(page);
+    if (start < 0) throw new RangeError(`'${page}' is not a page of this journey.`);
+    for (let at = start + direction; at >= 0 && at < declared.length; at += direction) {
+      const name = declared[at] as string;
+      if (name in pages) return name;
+    }
+    return null;
   }
 
   return {
@@ -55,8 +66,8 @@ export function progressOf(
     sections,
     pages,
     path,
-    before: (page) => firstOnPath(declared.slice(0, position(page)).reverse()),
-    after: (page) => firstOnPath(declared.slice(position(page) + 1)),
+    before: (page) => neighbourOnPath(page, -1),
+    after: (page) => neighbourOnPath(page, 1),
   };
 }
 

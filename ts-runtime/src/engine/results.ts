@@ -1,10 +1,10 @@
-/** What the engine's operations take and give. */
+/** Snapshots, issues and the results of the engine's operations, and how a refusal is thrown. */
 
 import type { Json, JsonObject, Path, Value } from "../ir/values.js";
 import type { Template } from "../ir/wording.js";
 import type { LooseSpec, PageOf, Spec, StateOf } from "./spec.js";
 
-/** All there is to one running flow. Checking `state` narrows `context`. */
+/** The whole of one running flow, as plain data. Checking `state` narrows `context`. */
 export type Snapshot<S extends Spec = LooseSpec> = {
   [State in StateOf<S>]: {
     machine: S["id"];
@@ -14,7 +14,7 @@ export type Snapshot<S extends Spec = LooseSpec> = {
   };
 }[StateOf<S>];
 
-/** One thing wrong with one field. `path` and `code` are contract; `message` is for people. */
+/** One thing wrong with one field. Programs may rely on `path` and `code`. `message` is for people. */
 export interface Issue {
   path: Path;
   code: string;
@@ -50,7 +50,7 @@ export interface Rehydrated<S extends Spec = LooseSpec> {
   setAside: SetAside<S>;
 }
 
-/** An operation was refused. `code` is contract; `message` is for people. */
+/** An operation was refused. Programs may rely on `code`. `message` is for people. */
 export interface Rejected {
   ok: false;
   code: string;
@@ -64,7 +64,10 @@ export function rejected(code: string, message: string, issues: Issue[] = []): R
 
 const refusals = new WeakSet();
 
-/** Throws a rejection up to the public method that returns it. No Error, to spare the stack trace. */
+/**
+ * Throws a refusal up to the public method that returns it. It is no Error, since a stack trace
+ * would cost more than the rest of the step.
+ */
 export function refuse(code: string, message: string, issues?: Issue[]): never {
   const refusal = rejected(code, message, issues);
   refusals.add(refusal);
@@ -75,14 +78,18 @@ export function isRefusal(error: Value): error is Rejected {
   return refusals.has(error);
 }
 
-/** A refusal as it is. The text of any other fault is left out, as it may quote a context. */
+/**
+ * The refusal for anything that was thrown. A refusal stays as it is, and all else becomes an
+ * `internal-error` without its own text, which may quote a context.
+ */
 export function internalError(error: Value): Rejected {
   return isRefusal(error) ? error : rejected("internal-error", "The machine's logic failed.");
 }
 
-const FAULT = new RangeError(); // Made once, since a stack trace costs more than many steps.
+// It is made only once, since a stack trace costs more than many steps.
+const FAULT = new RangeError();
 
-/** Ends an expression that has no value, or a shortcut that gives up. */
+/** Ends an expression that has no value, or a fast check that gives up. */
 export function fault(): never {
   throw FAULT;
 }

@@ -1,11 +1,13 @@
 /** Operators on text. Each gives Python's answer, and the same one in every browser. */
 
+import type { Keyword } from "./keywords.js";
+import type { Operators } from "./operators.js";
 import { fault } from "./results.js";
 
 const MAX_TEXT_LENGTH = 1_000_000;
 
-// A run of what Python does not call white space. Beside that, \s lacks U+001C to U+001F and
-// U+0085, and has U+FEFF.
+// A run of what Python does not call white space. Unlike Python's, JavaScript's \s lacks U+001C to
+// U+001F and U+0085, and has U+FEFF.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Python calls these white space
 const WORD = /(?:[^\s\x1c-\x1f\x85]|\ufeff)+/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: as above
@@ -37,9 +39,10 @@ function capitalOf(character: string): string {
   return capital.match(CASED_RUN) ? capital : character;
 }
 
-/** At white space if there is no separator. A negative `most` allows any number of splits. */
+/** Splits at white space if `separator` is null. A negative `most` allows any number of splits. */
 export function split(text: string, separator: string | null, most: number): string[] {
-  if (separator !== null) return limited(text.split(separator || fault()), separator, most);
+  if (separator === "") fault();
+  if (separator !== null) return limited(text.split(separator), separator, most);
   const words: string[] = [];
   for (const word of text.matchAll(WORD)) {
     if (words.length === most) return [...words, text.slice(word.index)];
@@ -54,13 +57,14 @@ function limited(parts: string[], separator: string, most: number): string[] {
   return [...parts.slice(0, most), parts.slice(most).join(separator)];
 }
 
-export function replace(text: string, old: string, replacement: string, most: number): string {
+function replace(text: string, old: string, replacement: string, most: number): string {
   // Python finds the empty string before each code point, and at the end.
-  return join(replacement, limited(old ? text.split(old) : ["", ...text, ""], old, most));
+  const parts = old ? text.split(old) : ["", ...text, ""];
+  return join(replacement, limited(parts, old, most));
 }
 
 /** A result can be as long as the product of two inputs, so it is measured before it is made. */
-export function join(separator: string, parts: string[]): string {
+function join(separator: string, parts: string[]): string {
   let length = [...separator].length * (parts.length - 1);
   for (const part of parts) {
     length += [...part].length;
@@ -68,3 +72,23 @@ export function join(separator: string, parts: string[]): string {
   }
   return parts.join(separator);
 }
+
+export const TEXT_OPERATORS: Operators = {
+  startsWith: (text, start) => text.startsWith(start),
+  endsWith: (text, end) => text.endsWith(end),
+  strip,
+  lower,
+  upper,
+  split,
+  replace,
+  join,
+  decimal: (integer) => String(integer),
+  utf16Length: (text) => text.length,
+  uuid: (text) => text.toLowerCase(),
+};
+
+export const MAX_WORDS_KEYWORD: Keyword = {
+  appliesTo: "string",
+  // Words have spaces between them, so short text cannot hold too many.
+  compile: (most) => (text) => text.length <= 2 * most || split(text, null, -1).length <= most,
+};

@@ -1,11 +1,15 @@
-/** Checks a value that `adopt` gave against a schema, fills in what the mode allows, and lists every issue. */
+/**
+ * Full validation: checks a value against a validator, fills in what the mode allows, and lists
+ * every issue. The value must be JSON already, as `adopt` gives it.
+ */
 
-import type { InputRules, Schema } from "../ir/document.js";
+import type { Schema } from "../ir/document.js";
 import {
   ARRAY,
   adopt,
   adoptScalar,
   has,
+  isScalarBit,
   type Json,
   MAX_DEPTH,
   OBJECT,
@@ -16,26 +20,37 @@ import {
   type Value,
   wireOrder,
 } from "../ir/values.js";
-import type { Clock } from "./dates.js";
-import type { Evaluate } from "./expressions.js";
-import { brokenRules, inCase, tidied } from "./inputs.js";
+import type { Clock } from "./clock.js";
 import { equal } from "./operators.js";
 import { fault, type Issue } from "./results.js";
-import type { Field, Validator } from "./validators.js";
+import type { DerivedField, InputRules, ObjectField, Validator } from "./validators.js";
 import { ruleIssue, schemaIssue } from "./wording/messages.js";
 
 export const MAX_ISSUES = 100;
-export const CONTEXT_ROOM = MAX_DEPTH - 1; // The snapshot's envelope takes one level.
+/** How deep a context may nest. The snapshot's envelope takes one level. */
+export const CONTEXT_ROOM = MAX_DEPTH - 1;
 
-/** Nothing is filled in, and derived fields are verified. */
+/** For a stored context: nothing is filled in, and derived fields are verified. */
 export const STORED = 0;
-/** Derived fields are worked out. */
+/** For a step's new context: derived fields are worked out. */
 export const FRESH = 1;
-/** As FRESH, and a missing field takes its default. */
+/** For a migrated context: as FRESH, and a missing field takes its default. */
 export const MIGRATED = 2;
-/** As MIGRATED, and the `input` keyword applies to what the caller gave. */
+/** For an input: as MIGRATED, and the keyword `input` applies to what the caller gave. */
 export const INPUT = 3;
 export type Mode = typeof STORED | typeof FRESH | typeof MIGRATED | typeof INPUT;
+
+export function fillsDefaults(mode: Mode): boolean {
+  return mode === MIGRATED || mode === INPUT;
+}
+
+/**
+ * The mode for a value that the engine made itself: a default, a formula's value, or tidied text.
+ * Nobody entered it, so the rules for input do not apply to it.
+ */
+export function modeForMade(mode: Mode): Mode {
+  return mode === INPUT ? MIGRATED : mode;
+}
 
 /** One validation: its mode and clock, and the issues so far. */
 export interface Run {
@@ -44,16 +59,23 @@ export interface Run {
   issues: Issue[];
 }
 
-/** Reports that a value fails the keyword `code` of that schema. */
+/** Thrown in order to stop a validation that has found as many issues as are reported. */
+const ENOUGH_ISSUES = {};
+
+function add(run: Run, issue: Issue): void {
+  run.issues.push(issue);
+  if (run.issues.length === MAX_ISSUES) throw ENOUGH_ISSUES;
+}
+
+/** Reports that a value fails the keyword `code`, whose operand is in `schema`. */
 function report(run: Run, path: Path, code: string, schema: Schema = {}): void {
   add(run, schemaIssue(path, code, schema));
 }
 
-function add(run: Run, issue: Issue): void {
-  if (run.issues.push(issue) === MAX_ISSUES) throw run.issues;
-}
-
-/** The valid value, unless `run` gains an issue. It is a copy, except in STORED mode. */
+/**
+ * Gives the valid value, unless `run` gains an issue. It is a copy, except in STORED mode.
+ * `room` is how many arrays and objects may nest, and `path` is where the value stands.
+ */
 export function validate(
   validator: Validator,
   value: Value,
@@ -64,33 +86,40 @@ export function validate(
   try {
     return check(validator, value, room, run, path);
   } catch (error) {
-    if (error !== run.issues) throw error;
+    if (error === ENOUGH_ISSUES) return undefined;
+    throw error;
   }
 }
 
-function below(path: Path, step: Path | Path[number]): Path {
-  return path.concat(step);
-}
-
+/** With no validator, any JSON value passes. */
 function check(
-  union: Validator | undefined,
+  whole: Validator | undefined,
   value: Value,
   room: number,
   run: Run,
   path: Path,
 ): Value {
-  if (!union) return adopt(value, room);
+  if (!whole) return adopt(value, room);
   const bit = typeBit(value);
-  if (!(union.mask & bit)) return report(run, path, "type", { type: union.types });
-  const validator = union.branches ? branchFor(union, value) : union;
-  if (!validator) return reportTag(union, value, run, path);
-  const rules = run.mode === INPUT && validator.schema.input;
-  if (rules) return checkEntered(validator, rules, value, room, run, path);
-  checkConstraints(validator, value, bit, run, path);
-  if (bit < ARRAY) return adoptScalar(value, bit);
-  if (!room) fault();
-  if (bit === ARRAY) return checkArray(validator, value, room - 1, run, path);
-  return checkObject(validator, value, room - 1, run, path);
+  if (!(whole.mask & bit)) return report(run, path, "type", { type: whole.types });
+  const validator = whole.branches ? branchFor(whole, value) : whole;
+  if (!validator) return reportTag(whole, value, run, path);
+  if (run.mode === INPUT && validator.inputRules) {
+    return checkEntered(validator, validator.inputRules, value, room, run, path);
+  }
+  for (const { mask, holds, issueAt } of validator.constraints) {
+    if (mask & bit && !holds(value)) add(run, issueAt(path));
+  }
+  if (isScalarBit(bit)) return adoptScalar(value, bit);
+  if (room === 0) fault();
+  if (bit !== ARRAY) return checkObject(validator, value, room - 1, run, path);
+  return value.map((item: Value, at: number) =>
+    check(validator.items, item, room - 1, run, [...path, at]),
+  );
+}
+
+function checkMade(validator: Validator, value: Value, room: number, run: Run, path: Path): Value {
+  return check(validator, value, room, { ...run, mode: modeForMade(run.mode) }, path);
 }
 
 function checkEntered(
@@ -100,62 +129,40 @@ function checkEntered(
   room: number,
   run: Run,
   path: Path,
-) {
-  const value = tidied(validator.schema, rules, given);
-  if (value === undefined) return report(run, path, "format", validator.schema);
-  const before = run.issues.length;
-  const accepted = checkMade(validator, value, room, run, path);
-  if (typeof value !== "string" || run.issues.length > before) return accepted;
-  for (const code of brokenRules(rules, value, run.now)) report(run, path, code, rules);
-  const cased = inCase(rules, value);
-  // It may have grown too long to store: ß becomes SS.
-  const isCheckedAgain = cased !== value && run.issues.length === before;
-  return isCheckedAgain ? checkMade(validator, cased, room, run, path) : cased;
-}
-
-/** Checks a value that the engine made: a default, a formula's value, or what it has tidied. */
-function checkMade(validator: Validator, value: Value, room: number, run: Run, path: Path): Value {
-  return check(validator, value, room, run.mode === INPUT ? { ...run, mode: MIGRATED } : run, path);
-}
-
-function checkConstraints(validator: Validator, value: Value, bit: number, run: Run, path: Path) {
-  for (const { keyword, mask, holds } of validator.constraints) {
-    if (mask & bit && !holds(value)) report(run, path, keyword, validator.schema);
-  }
-}
-
-function checkArray(validator: Validator, value: Value, room: number, run: Run, path: Path) {
-  const items: Value[] = [];
-  for (const item of value) {
-    items.push(check(validator.items, item, room, run, below(path, items.length)));
-  }
-  return items;
+): Value {
+  const { schema } = validator;
+  const tidied = rules.tidy(given);
+  if (tidied === undefined) return report(run, path, "format", schema);
+  const issuesBefore = run.issues.length;
+  const accepted = checkMade(validator, tidied, room, run, path);
+  if (typeof tidied !== "string" || run.issues.length > issuesBefore) return accepted;
+  for (const code of rules.brokenRules(tidied, run.now)) report(run, path, code, schema.input);
+  const cased = rules.inCase(tidied);
+  if (cased === tidied || run.issues.length > issuesBefore) return cased;
+  // In another case the text may be too long to store: ß becomes SS.
+  return checkMade(validator, cased, room, run, path);
 }
 
 function checkObject(validator: Validator, value: Value, room: number, run: Run, path: Path) {
-  const { fields, given, derived, extra, invariants } = validator;
+  const { schema, givenFields, derivedFields } = validator;
   const { mode, issues } = run;
-  const before = issues.length;
+  const issuesBefore = issues.length;
   const object = mode === STORED ? value : { ...value };
-  if (mode === INPUT && validator.schema.inputNames) rename(object, validator.schema.inputNames);
-  for (const field of given) checkField(field, object, room, run, path);
-  const computable = issues.length === before;
-  for (const field of derived) checkDerived(field, object, computable, room, run, path);
-  for (const name of wireOrder(object)) {
-    if (fields.has(name)) continue;
-    const at = below(path, name);
-    if (extra === false) report(run, at, "additionalProperties");
-    else put(object, name, check(extra, object[name], room, run, at));
-  }
-  if (invariants.length) {
-    const invalid = issues.slice(before).map((issue) => issue.path[path.length]);
-    if (!computable) invalid.push(...derived.map((field) => field.name));
-    checkInvariants(validator, object, invalid, run, path);
-  }
-  return issues.length > before ? undefined : object;
+  if (mode === INPUT && schema.inputNames) renameToWireNames(object, schema.inputNames);
+
+  for (const field of givenFields) checkField(field, object, room, run, path);
+  const canDerive = issues.length === issuesBefore;
+  for (const field of derivedFields) checkDerived(field, object, canDerive, room, run, path);
+  checkExtraKeys(validator, object, room, run, path);
+
+  const invalidKeys = issues.slice(issuesBefore).map((issue) => issue.path[path.length]);
+  if (!canDerive) invalidKeys.push(...derivedFields.map((field) => field.name));
+  checkInvariants(validator, object, invalidKeys, run, path);
+  return issues.length > issuesBefore ? undefined : object;
 }
 
-export function rename(object: Value, otherNames: Record<string, string>): void {
+/** An input may give a field under another name. `otherNames` is by the field's name on the wire. */
+export function renameToWireNames(object: Value, otherNames: Record<string, string>): void {
   for (const [name, other] of Object.entries(otherNames)) {
     if (own(object, name) !== undefined || own(object, other) === undefined) continue;
     put(object, name, object[other]);
@@ -163,88 +170,100 @@ export function rename(object: Value, otherNames: Record<string, string>): void 
   }
 }
 
-/** `invalid` names the keys that have an issue or no value. No rule that reads one is tried. */
-function checkInvariants(
-  validator: Validator,
-  object: Value,
-  invalid: Value[],
-  run: Run,
-  path: Path,
-) {
-  for (const { holds, reads, at = [], message } of validator.invariants) {
-    if (invalid.some((name) => reads?.includes(name) ?? true)) continue;
-    try {
-      if (holds([object, null, run.now])) continue;
-    } catch (error) {
-      // The object is refused anyway, and its issues say more than a fault would.
-      if (invalid.length) continue;
-      throw error;
-    }
-    add(run, ruleIssue(below(path, at), "invariant", message));
-  }
-}
-
-function checkField(field: Field, owner: Value, room: number, run: Run, path: Path) {
-  const { name, validator, required } = field;
+function checkField(field: ObjectField, owner: Value, room: number, run: Run, path: Path): void {
+  const { name, validator } = field;
+  const at = [...path, name];
   const held = own(owner, name);
-  const takesDefault = held === undefined && run.mode >= MIGRATED && field.default !== undefined;
-  const item = takesDefault ? adopt(field.default, room) : held;
-  if (item === undefined) {
-    if (required) report(run, below(path, name), "required");
-    return;
+  if (held !== undefined) {
+    const checkHeld = field.formula ? checkMade : check;
+    put(owner, name, checkHeld(validator, held, room, run, at));
+  } else if (fillsDefaults(run.mode) && field.default !== undefined) {
+    put(owner, name, checkMade(validator, adopt(field.default, room), room, run, at));
+  } else if (field.isRequired) {
+    report(run, at, "required");
   }
-  const checkItem = takesDefault || field.formula ? checkMade : check;
-  const accepted = checkItem(validator, item, room, run, below(path, name));
-  put(owner, name, accepted);
 }
 
+/** `canDerive` is false if a field that the formula may read has an issue. */
 function checkDerived(
-  field: Field,
+  field: DerivedField,
   owner: Value,
-  computable: boolean,
+  canDerive: boolean,
   room: number,
   run: Run,
   path: Path,
 ): void {
-  const { name, validator, formula, isKept } = field;
-  if (isKept && (run.mode < MIGRATED || own(owner, name) !== undefined)) {
+  const { name, formula, isKept } = field;
+  const isNewField = fillsDefaults(run.mode) && own(owner, name) === undefined;
+  if (isKept && !isNewField) {
     checkField(field, owner, room, run, path);
-    return;
-  }
-  const before = run.issues.length;
-  if (run.mode === STORED) checkField(field, owner, room, run, path);
-  if (!computable || run.issues.length > before) return;
-  const expected = adopt((formula as Evaluate)([owner]), room);
-  if (run.mode !== STORED) {
-    put(owner, name, expected);
+  } else if (run.mode === STORED) {
+    const issuesBefore = run.issues.length;
     checkField(field, owner, room, run, path);
-    return;
+    const isComparable = canDerive && run.issues.length === issuesBefore;
+    if (isComparable && !followsFromFormula(field, owner, room)) {
+      report(run, [...path, name], "derived");
+    }
+  } else if (canDerive) {
+    put(owner, name, adopt(formula([owner]), room));
+    checkField(field, owner, room, run, path);
   }
+}
+
+function followsFromFormula(field: DerivedField, owner: Value, room: number): boolean {
   const trial: Run = { mode: FRESH, issues: [] };
-  const accepted = validate(validator, expected, room, trial, path);
-  if (trial.issues.length || !equal(accepted, owner[name])) {
-    report(run, below(path, name), "derived");
+  const expected = validate(field.validator, adopt(field.formula([owner]), room), room, trial, []);
+  return !trial.issues.length && equal(expected, owner[field.name]);
+}
+
+function checkExtraKeys(validator: Validator, object: Value, room: number, run: Run, path: Path) {
+  const { fields, extra } = validator;
+  for (const key of wireOrder(object)) {
+    if (fields.has(key)) continue;
+    if (extra === false) report(run, [...path, key], "additionalProperties");
+    else put(object, key, check(extra, object[key], room, run, [...path, key]));
   }
 }
 
-/** The branch of a union for the value's type, and for an object's tag. */
-export function branchFor(validator: Validator, value: Value): Validator | undefined {
-  const tag = validator.schema.discriminator;
-  return validator.branches?.find((branch) =>
-    tag !== undefined && typeBit(value) === OBJECT
-      ? tagsOf(branch, tag).includes(own(value, tag) as Json)
-      : branch.mask & typeBit(value),
-  );
+/** `invalidKeys` have an issue or no value. An invariant that reads one of them is not tried. */
+function checkInvariants(
+  validator: Validator,
+  object: Value,
+  invalidKeys: Value[],
+  run: Run,
+  path: Path,
+): void {
+  for (const { holds, reads, at = [], message } of validator.invariants) {
+    if (invalidKeys.some((key) => reads?.includes(key) ?? true)) continue;
+    try {
+      if (holds([object, null, run.now])) continue;
+    } catch (error) {
+      // The object is refused anyway, and its issues say more than a fault would.
+      if (invalidKeys.length) continue;
+      throw error;
+    }
+    add(run, ruleIssue([...path, ...at], "invariant", message));
+  }
 }
 
-function reportTag({ schema, branches }: Validator, value: Value, run: Run, path: Path): void {
+/** The branch of a union for the value's type, or for an object's tag. */
+export function branchFor(union: Validator, value: Value): Validator | undefined {
+  const tag = union.schema.discriminator;
+  const bit = typeBit(value);
+  if (tag === undefined || bit !== OBJECT) return union.branches?.find(({ mask }) => mask & bit);
+  const held = own(value, tag) as Json;
+  return union.branches?.find((branch) => tagsOf(branch, tag).includes(held));
+}
+
+function reportTag({ schema, branches = [] }: Validator, value: Value, run: Run, path: Path): void {
   const tag = schema.discriminator as string;
-  const tags = (branches as Validator[]).flatMap((branch) => tagsOf(branch, tag));
-  if (has(value, tag)) report(run, below(path, tag), "enum", { enum: tags });
-  else report(run, below(path, tag), "required");
+  const tags = branches.flatMap((branch) => tagsOf(branch, tag));
+  if (has(value, tag)) report(run, [...path, tag], "enum", { enum: tags });
+  else report(run, [...path, tag], "required");
 }
 
+/** The values of the field `tag` that choose this branch. */
 function tagsOf(branch: Validator, tag: string): Json[] {
-  const field = branch.fields.get(tag)?.validator.schema ?? {};
-  return "const" in field ? [field.const] : (field.enum ?? []);
+  const schema = branch.fields.get(tag)?.validator.schema ?? {};
+  return "const" in schema ? [schema.const] : (schema.enum ?? []);
 }

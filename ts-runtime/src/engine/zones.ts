@@ -1,11 +1,11 @@
 /**
  * Converts between instants and the time that clocks show in an IANA time zone.
  *
- * A local time is written `YYYY-MM-DDTHH:MM:SS`. Both functions throw if the time is outside the
+ * A local time is writeUtc `YYYY-MM-DDTHH:MM:SS`. These functions throw if the time is outside the
  * years 1 to 9999, in the zone or in UTC.
  */
 
-import { MILLISECONDS_A_DAY, wholeSeconds, written } from "./dates.js";
+import { dateOf, MILLISECONDS_A_DAY, wholeSeconds, writeUtc } from "./dates.js";
 
 // Making a format takes far longer than using one.
 const formats = new Map<string, Intl.DateTimeFormat>();
@@ -25,8 +25,13 @@ function offsetAt(time: number, timeZone: string): number {
 /** What the zone's clocks show at that instant, cut to the second. */
 export function localTime(dateTime: string, zone: string): string {
   const time = wholeSeconds(dateTime);
-  written(time); // Throws unless UTC's year is in range too, as Python does.
-  return written(time + offsetAt(time, zone));
+  writeUtc(time); // Throws unless UTC's year is in range too, as Python does.
+  return writeUtc(time + offsetAt(time, zone));
+}
+
+/** The date that the zone's calendars show at that instant. */
+export function dateIn(dateTime: string, zone: string): string {
+  return dateOf(localTime(dateTime, zone));
 }
 
 /**
@@ -35,14 +40,16 @@ export function localTime(dateTime: string, zone: string): string {
  */
 export function instantsAt(local: string, zone: string): string[] {
   const shown = Date.parse(`${local}Z`);
+  // A day before and a day after, the zone has the two offsets that this time could have.
   const nearby = [-1, 1].map((days) => offsetAt(shown + days * MILLISECONDS_A_DAY, zone));
   return [...new Set(nearby)]
     .map((offset) => withOffset(shown, offset))
     .filter((dateTime) => localTime(dateTime, zone) === local);
 }
 
-/** In UTC if the offset has seconds, as old ones do. RFC 3339 has no such. */
+/** RFC 3339 cannot write an offset that has seconds, as some old ones do, so such a time is in UTC. */
 function withOffset(shown: number, offset: number): string {
-  if (offset % 60_000) return `${written(shown - offset)}+00:00`;
-  return `${written(shown)}${offset < 0 ? "-" : "+"}${written(Math.abs(offset)).slice(11, 16)}`;
+  if (offset % 60_000) return `${writeUtc(shown - offset)}+00:00`;
+  const hoursAndMinutes = writeUtc(Math.abs(offset)).slice(11, 16);
+  return `${writeUtc(shown)}${offset < 0 ? "-" : "+"}${hoursAndMinutes}`;
 }

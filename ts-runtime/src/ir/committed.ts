@@ -9,9 +9,18 @@ import type { Definitions, Document, EdgeIr, Schema } from "./document.js";
 import { resolve } from "./schemas.js";
 import { mapValues, own } from "./values.js";
 
+/** The keywords that say what a value is, as opposed to which values are allowed. */
 const SHAPE_KEYWORDS = [
-  ...["type", "anyOf", "discriminator", "items", "properties", "required", "additionalProperties"],
-  ...["default", "derived", "format"],
+  "type",
+  "anyOf",
+  "discriminator",
+  "items",
+  "properties",
+  "required",
+  "additionalProperties",
+  "default",
+  "derived",
+  "format",
 ];
 
 /** What a stored snapshot of this state is checked against, at the document's version. */
@@ -28,11 +37,12 @@ export function submittedSchema(document: Document, state: string): Schema {
   const schema = resolve(document.states[state] as Schema, definitions);
   const submission = own(document.submissions ?? {}, state);
   if (!submission) return schema;
-  const shapeOf = rewriter(definitions, shape);
+  const shapeOf = rewriter(definitions, shapeOnly);
   const shapes = submission.pages.map((page) => [page, shapeOf(fieldOf(schema, page) as Schema)]);
   let loose = withFields({ ...schema, invariants: [] }, Object.fromEntries(shapes));
-  for (const path of submission.absent ?? []) loose = optional(loose, path, definitions, false);
-  for (const path of submission.dropped ?? []) loose = optional(loose, path, definitions, true);
+  for (const path of submission.absent ?? []) loose = optional(loose, path, definitions, "absent");
+  for (const path of submission.dropped ?? [])
+    loose = optional(loose, path, definitions, "dropped");
   return loose;
 }
 
@@ -48,30 +58,37 @@ export function targetSchema(document: Document, { to, keeps = [] }: EdgeIr): Sc
   return withFields({ ...schema, required }, Object.fromEntries(asStored));
 }
 
+/** A copy of the schema in which every derived field keeps its stored value. */
 export function withKeptFormulas(schema: Schema, definitions: Definitions): Schema {
   const keep = ({ derived, ...others }: Schema) =>
     derived === undefined ? others : { ...others, keptFormula: derived };
   return rewriter(definitions, keep)(schema);
 }
 
+/**
+ * The schema, with the field at `path` no longer required. An `absent` field is a question that
+ * older snapshots may lack. A `dropped` one is no longer asked, so whatever it holds passes.
+ */
 function optional(
   written: Schema,
   path: string[],
   definitions: Definitions,
-  takesAnything: boolean,
+  reason: "absent" | "dropped",
 ): Schema {
-  const inside = (inner: Schema, rest = path) => optional(inner, rest, definitions, takesAnything);
+  const inside = (inner: Schema, rest = path) => optional(inner, rest, definitions, reason);
   const schema = spelledOut(written, definitions);
   if (schema.anyOf) return { ...schema, anyOf: schema.anyOf.map((branch) => inside(branch)) };
   if (schema.items) return { ...schema, items: inside(schema.items) };
   if (schema.type !== "object") return schema;
+
   const [name, ...rest] = path as [string, ...string[]];
   const field = fieldOf(schema, name);
   if (rest.length) return field ? withFields(schema, { [name]: inside(field, rest) }) : schema;
-  if (!field && !takesAnything) return schema;
-  const { default: _default, derived: _derived, ...plain } = field ?? {};
   const required = (schema.required ?? []).filter((other) => other !== name);
-  return withFields({ ...schema, required }, { [name]: takesAnything ? {} : orNull(plain) });
+  if (reason === "dropped") return withFields({ ...schema, required }, { [name]: {} });
+  if (!field) return schema;
+  const { default: _default, derived: _derived, ...neverFilledIn } = field;
+  return withFields({ ...schema, required }, { [name]: orNull(neverFilledIn) });
 }
 
 /** A question that was once optional may have been left as null. */
@@ -80,12 +97,12 @@ function orNull(field: Schema): Schema {
   return field.type || field.$ref ? { anyOf: [field, { type: "null" }] } : field;
 }
 
-/** Drops the choices, limits and invariants. A union's tags stay, since they pick a branch. */
-function shape(inner: Schema, { discriminator: tag, anyOf: strict = [] }: Schema): Schema {
+/** Drops a schema's choices, limits and invariants. A union's tags stay, since they pick a branch. */
+function shapeOnly(inner: Schema, { discriminator: tag, anyOf: strict = [] }: Schema): Schema {
   const loose: Schema = Object.fromEntries(
     Object.entries(inner).filter(([keyword]) => SHAPE_KEYWORDS.includes(keyword)),
   );
-  // The other formats say what type a value is read as.
+  // These two formats are only limits on text. The others say what type a value is read as.
   if (loose.format === "email" || loose.format === "phone") delete loose.format;
   if (tag === undefined) return loose;
   const anyOf = (loose.anyOf as Schema[]).map((branch, at) => {
@@ -96,7 +113,8 @@ function shape(inner: Schema, { discriminator: tag, anyOf: strict = [] }: Schema
 }
 
 /**
- * Gives a function that copies a schema, without references, and changes it inside out.
+ * Gives a function that copies a schema, without references, and changes it from the
+ * innermost schema outwards.
  * `change` gets each schema twice: with its inner ones already changed, and as it was written.
  */
 function rewriter(

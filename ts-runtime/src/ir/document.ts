@@ -1,6 +1,6 @@
 /** The shape of an IR document. docs/ir.md is its specification. */
 
-import { type Json, type JsonObject, own, type Path, type Value } from "./values.js";
+import type { Json, JsonObject, Path, Value } from "./values.js";
 import type { WordingIr } from "./wording.js";
 
 /** The newest format. Every earlier one is read too. */
@@ -10,18 +10,18 @@ export const IR_FORMAT = 2;
 export type Expression = Value;
 
 /** A guard or an invariant. */
-export interface Rule {
+export interface RuleIr {
   test: Expression;
   message: string;
   at?: Path;
-  /** Of an invariant: all the fields that its test reads. */
+  /** All the fields that an invariant's test reads. */
   reads?: string[];
-  /** Of a page's edge: if it is false, nothing else is reported. */
+  /** If this guard is false, no later guard of its edge is reported. */
   decisive?: boolean;
 }
 
 /** What applies to a value only when it is entered. `past` and `future` name a time zone. */
-export interface InputRules {
+export interface InputRulesIr {
   trim?: true;
   normalize?: true;
   pattern?: string;
@@ -41,10 +41,10 @@ export interface Schema {
   additionalProperties?: false | Schema;
   default?: Json;
   derived?: Expression;
-  /** Stands in for `derived` in a committed state. It is never written to a document. */
+  /** Replaces `derived` where a stored value stands. The engine makes it, and no document has it. */
   keptFormula?: Expression;
-  invariants?: Rule[];
-  input?: InputRules;
+  invariants?: RuleIr[];
+  input?: InputRulesIr;
   /** By field, the other name under which an input may give it. */
   inputNames?: Record<string, string>;
   upload?: { maxBytes: number; extensions: string[] };
@@ -58,16 +58,16 @@ export interface EdgeIr {
   from: string;
   trigger: string;
   to: string;
-  guards: Rule[];
+  guards: RuleIr[];
   context: Expression;
   whenComplete?: boolean;
   keeps?: string[];
   reset?: boolean;
   serverOnly?: boolean;
   effect?: { name: string; request?: Schema };
-  /** In a generated `<id>.g.ts`: the edge is server-only, and its rules were left out. */
+  /** Set in a generated `<id>.g.ts` on a server-only edge, whose rules were left out. */
   withheld?: boolean;
-  /** Only a store reads it. */
+  /** Only the server fires timers, so this engine does not read it. */
   timer?: { after: number } | { at: Expression };
 }
 
@@ -75,7 +75,7 @@ export interface PageIr {
   name: string;
   title: string;
   when?: Expression;
-  checks?: Rule[];
+  checks?: RuleIr[];
 }
 
 export interface SectionIr {
@@ -155,14 +155,4 @@ export interface Document {
   wording?: WordingIr;
   /** A generated `<id>.g.ts` leaves it out. */
   corpus?: Corpus;
-}
-
-/** The state that a migration step leaves a snapshot of `state` in. */
-export function stateAfter(step: MigrationIr, state: string): string {
-  return own(step.states, state)?.to ?? own(step.reopens ?? {}, state) ?? state;
-}
-
-/** The declared migration steps that a snapshot of this version goes through, in order. */
-export function stepsFrom(document: Document, version: number): MigrationIr[] {
-  return document.migrations.filter((step) => step.from >= version).sort((a, b) => a.from - b.from);
 }

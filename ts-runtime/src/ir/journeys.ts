@@ -1,4 +1,4 @@
-/** Reading a journey in the IR: its pages, their models, and the edges that they stand for. */
+/** Reads a journey in the IR: the schema of each page, and the edge that the page stands for. */
 
 import type { Document, EdgeIr, PageIr, Schema, SectionIr } from "./document.js";
 import { resolve } from "./schemas.js";
@@ -6,7 +6,7 @@ import type { Value } from "./values.js";
 
 const OFF_PATH_MESSAGE = "This page is not needed, given the earlier answers.";
 
-/** The page's model: its field in the state, without the null that means "unanswered". */
+/** The schema of a page's answer: its field in the state, without the null that means "unanswered". */
 export function pageSchema(document: Document, state: string, page: string): Schema {
   const { properties }: Value = resolve(document.states[state] as Schema, document.$defs);
   return properties[page].anyOf[0];

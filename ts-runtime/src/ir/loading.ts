@@ -1,9 +1,9 @@
-/** From JSON text or an object to a document. Python has checked all but its format. */
+/** Loads an IR document. Only its format is checked here, since Python checked the rest on export. */
 
 import { type Document, IR_FORMAT } from "./document.js";
 import type { Value } from "./values.js";
 
-/** A private copy of the document. */
+/** A private copy of the document. Throws if it has a format that this release does not read. */
 export function loadDocument(source: string | object): Document {
   const document = readJson(source);
   const format = document?.irFormat;
@@ -13,7 +13,7 @@ export function loadDocument(source: string | object): Document {
   return document;
 }
 
-/** Parses a file's text, or copies what was parsed. Trimming takes off a byte order mark. */
+/** Parses JSON text, which may start with a byte order mark, or copies a value through JSON. */
 export function readJson(source: string | object): Value {
   return JSON.parse(typeof source === "string" ? source.trim() : JSON.stringify(source));
 }

@@ -1,10 +1,10 @@
-/** The shape of a document's `wording`, and of a locale. Neither is behaviour. */
+/** The shapes of a document's `wording` and of a locale. They change what is shown, never a result. */
 
 /** A message with `{name}` for each parameter, or its singular and plural, which `limit` picks. */
 export type Template = string | string[];
 
 /** What a person reads about one field, and about the fields inside it. */
-export interface Words {
+export interface FieldWords {
   title?: string;
   hint?: string;
   /** By the choice's value, as text. */
@@ -13,10 +13,10 @@ export interface Words {
   messages?: Record<string, Template>;
   autocomplete?: string;
   multiline?: boolean;
-  fields?: Record<string, Words>;
-  item?: Words;
+  fields?: Record<string, FieldWords>;
+  item?: FieldWords;
   /** By the tag's value, as text. */
-  branches?: Record<string, Words>;
+  branches?: Record<string, FieldWords>;
 }
 
 /** A language's translations, and its way of writing numbers and dates: `locales/<name>.json`. */
@@ -42,11 +42,11 @@ export interface Locale {
 
 export interface WordingIr {
   /** By trigger. */
-  forms: Record<string, Words>;
+  forms: Record<string, FieldWords>;
   /** What people call the whole machine. */
   title?: string;
-  /** For the issues of a context. */
-  states?: Record<string, Words>;
-  /** That of the source text, unless it is plain English. */
+  /** By state. These word the issues of a context. */
+  states?: Record<string, FieldWords>;
+  /** The locale of the source text, unless that is plain English. */
   locale?: Locale;
 }

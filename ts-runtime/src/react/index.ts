@@ -6,6 +6,7 @@ import type { ControllerOptions, Flow } from "../client/view.js";
 import type { Machine } from "../engine/machine.js";
 import type { Spec } from "../engine/spec.js";
 
+export { formValidator } from "../client/forms.js";
 export type { Flow };
 
 /**

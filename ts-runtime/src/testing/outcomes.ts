@@ -1,4 +1,4 @@
-/** What a machine does with one case, in the goldens' terms. */
+/** Runs one case of the goldens on a machine, and writes the outcome as the goldens do. */
 
 import type { Machine } from "../engine/machine.js";
 import { equal, len } from "../engine/operators.js";
@@ -9,6 +9,7 @@ import {
   type Snapshot,
   type Transitioned,
 } from "../engine/results.js";
+import { takeEdge } from "../engine/transitions.js";
 import { has, type JsonObject, own, type Value } from "../ir/values.js";
 import type { Outcome, When } from "./cases.js";
 
@@ -21,7 +22,7 @@ export function attempt(machine: Machine, given: Snapshot, when: When): Attempt 
   const clock = when.now ?? program.document.corpus?.now;
   try {
     const now = clock === undefined ? undefined : new Date(clock);
-    const [edge, result] = program.step(given, when.trigger, when.input, now);
+    const { edge, result } = takeEdge(program, given, when.trigger, when.input, now);
     return { ...result, edge: program.edges.indexOf(edge) };
   } catch (error) {
     return internalError(error);
@@ -47,10 +48,10 @@ export function tourOutcome(
   const whole = outcomeOf(machine, result);
   if (has(programOf(machine).document.triggers, when.trigger)) return whole;
   const { wire: _, ...outcome } = whole;
-  const before = progressOf(machine, given, when.now as string);
+  const before = pinnedProgress(machine, given, when.now as string);
   const page: string = own<Value>(before.pages ?? {}, when.trigger) ?? "off-path";
   if (!result.ok) return { ...outcome, page };
-  const after = progressOf(machine, result.snapshot, when.now as string);
+  const after = pinnedProgress(machine, result.snapshot, when.now as string);
   const progress = {
     next: after.next,
     sections: changes(before.sections, after.sections),
@@ -60,7 +61,7 @@ export function tourOutcome(
 }
 
 /** A snapshot's progress as a tour pins it. */
-export function progressOf(machine: Machine, snapshot: Snapshot, now: string): Value {
+export function pinnedProgress(machine: Machine, snapshot: Snapshot, now: string): Value {
   try {
     const { next, sections, path, pages } = machine.progress(snapshot, { now: new Date(now) });
     return {

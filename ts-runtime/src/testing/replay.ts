@@ -5,7 +5,7 @@ import type { Spec } from "../engine/spec.js";
 import { canonicalJson } from "../engine/wire.js";
 import { readJson } from "../ir/loading.js";
 import { type Case, type MigrationCase, type Outcome, parseGolden, type Tour } from "./cases.js";
-import { type Attempt, attempt, outcomeOf, progressOf, tourOutcome } from "./outcomes.js";
+import { type Attempt, attempt, outcomeOf, pinnedProgress, tourOutcome } from "./outcomes.js";
 
 const MISMATCHES_SHOWN = 10;
 
@@ -25,19 +25,19 @@ export function replayDifferential(machine: Machine, golden: string | object): n
     ...tours.flatMap((tour, at) => compareTour(machine, tour, `tour ${at + 1}`)),
   ];
   const starts = tours.flatMap(({ start, now, progress: expected }, at) =>
-    mismatch(`tour ${at + 1}`, { start, expected, actual: progressOf(machine, start, now) }),
+    mismatch(`tour ${at + 1}`, { start, expected, actual: pinnedProgress(machine, start, now) }),
   );
-  return counted(machine, compared, [...starts, ...compared.flat()]);
+  return countOrThrow(machine, compared, [...starts, ...compared.flat()]);
 }
 
-/** The mismatches of each case that was compared: one or none. */
+/** For each case that was compared, a list of its one mismatch or of none. */
 type Comparisons = string[][];
 
 function compareCase(machine: Machine, { given, when, expect }: Case, name: string): Comparisons {
   const result = attempt(machine, given, when);
   if (needsServer(result)) return [];
-  const expected = known(expect, "issues" in expect);
-  const actual = known(outcomeOf(machine, result), "issues" in expect);
+  const expected = comparable(expect, "issues" in expect);
+  const actual = comparable(outcomeOf(machine, result), "issues" in expect);
   return [mismatch(name, { given, when, expected, actual })];
 }
 
@@ -73,11 +73,11 @@ export function replayMigrations(machine: Machine, golden: string | object): num
     const facts = { stored, expected: setAside, actual: result.setAside };
     return mismatch(`case '${name}', set aside`, facts);
   });
-  return counted(machine, cases, mismatches);
+  return countOrThrow(machine, cases, mismatches);
 }
 
-/** An outcome without unknown keys. The C# project's corpora have no issues to compare. */
-function known({ outcome, wire, reason, issues, setAside }: Outcome, withIssues: boolean) {
+/** The keys of an outcome that are compared. The corpora of the C# Trax project have no issues. */
+function comparable({ outcome, wire, reason, issues, setAside }: Outcome, withIssues: boolean) {
   return { outcome, wire, reason, setAside, issues: withIssues ? issues : undefined };
 }
 
@@ -89,7 +89,7 @@ function mismatch(name: string, facts: Record<string, unknown>): string[] {
   return [[name, ...lines].join("\n")];
 }
 
-function counted(machine: Machine, cases: unknown[], mismatches: string[]): number {
+function countOrThrow(machine: Machine, cases: unknown[], mismatches: string[]): number {
   if (!mismatches.length) return cases.length;
   const summary = `${machine.id}: ${mismatches.length} of ${cases.length} cases differ.`;
   throw new Error([summary, ...mismatches.slice(0, MISMATCHES_SHOWN)].join("\n\n"));

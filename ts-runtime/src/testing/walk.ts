@@ -1,10 +1,12 @@
 /** Enumerates the differential corpus, as docs/export.md specifies under "The walk". */
 
+import { ascending } from "../engine/collections.js";
 import { compile, EDGE_VARIABLES, NOW_SLOT } from "../engine/expressions.js";
 import type { Handlers } from "../engine/handlers.js";
-import { type Machine, machineFromIr } from "../engine/machine.js";
-import { programOf } from "../engine/program.js";
+import type { Machine } from "../engine/machine.js";
+import { type Program, programOf } from "../engine/program.js";
 import type { Snapshot } from "../engine/results.js";
+import { machineFromIr } from "../features/all.js";
 import type { Corpus, Document, Expression, Schema } from "../ir/document.js";
 import { resolve } from "../ir/schemas.js";
 import { wireOrder } from "../ir/values.js";
@@ -16,6 +18,7 @@ const MAX_WIRE_LENGTH = 16_384;
 const MAX_UNTHINNED_CASES = 500;
 const TRANSITIONS_PER_KIND = 3;
 
+/** One move from one snapshot. `wire` is that of `given`. */
 interface Try {
   wire: string;
   given: Snapshot;
@@ -23,7 +26,10 @@ interface Try {
   result: Attempt;
 }
 
-/** What differential.json should hold but for its tours, worked out from `<id>.ir.json` by this engine alone. */
+/**
+ * Works out the cases of differential.json from the whole `<id>.ir.json`, with this engine alone.
+ * It makes no tours. Throws if the IR has no corpus.
+ */
 export function walk(ir: string | object, handlers: Handlers = {}): Differential {
   const machine = machineFromIr(ir, handlers);
   const { document } = programOf(machine);
@@ -32,8 +38,8 @@ export function walk(ir: string | object, handlers: Handlers = {}): Differential
   const { tries, bounded } = explore(machine, document.corpus, moves);
   const kept = bounded || tries.length > MAX_UNTHINNED_CASES ? thin(tries, moves) : tries;
   // The sort is stable, and one snapshot's tries are already in the order of their moves.
-  kept.sort((a, b) => +(a.wire > b.wire) - +(a.wire < b.wire));
-  const cases = kept.map((one) => caseOf(machine, one, handlers));
+  kept.sort((a, b) => ascending(a.wire, b.wire));
+  const cases = kept.map((one) => caseOf(machine, one));
   return { machine: machine.id, version: machine.version, cases };
 }
 
@@ -44,7 +50,7 @@ function movesOf(document: Document, { now, samples }: Corpus): When[] {
   ]);
 }
 
-/** Breadth first. `bounded` says that a snapshot was left out. */
+/** Tries every move from every snapshot, breadth first. `bounded` says that one was left out. */
 function explore(machine: Machine, { seeds }: Corpus, moves: When[]) {
   const initial = machine.initial();
   const starts = [initial, ...seeds.map((seed) => ({ ...initial, ...seed }))];
@@ -62,12 +68,15 @@ function explore(machine: Machine, { seeds }: Corpus, moves: When[]) {
       if (queue.has(reached)) continue;
       if (reached.length > MAX_WIRE_LENGTH || count(added, result.edge) > SNAPSHOTS_PER_EDGE) {
         bounded = true;
-      } else queue.set(reached, result.snapshot);
+      } else {
+        queue.set(reached, result.snapshot);
+      }
     }
   }
   return { tries, bounded };
 }
 
+/** Keeps only the first few tries of each kind. */
 function thin(tries: Try[], moves: When[]): Try[] {
   const counts = new Map<string, number>();
   const isAmongFirst = (room: number, ...kind: unknown[]) =>
@@ -87,14 +96,14 @@ function count<Key>(counts: Map<Key, number>, key: Key): number {
   return total;
 }
 
-function caseOf(machine: Machine, { wire, given, move, result }: Try, handlers: Handlers): Case {
+function caseOf(machine: Machine, { wire, given, move, result }: Try): Case {
   const when = { ...move };
-  if (!readsClock(programOf(machine).document, given.state, move.trigger, handlers))
-    delete when.now;
+  if (!readsClock(programOf(machine), given.state, move.trigger)) delete when.now;
   return { given: JSON.parse(wire), when, expect: outcomeOf(machine, result) };
 }
 
-function readsClock(document: Document, state: string, trigger: string, handlers: Handlers) {
+/** Whether any expression that this step could evaluate reads `now`. */
+function readsClock({ document, callables }: Program, state: string, trigger: string): boolean {
   const expressions: Expression[] = [];
   const schemas = new Set<Schema | false | undefined>();
   for (const edge of document.edges) {
@@ -105,6 +114,7 @@ function readsClock(document: Document, state: string, trigger: string, handlers
     expressions.push(...checks.map((check) => check.test));
     schemas.add(document.triggers[trigger]).add(edge.effect?.request);
   }
+  // A Set's iterator also visits what is added on the way.
   for (const schema of schemas) {
     if (!schema) continue;
     const { properties = {}, anyOf = [], items, additionalProperties, invariants = [] } = schema;
@@ -113,7 +123,6 @@ function readsClock(document: Document, state: string, trigger: string, handlers
     expressions.push(...invariants.map((invariant) => invariant.test));
   }
   const reads = new Set<number>();
-  const callables = { ...handlers, functions: document.functions };
   for (const expression of expressions) compile(expression, EDGE_VARIABLES, callables, reads);
   return reads.has(NOW_SLOT);
 }

@@ -6,7 +6,7 @@ import { createRoot } from "react-dom/client";
 import { useForm } from "react-hook-form";
 import { machineFromIr } from "../../src/index.js";
 import type { Value } from "../../src/ir/values.js";
-import { type Flow, useMachine } from "../../src/react/index.js";
+import { type Flow, formValidator, useMachine } from "../../src/react/index.js";
 
 const query = new URLSearchParams(location.search);
 const machine = machineFromIr(await (await fetch(`/ir/${query.get("machine")}`)).json());
@@ -38,7 +38,7 @@ function Order({ flow }: { flow: Flow }) {
 
 function Form({ flow, trigger, names }: { flow: Flow; trigger: string; names: string[] }) {
   const form = useForm<Value>({
-    resolver: standardSchemaResolver(flow.validator(trigger) as Value),
+    resolver: standardSchemaResolver(formValidator(flow, trigger) as Value),
     defaultValues: flow.forms[trigger],
   });
   const branch = form.watch("contact.by");

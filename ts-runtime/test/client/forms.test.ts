@@ -2,6 +2,7 @@
 
 import { describe, expect, test, vi } from "vitest";
 import { programOf } from "../../src/engine/program.js";
+import { parseForm } from "../../src/index.js";
 import { focus, inReview, loaded } from "../support/controller.js";
 import { order, orderWith, pen, permit } from "../support/machines.js";
 import { pass, withFakeTimers } from "../support/server.js";
@@ -188,7 +189,7 @@ test("a refused step's money comes back as a form holds it, in major units", asy
   const { server, flow } = await inReview(machine);
   server.refusals = ["guard-failed"];
   await flow().send("Back", { amount: 1250 } as never);
-  expect(machine.parseForm("Back", flow().forms.Back)).toMatchObject({ input: { amount: 1250 } });
+  expect(parseForm(machine, "Back", flow().forms.Back)).toMatchObject({ input: { amount: 1250 } });
 });
 
 test("a commit clears the typing, and no late form follows it", async () => {

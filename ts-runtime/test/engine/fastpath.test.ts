@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { acceptorOf } from "../../src/engine/fastpath.js";
+import { fastCheckOf } from "../../src/engine/fastpath.js";
+import { programOf } from "../../src/engine/program.js";
 import {
   CONTEXT_ROOM,
   FRESH,
@@ -9,7 +10,8 @@ import {
   STORED,
   validate,
 } from "../../src/engine/validation.js";
-import { compileValidators } from "../../src/engine/validators.js";
+import type { Validator } from "../../src/engine/validators.js";
+import { machineFromIr } from "../../src/index.js";
 import { adopt, type Value } from "../../src/ir/values.js";
 
 const read = (path: string) =>
@@ -45,16 +47,15 @@ function attempt(run: () => Value) {
 }
 
 test.each(["order", "loan"])("the fast path gives what validation gives, on %s", (id) => {
-  const ir = read(`${id}/${id}.ir.json`);
-  const validatorOf = compileValidators(ir.$defs, ir);
+  const { states } = programOf(machineFromIr(read(`${id}/${id}.ir.json`)));
   const givens = read(`${id}/differential.json`).cases.map(({ given }: Value) => given);
   const contexts = new Map<string, Value>(givens.map((one: Value) => [one.state, one.context]));
   for (const [state, context] of contexts) {
-    const validator = validatorOf(ir.states[state]);
+    const validator = states.get(state) as Validator;
     for (const mode of [STORED, FRESH, INPUT] as Mode[]) {
       const quickly = (value: Value) => {
         const given = structuredClone(value);
-        const accepted = attempt(() => acceptorOf(validator, mode)(given, CONTEXT_ROOM));
+        const accepted = attempt(() => fastCheckOf(validator, mode)(given, CONTEXT_ROOM));
         const shared = containers(accepted).filter((each) => containers(given).includes(each));
         if (mode !== STORED) expect([given, shared]).toStrictEqual([value, []]);
         return accepted;

@@ -2,6 +2,7 @@
 
 import { expect, test } from "vitest";
 import { createPermitMachine } from "../../../machines/permit/permit.g.js";
+import { describeForm, parseForm, translate } from "../../src/index.js";
 import { edge, free, type Json, machineWith, record } from "../support/cases.js";
 import { asking, german } from "../support/forms.js";
 
@@ -14,7 +15,7 @@ test("FormData and URLSearchParams give every value of a name", () => {
   const form = new FormData();
   for (const [name, value] of query) form.append(name, value);
   for (const typed of [query, form]) {
-    expect(machine.parseForm("Go", typed)).toEqual({ ok: true, input: { value: ["a", "b"] } });
+    expect(parseForm(machine, "Go", typed)).toEqual({ ok: true, input: { value: ["a", "b"] } });
   }
 });
 
@@ -24,7 +25,7 @@ test.each([
   ["Infinity", Number.POSITIVE_INFINITY, "type"],
   ["a Date, whose day depends on a zone", new Date(), "type"],
 ])("a box that holds %s has an issue of its own", (_, value, code) => {
-  const result = asking({ schema: { type: "integer" } }).parseForm("Go", { value });
+  const result = parseForm(asking({ schema: { type: "integer" } }), "Go", { value });
   expect(result).toMatchObject({ issues: [{ path: ["value"], code }] });
 });
 
@@ -33,10 +34,10 @@ test("what is no form is refused, and nothing is thrown", () => {
   const cycle: Json = {};
   cycle.value = cycle;
   for (const typed of [3, "value=a", [1], cycle]) {
-    expect(machine.parseForm("Go", typed)).toMatchObject({ code: "malformed" });
+    expect(parseForm(machine, "Go", typed)).toMatchObject({ code: "malformed" });
   }
-  expect(machine.parseForm("Nowhere", {})).toMatchObject({ code: "no-transition" });
-  expect(() => machine.describe("Nowhere")).toThrow("'Nowhere' is not a trigger");
+  expect(parseForm(machine, "Nowhere", {})).toMatchObject({ code: "no-transition" });
+  expect(() => describeForm(machine, "Nowhere")).toThrow("'Nowhere' is not a trigger");
 });
 
 test("reading changes nothing that it is given, and pollutes no prototype", () => {
@@ -48,14 +49,14 @@ test("reading changes nothing that it is given, and pollutes no prototype", () =
     ["__proto__.polluted", "yes"],
     ["constructor.prototype.polluted", "yes"],
   ];
-  expect(machine.parseForm("Go", pairs)).toEqual({ ok: true, input: { value: ["a"] } });
+  expect(parseForm(machine, "Go", pairs)).toEqual({ ok: true, input: { value: ["a"] } });
   expect(({} as Json).polluted).toBeUndefined();
 });
 
 test("a date that must be past goes by the clock that is given", () => {
   const machine = asking({ schema: { ...text, format: "date", input: { past: "UTC" } } });
   const readOn = (now: string) =>
-    machine.parseForm("Go", { value: "2030-01-01" }, { now: new Date(now) });
+    parseForm(machine, "Go", { value: "2030-01-01" }, { now: new Date(now) });
   expect(codesOf(readOn("2030-01-01"))).toEqual(["past"]);
   expect(readOn("2030-01-02").ok).toBe(true);
 });
@@ -64,9 +65,9 @@ test("an issue of advance names its field, and is translated after a trip as JSO
   const machine = asking({ schema: { ...text, maxLength: 1 }, words: { title: "Cost" } });
   const refused: Json = machine.advance(machine.initial(), "Go", { value: "ab" });
   expect(refused.message).toBe("Cost: Enter at most 1 character.");
-  const translated = machine.translate(JSON.parse(JSON.stringify(refused)), { locale: german });
+  const translated = translate(machine, JSON.parse(JSON.stringify(refused)), { locale: german });
   expect(translated.message).toBe("Kosten: Enter at most 1 character.");
-  expect(machine.translate(translated)).toEqual(refused);
+  expect(translate(machine, translated)).toEqual(refused);
 });
 
 test("an issue of a context has the words of its state", () => {
@@ -87,7 +88,7 @@ test("a refusal with no issues has the locale's message for its code", () => {
   const machine = asking({ schema: text });
   const locale = { ...german, refusals: { "no-transition": "Nicht jetzt." } };
   const refused: Json = machine.advance(machine.initial(), "Nowhere");
-  expect(machine.translate(refused, { locale }).message).toBe("Nicht jetzt.");
+  expect(translate(machine, refused, { locale }).message).toBe("Nicht jetzt.");
 });
 
 test("progress is translated, and still finds its way", () => {
@@ -96,7 +97,7 @@ test("progress is translated, and still finds its way", () => {
   const [first, second] = progress.path as Json;
   const titles = [progress.sections[0]?.title, (progress.pages as Json)[first].title];
   const locale = { ...german, messages: Object.fromEntries(titles.map((t) => [t, `(${t})`])) };
-  const { sections, pages, after }: Json = permit.translate(progress, { locale });
+  const { sections, pages, after }: Json = translate(permit, progress, { locale });
   expect([sections[0].title, pages[first].title]).toEqual(titles.map((title) => `(${title})`));
   expect(after(first)).toBe(second);
 });

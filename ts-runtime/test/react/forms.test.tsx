@@ -4,8 +4,8 @@ import { standardSchemaResolver } from "@hookform/resolvers/standard-schema";
 import { cleanup, fireEvent, render, screen, waitFor } from "@testing-library/react";
 import { useForm } from "react-hook-form";
 import { afterEach, expect, test, vi } from "vitest";
-import type { Locale } from "../../src/index.js";
-import { useMachine } from "../../src/react/index.js";
+import { formatForm, type Locale } from "../../src/index.js";
+import { formValidator, useMachine } from "../../src/react/index.js";
 import { type Json, record } from "../support/cases.js";
 import { asking, german } from "../support/forms.js";
 
@@ -29,8 +29,8 @@ const answer = { count: 2, cost: 1250, email: null, days: [], pay: { by: "card",
 
 function Form({ onInput, locale }: { onInput: (input: Json) => void; locale?: Locale }) {
   const { register, handleSubmit, formState } = useForm<Json>({
-    resolver: standardSchemaResolver(useMachine(machine).validator("Go", { locale })),
-    defaultValues: machine.formatForm("Go", { value: answer }, { locale }),
+    resolver: standardSchemaResolver(formValidator(useMachine(machine), "Go", { locale })),
+    defaultValues: formatForm(machine, "Go", { value: answer }, { locale }),
   });
   const errors: Json = formState.errors.value ?? {};
   return (

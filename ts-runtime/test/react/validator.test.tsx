@@ -5,11 +5,13 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { useForm as useTanStackForm } from "@tanstack/react-form";
 import { cleanup, fireEvent, render, screen } from "@testing-library/react";
 import { useForm } from "react-hook-form";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import type { LoanInput } from "../../../machines/loan/loan.g.js";
 import { createController } from "../../src/client/index.js";
-import { useMachine } from "../../src/react/index.js";
-import { loan, orderByCard } from "../support/machines.js";
+import { formatForm, parseForm } from "../../src/index.js";
+import { formValidator, useMachine } from "../../src/react/index.js";
+import { asking } from "../support/forms.js";
+import { loan, order, orderByCard, pen } from "../support/machines.js";
 
 afterEach(cleanup);
 
@@ -18,7 +20,7 @@ const applicant = { name: "A", email: "a@example.com", born: "", married: false 
 function HookForm() {
   const flow = useMachine(loan);
   const form = useForm({
-    resolver: standardSchemaResolver(flow.validator("EnterApplicant")),
+    resolver: standardSchemaResolver(formValidator(flow, "EnterApplicant")),
     defaultValues: { applicant },
   });
   return (
@@ -33,10 +35,10 @@ function HookForm() {
 function TanStackForm() {
   const flow = useMachine(loan);
   const form = useTanStackForm({
-    defaultValues: loan.formatForm("EnterApplicant", { applicant }),
-    validators: { onSubmit: flow.validator("EnterApplicant") },
+    defaultValues: formatForm(loan, "EnterApplicant", { applicant }),
+    validators: { onSubmit: formValidator(flow, "EnterApplicant") },
     onSubmit({ value }) {
-      const parsed = loan.parseForm("EnterApplicant", value);
+      const parsed = parseForm(loan, "EnterApplicant", value);
       if (parsed.ok) flow.send("EnterApplicant", parsed.input);
     },
   });
@@ -74,10 +76,31 @@ test.each([
 });
 
 test("what is no form is one issue", () => {
-  const schema: StandardSchemaV1<unknown, LoanInput<"EnterAmount">> = createController(loan)
-    .current()
-    .validator("EnterAmount");
+  const flow = createController(loan).current();
+  const schema: StandardSchemaV1<unknown, LoanInput<"EnterAmount">> = formValidator(
+    flow,
+    "EnterAmount",
+  );
   expect(schema["~standard"].validate(3)).toEqual({ issues: [{ message: "This is not a form." }] });
+});
+
+test("formValidator takes a copy of a flow, and nothing that only looks like one", () => {
+  const flow = createController(order).current();
+  const { validate } = formValidator({ ...flow }, "Add")["~standard"];
+  expect(validate({ sku: "pen", quantity: " 1 " })).toEqual({ value: pen });
+  expect(() => formValidator({ ...flow, send: vi.fn() }, "Add")).toThrow("not a flow");
+});
+
+test("a flow's own validator checks an input as it is, and reads no text", () => {
+  const { validate } = createController(order).current().validator("Add")["~standard"];
+  expect(validate(pen)).toEqual({ value: pen });
+  expect(validate({ ...pen, quantity: "1" })).toMatchObject({ issues: [{ path: ["quantity"] }] });
+});
+
+test("a flow's own validator refuses a trigger that asks for money", () => {
+  const price = { type: "integer", money: { currency: "GBP", digits: 2 } };
+  const flow = createController(asking({ schema: { type: "array", items: price } })).current();
+  expect(() => flow.validator("Go")).toThrow("formValidator");
 });
 
 test("an effect's validator is its request's, and fills in defaults", () => {

@@ -2,7 +2,14 @@
 
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
-import { canonicalJson, type Locale } from "../../src/index.js";
+import {
+  canonicalJson,
+  describeForm,
+  formatForm,
+  type Locale,
+  parseForm,
+  summarize,
+} from "../../src/index.js";
 import { edge, type Json, machineWith, record } from "./cases.js";
 import { inCheckout } from "./project.js";
 
@@ -23,18 +30,18 @@ export function runFormCase(given: Json) {
   const [machine, expected] = [asking(given), given.expect];
   const options = { locale: given.locale && german };
   if ("parse" in given) {
-    expect(parsed(machine.parseForm("Go", given.parse, options), expected)).toEqual(expected);
+    expect(parsed(parseForm(machine, "Go", given.parse, options), expected)).toEqual(expected);
   } else if ("format" in given) {
     const plainHtml = "plainHtml" in given;
-    const boxes = machine.formatForm("Go", given.format, { ...options, plainHtml });
+    const boxes = formatForm(machine, "Go", given.format, { ...options, plainHtml });
     expect(boxes).toEqual(expected.boxes);
-    const result = machine.parseForm("Go", boxes, options);
+    const result = parseForm(machine, "Go", boxes, options);
     const isSame = result.ok && canonicalJson(result.input) === canonicalJson(given.format);
     expect(isSame).toBe(!expected.lossy);
   } else if ("describe" in given) {
-    expect(sparse(machine.describe("Go", options).fields)).toEqual([expected.description]);
+    expect(sparse(describeForm(machine, "Go", options).fields)).toEqual([expected.description]);
   } else {
-    expect(sparse(machine.summarize("Go", given.summarize, options))).toEqual([expected.summary]);
+    expect(sparse(summarize(machine, "Go", given.summarize, options))).toEqual([expected.summary]);
   }
 }
 

@@ -4,6 +4,7 @@
 import { equal } from "../../src/engine/operators.js";
 import { programOf } from "../../src/engine/program.js";
 import { internalError } from "../../src/engine/results.js";
+import { routesFrom, takeEdge } from "../../src/engine/transitions.js";
 import type { Machine } from "../../src/index.js";
 import type { Value } from "../../src/ir/values.js";
 
@@ -79,7 +80,13 @@ export class Router {
   advance(trigger: string, input?: unknown, requestId: string | null = null) {
     const program = programOf(this.#machine);
     const before = this.draft;
-    const [edge, moved] = program.step(before.snapshot, trigger, input, new Date(this.now()));
+    const { edge, result: moved } = takeEdge(
+      program,
+      before.snapshot,
+      trigger,
+      input,
+      new Date(this.now()),
+    );
     const isFinal = edge.reset || program.document.committed.includes(edge.to);
     const cleared = isFinal ? [...program.inputs.keys()] : edge.page ? [edge.page] : [];
     if (edge.reset) this.#issued.clear();
@@ -146,7 +153,7 @@ export class Router {
 
   #advance({ trigger, input, token, requestId }: Value): Answer {
     const { snapshot } = this.draft;
-    const [edge] = programOf(this.#machine).routesFrom(snapshot)?.get(trigger) ?? [];
+    const [edge] = routesFrom(programOf(this.#machine), snapshot)?.get(trigger) ?? [];
     const seen = this.#issued.get(token) ?? -1;
     const isGoodForPage = edge?.page && seen >= 0 && (this.#pagesChanged[trigger] ?? 0) <= seen;
     if (token !== this.draft.token && !isGoodForPage) return this.#answer("conflict");

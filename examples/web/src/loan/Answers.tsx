@@ -1,10 +1,8 @@
 /** Every answer in words, for the applicant and for the reviewer. */
 
-import type { Snapshot } from "@trax-sm/runtime";
+import { type Snapshot, type Summary, summarize } from "@trax-sm/runtime";
 import type { ApplicationSpec } from "../../../../machines/application/application.g";
 import { application, type Page } from "./machine";
-
-type Summary = ReturnType<typeof application.summarize>[number];
 
 // A sent application is no journey any more, so the pages are named here.
 const TITLES: Record<Page, string> = {
@@ -27,7 +25,7 @@ export function Answers({ snapshot: { context }, hrefTo }: Props) {
     <div className="answer" key={page}>
       <h3>{TITLES[page]}</h3>
       <div>
-        <dl>{application.summarize(page, context[page]).flatMap((each) => lines(each))}</dl>
+        <dl>{summarize(application, page, context[page]).flatMap((each) => lines(each))}</dl>
       </div>
       {hrefTo && (
         <a href={hrefTo(page)} aria-label={`Change: ${TITLES[page]}`}>

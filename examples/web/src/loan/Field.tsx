@@ -1,14 +1,14 @@
 /** Draws a field from its description. No label, rule or limit is repeated here. */
 
-import type { Issue } from "@trax-sm/runtime";
+import type { FieldDescription, Issue } from "@trax-sm/runtime";
 import { useId } from "react";
-import type { application, LoanFlow } from "./machine";
+import type { LoanFlow } from "./machine";
 
 // biome-ignore lint/suspicious/noExplicitAny: a form holds whatever has been typed
 export type Boxes = any;
 
 interface Props {
-  field: ReturnType<typeof application.describe>;
+  field: FieldDescription;
   path: (string | number)[];
   value: Boxes;
   onChange: (value: Boxes) => void;

@@ -1,6 +1,7 @@
 /** One page of the journey. Its boxes hold text, and the machine reads and checks it. */
 
-import type { Issue } from "@trax-sm/runtime";
+import { describeForm, formatForm, type Issue } from "@trax-sm/runtime";
+import { formValidator } from "@trax-sm/runtime/react";
 import { type FormEvent, useState } from "react";
 import { flushSync } from "react-dom";
 import { type Boxes, Field } from "./Field";
@@ -16,7 +17,7 @@ interface Props {
 export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
   const [unread, setUnread] = useState<Issue[]>([]);
   const answer = flow.context[page] ?? flow.setAside[page];
-  const boxes = (flow.forms[page] ?? application.formatForm(page, answer)) as Boxes;
+  const boxes = (flow.forms[page] ?? formatForm(application, page, answer)) as Boxes;
   const refused = flow.problem?.trigger === page ? flow.problem.issues : [];
   const failing = flow.progress.pages[page]?.issue;
   const previous = flow.progress.before(page);
@@ -24,8 +25,8 @@ export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
   function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
     const form = event.currentTarget;
-    // The validator goes by the server's clock, where `application.parseForm` has the device's.
-    const read = flow.validator(page)["~standard"].validate(boxes);
+    // The validator goes by the server's clock, where `parseForm` has the device's.
+    const read = formValidator(flow, page)["~standard"].validate(boxes);
     flushSync(() => setUnread((read.issues ?? []) as Issue[]));
     if (!read.issues) {
       const input = read.value as never;
@@ -42,7 +43,7 @@ export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
   return (
     <form noValidate onSubmit={submit}>
       <Field
-        field={application.describe(page)}
+        field={describeForm(application, page)}
         path={[]}
         value={boxes}
         onChange={(edited) => flow.keepForm(page, edited, boxes)}

@@ -1,6 +1,6 @@
 /** What the server will say to a step, as far as the local engine can tell. */
 
-import { readClock } from "../../engine/dates.js";
+import { readClock } from "../../engine/clock.js";
 import { choose, type Edge, refuseServerOnly } from "../../engine/edges.js";
 import type { Program } from "../../engine/program.js";
 import {
@@ -9,6 +9,7 @@ import {
   type SetAside,
   type Snapshot,
 } from "../../engine/results.js";
+import { admitSent, findRoute, takeEdge } from "../../engine/transitions.js";
 import type { Validator } from "../../engine/validators.js";
 
 export interface Prediction {
@@ -28,7 +29,7 @@ export function predict(
   time: number,
 ): Prediction | Rejected {
   try {
-    const route = program.route(before, trigger);
+    const route = findRoute(program, before, trigger);
     const open = route.filter((edge) => !edge.withheld);
     if (!open.length) refuseServerOnly();
     const now = new Date(time);
@@ -39,11 +40,11 @@ export function predict(
       const edge = choose(open, [before.context, {}, clock], true);
       if (edge.serverOnly) refuseServerOnly();
       if (edge.effect) {
-        program.admit(trigger, edge.requestValidator as Validator, input, clock);
+        admitSent(program, trigger, edge.requestValidator as Validator, input, clock);
         return { ...undecided, edge };
       }
     }
-    const [edge, moved] = program.step(before, trigger, input, now, open);
+    const { edge, result: moved } = takeEdge(program, before, trigger, input, now, open);
     if (edge.serverOnly) refuseServerOnly();
     // The server may choose an earlier edge, by guards that are not known here, and then refuses.
     const isInDoubt = route.slice(0, route.indexOf(edge)).some((earlier) => earlier.withheld);

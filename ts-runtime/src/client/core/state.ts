@@ -1,6 +1,7 @@
 /** All that one tab knows of one draft, what can happen to it, and what it can ask for. */
 
 import type { Program } from "../../engine/program.js";
+import { rehydrate } from "../../engine/rehydration.js";
 import type { Rejected, SetAside, Snapshot, Transitioned } from "../../engine/results.js";
 import type { Value } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
@@ -238,9 +239,9 @@ export function initialState(
   };
 }
 
-export function initialSnapshot({ document, rehydrate }: Program): Snapshot {
-  const { id, version, initial } = document;
-  return rehydrate(JSON.stringify({ machine: id, version, ...initial })).snapshot;
+export function initialSnapshot(program: Program): Snapshot {
+  const { id, version, initial } = program.document;
+  return rehydrate(program, JSON.stringify({ machine: id, version, ...initial })).snapshot;
 }
 
 /** Asks for the draft, unless it has arrived or is on its way. */

@@ -1,8 +1,7 @@
 /** Half-typed forms: what is shown of them, what is still to be stored, and what clashes. */
 
-import { formMethods } from "../../engine/forms/methods.js";
 import { equal } from "../../engine/operators.js";
-import type { Program } from "../../engine/program.js";
+import { formValidatorOf, type Program } from "../../engine/program.js";
 import { own, type Value } from "../../ir/values.js";
 import type { Clash } from "../view.js";
 import { carryOver, heldBefore, merge, settledBase, withField } from "./merging.js";
@@ -53,10 +52,10 @@ export function boxesOf(state: State, trigger: string): Value {
 
 /** A step's input as a form. Most inputs can stand as they are, but not money in minor units. */
 function formOf(program: Program, trigger: string, input: Value): Value {
-  const { parseForm, formatForm } = formMethods(program);
-  const read = parseForm(trigger, input);
-  const readsAsItIs = read.ok && equal(carryOver(read.input, {}, input), read.input);
-  return readsAsItIs || !program.formOf(trigger) ? input : formatForm(trigger, input);
+  const { money } = program.features;
+  const validator = formValidatorOf(program, trigger);
+  if (!money || !validator) return input;
+  return money.inputAsBoxes(program.document, trigger, validator, input);
 }
 
 /** A refused step's input becomes its form, unless something newer has taken that place. */

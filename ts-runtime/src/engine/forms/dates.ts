@@ -4,21 +4,23 @@ import { isPlain, type Value } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
 import { isDate, isDateTime } from "../dates.js";
 import { lower } from "../text.js";
-import { asText, ENGLISH } from "../wording/locales.js";
+import { ENGLISH } from "../wording/locales.js";
+import { asText } from "../wording/templates.js";
 import { instantsAt } from "../zones.js";
 import { plainText } from "./numbers.js";
 import { isBlank, oneValue, Unreadable } from "./typed.js";
 
 export const DATE_PARTS = ["day", "month", "year"] as const;
 
-// With an ending of English, French, Welsh or German. Any letter would let "1o" pass for 1.
+// A day may have an ordinal's ending in English, French, Welsh or German. To allow any letters
+// would let "1o" pass for 1.
 const DAY = /^(\d\d?)(?:st|nd|rd|th|er|af|il|ydd|f?ed|eg|ain|\.)?$/;
-const SMALL = /^\d\d?$/;
+const ONE_OR_TWO_DIGITS = /^\d\d?$/;
 const YEAR = /^(?!0000)\d{4}$/;
 const TIME = /^(\d\d?)(?:[:.h]([0-5]\d)(?::([0-5]\d)(\.\d{1,6})?)?)?(?: ?([ap])\.?m\.?)?$/;
 const LOCAL = /^(\d{4}-\d\d-\d\d)[Tt ](.+)$/s;
 
-/** From three boxes, or from one. */
+/** Reads a date from three boxes, or from one. */
 export function readDate(typed: Value, locale: Locale): string {
   const parts = isPlain(typed) ? threeBoxes(typed) : oneBox(asText(oneValue(typed)), locale);
   const [day = "", month = "", year = ""] = parts.map((part) => lower(plainText(part)));
@@ -27,7 +29,7 @@ export function readDate(typed: Value, locale: Locale): string {
   const monthNumber = monthOf(month, locale);
   if (monthNumber < 1 || monthNumber > 12) throw notReal("month");
   if (!YEAR.test(year)) throw notReal("year");
-  const date = `${year}-${twoDigits(monthNumber)}-${twoDigits(+dayDigits)}`;
+  const date = `${year}-${twoDigits(monthNumber)}-${twoDigits(Number(dayDigits))}`;
   if (!isDate(date)) throw notReal("day");
   return date;
 }
@@ -46,7 +48,7 @@ function threeBoxes(typed: Value): string[] {
   return DATE_PARTS.map((part) => asText(oneValue(typed[part])));
 }
 
-/** The day, month and year, in whichever order leaves no doubt. */
+/** The day, month and year that one box holds. They may be in any order that leaves no doubt. */
 function oneBox(typed: string, locale: Locale): string[] {
   const text = plainText(typed);
   const words = text.match(/[^ ,./-]+/g);
@@ -54,9 +56,10 @@ function oneBox(typed: string, locale: Locale): string[] {
   const [first, second = "", third = ""] = words;
   if (YEAR.test(first)) return [third, second, first];
   if (!DAY.test(lower(first))) return [second, first, third];
-  if (SMALL.test(first) && SMALL.test(second) && +first <= 12) {
-    if (+second > 12) return [second, first, third];
-    if (+first !== +second && !isDayFirst(text, locale)) throw new Unreadable("ambiguous.date");
+  if (ONE_OR_TWO_DIGITS.test(first) && ONE_OR_TWO_DIGITS.test(second) && Number(first) <= 12) {
+    if (Number(second) > 12) return [second, first, third];
+    if (Number(first) !== Number(second) && !isDayFirst(text, locale))
+      throw new Unreadable("ambiguous.date");
   }
   return words;
 }
@@ -66,9 +69,9 @@ function isDayFirst(text: string, locale: Locale): boolean {
   return text.split(".").length === 3 && locale.date.startsWith("{day}.");
 }
 
-/** A month's number, from that, its name or three letters or more of it. Otherwise 0. */
+/** A month's number, from digits, from its name, or from three or more of its first letters. Else 0. */
 function monthOf(typed: string, locale: Locale): number {
-  if (SMALL.test(typed)) return +typed;
+  if (ONE_OR_TWO_DIGITS.test(typed)) return Number(typed);
   const start = folded(typed);
   for (const { months } of [locale, ENGLISH]) {
     const numbers = (fits: (name: string) => boolean) =>
@@ -81,14 +84,14 @@ function monthOf(typed: string, locale: Locale): number {
   return 0;
 }
 
-/** In small letters, with no accents and no dots. */
+/** The name in small letters, with no accents and no dots. */
 function folded(name: string): string {
   return lower(name)
     .normalize("NFD")
     .replace(/[\u0300-\u036f]|\./g, "");
 }
 
-/** On the 24-hour clock, unless it says am or pm. A bare hour could be either. */
+/** Reads a time on the 24-hour clock, unless it says am or pm. A bare hour is refused as ambiguous. */
 export function readTime(typed: string): string {
   const found = TIME.exec(lower(plainText(typed)).replace(/h$/, "h00")) ?? [];
   const [, digits, minute, second = "00", fraction = "", half] = found;
@@ -99,7 +102,7 @@ export function readTime(typed: string): string {
   return `${twoDigits(ofTheDay)}:${minute ?? "00"}:${second}${fraction}`;
 }
 
-/** One with no offset is a time on the zone's clocks. */
+/** Reads a date-time. One that has no offset is a time on the zone's clocks. */
 export function readDateTime(typed: string, zone: string | undefined): string {
   const text = plainText(typed);
   if (isDateTime(text)) return text;

@@ -1,13 +1,13 @@
-/** A schema and its words, seen as a form sees them: fields, each of one kind. */
+/** The fields of a form: each joins a schema to its words, and has a kind that says how it is asked. */
 
 import type { Definitions, Schema } from "../../ir/document.js";
 import { fieldsOf, resolve, typesOf } from "../../ir/schemas.js";
 import { type Json, own, type Path, type Value } from "../../ir/values.js";
-import type { Locale, Words } from "../../ir/wording.js";
+import type { FieldWords, Locale, Template } from "../../ir/wording.js";
 import type { Issue } from "../results.js";
-import { strip, upper } from "../text.js";
-import { asText } from "../wording/locales.js";
-import { inLocale, MESSAGES } from "../wording/messages.js";
+import { MESSAGES } from "../wording/messages.js";
+import { asText } from "../wording/templates.js";
+import { inLocale } from "../wording/translation.js";
 
 /** What sort of box, or group of boxes, a field needs. */
 export type Kind =
@@ -38,28 +38,31 @@ const AMOUNT_LIMITS = ["minimum", "exclusiveMinimum", "maximum", "exclusiveMaxim
 export interface Option {
   value: Json;
   label: string;
-  branch?: Field;
+  branch?: FormField;
 }
 
-export class Field {
+/** One field of a form, with the fields inside it. A whole form is a field too, of the kind `group`. */
+export class FormField {
   readonly name: string;
-  readonly words: Words;
+  readonly words: FieldWords;
   /** The schema, without the null that it may allow. */
   readonly schema: Schema;
   readonly default: Json | undefined;
   readonly isNullable: boolean;
+  /** In a union, the name of the field that chooses the branch. */
   readonly tag: string;
   readonly kind: Kind;
-  /** Those of a group that a person answers. */
-  fields: Field[];
-  readonly item: Field | undefined;
+  /** A group's fields, less the derived ones, which nobody answers. */
+  fields: FormField[];
+  /** What each row of a list is. */
+  readonly item: FormField | undefined;
   readonly options: Option[];
   private readonly optionsByText = new Map<string, Option[]>();
 
-  constructor(name: string, written: Schema, words: Words, definitions: Definitions) {
+  constructor(name: string, written: Schema, words: FieldWords, definitions: Definitions) {
     const whole = resolve(written, definitions);
     const all = (whole.anyOf ?? [whole]).map((branch) => resolve(branch, definitions));
-    const branches = all.filter((branch) => `${typesOf(branch)}` !== "null");
+    const branches = all.filter((branch) => typesOf(branch).join() !== "null");
     const schema = branches.length === 1 ? (branches[0] as Schema) : whole;
     this.name = name;
     this.words = words;
@@ -69,10 +72,10 @@ export class Field {
     this.tag = whole.discriminator ?? "";
     this.fields = fieldsOf(schema)
       .filter(([, field]) => !("derived" in field))
-      .map(([name, field]) => new Field(name, field, wordsAt(words.fields, name), definitions));
+      .map(([name, field]) => new FormField(name, field, wordsAt(words.fields, name), definitions));
     const itemWords = words.title ? { title: words.title, ...words.item } : (words.item ?? {});
     this.item = typesOf(schema).includes("array")
-      ? new Field(name, schema.items ?? {}, itemWords, definitions)
+      ? new FormField(name, schema.items ?? {}, itemWords, definitions)
       : undefined;
     const isUnion = this.tag && schema.anyOf && branches.every(({ type }) => type === "object");
     this.kind = isUnion ? "union" : this.plainKind();
@@ -87,7 +90,9 @@ export class Field {
 
   private plainKind(): Kind {
     const { schema } = this;
-    const type = `${typesOf(schema).filter((name) => name !== "null")}`;
+    const type = typesOf(schema)
+      .filter((name) => name !== "null")
+      .join();
     if (type === "boolean" && !schema.enum) {
       // One box cannot show three answers, nor two that have labels of their own.
       return this.isNullable || this.words.labels ? "choice" : "boolean";
@@ -102,7 +107,7 @@ export class Field {
   }
 
   private plainOptions(): Option[] {
-    if (this.kind === "choices") return (this.item as Field).options;
+    if (this.kind === "choices") return (this.item as FormField).options;
     const values = this.kind === "choice" || this.kind === "boolean" ? valuesOf(this.schema) : [];
     return values
       .filter((value) => value !== null)
@@ -113,19 +118,17 @@ export class Field {
     const tag = resolve(schema.properties?.[this.tag] as Schema, definitions);
     return valuesOf(tag).map((value) => {
       const words = wordsAt(this.words.branches, asText(value));
-      const branch = new Field(this.name, schema, words, definitions);
+      const branch = new FormField(this.name, schema, words, definitions);
       branch.fields = branch.fields.filter(({ name }) => name !== this.tag);
       return { value, label: this.labelOf(value), branch };
     });
   }
 
   private labelOf(value: Json): string {
-    const plain = value === true ? "Yes" : value === false ? "No" : asText(value);
-    return own(this.words.labels ?? {}, asText(value)) ?? plain;
-  }
-
-  get label(): string {
-    return this.words.title ?? strip(this.name.replace(/_/g, " ")).replace(/^./su, upper);
+    const label = own(this.words.labels ?? {}, asText(value));
+    if (label !== undefined) return label;
+    if (typeof value === "boolean") return value ? "Yes" : "No";
+    return asText(value);
   }
 
   /** Whether a person who leaves it alone is refused. */
@@ -136,6 +139,7 @@ export class Field {
     return !this.holdsRows || this.schema.minItems > 0;
   }
 
+  /** Whether a group has a required field. */
   get asksSomething(): boolean {
     return this.fields.some((field) => field.isRequired);
   }
@@ -151,7 +155,7 @@ export class Field {
   }
 
   /** The field that a path into `value` leads to. A union's tag stands for the union. */
-  at(path: Path, value: Value): Field | undefined {
+  at(path: Path, value: Value): FormField | undefined {
     const [step, ...rest] = path;
     if (step === undefined || (this.kind === "union" && step === this.tag)) return this;
     if (this.kind === "union") return this.optionFor(value?.[this.tag])?.branch?.at(path, value);
@@ -160,32 +164,35 @@ export class Field {
     return inner?.at(rest, value?.[step] ?? value?.[otherName]);
   }
 
-  /** One of our issues at this field, with the field's title, labels and own message. */
+  /** An issue of the engine's at this field, with the field's title, its labels and its own message. */
   worded(issue: Issue, locale: Locale): Issue {
-    const { kind, words, schema } = this;
+    const { words, schema } = this;
     const params: Record<string, Value> = { ...issue.params };
-    let { code, template } = issue;
+    const { code } = issue;
     if (words.title !== undefined) params.field = words.title;
     if (params.choices) params.labels = params.choices.map((value: Json) => this.labelOf(value));
     if (schema.money && AMOUNT_LIMITS.includes(code)) {
       params.currency = schema.money.currency;
       params.decimals = schema.money.digits;
     }
-    if (kind === "boolean" && code === "const" && this.isRequired) {
-      template = MESSAGES["const.tick"] ?? template;
-    } else if (code === "enum" && this.options.length > MOST_CHOICES_NAMED) {
-      template = MESSAGES["required.choice"] ?? template;
-    } else if (this.options.length) {
-      template = MESSAGES[`${code}.choice`] ?? template;
-    }
     const ownMessage = words.messages?.[code];
-    // Unless it has a place for the title, it says for itself what it is about.
+    // The author's message is not prefixed with the title, unless it has a place for the title.
     if (ownMessage && !`${ownMessage}`.includes("{field}")) delete params.field;
-    return inLocale({ ...issue, params, template: ownMessage || template }, locale);
+    const template = ownMessage || (this.templateForChoice(code) ?? issue.template);
+    return inLocale({ ...issue, params, template }, locale);
+  }
+
+  /** The engine's message for a choice, where it differs from that for typed text. */
+  private templateForChoice(code: string): Template | undefined {
+    if (this.kind === "boolean" && code === "const" && this.isRequired)
+      return MESSAGES["const.tick"];
+    if (code === "enum" && this.options.length > MOST_CHOICES_NAMED)
+      return MESSAGES["required.choice"];
+    return this.options.length ? MESSAGES[`${code}.choice`] : undefined;
   }
 }
 
-function wordsAt(table: Record<string, Words> = {}, name: string): Words {
+function wordsAt(table: Record<string, FieldWords> = {}, name: string): FieldWords {
   return own(table, name) ?? {};
 }
 

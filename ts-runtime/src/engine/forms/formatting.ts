@@ -12,14 +12,9 @@ import {
 import type { Locale } from "../../ir/wording.js";
 import { isDate } from "../dates.js";
 import { canonicalJson } from "../wire.js";
-import {
-  asLocal,
-  asText,
-  withoutZeroSeconds,
-  writeAmount,
-  writeNumber,
-} from "../wording/locales.js";
-import type { Field } from "./fields.js";
+import { asLocal, withoutZeroSeconds, writeAmount, writeNumber } from "../wording/locales.js";
+import { asText } from "../wording/templates.js";
+import type { FormField } from "./fields.js";
 import { BRANCH_MARK, holdsBoxes, type Scalar } from "./typed.js";
 
 /** How boxes are to be filled. */
@@ -30,10 +25,10 @@ export interface Style {
 }
 
 /**
- * An answer may be from an older version. A box that cannot show its part is left empty. With no
- * answer, even defaults are left out: they would make the group look answered.
+ * The boxes of a group. The answer may be from an older version, so a box that cannot show its part
+ * is left empty. With no answer even defaults are left out, or the group would look answered.
  */
-export function formatGroup(group: Field, answer: Value, style: Style): JsonObject {
+export function formatGroup(group: FormField, answer: Value, style: Style): JsonObject {
   const boxes = {};
   for (const field of group.fields) {
     const value = isPlain(answer) ? valueOrDefault(field, answer) : null;
@@ -44,20 +39,20 @@ export function formatGroup(group: Field, answer: Value, style: Style): JsonObje
   return boxes;
 }
 
-function valueOrDefault(field: Field, answer: JsonObject): Json {
+function valueOrDefault(field: FormField, answer: JsonObject): Json {
   const isAlwaysThere = field.kind === "group" && !field.isNullable;
   const given = own(answer, field.name);
   return given !== undefined ? given : (field.default ?? (isAlwaysThere ? {} : null));
 }
 
-function formatField(field: Field, value: Value, style: Style): Json {
+function formatField(field: FormField, value: Value, style: Style): Json {
   const { kind } = field;
   if (kind === "json") return JSON.parse(JSON.stringify(value ?? ""));
   if (kind === "group") return formatGroup(field, value, style);
   if (kind === "union") return formatUnion(field, isPlain(value) ? value : {}, style);
   if (field.holdsRows) {
     return (Array.isArray(value) ? value : [])
-      .map((row) => formatField(field.item as Field, row, style))
+      .map((row) => formatField(field.item as FormField, row, style))
       .filter((row) => row !== "" || field.optionFor(""));
   }
   if (kind === "upload") {
@@ -73,11 +68,11 @@ function formatField(field: Field, value: Value, style: Style): Json {
   return value == null || holdsBoxes(value) ? "" : formatText(field, value, style);
 }
 
-export function formatText(field: Field, value: Scalar, { locale, zone }: Style): string {
+export function formatText(field: FormField, value: Scalar, { locale, zone }: Style): string {
   const { kind, schema } = field;
   if (kind === "boolean" || (kind === "choice" && !field.optionFor(value))) return "";
   if (schema.money) {
-    return isType(value, "integer") ? writeAmount(+value, schema.money.digits, locale) : "";
+    return isType(value, "integer") ? writeAmount(Number(value), schema.money.digits, locale) : "";
   }
   if (typeof value === "number" && (kind === "integer" || kind === "number")) {
     return writeNumber(value, locale);
@@ -87,7 +82,7 @@ export function formatText(field: Field, value: Scalar, { locale, zone }: Style)
   return asText(value);
 }
 
-function formatUnion(union: Field, answer: JsonObject, style: Style): JsonObject {
+function formatUnion(union: FormField, answer: JsonObject, style: Style): JsonObject {
   const chosen = union.optionFor(own(answer, union.tag));
   const tag = { [union.tag]: chosen ? asText(chosen.value) : "" };
   if (!style.plainHtml) {
@@ -95,7 +90,7 @@ function formatUnion(union: Field, answer: JsonObject, style: Style): JsonObject
   }
   const branches = union.options.map((option) => [
     BRANCH_MARK + asText(option.value),
-    formatGroup(option.branch as Field, option === chosen ? answer : null, style),
+    formatGroup(option.branch as FormField, option === chosen ? answer : null, style),
   ]);
   return { ...tag, ...Object.fromEntries(branches) };
 }

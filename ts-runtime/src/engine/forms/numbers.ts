@@ -2,7 +2,8 @@
 
 import type { Locale } from "../../ir/wording.js";
 import { split, strip } from "../text.js";
-import { asText, ENGLISH, symbolOf } from "../wording/locales.js";
+import { ENGLISH, symbolOf } from "../wording/locales.js";
+import { asText } from "../wording/templates.js";
 import { type Scalar, Unreadable } from "./typed.js";
 
 const LONGEST = 400; // More characters than any double needs.
@@ -12,10 +13,10 @@ const INVISIBLE = /[\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g;
 const SIGNS = ["$", "£", "€"];
 const ARABIC_DECIMAL = /\u066b/g;
 const NUMBER = /^([+-]?) *([\d.,' ]*\d[.,]?)(?:[eE]([+-]?\d{1,3}))?$/;
-// In threes, or as in India. One number has one kind of separator.
+// Digits grouped in threes, or as in India. One number has only one kind of separator.
 const GROUPED = /^[1-9]\d{0,2}(\D)(?:(?:\d{3}\1)*|(?:\d{2}\1)*)\d{3}$/;
 
-/** With ASCII digits, signs and spaces in place of their other forms. */
+/** The text with ASCII digits, signs and spaces in place of their other forms. */
 export function plainText(text: string): string {
   return strip(text.replace(INVISIBLE, "").replace(/[^ -~]/g, plainCharacter));
 }
@@ -42,7 +43,7 @@ export function readInteger(typed: Scalar, locale: Locale): number {
   return scaled(typed, 0, locale, new Unreadable("type.integer"));
 }
 
-/** Major units as minor ones. Only the field's own currency may stand beside the amount. */
+/** Reads major units, and gives minor ones. Only the field's own currency may stand beside the amount. */
 export function readMoney(typed: Scalar, currency: string, decimals: number, locale: Locale) {
   const symbols = [locale, ENGLISH].map((each) => plainText(symbolOf(currency, each)));
   const withCountry = symbols.includes("$") ? [`${currency.slice(0, 2)}$`] : [];
@@ -51,6 +52,7 @@ export function readMoney(typed: Scalar, currency: string, decimals: number, loc
   return scaled(amount, decimals, locale, new Unreadable("type.money", { currency }));
 }
 
+/** Takes off a currency's code or symbol, which may stand before or after the amount. */
 function withoutMark(text: string, marks: string[], locale: Locale): string {
   const sign = /^[+-]/.exec(text)?.[0] ?? "";
   const rest = text.slice(sign.length);
@@ -66,6 +68,7 @@ function withoutMark(text: string, marks: string[], locale: Locale): string {
   return text;
 }
 
+/** The number times 10 to the power of `decimals`, which must come out whole. */
 function scaled(typed: Scalar, decimals: number, locale: Locale, unreadable: Unreadable): number {
   const { sign, whole, fraction, exponent } = partsOf(typed, locale, unreadable);
   if (exponent) throw unreadable;
@@ -85,9 +88,9 @@ function scaled(typed: Scalar, decimals: number, locale: Locale, unreadable: Unr
 }
 
 /** The sign, the digits before and after the decimal separator, and any exponent. */
-function partsOf(typed: Scalar, ofText: Locale, unreadable: Unreadable) {
+function partsOf(typed: Scalar, textLocale: Locale, unreadable: Unreadable) {
   if (typeof typed === "number" && !Number.isFinite(typed)) throw new Unreadable("type.size");
-  const locale = typeof typed === "string" ? ofText : ENGLISH;
+  const locale = typeof typed === "string" ? textLocale : ENGLISH;
   const text = plainText(asText(typed)).replace(ARABIC_DECIMAL, locale.decimal);
   const found = text.length <= LONGEST && NUMBER.exec(text);
   if (!found) throw unreadable;

@@ -11,21 +11,13 @@ import {
 } from "../../ir/values.js";
 import type { Locale } from "../../ir/wording.js";
 import { admitInput } from "../admission.js";
-import { readClock } from "../dates.js";
-import {
-  type Issue,
-  internalError,
-  isRefusal,
-  type Parsed,
-  type Rejected,
-  refuse,
-} from "../results.js";
+import { readClock } from "../clock.js";
+import { type Issue, isRefusal, refuse } from "../results.js";
 import { strip } from "../text.js";
-import { asText } from "../wording/locales.js";
-import { newIssue } from "../wording/messages.js";
-import { translateRefusal } from "../wording/translation.js";
+import { FORM_MESSAGES, newIssue } from "../wording/messages.js";
+import { asText } from "../wording/templates.js";
 import { readDate, readDateTime, readTime } from "./dates.js";
-import type { Field, Option } from "./fields.js";
+import type { FormField, Option } from "./fields.js";
 import { type Form, wordedAsEntered } from "./form.js";
 import { plainText, readInteger, readMoney, readNumber } from "./numbers.js";
 import {
@@ -47,22 +39,14 @@ const STRAY_MARKS = /[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/
 const TICKED = /^(true|on|yes|1)$/i;
 const UNTICKED = /^(false|off|no|0)$/i;
 
-/** The valid input, or a refusal whose issues count a list's rows as the form does. */
-export function parseForm(
-  form: Form,
-  typed: unknown,
-  locale: Locale,
-  now?: Date,
-): Parsed<Value> | Rejected {
+/** The valid input. Throws a refusal otherwise, whose issues number a list's rows as the form does. */
+export function readForm(form: Form, typed: unknown, locale: Locale, now?: Date): JsonObject {
+  const clock = readClock(now);
   const reading = new Reading(locale, form.zone);
-  try {
-    const clock = readClock(now);
-    const input = reading.form(form.root, typed);
-    const word = (issue: Issue) => reading.placed(wordedAsEntered(form, issue, input));
-    return { ok: true, input: admitInput(form.validator, input, clock, word) };
-  } catch (error) {
-    return translateRefusal(internalError(error), locale);
-  }
+  const input = reading.form(form.root, typed);
+  return admitInput(form.validator, input, clock, (issue) =>
+    reading.placed(wordedAsEntered(form, issue, input)),
+  );
 }
 
 /**
@@ -74,8 +58,8 @@ export function parseForm(
 class Reading {
   private readonly locale: Locale;
   private readonly zone: string | undefined;
-  // Both are by the path in the input, as JSON.
-  private readonly unreadable = new Map<string, [Field, Unreadable]>();
+  // The keys of both are paths in the input, written as JSON.
+  private readonly unreadable = new Map<string, [FormField, Unreadable]>();
   private readonly rowNumbers = new Map<string, number>();
 
   constructor(locale: Locale, zone: string | undefined) {
@@ -83,7 +67,7 @@ class Reading {
     this.zone = zone;
   }
 
-  form(root: Field, typed: unknown): JsonObject {
+  form(root: FormField, typed: unknown): JsonObject {
     try {
       const boxes = nestForm(typed);
       return root.kind === "group" ? this.group(root, boxes, []) : boxes;
@@ -93,16 +77,18 @@ class Reading {
     }
   }
 
+  /** The issue at the row's number in the form, and for an unreadable box, with the real reason. */
   placed(issue: Issue): Issue {
     const path = issue.path.map(
       (step, at) => this.rowNumbers.get(asText(issue.path.slice(0, at + 1))) ?? step,
     );
     const [field, reason] = this.unreadable.get(asText(issue.path)) ?? [];
     if (!field || !reason || issue.code === "invariant") return { ...issue, path };
-    return field.worded(newIssue(path, reason.key, reason.params), this.locale);
+    const { key, params } = reason;
+    return field.worded(newIssue(path, key, params, FORM_MESSAGES[key]), this.locale);
   }
 
-  private group(group: Field, typed: Value, path: Path): JsonObject {
+  private group(group: FormField, typed: Value, path: Path): JsonObject {
     const values = {};
     for (const field of group.fields) {
       const box = boxOfField(group, field, typed);
@@ -111,7 +97,7 @@ class Reading {
     return values;
   }
 
-  private field(field: Field, typed: Value, path: Path): Value {
+  private field(field: FormField, typed: Value, path: Path): Value {
     try {
       return isUnanswered(field, typed)
         ? this.unanswered(field, typed === undefined, path)
@@ -119,11 +105,12 @@ class Reading {
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       this.unreadable.set(asText(path), [field, error]);
-      return field.holdsRows ? {} : [];
+      return field.holdsRows ? {} : []; // A value of the wrong type.
     }
   }
 
-  private unanswered(field: Field, isAbsent: boolean, path: Path): Json | undefined {
+  /** `isAbsent` says that the form has no such box, as opposed to an empty one. */
+  private unanswered(field: FormField, isAbsent: boolean, path: Path): Json | undefined {
     const hasDefault = field.default !== undefined;
     // A browser posts nothing for an unticked box, nor for a list that has no rows.
     if (field.kind === "boolean") return isAbsent ? false : undefined;
@@ -135,10 +122,10 @@ class Reading {
     return field.kind === "union" && !hasDefault ? {} : undefined;
   }
 
-  private answer(field: Field, typed: Value, path: Path): Json {
+  private answer(field: FormField, typed: Value, path: Path): Json {
     const { kind } = field;
     if (kind === "json") return typed;
-    if (field.holdsRows) return this.list(field.item as Field, typed, path);
+    if (field.holdsRows) return this.list(field.item as FormField, typed, path);
     if (kind === "group" || kind === "union") {
       if (!isPlain(typed)) throw new Unreadable("type.object");
       return kind === "group" ? this.group(field, typed, path) : this.union(field, typed, path);
@@ -152,7 +139,7 @@ class Reading {
     return this.scalar(field, oneValue(typed));
   }
 
-  private scalar(field: Field, typed: Scalar): Json {
+  private scalar(field: FormField, typed: Scalar): Json {
     const { money } = field.schema;
     if (field.kind === "boolean" || field.kind === "choice") return chosen(field, typed);
     if (money) return readMoney(typed, money.currency, money.digits, this.locale);
@@ -169,14 +156,11 @@ class Reading {
         return readDateTime(asText(typed), this.zone);
     }
     if (typeof typed === "boolean") throw new Unreadable("type.string");
-    const text = storable(typed);
-    return strip(field.kind === "text" ? text : text.replace(STRAY_MARKS, "")).replace(
-      /\r\n?/g,
-      "\n",
-    );
+    const text = field.kind === "text" ? storable(typed) : storable(typed).replace(STRAY_MARKS, "");
+    return strip(text).replace(/\r\n?/g, "\n");
   }
 
-  private list(item: Field, typed: Value, path: Path): Json[] {
+  private list(item: FormField, typed: Value, path: Path): Json[] {
     return rowsOf(typed)
       .filter(([, row]) => !isUnanswered(item, row))
       .map(([number, row], at) => {
@@ -185,7 +169,7 @@ class Reading {
       });
   }
 
-  private union(union: Field, typed: Value, path: Path): JsonObject {
+  private union(union: FormField, typed: Value, path: Path): JsonObject {
     const tag = own(typed, union.tag);
     if (isBlank(tag)) return {};
     const option = optionOf(union, oneValue(tag));
@@ -212,14 +196,14 @@ function storable(typed: Scalar): string {
   return asText(typed).replace(UNSTORABLE, "\ufffd");
 }
 
-/** Under its name on the wire, or else under the other name that input may use. */
-function boxOfField(group: Field, field: Field, typed: Value): Value {
+/** A field's box is under its name on the wire, or else under the other name that an input may use. */
+function boxOfField(group: FormField, field: FormField, typed: Value): Value {
   const box = boxOf(typed, field.name);
   const otherName = own<string>(group.schema.inputNames ?? {}, field.name);
   return box === undefined && otherName ? boxOf(typed, otherName) : box;
 }
 
-/** A field's own name may hold dots or brackets, at which a flat form was split too. */
+/** A field's own name may hold dots or brackets. A flat form was split at those too, so both are tried. */
 function boxOf(typed: Value, name: string): Value {
   const whole = own(typed, name);
   if (whole !== undefined) return whole;
@@ -228,25 +212,31 @@ function boxOf(typed: Value, name: string): Value {
     .reduce((box, part) => (isPlain(box) ? own(box, part) : undefined), typed);
 }
 
-function isUnanswered(field: Field, typed: Value): boolean {
+function isUnanswered(field: FormField, typed: Value): boolean {
   if (field.kind === "json" && holdsBoxes(typed)) return false;
   if (typed === "" && field.kind === "choice" && field.optionFor("")) return false;
   return isBlank(typed, ignoresUnticked(field));
 }
 
 /** A form library holds false for a box that nobody has touched, which may be no answer. */
-function ignoresUnticked(field: Field): boolean {
+function ignoresUnticked(field: FormField): boolean {
   if (field.kind === "group") return field.asksSomething;
   return ["union", "choice", "choices"].includes(field.kind) && !field.optionFor(false);
 }
 
-function optionOf(field: Field, typed: Scalar): Option | undefined {
+function optionOf(field: FormField, typed: Scalar): Option | undefined {
   return field.optionFor(typed) ?? field.optionFor(strip(asText(typed)));
 }
 
-function chosen(field: Field, typed: Scalar): Json {
+/** What a checkbox's text stands for, if it is any of the usual words for yes and no. */
+function readTick(typed: Scalar): boolean | undefined {
   const text = strip(asText(typed));
-  const tick = TICKED.test(text) ? true : UNTICKED.test(text) ? false : undefined;
+  if (TICKED.test(text)) return true;
+  return UNTICKED.test(text) ? false : undefined;
+}
+
+function chosen(field: FormField, typed: Scalar): Json {
+  const tick = readTick(typed);
   if (field.kind === "boolean") {
     if (tick === undefined) throw new Unreadable("type.boolean");
     return tick;

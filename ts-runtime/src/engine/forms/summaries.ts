@@ -1,14 +1,10 @@
 /** An answer in words, as a page for checking answers shows it. */
 
 import { isPlain, isType, own, type Value } from "../../ir/values.js";
-import {
-  asText,
-  translated,
-  translatedLabel,
-  writeMoment,
-  writeMoney,
-} from "../wording/locales.js";
-import type { Field } from "./fields.js";
+import { translated, translatedLabel, writeMoment, writeMoney } from "../wording/locales.js";
+import { asText } from "../wording/templates.js";
+import { titleOf } from "./descriptions.js";
+import type { FormField } from "./fields.js";
 import { formatText, type Style } from "./formatting.js";
 import { holdsBoxes } from "./typed.js";
 
@@ -22,37 +18,37 @@ export interface Summary {
 }
 
 /** A question that an older answer lacks is left out. */
-export function summarize(group: Field, answer: Value, style: Style): Summary[] {
+export function summarizeGroup(group: FormField, answer: Value, style: Style): Summary[] {
   return group.fields
     .filter(({ name }) => isPlain(answer) && own(answer, name) !== undefined)
     .map((field) => summaryOf(field.name, field, answer[field.name], style));
 }
 
-function summaryOf(name: string, field: Field, value: Value, style: Style): Summary {
-  const summary = { name, label: translated(field.label, style.locale), text: "", parts: [] };
+function summaryOf(name: string, field: FormField, value: Value, style: Style): Summary {
+  const summary = { name, label: translated(titleOf(field), style.locale), text: "", parts: [] };
   if (field.kind === "group" && isPlain(value)) {
-    return { ...summary, parts: summarize(field, value, style) };
+    return { ...summary, parts: summarizeGroup(field, value, style) };
   }
   if (field.kind === "union" && isPlain(value)) {
     const tag = own<Value>(value, field.tag);
     const branch = field.optionFor(tag)?.branch;
-    const parts = branch ? summarize(branch, value, style) : [];
+    const parts = branch ? summarizeGroup(branch, value, style) : [];
     return { ...summary, text: textOf(field, tag, style), parts };
   }
   if (field.holdsRows && Array.isArray(value)) {
-    const parts = value.map((row, at) => summaryOf(`${at}`, field.item as Field, row, style));
+    const parts = value.map((row, at) => summaryOf(`${at}`, field.item as FormField, row, style));
     return { ...summary, parts };
   }
   return { ...summary, text: textOf(field, value, style) };
 }
 
 /** What the field no longer takes, such as a choice since removed, is shown as it is stored. */
-function textOf(field: Field, value: Value, style: Style): string {
+function textOf(field: FormField, value: Value, style: Style): string {
   const { kind, schema } = field;
   const { locale } = style;
   if (value == null) return "";
   const option = field.optionFor(value);
-  if (option) return translatedLabel(option.label, field.label, locale);
+  if (option) return translatedLabel(option.label, titleOf(field), locale);
   if (schema.money && isType(value, "integer")) {
     return writeMoney(value, schema.money.currency, schema.money.digits, locale);
   }

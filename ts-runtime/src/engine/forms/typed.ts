@@ -4,12 +4,12 @@ import { isPlain, type JsonObject, MAX_DEPTH, own, put, type Value } from "../..
 import { fault, refuse } from "../results.js";
 import { split, strip } from "../text.js";
 
-/** In `payment.@card.number`, it keeps one branch's boxes apart from another's. */
+/** Keeps the boxes of a union's branches apart, as in the name `payment.@card.number`. */
 export const BRANCH_MARK = "@";
 
 export type Scalar = string | number | boolean;
 
-/** A box holds nothing that its field can take. `key` names the message that says why. */
+/** Thrown when a box holds nothing that its field can take. `key` names the message that says why. */
 export class Unreadable {
   readonly key: string;
   readonly params: JsonObject;
@@ -58,7 +58,7 @@ export function nestForm(typed: Value): Record<string, Value> {
 
 /** Some form libraries write `costs.0.amount` as `costs[0].amount`, and `tags` as `tags[]`. */
 export function dotted(name: string): string {
-  return name.replace(/\[(\w*)\]/g, (_, inside) => inside && `.${inside}`);
+  return name.replace(/\[(\w*)\]/g, (_, inside) => (inside ? `.${inside}` : ""));
 }
 
 function pairsOf(typed: Value): [string, Value][] {
@@ -72,7 +72,7 @@ function checkIsFree(value: Value): void {
   refuse("malformed", "The form uses one name for a box and for a group of boxes.");
 }
 
-/** Whether it is a group or a list, and not a box. */
+/** Whether a part of a form is a group or a list, and not a single box. */
 export function holdsBoxes(typed: Value): boolean {
   return Array.isArray(typed) || isPlain(typed);
 }
@@ -88,7 +88,7 @@ export function isBlank(typed: Value, untickedToo = false): boolean {
 export function rowsOf(typed: Value): [number, Value][] {
   const rows = Object.entries(holdsBoxes(typed) ? typed : [typed]);
   if (!rows.every(([name]) => /^\d{1,9}$/.test(name))) throw new Unreadable("type.array");
-  return rows.map(([name, row]): [number, Value] => [+name, row]).sort(([a], [b]) => a - b);
+  return rows.map(([name, row]): [number, Value] => [Number(name), row]).sort(([a], [b]) => a - b);
 }
 
 /** What a single box holds, though a form may give it in a list. */

@@ -1,14 +1,13 @@
 /** Looks up text in a locale, and writes numbers, money and dates in its way. */
 
+import type { Document } from "../../ir/document.js";
 import { has, type Json, own } from "../../ir/values.js";
 import type { Locale, Template } from "../../ir/wording.js";
 import { dateOf, isDate, isDateTime } from "../dates.js";
-import { canonicalJson } from "../wire.js";
 import { instantsAt, localTime } from "../zones.js";
+import { asText, filled, untranslated } from "./templates.js";
 
 const CONTEXT_MARK = "\x04"; // As in gettext, it joins a context to the text that it qualifies.
-const MONTHS =
-  "January February March April May June July August September October November December";
 
 export const ENGLISH: Locale = {
   name: "en",
@@ -17,20 +16,38 @@ export const ENGLISH: Locale = {
   money: "{symbol}{amount}",
   symbols: { GBP: "£", EUR: "€", USD: "$", CAD: "$", AUD: "$", JPY: "¥", INR: "₹" },
   date: "{day} {month} {year}",
-  months: MONTHS.split(" ").map((name) => [name]),
+  months: [
+    ["January"],
+    ["February"],
+    ["March"],
+    ["April"],
+    ["May"],
+    ["June"],
+    ["July"],
+    ["August"],
+    ["September"],
+    ["October"],
+    ["November"],
+    ["December"],
+  ],
   plurals: "",
   messages: {},
   refusals: {},
 };
 
+/** The locale that the machine's own text is written in. */
+export function sourceLocale(document: Document): Locale {
+  return document.wording?.locale ?? ENGLISH;
+}
+
 /** The locale's text for a template, or else the template's own. `count` picks a plural. */
 export function translated(template: Template, locale: Locale, count?: Json): string {
-  const [singular = "", plural = singular] = [template].flat();
-  const found = own(locale.messages, singular) ?? (count === 1 ? singular : plural);
+  const found = own(locale.messages, untranslated(template, 1)) ?? untranslated(template, count);
   if (typeof found === "string") return found;
   const isCount = typeof count === "number" && Number.isInteger(count) && count >= 0;
-  const form = isCount ? locale.plurals[count < 100 ? count : 100 + (count % 100)] : undefined;
-  return found[Number(form ?? found.length - 1)] as string;
+  // From 100 on, every language's plural depends only on the last two digits.
+  const position = isCount ? locale.plurals[count < 100 ? count : 100 + (count % 100)] : undefined;
+  return found[Number(position ?? found.length - 1)] as string;
 }
 
 /** A choice's label may depend on its question, as "Yes" does in Welsh. */
@@ -39,17 +56,7 @@ export function translatedLabel(label: string, question: string, locale: Locale)
   return translated(has(locale.messages, qualified) ? qualified : label, locale);
 }
 
-/** Braces around any other name stay, and so do braces inside a value. */
-export function filled(text: string, values: Record<string, string>): string {
-  return text.replace(/\{(\w+)\}/g, (placeholder, name) => own(values, name) ?? placeholder);
-}
-
-/** A scalar as a box holds it. */
-export function asText(value: Json): string {
-  return typeof value === "string" ? value : canonicalJson(value);
-}
-
-/** It has no thousands separators, since it may be a year. */
+/** A number with the locale's decimal mark. Its thousands are not grouped, since it may be a year. */
 export function writeNumber(number: number, locale: Locale): string {
   return asText(number).replace(".", locale.decimal);
 }
@@ -85,7 +92,7 @@ export function writeMoment(text: string, locale: Locale): string {
   return `${writeDate(dateOf(text), locale)} ${text.slice(11)}`.trimEnd();
 }
 
-/** As a datetime-local box holds it, unless only its offset tells which time it is. */
+/** A date-time as a `datetime-local` box holds it. If the zone repeats that time, its offset stays. */
 export function asLocal(dateTime: string, zone: string | undefined): string {
   if (!zone || !isDateTime(dateTime)) return dateTime;
   try {

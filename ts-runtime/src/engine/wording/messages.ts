@@ -1,24 +1,13 @@
-/** Our own messages, and how any message is translated and filled in. */
+/** The engine's own messages, and the issues that carry them, in English. */
 
 import type { Schema } from "../../ir/document.js";
 import { typesOf } from "../../ir/schemas.js";
-import type { JsonObject, Path, Value } from "../../ir/values.js";
-import type { Locale, Template } from "../../ir/wording.js";
+import type { JsonObject, Path } from "../../ir/values.js";
+import type { Template } from "../../ir/wording.js";
 import type { Issue } from "../results.js";
-import {
-  asLocal,
-  asText,
-  ENGLISH,
-  filled,
-  translated,
-  translatedLabel,
-  withoutZeroSeconds,
-  writeMoment,
-  writeMoney,
-  writeNumber,
-} from "./locales.js";
+import { asText, filled, untranslated } from "./templates.js";
 
-/** A key is an issue's code, and after a dot, the case that needs words of its own. */
+/** A key is an issue's code. After a dot it may name a case that has a message of its own. */
 export const MESSAGES: Record<string, Template> = {
   required: "Enter an answer.",
   "required.choice": "Choose an answer.",
@@ -65,7 +54,10 @@ export const MESSAGES: Record<string, Template> = {
   uniqueItems: "Choose each only once.",
   minProperties: ["Enter at least {limit} item.", "Enter at least {limit} items."],
   maxProperties: ["Enter at most {limit} item.", "Enter at most {limit} items."],
-  // Only reading a form gives the rest.
+};
+
+/** The messages that only reading a form gives. A page that reads none does not carry them. */
+export const FORM_MESSAGES: Record<string, Template> = {
   "required.day": "Enter the day.",
   "required.month": "Enter the month.",
   "required.year": "Enter the year.",
@@ -83,8 +75,6 @@ export const MESSAGES: Record<string, Template> = {
     "That number could be read in two ways. Use “{decimal}” only for decimals, and nothing between thousands.",
   "ambiguous.answers": "Give just one answer.",
 };
-/** How a message names its field. A title that is a whole sentence needs no colon. */
-const NAMED = "{field}: {message}";
 
 /** The issue for a value that fails the schema's keyword `code`. */
 export function schemaIssue(path: Path, code: string, schema: Schema): Issue {
@@ -106,45 +96,23 @@ export function schemaIssue(path: Path, code: string, schema: Schema): Issue {
   return newIssue(path, code, isLimit ? { limit: operand } : {});
 }
 
-export function newIssue(path: Path, key: string, params: JsonObject = {}): Issue {
-  const code = key.split(".")[0] as string;
-  return inLocale({ path, code, message: "", params, template: MESSAGES[key] ?? null }, ENGLISH);
+/** The issue whose message has this key. Its params are written as they are stored. */
+export function newIssue(
+  path: Path,
+  key: string,
+  params: JsonObject = {},
+  template = MESSAGES[key] ?? "",
+): Issue {
+  const [code = key] = key.split(".");
+  const values = Object.entries(params).map(([name, value]) => [
+    name,
+    [value].flat().map(asText).join(", "),
+  ]);
+  const message = filled(untranslated(template, params.limit), Object.fromEntries(values));
+  return { path, code, message, params, template };
 }
 
 /** The issue of a guard, a check or an invariant, whose message is plain text. */
 export function ruleIssue(path: Path, code: string, message: string): Issue {
   return { path, code, message, params: {}, template: null };
-}
-
-/** The issue with its message in that locale. It may have been in another. */
-export function inLocale(issue: Issue, locale: Locale): Issue {
-  const { params = {}, template } = issue;
-  if (template == null) {
-    const message = translated(issue.message, locale); // A rule's message is its own key.
-    return { ...issue, message, template: message === issue.message ? null : issue.message };
-  }
-  const values = Object.fromEntries(
-    Object.keys(params).map((name) => [name, written(name, params, locale)]),
-  );
-  const message = filled(translated(template, locale, params.limit), values);
-  const { field } = values;
-  if (!field || `${template}`.includes("{field}")) return { ...issue, message };
-  const named = /[.:?!]$/.test(field) ? "{field} {message}" : translated(NAMED, locale);
-  return { ...issue, message: filled(named, { field, message }) };
-}
-
-function written(name: string, params: Record<string, Value>, locale: Locale): string {
-  const { [name]: value, labels, field = "", currency, decimals, zone } = params;
-  if (name === "field") return translated(value, locale);
-  if (name === "choices") {
-    const shown: string[] = labels ?? value.map(asText);
-    return shown.map((label) => translatedLabel(label, field, locale)).join(", ");
-  }
-  if (name !== "limit") return asText(value);
-  if (typeof value === "string") {
-    return writeMoment(asLocal(withoutZeroSeconds(value), zone), locale);
-  }
-  return currency && Number.isInteger(value)
-    ? writeMoney(value, currency, decimals, locale)
-    : writeNumber(value, locale);
 }
