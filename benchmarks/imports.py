@@ -12,7 +12,7 @@ from benchmarks.sizes import scaled
 
 ROUNDS = scaled(11)
 
-_OURS = "import trax_sm"
+_OURS = "from trax_sm import *"  # A bare import leaves the builders until they are used.
 # pydantic loads most of itself only when the first model is declared.
 _PYDANTIC = "import pydantic\nclass Model(pydantic.BaseModel): ..."
 
@@ -22,7 +22,7 @@ def import_time() -> Iterator[Result]:
         cpu_seconds(f"{_OURS}\n{_PYDANTIC}", cache)
         rounds = [(cpu_seconds(_OURS, cache), cpu_seconds(_PYDANTIC, cache)) for _ in range(ROUNDS)]
     ours, pydantic = map(median, zip(*rounds, strict=True))
-    yield Figure("`import trax_sm`", duration(ours))
+    yield Figure("importing all of `trax_sm`", duration(ours))
     yield Figure("pydantic and one model, which that includes", duration(pydantic))
 
 

@@ -1,9 +1,7 @@
 """Multi-step flows written once in typed Python, run identically in browser and server."""
 
-from trax_sm.authoring.builders.edges import EdgeBuilder
-from trax_sm.authoring.builders.journeys import JourneyBuilder, PageBuilder, SectionBuilder
-from trax_sm.authoring.builders.machine import MachineBuilder
-from trax_sm.authoring.builders.migrations import MigrationBuilder, MoveBuilder
+from typing import TYPE_CHECKING
+
 from trax_sm.authoring.vocabulary.clock import add_months, now, today, years_between
 from trax_sm.authoring.vocabulary.field_types import Accept, MaxWords, Money, PhoneNumber
 from trax_sm.authoring.vocabulary.markers import (
@@ -15,10 +13,7 @@ from trax_sm.authoring.vocabulary.markers import (
 )
 from trax_sm.authoring.vocabulary.wording import Box, Labels, Messages
 from trax_sm.engine import (
-    Choice,
-    FieldDescription,
     Issue,
-    Machine,
     PageProgress,
     Parsed,
     Progress,
@@ -27,15 +22,32 @@ from trax_sm.engine import (
     SectionProgress,
     Snapshot,
     State,
-    Summary,
     Transitioned,
     Trigger,
     canonical_json,
-    nest_form,
 )
 from trax_sm.engine.uploads import Upload
 from trax_sm.ir.errors import DefinitionError, Location
 from trax_sm.ir.wording import Locale
+from trax_sm.lazy import export_lazily
+
+if TYPE_CHECKING:
+    from trax_sm.authoring.builders.edges import EdgeBuilder
+    from trax_sm.authoring.builders.journeys import JourneyBuilder, PageBuilder, SectionBuilder
+    from trax_sm.authoring.builders.machine import MachineBuilder
+    from trax_sm.authoring.builders.migrations import MigrationBuilder, MoveBuilder
+    from trax_sm.engine import Choice, FieldDescription, Machine, Summary, nest_form
+
+export_lazily(
+    __name__,
+    {
+        "trax_sm.authoring.builders.edges": ["EdgeBuilder"],
+        "trax_sm.authoring.builders.journeys": ["JourneyBuilder", "PageBuilder", "SectionBuilder"],
+        "trax_sm.authoring.builders.machine": ["MachineBuilder"],
+        "trax_sm.authoring.builders.migrations": ["MigrationBuilder", "MoveBuilder"],
+        "trax_sm.engine": ["Choice", "FieldDescription", "Machine", "Summary", "nest_form"],
+    },
+)
 
 __all__ = [
     "Accept",

@@ -1,13 +1,28 @@
 """Runs an IR, with no I/O. ts-runtime/src/engine is its twin: files of one name do one job."""
 
-from trax_sm.engine.forms.descriptions import Choice, FieldDescription
-from trax_sm.engine.forms.summaries import Summary
-from trax_sm.engine.forms.typed import nest_form
-from trax_sm.engine.machine import Machine
+from typing import TYPE_CHECKING
+
 from trax_sm.engine.models import State, Trigger
 from trax_sm.engine.progress import PageProgress, Progress, SectionProgress
 from trax_sm.engine.results import Issue, Parsed, Rehydrated, Rejected, Snapshot, Transitioned
 from trax_sm.engine.wire import canonical_json
+from trax_sm.lazy import export_lazily
+
+if TYPE_CHECKING:
+    from trax_sm.engine.forms.descriptions import Choice, FieldDescription
+    from trax_sm.engine.forms.summaries import Summary
+    from trax_sm.engine.forms.typed import nest_form
+    from trax_sm.engine.machine import Machine
+
+export_lazily(
+    __name__,
+    {
+        "trax_sm.engine.forms.descriptions": ["Choice", "FieldDescription"],
+        "trax_sm.engine.forms.summaries": ["Summary"],
+        "trax_sm.engine.forms.typed": ["nest_form"],
+        "trax_sm.engine.machine": ["Machine"],
+    },
+)
 
 __all__ = [
     "Choice",

@@ -1,24 +1,11 @@
 """Stored drafts and exactly-once effects, on Postgres and SQLite, sync and async."""
 
+from typing import TYPE_CHECKING
+
+from trax_sm.lazy import export_lazily
 from trax_sm.persistence.database.steps import StoreError
 from trax_sm.persistence.effects.once import run_once, sweep_claims
-from trax_sm.persistence.files.storages import ObjectStorage, Storage
-from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Attempt, Awaiting, Declined, EffectCall, Entry
-from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
-from trax_sm.persistence.operations.inspection import (
-    DraftCount,
-    StoredDraft,
-    UnsettledEffect,
-    draft_history,
-    draft_stats,
-    list_effects,
-    show_draft,
-)
-from trax_sm.persistence.operations.jobs import ListedJob, dismiss_job, list_jobs
-from trax_sm.persistence.operations.resolution import resolve_effect
-from trax_sm.persistence.operations.retention import Removed, erase_owner, purge_drafts
-from trax_sm.persistence.operations.upgrade import UpgradeFailure, UpgradeReport, upgrade_drafts
 from trax_sm.persistence.results import (
     Draft,
     DraftPage,
@@ -39,6 +26,50 @@ from trax_sm.persistence.store import (
     open_async_store,
     open_store,
     schema_sql,
+)
+
+if TYPE_CHECKING:
+    from trax_sm.persistence.files.storages import ObjectStorage, Storage
+    from trax_sm.persistence.files.uploads import Uploads
+    from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
+    from trax_sm.persistence.operations.inspection import (
+        DraftCount,
+        StoredDraft,
+        UnsettledEffect,
+        draft_history,
+        draft_stats,
+        list_effects,
+        show_draft,
+    )
+    from trax_sm.persistence.operations.jobs import ListedJob, dismiss_job, list_jobs
+    from trax_sm.persistence.operations.resolution import resolve_effect
+    from trax_sm.persistence.operations.retention import Removed, erase_owner, purge_drafts
+    from trax_sm.persistence.operations.upgrade import UpgradeFailure, UpgradeReport, upgrade_drafts
+
+export_lazily(
+    __name__,
+    {
+        "trax_sm.persistence.files.storages": ["ObjectStorage", "Storage"],
+        "trax_sm.persistence.files.uploads": ["Uploads"],
+        "trax_sm.persistence.handles": ["AsyncDraftHandle", "AsyncDrafts", "DraftHandle", "Drafts"],
+        "trax_sm.persistence.operations.inspection": [
+            "DraftCount",
+            "StoredDraft",
+            "UnsettledEffect",
+            "draft_history",
+            "draft_stats",
+            "list_effects",
+            "show_draft",
+        ],
+        "trax_sm.persistence.operations.jobs": ["ListedJob", "dismiss_job", "list_jobs"],
+        "trax_sm.persistence.operations.resolution": ["resolve_effect"],
+        "trax_sm.persistence.operations.retention": ["Removed", "erase_owner", "purge_drafts"],
+        "trax_sm.persistence.operations.upgrade": [
+            "UpgradeFailure",
+            "UpgradeReport",
+            "upgrade_drafts",
+        ],
+    },
 )
 
 __all__ = [

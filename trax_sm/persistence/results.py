@@ -194,6 +194,10 @@ def refusal_with(current: Draft | None, code: str, message: str) -> Refusal:
     return refusal
 
 
+def in_progress() -> Refusal:
+    return Refusal("effect-in-progress", "This is still being processed. Try again shortly.")
+
+
 def refuse_effect() -> Operation[Any]:
     yield from ()
     raise Refusal("effect-bound", "An effect cannot run in a transaction that may be rolled back.")

@@ -8,7 +8,7 @@ from trax_sm.engine.program import Program
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.drafts.rows import LoadedDraft, not_found
 from trax_sm.persistence.drafts.tokens import revision_seen
-from trax_sm.persistence.results import refusal_with
+from trax_sm.persistence.results import in_progress, refusal_with
 
 
 def check_writable(reading: LoadedDraft, token: str | None, page: str | None = None) -> None:
@@ -47,10 +47,6 @@ def check_takes_form(program: Program, snapshot: Snapshot, trigger: str) -> None
         raise Refusal("no-transition", "This flow has no such trigger.")
     if snapshot.state in program.committed and trigger not in program.routes[snapshot.state]:
         raise committed()
-
-
-def in_progress() -> Refusal:
-    return Refusal("effect-in-progress", "This is still being processed. Try again shortly.")
 
 
 def conflict(reading: LoadedDraft) -> Refusal:

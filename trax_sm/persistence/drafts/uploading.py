@@ -19,7 +19,7 @@ from trax_sm.persistence.database.steps import Operation, blocking
 from trax_sm.persistence.drafts.address import DraftAddress, check_named
 from trax_sm.persistence.drafts.file_tracking import GRACE, tidying_job
 from trax_sm.persistence.drafts.lifecycle import load
-from trax_sm.persistence.drafts.preconditions import check_takes_form, in_progress
+from trax_sm.persistence.drafts.preconditions import check_takes_form
 from trax_sm.persistence.drafts.releases import DraftSettings
 from trax_sm.persistence.drafts.tokens import lineage_of
 from trax_sm.persistence.files.examining import examine, too_large
@@ -27,7 +27,7 @@ from trax_sm.persistence.files.rows import FileRow, listed, read_files, sql
 from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Declined
 from trax_sm.persistence.jobs.queue import add_jobs
-from trax_sm.persistence.results import OpenedFile, Uploaded, log
+from trax_sm.persistence.results import OpenedFile, Uploaded, in_progress, log
 
 T = TypeVar("T")
 

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Query, Statements
 from trax_sm.persistence.database.steps import DatabaseError, HostCall, Operation, Pause
-from trax_sm.persistence.drafts.preconditions import in_progress
 from trax_sm.persistence.handlers import Declined
 from trax_sm.persistence.names import random_name
-from trax_sm.persistence.results import log
+from trax_sm.persistence.results import in_progress, log
 from trax_sm.persistence.settings import Terms
 
 T = TypeVar("T")
