@@ -1,3 +1,5 @@
+"""Runs the command line, as `python -m trax_sm`."""
+
 from trax_sm.cli import main
 
 main()

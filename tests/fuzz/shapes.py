@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tests.fuzz import values
 from trax_sm.ir.matching import matcher
-from trax_sm.ir.schemas import fields_read
+from trax_sm.ir.schemas import fields_of_self
 from trax_sm.ir.values import MAX_INTEGER
 
 FORMATS = ("date", "date-time", "uuid", "email")
@@ -121,7 +121,7 @@ class Shapes:
             scope = self.writer.scope(clock, self=shape)
             shape.schema["invariants"] = self.writer.rules(scope, random.randint(1, 2))
             for rule in shape.schema["invariants"]:
-                if (names := fields_read(rule["test"])) is not None and random.random() < 0.8:
+                if (names := fields_of_self(rule["test"])) is not None and random.random() < 0.8:
                     rule["reads"] = names
         return shape
 

@@ -24,7 +24,7 @@ from trax_sm.authoring.translation.scope import FunctionUse
 from trax_sm.authoring.translation.terms import variable
 from trax_sm.ir.document import Document, RuleIr
 from trax_sm.ir.errors import DefinitionError, Location
-from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, fields_read, subschemas
+from trax_sm.ir.schemas import REF_PREFIX, Definitions, Schema, fields_of_self, subschemas
 from trax_sm.ir.sites import root_schema_sites
 
 _BOUNDS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "earliest", "latest"}
@@ -117,7 +117,7 @@ class ModelSchemas:
             translation = Translation(complete={"self"}, uses=self.uses, zone=self.zone)
             test = translate_test(method, [variable("self", t.Model(cls))], translation)
             rule: RuleIr = {"test": test, "message": mark.message}
-            if (reads := fields_read(test)) is not None:
+            if (reads := fields_of_self(test)) is not None:
                 rule["reads"] = reads
             if mark.at is not None:
                 with blame(lambda: function_location(method)):  # noqa: B023

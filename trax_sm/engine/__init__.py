@@ -1,4 +1,9 @@
-"""Runs an IR, with no I/O. ts-runtime/src/engine is its twin: files of one name do one job."""
+"""Runs an IR document: validates, steps, migrates and serializes snapshots, with no I/O.
+
+Start at `machine.py`, the public class. `program.py` compiles a document, and `transitions.py` and
+`rehydration.py` hold the operations on it. The TypeScript engine, in ts-runtime/src/engine, does
+the same jobs in files of the same names.
+"""
 
 from typing import TYPE_CHECKING
 

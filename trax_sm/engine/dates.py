@@ -1,4 +1,7 @@
-"""Dates and times, which are RFC 3339 strings. Those that take a date also take a date-time."""
+"""The operators on dates and times, whose values are RFC 3339 strings.
+
+A function that takes a date also takes a date-time.
+"""
 
 import re
 from calendar import monthrange
@@ -34,7 +37,7 @@ def is_date_time(text: str) -> bool:
 
 
 def parse_date_time(text: str) -> datetime:
-    """To the microsecond. A leap second becomes the last microsecond of its minute."""
+    """Parses to the microsecond. A leap second becomes the last microsecond of its minute."""
     parts = _DATE_TIME.fullmatch(text)
     if not parts:
         raise ValueError("not a date-time")
@@ -44,11 +47,12 @@ def parse_date_time(text: str) -> datetime:
 
 
 def instant(text: str) -> int:
+    """The microseconds since 1970 in UTC, by which two date-times are compared."""
     return (parse_date_time(text) - _EPOCH) // _MICROSECOND
 
 
 def since_midnight(time: str) -> int:
-    """In microseconds."""
+    """The microseconds from midnight to a time of day."""
     seconds = int(time[:2]) * 3600 + int(time[3:5]) * 60 + int(time[6:8])
     return seconds * 1_000_000 + int(time[9:] or 0)
 
@@ -58,7 +62,7 @@ def add_days(text: str, days: int) -> str:
 
 
 def add_seconds(text: str, seconds: int) -> str:
-    """The fraction and the offset stay as they are written, but for a leap second's fraction."""
+    """Moves a date-time, and keeps its fraction of a second and its offset as written."""
     moved = parse_date_time(text).replace(tzinfo=None) + timedelta(seconds=seconds)
     rest = text[19:]
     if text[17:19] == "60":
@@ -67,6 +71,7 @@ def add_seconds(text: str, seconds: int) -> str:
 
 
 def add_months(text: str, months: int) -> str:
+    """Moves a date by calendar months. A day that the new month lacks becomes its last day."""
     year, month = divmod(int(text[:4]) * 12 + int(text[5:7]) - 1 + months, 12)
     day = min(int(text[8:10]), monthrange(year, month + 1)[1])
     return make_date(year, month + 1, day) + text[10:]
@@ -85,7 +90,10 @@ def years_between(start: str, end: str) -> int:
 
 
 def read_clock(now: object) -> str:
-    """The value of `now` in expressions: UTC to the millisecond, which is all that a Date holds."""
+    """The value of the variable `now`, from an aware datetime or by default the present.
+
+    It is in UTC and cut to the millisecond, since a JavaScript Date holds no more.
+    """
     if now is None:
         now = datetime.now(UTC)
     if isinstance(now, datetime) and now.utcoffset() is not None:

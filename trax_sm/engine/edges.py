@@ -1,4 +1,4 @@
-"""Compiled edges, and the choice among them."""
+"""Compiled edges, and how one is chosen when several leave a state on the same trigger."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,6 +14,8 @@ from trax_sm.ir.values import Json
 
 @dataclass(frozen=True, slots=True)
 class Edge:
+    """One edge of the IR, with its guards, reducer and validators compiled."""
+
     ir: EdgeIr
     position: int  # In the IR's list of edges. The edges of pages are numbered after those.
     page: str | None  # The page that this edge answers, if it is a page's.
@@ -34,7 +36,7 @@ class Edge:
     timer: Timer | None
 
     def objections(self, context: Json, input: Json, now: str | None) -> tuple[Issue, ...]:
-        """Why the edge cannot be taken. There are none if it can."""
+        """The issues that keep this edge from being taken, or none if it can be."""
         if self.completes and (unfinished := self.completes.unfinished(context, now)):
             return unfinished
         return failures(self.guards, context, input, now) if self.guards else ()
@@ -49,6 +51,7 @@ class TriggerRoute:
     reads_clock: bool
 
     def choose(self, context: Json, input: Json, now: str | None) -> Edge:
+        """The first edge that can be taken. If none can, it raises the first edge's issues."""
         reported: tuple[Issue, ...] = ()
         for edge in self.edges:
             if not (issues := edge.objections(context, input, now)):
@@ -63,7 +66,7 @@ class TriggerRoute:
         return next((edge.position for edge in passing), None) == position
 
     def choose_before_effect(self, context: Json, now: str) -> Edge:
-        """The edge that `choose` would take, as far as can be known without the input."""
+        """The edge that `choose` would take, judged by the guards that do not read the result."""
         no_effect = Refusal("no-transition", "This step has no effect to send. Advance instead.")
         if not any(edge.effect for edge in self.edges):
             raise no_effect

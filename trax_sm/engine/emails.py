@@ -1,4 +1,7 @@
-"""Email addresses, which are entered as pydantic's EmailStr takes them, but with no IDNA tables."""
+"""Validates and normalizes email addresses.
+
+It takes what pydantic's EmailStr takes, but without IDNA tables, which the browser lacks.
+"""
 
 import re
 from unicodedata import normalize
@@ -37,11 +40,12 @@ _ROLES = re.compile(
 
 
 def is_email(text: str) -> bool:
+    """Whether a stored value may hold this address. That is looser than what may be entered."""
     return (len(text) <= _LONGEST and bool(_RFC_5321.fullmatch(text))) or _is_ordinary(text)
 
 
 def normal_email(text: str) -> str | None:
-    """The bare address, composed, with its domain in lower case. None if it cannot be entered."""
+    """The address to store for what was typed, or None if it is not an address."""
     if len(text) > _LONGEST_WITH_NAME or "\r" in text or "\n" in text:
         return None
     named = _WITH_NAME.fullmatch(text)

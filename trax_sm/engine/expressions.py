@@ -1,4 +1,7 @@
-"""Compiles expressions to Python functions. A fault at run time is any exception."""
+"""Compiles the IR's expressions to Python functions.
+
+What the specification calls a fault, such as a division by zero, is any exception that they raise.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,7 +11,7 @@ from trax_sm.engine.operators import HELPERS, TEMPLATES
 from trax_sm.engine.source import GeneratedSource
 from trax_sm.ir.expressions import Expression
 
-# {0} is the bound name, {1} the value and {2} the body.
+# The operators that bind a variable. {0} is its name, {1} the value and {2} the body.
 _BINDERS = {
     "let": "(lambda {0}: {2})({1})",
     "map": "[{2} for {0} in {1}]",
@@ -19,7 +22,7 @@ _BINDERS = {
 
 
 class Compiler:
-    """Compiles the expressions of one definition, which share its custom handlers."""
+    """Compiles the expressions of one document, and binds the custom handlers that they name."""
 
     def __init__(
         self,

@@ -1,7 +1,8 @@
 """Compiles a schema to straight-line Python that accepts valid values quickly.
 
-The generated function gives what `validation` would give, or it raises, and then `validation`
-decides. So it needs no paths or messages, and may give up on anything unusual.
+A generated function either returns what the full validator would, or raises. If it raises, the full
+validator in `validation` decides. So the generated code needs no paths or messages, and may give up
+on anything unusual, even if that is valid.
 """
 
 from collections.abc import Callable
@@ -43,18 +44,20 @@ _LIMIT_TESTS = {
     "maxItems": "len({0}) <= {1}",
 }
 _CONTAINERS = frozenset({"array", "object"})
-# A call costs about as much as checking two fields. The limit keeps the source from multiplying.
+# A small object is checked inline, since a call costs about as much as checking two fields. A
+# larger one gets a function, so that the source stays small when a model is used in many places.
 _MOST_INLINED_FIELDS = 8
 
 
 class FastPath:
-    """Compiles the schemas of one definition, for one mode.
+    """Compiles the schemas of one document, for one mode.
 
-    In STORED mode a function takes a value just parsed from text with no NUL in it, and works in
-    place. In the others it takes any object at all, and gives a copy.
+    In STORED mode a generated function works in place. It relies on its value having just been
+    parsed from JSON text with no NUL in it. In the other modes it takes any object at all, and
+    returns a copy.
 
-    The methods give lines of source. A value at some depth is in the local `_value(depth)`, and
-    the lines leave the accepted value there.
+    Most methods return lines of source. The value at each depth of nesting is in a local variable,
+    `_value(depth)`, and the lines leave the accepted value in that variable.
     """
 
     def __init__(self, checks: Checks, mode: Mode) -> None:
@@ -65,10 +68,11 @@ class FastPath:
         self._copies = mode is not Mode.STORED
         # Nobody entered a default or a formula's value, so the rules for input do not apply to it.
         self._made = FastPath(checks, Mode.MIGRATED) if mode is Mode.INPUT else self
-        # The schema is held so that its id is not given to another.
+        # By the schema's id and depth. The schema is kept alive too, so its id is never reused.
         self._compiled: dict[tuple[int, int], tuple[Schema, FastCheck]] = {}
 
     def compile(self, schema: Schema, depth: int = 0) -> FastCheck:
+        """A function of a value and the clock, which returns the accepted value or raises."""
         schema = resolve(schema, self._definitions)
         key = id(schema), depth
         if key not in self._compiled:
@@ -78,6 +82,7 @@ class FastPath:
         return self._compiled[key][1]
 
     def write(self, schema: Schema, depth: int) -> list[str]:
+        """The lines that check the value at this depth against the schema."""
         if "input" in schema and self._mode is Mode.INPUT:
             return self._entered(schema, depth)
         if "anyOf" in schema:
@@ -124,14 +129,14 @@ class FastPath:
         if kind == "integer":
             return [_unless(_is_plain_int(value))]
         lines = [_unless(_TYPE_TESTS[kind].format(value))]
-        # No choice and no format has a NUL or a lone surrogate.
+        # Text that passes one of these keywords cannot hold a NUL or a lone surrogate.
         if kind == "string" and self._copies and not schema.keys() & {"const", "enum", "format"}:
             lines.append(_unless(f"'\\0' not in {value}"))
             lines.append(f"{value}.isascii() or {value}.encode()")  # Raises for a lone surrogate.
         return lines
 
     def _number(self, value: str, targets: str) -> list[str]:
-        """A float that is not yet normal is replaced, in each of the `targets`."""
+        """Checks a number. A float such as 2.0 is normalized, and assigned to `targets`."""
         unusual = f"{value}.is_integer()"
         if self._copies:  # What was parsed is finite.
             unusual += f" or not ({value} > -1e300 and {value} < 1e300)"
@@ -162,6 +167,7 @@ class FastPath:
         return [_unless(test) for test in tests]
 
     def _entered(self, schema: Schema, depth: int) -> list[str]:
+        """The lines for a value that has the `input` keyword, which tidy it before checking it."""
         value, constant = _value(depth), self._constant
         arguments = f"{constant(schema)}, {value}"
         lines = [self._adopt(depth), f"{value} = {constant(tidied)}({arguments})"]
@@ -231,7 +237,7 @@ class FastPath:
         slot = f"{owner}[{key}]"
         if "derived" in field:
             return self._derived(key, field, depth)
-        if has_formula(field):  # A formula that a committed state keeps. Its value must be there.
+        if has_formula(field):  # A committed state keeps this formula's stored value.
             return [f"{value} = {slot}", *self._made._child(field, slot, depth + 1)]
         given = [f"{value} = {slot}", *self._child(field, slot, depth + 1)]
         if "default" in field and self._mode in (Mode.MIGRATED, Mode.INPUT):
@@ -247,7 +253,7 @@ class FastPath:
         if not self._copies:
             accept = self._child(field, slot, depth + 1)
             return [f"{value} = {slot}", *accept, _unless(f"{value} == {formula}")]
-        # What is about to be replaced must still be a value, or an input is malformed.
+        # The old value is about to be replaced, but an input that holds non-JSON is malformed.
         check_old = f"{self._constant(adopt)}({value}, {CONTEXT_ROOM - depth - 1})"
         return [
             f"{value} = {owner}.get({key})",
@@ -258,6 +264,7 @@ class FastPath:
         ]
 
     def _other_keys(self, schema: Schema, depth: int) -> list[str]:
+        """The lines for the keys of an object that its schema does not name."""
         owner, key, value = _value(depth), f"key{depth}", _value(depth + 1)
         names, extra = frozenset(fields_of(schema)), _extra_of(schema)
         if extra is None and len(names) == len(schema.get("required", ())):
@@ -308,6 +315,9 @@ def _extra_of(schema: Schema) -> Schema | None:
 
 
 def as_parsed(key: str) -> object:
-    """The very object that orjson caches for this key, which a dict then finds by identity."""
+    """The very string object that orjson's cache gives for this key.
+
+    A parsed dict then finds the key by identity, without comparing characters.
+    """
     [parsed] = orjson.loads(orjson.dumps({key: None}))
     return parsed

@@ -29,13 +29,13 @@ FORMATS: dict[str, Callable[[str], bool]] = {
 
 
 def normal_form(format_: str, text: str) -> str | None:
-    """What is kept of text that was entered in this format, or None if it is not of the format."""
+    """The text to store for what was entered in this format, or None if it is not valid."""
     normal = _NORMALIZERS[format_](text)
     return normal if normal is not None and FORMATS[format_](normal) else None
 
 
 def _normal_phone(text: str) -> str:
-    """In +44 (0)20, the zero is dialled only in place of the country's code."""
+    """Drops the separators, and the zero of +44 (0)20, which is not dialled from abroad."""
     is_international = text.lstrip(" ").startswith("+")
     return _PHONE_SEPARATOR.sub("", text.replace("(0)", "", 1) if is_international else text)
 

@@ -1,4 +1,4 @@
-"""A compiled guard: its test, and the issue that is reported when the test is false."""
+"""Compiled guards, and how a list of them is evaluated into issues."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +14,15 @@ from trax_sm.ir.values import Json
 
 @dataclass(frozen=True, slots=True)
 class Guard:
+    """A guard of an edge, or a check of a page.
+
+    Attributes:
+        holds: The test, as a function of the context, the input and the clock.
+        issue: What to report when the test is false.
+        is_custom: Whether the test calls a function of the application's.
+        is_decisive: Whether no later guard is tried once this one is false.
+    """
+
     holds: Callable[[Json, Json, str | None], Any]
     issue: Issue
     is_custom: bool
@@ -33,8 +42,9 @@ def failures(
 ) -> tuple[Issue, ...]:
     """The issue of each guard that is false.
 
-    A guard may rely on those before it. So once one is false, a fault is passed over, and no custom
-    guard is called, since its handlers need not fail alike in every language.
+    A guard may rely on the guards before it, as `x.n > 0` relies on `x is not None`. So once one is
+    false, an exception in a later one is ignored. Later custom guards are not called at all, since
+    their Python and TypeScript versions need not fail in the same way.
     """
     issues: list[Issue] = []
     for guard in guards:

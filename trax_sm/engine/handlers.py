@@ -1,4 +1,4 @@
-"""Custom guards and reducers: the author's own code, kept at arm's length."""
+"""Calls the application's custom guards and reducers, so that they cannot corrupt a snapshot."""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -21,7 +21,11 @@ class MissingHandlerError(DefinitionError):
 def bind_handler(
     kind: str, name: str, handlers: Mapping[str, Callable[..., object]]
 ) -> Callable[[Json, Json], Json]:
-    """The handler of a custom `kind`, "guard" or "reducer", given copies and giving one back."""
+    """Wraps the custom handler of this name. `kind` is "guard" or "reducer".
+
+    The handler gets copies of its arguments, and its result is copied too. If it raises, the
+    exception is logged, and the caller gets a refusal that does not quote it.
+    """
     handler = handlers.get(name)
     if not callable(handler):
         raise MissingHandlerError(

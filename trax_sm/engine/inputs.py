@@ -1,4 +1,8 @@
-"""The `input` keyword: how a value is tidied and tested when it is entered, and never again."""
+"""The schema keyword `input`: tidying and tests that apply only when a value is entered.
+
+They never apply to a stored value. A date that had to be in the future stays valid once it has
+passed.
+"""
 
 from collections.abc import Iterator
 
@@ -20,7 +24,7 @@ _CASES = {"lower": lower, "upper": upper}
 
 
 def tidied(schema: Schema, value: Json) -> Json:
-    """The value that the schema's keywords are to see, or None if it has no normal form."""
+    """Trims and normalizes an entered value. Returns None for text that is not of its format."""
     rules = schema["input"]
     if isinstance(value, list):
         choices = schema["items"]["enum"]
@@ -43,6 +47,6 @@ def broken_rules(schema: Schema, text: str, now: str | None) -> Iterator[str]:
 
 
 def in_case(schema: Schema, text: str) -> str:
-    """As in pydantic, the case changes last, after the text has passed its tests."""
+    """Puts text in upper or lower case, if asked. As in pydantic, this follows the tests."""
     rules = schema["input"]
     return _CASES[rules["case"]](text) if "case" in rules else text

@@ -20,11 +20,19 @@ _ANSWER_ROOM = CONTEXT_ROOM - 1
 
 @dataclass(frozen=True, slots=True)
 class CompiledPage:
+    """A page's checks, and the full check of its model."""
+
     checks: tuple[Guard, ...]
     model: Check
 
 
 class Journey:
+    """The pages of one journey, compiled.
+
+    The path is the pages whose conditions hold. To prune a context is to take out each answer whose
+    page is off the path, which is called setting that answer aside.
+    """
+
     def __init__(self, document: Document, state: str, checks: Checks) -> None:
         sections, compiler = document["journeys"][state], checks.compiler
         written = {page["name"]: page for section in sections for page in section["pages"]}
@@ -53,10 +61,10 @@ class Journey:
     def prune(
         self, given: JsonObject, *, revalidate: bool = False
     ) -> tuple[JsonObject, JsonObject]:
-        """The context with only the answers that are on the path, and those that were set aside.
+        """Returns the context with only the answers on the path, and the answers set aside.
 
-        With `revalidate` the answers come from an older version: each gains its model's defaults,
-        or is set aside if that model refuses it.
+        Pass `revalidate` if the answers may come from an older version. Each then gains its model's
+        defaults, or is set aside if the model now refuses it.
         """
         context, has_changed = {**given}, revalidate
         for name, page in self.pages.items() if revalidate else ():
@@ -76,6 +84,7 @@ class Journey:
         }
 
     def progress(self, context: JsonObject, now: str | None) -> Progress:
+        """The status of each page on the path. `now` is the clock that the checks see."""
         pages, checked = self._answered.copy(), self._checked
         for name in self._pages_off_path(context):
             del pages[name]
@@ -142,10 +151,11 @@ def _compile_conditions(
 def _first_failure(
     checks: tuple[Guard, ...], context: JsonObject, answer: Json, now: str | None
 ) -> Issue | None:
+    """The issue of the first check that is false or raises, if there is one."""
     for check in checks:
         try:
             if not check.holds(context, answer, now):
                 return check.issue
         except Exception:
-            return check.issue  # An earlier answer has changed, and the check cannot vouch for it.
+            return check.issue  # An earlier answer has changed, and the check no longer works.
     return None

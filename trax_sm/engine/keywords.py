@@ -11,23 +11,27 @@ from trax_sm.ir.schemas import Schema
 from trax_sm.ir.values import MAX_INTEGER, Json
 
 _Test = Callable[[Json], object]
-_Make = Callable[[Json, Schema], _Test]  # From the keyword's operand, and the schema it stands in.
+# Makes a keyword's test from its operand, and from the schema that the keyword stands in.
+_Make = Callable[[Json, Schema], _Test]
 
 
 class Constraint(NamedTuple):
+    """One keyword of a schema, compiled to a test."""
+
     keyword: str
     applies_to: str | None  # Values of any other JSON type pass.
     holds: _Test
 
 
 def constraints_of(schema: Schema) -> Iterator[Constraint]:
+    """The schema's keywords that test a value, in the order in which their issues are reported."""
     for keyword, (applies_to, make) in _KEYWORDS.items():
         if keyword in schema:
             yield Constraint(keyword, applies_to, make(schema[keyword], schema))
 
 
 def is_among(value: Json, choices: list[Json]) -> bool:
-    """Compares types too, since Python holds True equal to 1."""
+    """`value in choices`, but comparing types too, since Python holds True equal to 1."""
     return any(type(value) is type(choice) and value == choice for choice in choices)
 
 
@@ -44,7 +48,7 @@ def _bound(holds: Callable[[float, float], bool]) -> _Make:
 
 
 def _pattern(pattern: str, schema: Schema) -> _Test:
-    """Text that is too long is not matched at all."""
+    """Text that is too long passes unmatched, since `maxLength` reports it."""
     matches, longest = matcher(pattern), schema.get("maxLength", MAX_INTEGER)
     return lambda text: len(text) > longest or matches(text)
 

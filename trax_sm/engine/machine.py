@@ -1,4 +1,4 @@
-"""The public face of the engine: total operations on snapshots."""
+"""`Machine`, the class through which applications run a flow. It returns refusals as values."""
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
@@ -37,13 +37,16 @@ from trax_sm.ir.wording import Locale
 
 @dataclass(frozen=True, slots=True)
 class Authored:
-    """What a machine built from Python knows beyond its IR."""
+    """What a machine that was built from Python classes knows beyond its IR."""
 
+    # By state, a function from a context to an instance of the state's class.
     readers: Mapping[str, Callable[[JsonObject], State]] = field(default_factory=dict)
-    origins: Mapping[Path, Location] = field(default_factory=dict)  # By path in the IR.
-    requests: Mapping[int, Callable[[JsonObject], object]] = field(default_factory=dict)  # By edge.
+    # By a path in the IR, the place in the source that declared that part.
+    origins: Mapping[Path, Location] = field(default_factory=dict)
+    # By the position of an effect edge, a function from its request to an instance of the model.
+    requests: Mapping[int, Callable[[JsonObject], object]] = field(default_factory=dict)
     states: Mapping[str, type[State]] = field(default_factory=dict)
-    translations: FilePath | None = None  # The folder of its catalogues.
+    translations: FilePath | None = None  # The folder of its gettext catalogues.
 
 
 def program_of(machine: "Machine") -> Program:
@@ -52,13 +55,19 @@ def program_of(machine: "Machine") -> Program:
 
 
 def authored_of(machine: "Machine") -> Authored:
+    """The machine's link to its Python source, which is empty if it was read from an IR."""
     return machine._authored
 
 
 class Machine(FormMethods):
-    """A flow's definition. It holds no running state, so one serves every thread.
+    """The definition of a flow: its states, and the edges between them.
 
-    Make one with `MachineBuilder.build` or `Machine.from_ir`.
+    Make one with `MachineBuilder.build` or `Machine.from_ir`. A machine holds no running state, so
+    one instance serves every thread. Its methods take a `Snapshot`, and never change it.
+
+    The methods about forms and words take the name of a `locale`, which by default is the language
+    that the machine was written in. They raise ValueError for a name that is not among `locales`,
+    and is not a regional variant of one of them.
     """
 
     def __init__(
@@ -89,15 +98,23 @@ class Machine(FormMethods):
         custom_reducers: Mapping[str, CustomReducer] | None = None,
         locales: Iterable[Locale] = (),
     ) -> Self:
-        """A machine from an IR, ours or that of the C# Trax project, as JSON text or a dict.
+        """Builds a machine from an IR document, in our format or that of the C# Trax project.
 
-        `locales` are the parsed files that export wrote for its translations.
-        Raises DefinitionError, with the path of the fault, for a broken IR or a missing handler.
+        Args:
+            document: The IR, as JSON text or already parsed.
+            custom_guards: A function for each custom guard that the IR names.
+            custom_reducers: A function for each custom reducer that the IR names.
+            locales: The parsed files that `trax-sm export` wrote for its translations.
+
+        Raises:
+            DefinitionError: The IR is broken, or a handler is missing. The error gives the path
+                of the fault.
         """
         with loaded(document) as ours:
             return cls(ours, Compiler(custom_guards, custom_reducers), Authored(), locales)
 
     def _check_position(self, position: Position, path: Path) -> Snapshot:
+        """Validates the initial context or a seed, and reports a fault at its place in the IR."""
         try:
             read = restore(self._program, {"machine": self.id, "version": self.version, **position})
         except Refusal as refusal:
@@ -119,7 +136,7 @@ class Machine(FormMethods):
         for at, sample in enumerate(corpus["samples"]):
             clocks["corpus", "samples", at, "now"] = sample.get("now", corpus["now"])
         for path, clock in clocks.items():
-            if not is_date_time(clock) or clock[17:19] == "60":
+            if not is_date_time(clock) or clock[17:19] == "60":  # A leap second.
                 raise IrError(path, f"{clock!r} is not a time that a clock can show.")
 
     def __repr__(self) -> str:
@@ -127,26 +144,26 @@ class Machine(FormMethods):
 
     @property
     def id(self) -> str:
-        """The name that its snapshots carry."""
+        """The machine's name, which every one of its snapshots carries."""
         return self._program.id
 
     @property
     def version(self) -> int:
-        """The version that its snapshots carry. Older ones are migrated by `rehydrate`."""
+        """The version of the snapshots that it makes. `rehydrate` migrates older ones."""
         return self._program.version
 
     @property
     def schema_hash(self) -> str:
-        """The SHA-256 of what affects behaviour: not samples, seeds or messages."""
+        """A SHA-256 of all that affects behaviour. Samples, seeds and wording do not change it."""
         return self._schema_hash
 
     @property
     def ir(self) -> dict[str, Any]:
-        """A copy of the IR, always in our format."""
+        """A copy of the machine's IR. It is in our format, even if it was read from C# Trax's."""
         return cast(dict[str, Any], deepcopy(self._written))
 
     def initial(self) -> Snapshot:
-        """The snapshot that every flow starts from."""
+        """A new copy of the snapshot that every flow starts from."""
         context = adopt(self._initial.context, MAX_DEPTH)
         return Snapshot(self.id, self.version, self._initial.state, context)
 
@@ -157,10 +174,19 @@ class Machine(FormMethods):
         input: object = None,
         now: datetime | None = None,
     ) -> Transitioned | Rejected:
-        """Takes the first edge whose guards hold. Never raises, and changes nothing it is given.
+        """Takes one step: the first edge for this state and trigger whose guards all hold.
 
-        Give a trigger's name and its input, as JSON or a model, or give a Trigger instance. `now`
-        is an aware datetime, by default the present.
+        It never raises, and changes nothing that it is given.
+
+        Args:
+            snapshot: Where the flow stands.
+            trigger: The name of a trigger or of a journey's page, or a `Trigger` instance.
+            input: The input, as JSON data or a model. Give none with a `Trigger` instance.
+            now: The time that guards and reducers see, as an aware datetime. By default it is
+                the present.
+
+        Returns:
+            `Transitioned`, with the new snapshot, or `Rejected`. Test `.ok` to tell which.
         """
         try:
             if type(trigger) is not str or (input is not None and type(input) is not dict):
@@ -205,21 +231,28 @@ class Machine(FormMethods):
         input: object = None,
         now: datetime | None = None,
     ) -> bool:
-        """Whether `advance` would succeed."""
+        """Whether `advance` would succeed with these arguments."""
         return self.advance(snapshot, trigger, input, now).ok
 
     def triggers(self, snapshot: Snapshot) -> list[str]:
-        """The names with an edge out of the snapshot's state, in declared order."""
+        """The names of the pages and triggers that have an edge out of the snapshot's state.
+
+        They are in declared order, and no guard is run. The list is empty for a snapshot of another
+        machine or version.
+        """
         try:
             return list(routes_from(self._program, snapshot))
         except Refusal:
             return []
 
     def progress(self, snapshot: Snapshot, now: datetime | None = None) -> Progress:
-        """The path through a journey, and what is left to answer. `now` is the checks' clock.
+        """Works out the path through a journey, and which of its pages still need an answer.
 
-        Any other state has no pages, and is complete if it is committed. Raises ValueError for a
-        snapshot that `advance` would not take.
+        A state that is not a journey has no pages, and is complete if it is committed. `now` is the
+        time that the pages' checks see, by default the present.
+
+        Raises:
+            ValueError: `advance` would refuse the snapshot or the clock.
         """
         try:
             return progress_of(self._program, snapshot, now)
@@ -227,14 +260,20 @@ class Machine(FormMethods):
             raise ValueError(internal_error(error).rejected.message) from None
 
     def rehydrate(self, text: str | bytes) -> Rehydrated | Rejected:
-        """Reads a stored snapshot, migrating an older one. Never raises."""
+        """Reads a snapshot from the text that `serialize` wrote, and validates it.
+
+        A snapshot of an older version is migrated to the current one. This never raises.
+
+        Returns:
+            `Rehydrated`, with the snapshot, or `Rejected`. Test `.ok` to tell which.
+        """
         try:
             return rehydrate(self._program, text)
         except Refusal as refusal:
             return refusal.rejected
 
     def serialize(self, snapshot: Snapshot) -> str:
-        """The canonical wire, which is the same in every engine."""
+        """Writes a snapshot as canonical JSON (RFC 8785), with the same bytes in every engine."""
         program = self._program
         opening = self._openings.get(snapshot.state)
         if opening is None or snapshot.machine != program.id or snapshot.version != program.version:
@@ -242,7 +281,12 @@ class Machine(FormMethods):
         return f"{opening}{write_context(snapshot.context)}}}"
 
     def read(self, snapshot: Snapshot) -> State:
-        """The snapshot as an instance of its State class. It is not validated again."""
+        """Gives the snapshot as an instance of its `State` class, without validating it again.
+
+        Raises:
+            TypeError: The machine was made by `from_ir`, and so has no classes.
+            ValueError: The snapshot's state is not one of this machine's.
+        """
         if not self._authored.readers:
             raise TypeError("A machine made by from_ir has no classes. Use snapshot.context.")
         if snapshot.state not in self._authored.readers:
@@ -260,6 +304,6 @@ def _as_json(trigger: str | Trigger, input: object) -> tuple[str, object]:
 
 
 def _opening(machine: str, version: int, state: str) -> str:
-    """The wire up to the context. The envelope's order is fixed, not sorted."""
+    """The serialized snapshot up to its context. The envelope's keys are in a fixed order."""
     machine, number, state = map(canonical_json, (machine, version, state))
     return f'{{"machine":{machine},"version":{number},"state":{state},"context":'

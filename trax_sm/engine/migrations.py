@@ -1,4 +1,4 @@
-"""Brings an older snapshot's state and context up to the current version."""
+"""Runs machine migrations, which bring an older snapshot up to the current version."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,10 @@ class Migrated:
 
 
 class Migrations:
-    """The checks that only old snapshots need are compiled when the first such snapshot comes."""
+    """All the migration steps of one machine. docs/ir.md specifies what a step does.
+
+    Schemas that only old snapshots need are compiled when the first such snapshot arrives.
+    """
 
     def __init__(self, document: Document, checks: Checks, journeys: Mapping[str, Journey]) -> None:
         self._document, self._checks, self._journeys = document, checks, journeys
@@ -46,7 +49,11 @@ class Migrations:
     def migrate(
         self, version: int, state: str, context: JsonObject, keeps_formulas: bool = False
     ) -> Migrated:
-        """A valid context at the current version. The given one, which is older, may be changed."""
+        """Takes an old state and context through every later step, and validates the result.
+
+        The given context may be changed. With `keeps_formulas`, derived fields keep their stored
+        values, as they always do in a committed state.
+        """
         document = self._document
         if not self._oldest <= version < document["version"]:
             message = f"Version {version} cannot be brought to version {document['version']}."
@@ -91,13 +98,14 @@ class Migrations:
     def _move(
         self, step: MigrationIr, migrated: Migrated, mode: Mode, keeps_formulas: bool
     ) -> None:
+        """Validates the context against the step's old schema, and applies the step's reducer."""
         key, move = (step["from"], migrated.state), step["states"][migrated.state]
         schema = self._kept_old_schema(*key) if keeps_formulas else move["schema"]
         migrated.context = self._reducers[key](self._admit(schema, migrated.context, mode))
         migrated.state = move["to"]
 
     def _set_aside_refused(self, move: Move, journey: Journey, migrated: Migrated) -> None:
-        """A page that an earlier step outdated is asked again, and does not fail the old class."""
+        """Sets aside each answer that an earlier step made invalid, so the rest can move on."""
         for name, field in fields_of(move["schema"]).items():
             answer = migrated.context.get(name) if name in journey.pages else None
             if answer is not None and revalidated(self._checks.compile(field), answer) is None:
@@ -115,7 +123,7 @@ class Migrations:
         return with_kept_formulas(schema, self._document["$defs"]) if keeps_formulas else schema
 
     def _leave_out_pages_and_rules(self, state: str) -> Schema:
-        """A journey's state with its other fields alone. A page that is missing is unanswered."""
+        """A schema for a journey's other fields, which also makes each missing page unanswered."""
         fields = fields_of(self._document["states"][state])
         required = self._document["states"][state]["required"]
         given = {name: field for name, field in fields.items() if not has_formula(field)}
@@ -124,7 +132,7 @@ class Migrations:
 
 
 def _edit(step: MigrationIr, value: JsonObject, state: str | None = None) -> None:
-    """Makes the step's edits for a context of this state, or all of them if none is given."""
+    """Applies a step's renames and drops: those for this state, or all if no state is given."""
     for edit in step.get("edits", ()):
         if state is None or state in edit["states"]:
             rename(value, edit["path"], edit["to"])

@@ -1,4 +1,4 @@
-"""The base classes of states and triggers, and the JSON form of typed values."""
+"""The base classes of states and triggers, and the conversion of typed values to JSON."""
 
 from datetime import date, time
 from enum import Enum
@@ -12,6 +12,8 @@ from trax_sm.ir.values import MAX_DEPTH, Json, NotJsonError
 
 
 class _Named(BaseModel):
+    """A model with a name in the IR, which is the class's name unless `name=` gives another."""
+
     model_config = ConfigDict(extra="forbid", validate_by_name=True)
 
     __trax_name__: ClassVar[str]
@@ -22,27 +24,34 @@ class _Named(BaseModel):
 
 
 class State(_Named):
-    """One step of a flow, with the data that it holds.
+    """The base class of a state: one stage of a flow, whose fields are the data held there.
 
-    Its name is the class's, or is given as in `class CartV1(State, name="Cart")`.
+    A state is a frozen pydantic model. Snapshots carry the name of the class, or the one given as
+    in `class CartV1(State, name="Cart")`.
     """
 
     model_config = ConfigDict(frozen=True)
 
 
 class Trigger(_Named):
-    """Something that can happen to a flow, with the input that it brings.
+    """The base class of a trigger: something that can happen, whose fields are its input.
 
-    Its name is the class's, or is given as in `class AddLine(Trigger, name="Add")`.
+    A trigger is a pydantic model. It goes by the name of the class, or by the one given as in
+    `class AddLine(Trigger, name="Add")`.
     """
 
 
 def wire_name(name: str, field: FieldInfo) -> str:
+    """The key that a model's field has in JSON."""
     return field.serialization_alias or field.alias or name
 
 
 def to_json(value: object, room: int = MAX_DEPTH) -> Json:
-    """A typed value as JSON, without derived fields. What has no JSON form is left as it is."""
+    """Converts a typed value to JSON data, leaving out derived fields.
+
+    What JSON cannot hold is left as it is, for a validator to refuse. `room` is how many levels
+    deep the value may nest.
+    """
     if room < 0:
         raise NotJsonError("it is nested too deeply")
     match value:
@@ -73,7 +82,7 @@ def trigger_call(trigger: Trigger) -> tuple[str, object]:
 
 
 def as_input(given: object) -> object:
-    """A model, such as a page's answer, as JSON. What is not JSON is refused in its turn."""
+    """Converts a model, such as a page's answer, to JSON. Anything else is left to a validator."""
     try:
         return to_json(given) if isinstance(given, BaseModel) else given
     except NotJsonError:

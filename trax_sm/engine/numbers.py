@@ -1,6 +1,6 @@
-"""Arithmetic on doubles that gives Python's answer, or fails.
+"""Arithmetic that gives the same answer in Python and JavaScript, or raises.
 
-Every result is normal: 4 / 2 is the `int` 2, which can then be a position or a count of digits.
+Every result is normalized: 4 / 2 is the `int` 2, which can then be used as an index.
 """
 
 from collections.abc import Iterable
@@ -11,12 +11,14 @@ MAX_DIGITS = 20
 
 
 def safe(number: int) -> int:
+    """The integer, unless it is too large for JavaScript to hold exactly."""
     if -MAX_INTEGER <= number <= MAX_INTEGER:
         return number
     raise OverflowError
 
 
 def finite(number: float) -> float:
+    """The number, as an `int` if it is a safe whole one. Raises for infinity and NaN."""
     if number % 1.0 > 0.0:  # The remainder is NaN for a number that is not finite.
         return number
     whole = int(number)  # Raises for such a number.

@@ -1,4 +1,7 @@
-"""The operators that are functions of their operands' values, as Python source."""
+"""The Python source of each ordinary operator, as a template for its operands.
+
+`expressions` handles the others, such as those that bind a variable.
+"""
 
 from collections.abc import Callable
 from itertools import chain

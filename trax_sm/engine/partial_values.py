@@ -1,6 +1,7 @@
-"""Evaluates an expression as far as it can be when parts of its variables are not yet known.
+"""Evaluates an expression as far as possible when parts of its variables are not yet known.
 
-It raises only for a fault that the whole expression would have, whatever those parts are.
+It raises only if the expression would raise whatever those parts turn out to be. `rehearsal` uses
+it to try an edge before its effect has given a result.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,7 +17,7 @@ _Scope: TypeAlias = Mapping[str, Partial]
 
 
 class UnknownValue(Enum):
-    """It is true, so a test that is undecided does not count as failed."""
+    """Stands for a value that is not known. It is truthy, so an undecided test has not failed."""
 
     UNKNOWN = "unknown"
 
@@ -31,13 +32,14 @@ _DIVISIONS = frozenset(("div", "floorDiv", "mod"))
 
 
 def is_known(value: Partial) -> bool:
+    """Whether the value has no unknown part, at any depth."""
     if isinstance(value, dict | list):
         return all(map(is_known, value.values() if isinstance(value, dict) else value))
     return value is not UNKNOWN
 
 
 def adopt_partial(value: Partial, room: int) -> Partial:
-    """`adopt`, which leaves what is unknown as it is."""
+    """Normalizes a value as `adopt` does, and leaves its unknown parts as they are."""
     if is_known(value):
         return adopt(value, room)
     if isinstance(value, dict):
@@ -48,7 +50,11 @@ def adopt_partial(value: Partial, room: int) -> Partial:
 
 
 class PartialCompiler(Compiler):
-    """Its functions take and give partial values. Each operator is still the engine's own."""
+    """A compiler whose functions take and return partial values.
+
+    An operator whose operands are known is run by the ordinary compiler, so the two cannot
+    disagree.
+    """
 
     def __init__(self, exact: Compiler) -> None:
         super().__init__(exact.custom_guards, exact.custom_reducers)
@@ -90,7 +96,7 @@ class PartialCompiler(Compiler):
         return UNKNOWN
 
     def _connect(self, decisive: bool, tests: Sequence[tuple[Expression, _Scope]]) -> Partial:
-        """`or` is decided by a true test, and `and` by a false one."""
+        """Evaluates `or` if `decisive` is True, and `and` if it is False: that value decides it."""
         result: Partial = not decisive
         for test, scope in tests:
             try:
@@ -138,7 +144,7 @@ class PartialCompiler(Compiler):
                 names.append(str(len(names)))
                 return ["var", names[-1]]
 
-            # This runs during a request, and a compiler cannot be shared between threads.
+            # This runs during a request, so it uses a compiler that no other thread has.
             exact = Compiler(self.custom_guards, self.custom_reducers)
             self._operators[id(node)] = exact.compile(rebuild(node, parameter), names)
         return self._operators[id(node)]

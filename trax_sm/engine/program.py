@@ -30,6 +30,20 @@ from trax_sm.ir.values import JsonObject
 
 
 class Program:
+    """The compiled form of one machine.
+
+    Attributes:
+        states: By state, the validator of a new context.
+        triggers: By trigger or page, the schema of its input.
+        edges: The document's edges, in declared order.
+        routes: By state and then by trigger, the edges to choose among. Pages have theirs too.
+        timers: By state, the edges out of it that have a timer.
+        reserved: The states that a save may not enter, edit or leave.
+        stored_schemas: By state, what a stored context must satisfy. For a committed state this
+            is looser than the state's own schema.
+        rehearsals: By the position of an effect edge, the dry run that precedes its effect.
+    """
+
     def __init__(self, document: Document, compiler: Compiler) -> None:
         self.document = document
         self.compiler = compiler
@@ -83,11 +97,14 @@ class Program:
         return Snapshot(self.id, self.version, state, context)
 
     def stored_validator(self, state: str) -> Validator:
-        """Admits all that a stored snapshot may hold, which is more in a committed state."""
+        """Accepts whatever a stored snapshot of this state may hold."""
         return self._validator_of(state, self.stored_schemas[state])
 
     def form_validator(self, trigger: str) -> Validator | None:
-        """Admits what a person gives with the trigger. There is none if it is on no edge."""
+        """Validates what a person gives with a trigger: an effect's request, or else the input.
+
+        There is no validator for a trigger that is on no edge.
+        """
         requests = (edge.request_validator for edge in self.edges if edge.trigger == trigger)
         inputs = (each[trigger].input_validator for each in self.routes.values() if trigger in each)
         return next(filter(None, chain(requests, inputs)), None)
@@ -100,21 +117,22 @@ class Program:
         """If the schema is that of the trigger's form, its issues name their fields."""
         validator = Validator(self._checks.compile(schema), self._entered.compile(schema))
         form = self.forms[trigger]
-        return (
-            replace(validator, reword=form.worded_as_entered)
-            if form.root.written == schema
-            else validator
-        )
+        if form.root.written != schema:
+            return validator
+        return replace(validator, reword=form.worded_as_entered)
 
     def _compile_edge(self, position: int, edge: EdgeIr, page: str | None = None) -> Edge:
         effect = edge.get("effect")
-        request = effect.get("request", NO_FIELDS) if effect else NO_FIELDS
-        # The goldens of a format 1 file name only the first guard that is false.
+        request = None
+        if effect:
+            request = self._input_validator_of(edge["trigger"], effect.get("request", NO_FIELDS))
+        # Format 1 reported only the first false guard, and its goldens must still replay.
         is_format_1 = self.document["irFormat"] == 1
         early, late = (
             [compile_guard(rule, self.compiler, is_format_1) for rule in rules]
             for rules in guards_of(edge)
         )
+        # A reset discards the answers and a submission settles them, so neither sets any aside.
         ends_answers = edge.get("reset") or edge["to"] in self.committed
         return Edge(
             ir=edge,
@@ -133,9 +151,7 @@ class Program:
             resets=edge.get("reset", False),
             server_only=edge.get("serverOnly", False),
             effect=effect["name"] if effect else None,
-            request_validator=self._input_validator_of(edge["trigger"], request)
-            if effect
-            else None,
+            request_validator=request,
             timer=self._compile_timer(position, edge) if "timer" in edge else None,
         )
 
@@ -146,7 +162,7 @@ class Program:
         return replace(
             edge,
             enters=None if keeps_path(self.document, edge) else edge.enters,
-            target_validator=replace(edge.target_validator, accept=self._fresh.compile(schema)),
+            target_validator=replace(edge.target_validator, fast_check=self._fresh.compile(schema)),
         )
 
     def _compile_timer(self, position: int, edge: EdgeIr) -> Timer:
@@ -156,6 +172,7 @@ class Program:
         return compile_timer(edge["timer"], self.compiler, is_chosen)
 
     def _compile_pages(self) -> list[Edge]:
+        """Answering a page is an edge from its journey to itself."""
         edges = [
             page_edge(state, section, page)
             for state in self.journeys

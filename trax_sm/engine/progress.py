@@ -1,4 +1,4 @@
-"""How far a person has come through a journey."""
+"""The result of `Machine.progress`: the path through a journey, and the status of each part."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,14 @@ SectionStatus: TypeAlias = Literal["not-started", "in-progress", "complete", "no
 
 @dataclass(frozen=True, slots=True)
 class PageProgress:
-    """A page on the path. If it needs attention, `issue` is that of the check that it now fails."""
+    """The status of one page that is on the path.
+
+    Attributes:
+        title: What people call the page.
+        status: `unanswered` or `answered`, or `needs-attention` if its answer now fails a check,
+            as it may after an earlier answer has changed.
+        issue: The issue of that check, if the page needs attention.
+    """
 
     title: str
     status: PageStatus

@@ -1,4 +1,8 @@
-"""Takes an effect edge without the effect's result, to find what would fail after the effect."""
+"""A dry run of an effect edge, made before the effect while its result is still unknown.
+
+If the step would fail whatever the result, it is refused now. Otherwise a card could be charged for
+a step that can never be stored.
+"""
 
 from trax_sm.engine.guards import compile_guard, failures, guard_failed
 from trax_sm.engine.partial_values import (
@@ -8,7 +12,7 @@ from trax_sm.engine.partial_values import (
     adopt_partial,
     is_known,
 )
-from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, Run, validate
+from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, ValidationRun, validate
 from trax_sm.engine.validators import refuse_issues
 from trax_sm.ir.committed import target_schema
 from trax_sm.ir.document import Document, EdgeIr, guards_of
@@ -19,6 +23,8 @@ from trax_sm.ir.values import JsonObject, Path
 
 
 class Rehearsal:
+    """One effect edge, compiled to run on values that are partly unknown."""
+
     def __init__(self, document: Document, edge: EdgeIr, exact: Checks) -> None:
         checks = _PartialChecks(exact)
         compiler = checks.compiler
@@ -34,7 +40,7 @@ class Rehearsal:
         ]
 
     def run(self, context: JsonObject, now: str) -> None:
-        """Raises what taking the edge would, if it would do so whatever the result is."""
+        """Raises what taking the edge would raise, if it would do so for every possible result."""
         if issues := failures(self._guards, context, self._result, now):
             raise guard_failed(issues)
         reduced = adopt_partial(self._reduce(context, self._result, now), CONTEXT_ROOM)
@@ -47,7 +53,7 @@ class Rehearsal:
 
 
 def _unknown_result(trigger: Schema) -> Partial:
-    """Of a result that has a fixed set of fields, at least their names are known."""
+    """Stands for the effect's result. If its fields are fixed, their names at least are known."""
     fields = fields_of(trigger)
     is_fixed = trigger.get("additionalProperties") is False
     if is_fixed and fields.keys() == set(trigger.get("required", ())):
@@ -56,7 +62,7 @@ def _unknown_result(trigger: Schema) -> Partial:
 
 
 class _PartialChecks(Checks):
-    """Validators for a partial value. They report only what no unknown part could put right."""
+    """Checks a partial value, and reports only the issues that no unknown part could put right."""
 
     def __init__(self, exact: Checks) -> None:
         super().__init__(exact.definitions, PartialCompiler(exact.compiler))
@@ -66,7 +72,7 @@ class _PartialChecks(Checks):
         check_known, check_partial = self._exact.compile(schema), super().compile(schema)
         tag = schema.get("discriminator")
 
-        def check(value: Partial, path: Path, run: Run) -> None:
+        def check(value: Partial, path: Path, run: ValidationRun) -> None:
             if is_known(value):
                 check_known(value, path, run)
             elif value is not UNKNOWN and not (

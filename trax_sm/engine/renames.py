@@ -1,4 +1,4 @@
-"""Renames or drops a question, in place, in an answer or in a half-typed form."""
+"""Renames or drops a question, in place, in a stored answer or in unfinished typing."""
 
 from collections.abc import Sequence
 
@@ -20,9 +20,10 @@ def rename(value: Json, path: Sequence[str], to: str | None) -> None:
 
 
 def rename_box(form: Json, path: Sequence[str], to: str | None) -> None:
-    """`rename`, for a form in any shape that `parse_form` reads.
+    """Does `rename` for a form, in any of the shapes that `parse_form` reads.
 
-    A name may have dots, a row may go by its number, and a union's branch by its tag, as `@card`.
+    There a name may be dotted, a row may go by its number, and a union's branch by its tag, as in
+    `costs.0.payment.@card.number`.
     """
     if isinstance(form, list):
         for row in form:

@@ -1,4 +1,4 @@
-"""What the engine's operations take and give."""
+"""The snapshot, and the results that the engine's operations return."""
 
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
@@ -9,7 +9,14 @@ from trax_sm.ir.wording import Template
 
 @dataclass(slots=True)
 class Snapshot:
-    """All there is to one running flow. `context` is JSON; change it only through `advance`."""
+    """Where one running flow stands. It is all that is needed to resume the flow.
+
+    Attributes:
+        machine: The id of its machine.
+        version: The version of its machine.
+        state: The name of the current state.
+        context: That state's fields, as JSON data. Change it only through `Machine.advance`.
+    """
 
     machine: str
     version: int
@@ -19,10 +26,15 @@ class Snapshot:
 
 @dataclass(frozen=True, slots=True)
 class Issue:
-    """One thing wrong with one field. `path` and `code` are contract; `message` is for people.
+    """One thing that is wrong with one field.
 
-    `params` holds what the message is about, such as the `limit`. `template` is the message before
-    it was translated and filled in, or None if there was nothing to do.
+    Attributes:
+        path: The keys and positions that lead to the field.
+        code: What is wrong, such as `required`. Like the path, it is the same in every release.
+        message: What to tell the person. It may change between releases.
+        params: The values that the message mentions, such as the `limit`.
+        template: The message before it was translated and filled in. It is None if the message
+            needed neither.
     """
 
     path: Path
@@ -34,7 +46,12 @@ class Issue:
 
 @dataclass(slots=True)
 class Parsed:
-    """A form was read, and `input` is valid for its trigger."""
+    """A form was read successfully.
+
+    Attributes:
+        ok: Always True.
+        input: Valid input for the trigger, ready for `advance`.
+    """
 
     ok: ClassVar[Literal[True]] = True
     input: JsonObject
@@ -42,9 +59,12 @@ class Parsed:
 
 @dataclass(slots=True)
 class Transitioned:
-    """An edge was taken, and `snapshot` is where it led.
+    """A step was taken.
 
-    `set_aside` holds the answers that the step took out of a journey's context, by page.
+    Attributes:
+        ok: Always True.
+        snapshot: Where the step led.
+        set_aside: The answers that the step took out of a journey's context, by page.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -54,9 +74,12 @@ class Transitioned:
 
 @dataclass(slots=True)
 class Rehydrated:
-    """Stored text was read, migrated if it was old, and found valid.
+    """A stored snapshot was read, migrated if it was old, and found valid.
 
-    `set_aside` holds the stored answers that are now off the path or refused, by page.
+    Attributes:
+        ok: Always True.
+        snapshot: The snapshot, at the machine's current version.
+        set_aside: The stored answers that are now off the path or no longer valid, by page.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -66,7 +89,14 @@ class Rehydrated:
 
 @dataclass(slots=True)
 class Rejected:
-    """An operation was refused. `code` is contract; `message` is for people."""
+    """An operation was refused.
+
+    Attributes:
+        ok: Always False.
+        code: Why, such as `guard-failed`. Programs may rely on it in every release.
+        message: What to tell the person. It may change between releases.
+        issues: What is wrong with each field, if the refusal is about fields.
+    """
 
     ok: ClassVar[Literal[False]] = False
     code: str
@@ -75,7 +105,7 @@ class Rejected:
 
 
 class Refusal(Exception):
-    """Carries a rejection up to the public method that returns it."""
+    """Carries a `Rejected` up the stack, to the public method that returns it."""
 
     def __init__(self, code: str, message: str, issues: tuple[Issue, ...] = ()) -> None:
         super().__init__(code)
@@ -83,7 +113,10 @@ class Refusal(Exception):
 
 
 def internal_error(error: Exception) -> Refusal:
-    """Names only the kind of fault, since its text may quote a context's values."""
+    """The refusal for any exception. A Refusal is returned as it is.
+
+    The message names only the exception's type, since its text may quote a person's answers.
+    """
     if isinstance(error, Refusal):
         return error
     return Refusal("internal-error", f"The machine's logic failed: {type(error).__name__}.")

@@ -1,6 +1,7 @@
-"""Reads signatures and annotations without evaluating those that Python 3.14 has deferred.
+"""Reads signatures and annotations without evaluating the annotations that Python 3.14 defers.
 
-Such an annotation may name a class that is defined later, or imported only for a type checker.
+Evaluating one would fail if it names a class that is defined later, or imported only for a type
+checker.
 """
 
 import inspect

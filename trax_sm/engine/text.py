@@ -1,4 +1,4 @@
-"""Operators on text. Each gives Python's answer, and the same one on every version of Python."""
+"""The operators on text, which give the same answer in every version of Python and browser."""
 
 import re
 
@@ -17,7 +17,7 @@ _CASED_RUN = re.compile(
 
 
 def lower(text: str) -> str:
-    """Whole runs are converted, since a capital sigma's small form depends on its neighbours."""
+    """Converts whole runs of letters, since the small form of a sigma depends on its neighbours."""
     return _CASED_RUN.sub(lambda run: run[0].lower(), text)
 
 
@@ -26,7 +26,7 @@ def upper(text: str) -> str:
 
 
 def _capital(character: str) -> str:
-    """An old letter may have been given a new capital, so that has to be in the ranges too."""
+    """Keeps a letter whose capital is outside the ranges, since Unicode added that one later."""
     capital = character.upper()
     return capital if _CASED_RUN.fullmatch(character + capital) else character
 

@@ -1,4 +1,4 @@
-"""A compiled timer, which says when a store is to take its edge."""
+"""Works out when an edge with a timer is due. A store takes the edge at that time."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from trax_sm.ir.values import JsonObject
 
 @dataclass(frozen=True, slots=True)
 class Timer:
-    """It has either `after` or `at`."""
+    """The compiled timer of one edge. It has either a delay, `after`, or a deadline, `at`."""
 
     after: timedelta | None
     at: Callable[[JsonObject], str | None] | None
@@ -22,7 +22,8 @@ class Timer:
     def due(self, context: JsonObject, entered_at: datetime) -> datetime | None:
         """When the edge is to be taken if the context stays as it is, or None for never.
 
-        It is in UTC, and never before `entered_at`. Raises Refusal if a rule has a fault.
+        The time is in UTC, and is never before `entered_at`, when the state was entered. Raises
+        Refusal if an expression fails.
         """
         time = self.time(context, entered_at)
         try:
@@ -31,7 +32,7 @@ class Timer:
             raise internal_error(error) from None
 
     def time(self, context: JsonObject, entered_at: datetime) -> datetime | None:
-        """`due`, whatever the guards say."""
+        """The time that `due` would give if the guards allowed the edge."""
         try:
             stored = self.at(context) if self.at else None
             deadline = None if stored is None else parse_date_time(stored)
@@ -46,7 +47,7 @@ class Timer:
 
 
 def _rounded_up(time: datetime) -> datetime:
-    """Rules read the clock in whole milliseconds, and must not find the deadline still to come."""
+    """Guards see the clock in whole milliseconds, and must not find the deadline still ahead."""
     return time + timedelta(microseconds=-time.microsecond % 1000)
 
 

@@ -9,9 +9,16 @@ MAX_NAME_LENGTH = 255
 
 
 class Upload(BaseModel):
-    """A file that a person has uploaded. It is a reference: the bytes are in the host's storage.
+    """A reference to a file that a person has uploaded. The bytes are in the host's storage.
 
-    `size` is in bytes, and `type` is a media type. The server works out all but the name.
+    The server works out everything but the name, so a client cannot misstate it.
+
+    Attributes:
+        id: Identifies the file in the storage.
+        name: The file's name on the person's device.
+        size: Its length in bytes.
+        type: Its media type, such as `application/pdf`.
+        sha256: The hash of its bytes, in hexadecimal.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -64,12 +71,13 @@ def is_extension(text: str) -> bool:
 
 
 def media_type(extension: str) -> str:
-    """Any other extension gets a type in the tree that RFC 6838 leaves for private use."""
+    """The media type for a file extension. An unknown one gets a private type, as in RFC 6838."""
     if not is_extension(extension):
         return "application/octet-stream"
     return _MEDIA_TYPES.get(extension.lower(), f"application/x.{extension.lower()}")
 
 
 def extensions_of(type: str) -> list[str]:
+    """The file extensions that `media_type` maps to this type."""
     known = [extension for extension, each in _MEDIA_TYPES.items() if each == type]
     return known or [type.removeprefix("application/x.")]

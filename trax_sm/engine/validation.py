@@ -1,9 +1,13 @@
-"""Checks a normal value against a schema, fills in what the mode allows, and lists every issue."""
+"""The full validator, which checks a value against a schema and lists every issue.
+
+It works in place, on a value that `adopt` has normalized. docs/ir.md specifies the order of the
+issues. `fastpath` must accept only what this accepts.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.inputs import broken_rules, in_case, tidied
@@ -15,22 +19,24 @@ from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve, tags_of,
 from trax_sm.ir.values import MAX_DEPTH, Json, JsonObject, Path, adopt, is_type, wire_order
 
 MAX_ISSUES = 100
-CONTEXT_ROOM = MAX_DEPTH - 1  # The snapshot's envelope takes one level.
+CONTEXT_ROOM = MAX_DEPTH - 1  # How deep a context may nest. The snapshot itself takes one level.
 
 
 class Mode(Enum):
-    STORED = auto()  # Nothing is filled in, and derived fields are verified.
-    FRESH = auto()  # Derived fields are worked out.
-    MIGRATED = auto()  # As FRESH, and a missing field takes its default.
-    INPUT = auto()  # As MIGRATED, and the `input` keyword applies to what the caller gave.
+    """Where a value comes from, which decides what is filled in as it is checked."""
+
+    STORED = auto()  # From storage. Nothing is filled in, and derived fields are verified.
+    FRESH = auto()  # From a reducer. Derived fields are worked out.
+    MIGRATED = auto()  # From an older version. As FRESH, and a missing field takes its default.
+    INPUT = auto()  # From a caller. As MIGRATED, and the `input` keyword applies.
 
 
 class _EnoughIssues(Exception):
-    pass
+    """Ends a validation that has found MAX_ISSUES."""
 
 
-class Run:
-    """One validation: its mode and clock, and the issues so far."""
+class ValidationRun:
+    """The state of one validation: its mode, its clock, and the issues found so far."""
 
     def __init__(self, mode: Mode, now: str | None) -> None:
         self.mode = mode
@@ -48,33 +54,40 @@ class Run:
             raise _EnoughIssues
 
     def check_made(self, check: "Check", value: Json, path: Path) -> None:
-        """Checks a default or a formula's value, which nobody entered."""
+        """Checks a default or a derived value. Nobody typed it, so no rule for input applies."""
         mode = self.mode
         self.mode = Mode.MIGRATED if mode is Mode.INPUT else mode
         check(value, path, self)
         self.mode = mode
 
 
-# Gives what is to stand in place of a text or a set that was tidied, and otherwise None.
-Check: TypeAlias = Callable[[Json, Path, Run], Json]
+# A check reports its issues to the run. If it tidies a text or a set it returns the new value, and
+# otherwise it returns None.
+Check: TypeAlias = Callable[[Json, Path, ValidationRun], Json]
 _Invariant: TypeAlias = tuple[Callable[[Json, str | None], object], Json]
 
 
+class _UnionBranch(NamedTuple):
+    types: list[str]
+    tags: list[Json]  # The values of the discriminator that choose it.
+    check: Check
+
+
 def validate(check: Check, value: Json, mode: Mode, now: str | None, at: Path = ()) -> list[Issue]:
-    """The issues of `value`, which the caller owns: it is filled in place."""
-    run = Run(mode, now)
+    """Lists the issues of `value`, and fills in its defaults and derived fields in place."""
+    run = ValidationRun(mode, now)
     with suppress(_EnoughIssues):
         check(value, at, run)
     return run.issues
 
 
 class Checks:
-    """Compiles the schemas of one definition, each once."""
+    """Compiles the schemas of one document to full checks, each schema once."""
 
     def __init__(self, definitions: Definitions, compiler: Compiler) -> None:
         self.definitions = definitions
         self.compiler = compiler
-        # The schema is held so that its id is not given to another.
+        # By the schema's id. The schema is kept alive too, so that its id is never reused.
         self._compiled: dict[int, tuple[Schema, Check]] = {}
 
     def compile(self, schema: Schema) -> Check:
@@ -85,7 +98,7 @@ class Checks:
         return self._compiled[id(schema)][1]
 
     def adopt(self, value: Json, room: int) -> Json:
-        """A normal copy of what a formula gave."""
+        """Normalizes a formula's value. A rehearsal overrides this to allow unknown values."""
         return adopt(value, room)
 
     def _value(self, schema: Schema) -> Check:
@@ -94,7 +107,7 @@ class Checks:
         check_item = self.compile(schema["items"]) if "items" in schema else None
         check_object = self._object(schema)
 
-        def check(value: Json, path: Path, run: Run) -> None:
+        def check(value: Json, path: Path, run: ValidationRun) -> None:
             if types and not any(is_type(value, name) for name in types):
                 run.report(path, "type", schema)
                 return
@@ -122,7 +135,7 @@ class Checks:
             for rule in schema.get("invariants", ())
         ]
 
-        def check_object(value: JsonObject, path: Path, run: Run) -> None:
+        def check_object(value: JsonObject, path: Path, run: ValidationRun) -> None:
             before = len(run.issues)
             for name, other in other_names.items() if run.mode is Mode.INPUT else ():
                 if name not in value and other in value:
@@ -151,15 +164,27 @@ class Checks:
 
         return check_object
 
-    def _derived(self, name: str, field: Schema) -> Callable[[JsonObject, Path, Run, bool], None]:
+    def _derived(
+        self, name: str, field: Schema
+    ) -> Callable[[JsonObject, Path, ValidationRun, bool], None]:
+        """The check of one derived field, which works its value out or verifies the stored one.
+
+        A formula runs only if the object is `computable`, which means that its other fields are
+        valid.
+        """
         is_kept = KEPT_FORMULA in field
         formula = self.compiler.compile(field[KEPT_FORMULA if is_kept else "derived"], ("self",))
         check_field = self.compile(field)
 
-        def check_derived(owner: JsonObject, path: Path, run: Run, computable: bool) -> None:
+        def check_derived(
+            owner: JsonObject, path: Path, run: ValidationRun, computable: bool
+        ) -> None:
             at = (*path, name)
-            is_missing = run.fills_defaults and name not in owner
-            if is_missing if is_kept else run.mode is not Mode.STORED:
+            if is_kept:
+                is_worked_out = run.fills_defaults and name not in owner
+            else:
+                is_worked_out = run.mode is not Mode.STORED
+            if is_worked_out:
                 if computable:
                     owner[name] = self.adopt(formula(owner), _room(path))
                     run.check_made(check_field, owner[name], at)
@@ -179,22 +204,22 @@ class Checks:
     def _union(self, schema: Schema) -> Check:
         tag = schema.get("discriminator")
         branches = [
-            (types_of(branch), tags_of(branch, tag), self.compile(branch))
+            _UnionBranch(types_of(branch), tags_of(branch, tag), self.compile(branch))
             for branch in (resolve(written, self.definitions) for written in schema["anyOf"])
         ]
-        all_types = list(dict.fromkeys(name for types, _, _ in branches for name in types))
-        all_tags = [value for _, tags, _ in branches for value in tags]
+        all_types = list(dict.fromkeys(name for branch in branches for name in branch.types))
+        all_tags = [value for branch in branches for value in branch.tags]
 
-        def check_union(value: Json, path: Path, run: Run) -> Json:
-            fitting = [b for b in branches if any(is_type(value, name) for name in b[0])]
+        def check_union(value: Json, path: Path, run: ValidationRun) -> Json:
+            fitting = [b for b in branches if any(is_type(value, name) for name in b.types)]
             if not fitting:
                 run.report(path, "type", {"type": all_types})
             elif tag is None or not isinstance(value, dict):
-                return fitting[0][2](value, path, run)
+                return fitting[0].check(value, path, run)
             elif tag not in value:
                 run.report((*path, tag), "required")
-            elif tagged := [b for b in fitting if is_among(value[tag], b[1])]:
-                tagged[0][2](value, path, run)
+            elif tagged := [b for b in fitting if is_among(value[tag], b.tags)]:
+                tagged[0].check(value, path, run)
             else:
                 run.report((*path, tag), "enum", {"enum": all_tags})
             return None
@@ -202,13 +227,16 @@ class Checks:
         return check_union
 
 
-def _check_at(check: Check, owner: Json, key: str | int, path: Path, run: Run) -> None:
+def _check_at(check: Check, owner: Json, key: str | int, path: Path, run: ValidationRun) -> None:
+    """Checks one item of a container, and replaces it if the check tidied it."""
     if (tidy := check(owner[key], (*path, key), run)) is not None:
         owner[key] = tidy
 
 
 def _with_input_rules(schema: Schema, check: Check) -> Check:
-    def check_entered(value: Json, path: Path, run: Run) -> Json:
+    """Adds to a check the steps of the `input` keyword, in the order that docs/ir.md gives."""
+
+    def check_entered(value: Json, path: Path, run: ValidationRun) -> Json:
         if run.mode is not Mode.INPUT or not is_type(value, schema["type"]):
             return check(value, path, run)
         if (value := tidied(schema, value)) is None:
@@ -228,9 +256,13 @@ def _with_input_rules(schema: Schema, check: Check) -> Check:
 
 
 def _check_invariants(
-    invariants: list[_Invariant], value: JsonObject, invalid: set[Json], path: Path, run: Run
+    invariants: list[_Invariant],
+    value: JsonObject,
+    invalid: set[Json],
+    path: Path,
+    run: ValidationRun,
 ) -> None:
-    """`invalid` names the keys that have an issue or no value. No rule that reads one is tried."""
+    """Reports the false invariants, but skips any that reads one of the `invalid` fields."""
     for holds, rule in invariants:
         if invalid and not invalid.isdisjoint(rule.get("reads", invalid)):
             continue
@@ -245,6 +277,7 @@ def _check_invariants(
 
 
 def has_formula(field: Schema) -> bool:
+    """Whether the field is derived, even if a committed state keeps its stored value."""
     return "derived" in field or KEPT_FORMULA in field
 
 

@@ -1,4 +1,8 @@
-"""Validators compiled from a schema, for inputs and contexts."""
+"""Validators for inputs and contexts: the fast path first, and then the full check.
+
+`fastpath` accepts a valid value quickly but cannot say what is wrong with any other. Whatever it
+does not accept goes to `validation`, which lists the issues.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +13,8 @@ from trax_sm.engine.results import Issue, Refusal
 from trax_sm.engine.validation import CONTEXT_ROOM, Check, Mode, validate
 from trax_sm.ir.values import Json, JsonObject, NotJsonError, adopt
 
-Reword: TypeAlias = Callable[[Issue, Json], Issue]  # Puts an issue of a value in its field's words.
+# Given an issue and the value that was checked, gives the issue in the wording of its field.
+Reword: TypeAlias = Callable[[Issue, Json], Issue]
 
 
 def _as_it_is(issue: Issue, _: Json) -> Issue:
@@ -18,17 +23,21 @@ def _as_it_is(issue: Issue, _: Json) -> Issue:
 
 @dataclass(frozen=True, slots=True)
 class Validator:
-    """One schema, compiled. Gives a valid value that shares nothing, or raises Refusal."""
+    """One schema, compiled both ways.
+
+    Its methods return a valid copy of the value, which shares nothing with it, or raise Refusal.
+    """
 
     check: Check
-    accept: FastCheck
+    fast_check: FastCheck
     reword: Reword = _as_it_is
 
     def admit_input(self, input: object, now: str | None) -> JsonObject:
+        """Validates what a caller gave, tidying text and filling in defaults. None means {}."""
         if input is None:
             input = {}
         try:
-            accepted: JsonObject = self.accept(input, now)
+            accepted: JsonObject = self.fast_check(input, now)
         except Exception:
             accepted = adopt_or_refuse("input", input, CONTEXT_ROOM)
             issues = validate(self.check, accepted, Mode.INPUT, now)
@@ -36,14 +45,18 @@ class Validator:
         return accepted
 
     def readmit_input(self, input: Json, now: str | None) -> JsonObject:
-        """For an input that was admitted and stored earlier, so that `input` rules are past."""
+        """Validates an input that was accepted and stored earlier.
+
+        The rules for entering a value do not apply again: a future date may have passed since.
+        """
         accepted: JsonObject = adopt_or_refuse("input", input, CONTEXT_ROOM)
         refuse_issues("guard-failed", validate(self.check, accepted, Mode.MIGRATED, now))
         return accepted
 
     def admit_context(self, context: Json) -> JsonObject:
+        """Validates the context that a reducer gave, and works out its derived fields."""
         try:
-            accepted: JsonObject = self.accept(context, None)
+            accepted: JsonObject = self.fast_check(context, None)
         except Exception:
             return admit_in_full(self.check, context, Mode.FRESH, self.reword)
         return accepted
@@ -52,6 +65,7 @@ class Validator:
 def admit_in_full(
     check: Check, context: Json, mode: Mode, reword: Reword = _as_it_is
 ) -> JsonObject:
+    """Validates a copy of a context with the full check alone."""
     accepted: JsonObject = adopt(context, CONTEXT_ROOM)
     issues = validate(check, accepted, mode, None)
     refuse_issues("invalid-context", [reword(issue, accepted) for issue in issues])
@@ -59,7 +73,7 @@ def admit_in_full(
 
 
 def adopt_or_refuse(noun: str, value: object, room: int) -> Json:
-    """A normal copy of what a caller gave."""
+    """Normalizes what a caller gave, as `adopt` does. A refusal calls the value `noun`."""
     try:
         return adopt(value, room)
     except NotJsonError as error:

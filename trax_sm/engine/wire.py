@@ -1,4 +1,4 @@
-"""The canonical wire: RFC 8785, byte for byte what the TypeScript engine writes."""
+"""Writes canonical JSON (RFC 8785), which is byte for byte what the TypeScript engine writes."""
 
 import json
 import re
@@ -14,20 +14,24 @@ _OPTIONS = (
     | orjson.OPT_PASSTHROUGH_DATACLASS
     | orjson.OPT_PASSTHROUGH_DATETIME
 )
-# Where orjson's text may differ: 1.0 for 1, 1e+16 to 1e+20 and 1e-6 for the digits written out, and
-# keys in order of code point, which puts U+E000 to U+FFFF before the astral planes.
+# orjson differs from RFC 8785 in three ways. It writes 1.0 where the standard has 1. It uses an
+# exponent for 1e16 to 1e20 and for 1e-6, where the standard writes the digits out. And it sorts
+# keys by code point, which puts U+E000 to U+FFFF before the astral planes and not after them.
 _WHOLE_FLOAT = re.compile(rb"\.0[,\]}]").search
 _LARGE_FLOAT = re.compile(rb"\+(?:1.|20)[,\]}]").search
 _SMALL_FLOAT = re.compile(rb"-6[,\]}](?<=e-6.)").search
 _ASTRAL = re.compile(rb"[\xf0-\xf4]").search
-_PLUS, _MINUS = b"+-"  # One byte is found far faster than a pattern is ruled out.
+_PLUS, _MINUS = b"+-"  # Searching for one byte is far faster, so that is tried first.
 _SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
 
 
 def canonical_json(value: Json) -> str:
-    """The RFC 8785 form of a JSON value. A lone surrogate is escaped.
+    """Writes JSON data in the canonical form of RFC 8785: sorted keys, and no white space.
 
-    Raises ValueError for what is not JSON, such as NaN or a set.
+    Equal values give equal text in every engine. A lone surrogate is escaped.
+
+    Raises:
+        ValueError: The value holds something that is not JSON, such as NaN or a set.
     """
     if isinstance(value, str):
         return _write_string(value)
@@ -44,7 +48,11 @@ def canonical_json(value: Json) -> str:
 
 
 def write_context(context: Json) -> str:
-    """`canonical_json` for a context, by orjson unless the text shows one of its differences."""
+    """A faster `canonical_json` for a context.
+
+    orjson's text is canonical for nearly every context. So it is used unless a search finds one of
+    the few things that orjson writes differently.
+    """
     try:
         text = orjson.dumps(context, None, _OPTIONS)
     except TypeError:

@@ -26,6 +26,6 @@ def instants_at(local: str, zone: str) -> list[str]:
 
 
 def _written(moment: datetime) -> str:
-    """With the zone's offset, unless that has seconds, as old ones do. RFC 3339 has no such."""
+    """Writes the zone's offset, or UTC if the offset has seconds, which RFC 3339 cannot write."""
     has_seconds = len(moment.strftime("%z")) > len("+0000")
     return (moment.astimezone(UTC) if has_seconds else moment).isoformat()

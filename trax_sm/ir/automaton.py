@@ -1,8 +1,8 @@
-"""Matches a pattern without backtracking, by following every way through it at once.
+"""Matches a regular expression without backtracking, by following every way through it at once.
 
-This is Thompson's construction. Of the ways that reach one state inside a repeat such as {0,500},
-only that with the fewest rounds is kept. A lookaround is worked out for all positions in one pass
-of its own, which for a lookahead goes backwards.
+This is Thompson's construction, with two additions. When several ways reach one state inside a
+repeat such as {0,500}, only the way that has used the fewest rounds is kept. And each lookaround is
+worked out for all positions in a pass of its own, which for a lookahead runs backwards.
 """
 
 import re
@@ -19,11 +19,12 @@ _WORD_CHARACTER = re.compile(r"\w", re.ASCII)
 
 @dataclass(eq=False)
 class _State:
-    """Leads on to others, if the text passes its term. With no term, it always does."""
+    """A state of the automaton. It leads on to others if the text passes its term, or has none."""
 
     make_next: Callable[[], list["_State"]]
     term: PatternTerm | None = None
-    recount: Callable[[int], int | None] | None = None  # Gives None if no round is left.
+    # Updates the count of rounds on the way through, or gives None if no round is left.
+    recount: Callable[[int], int | None] | None = None
 
     @cached_property
     def next(self) -> list["_State"]:
@@ -35,6 +36,8 @@ _MATCHED = _State(list)
 
 
 class Automaton:
+    """One compiled pattern. Each state is built from the state that follows it, `then`."""
+
     def __init__(self, branches: Branches, backwards: bool = False) -> None:
         self._backwards = backwards
         self._start = self._either(branches, _MATCHED, is_counted=False)
@@ -44,7 +47,11 @@ class Automaton:
         return next(self._ends(text), None) is not None
 
     def _either(self, branches: Branches, then: _State, is_counted: bool) -> _State:
-        """There is one count of rounds, so the repeats inside a counted one are unrolled."""
+        """The state that starts any one of the branches.
+
+        Only one count of rounds is tracked. So inside a counted repeat, which `is_counted` marks,
+        other repeats are unrolled.
+        """
 
         def sequence(terms: list[PatternTerm]) -> _State:
             state = then
@@ -60,6 +67,7 @@ class Automaton:
         return _State(lambda: [then], term)
 
     def _repeated(self, term: PatternTerm, done: int, then: _State, is_counted: bool) -> _State:
+        """The state for a term that has been matched `done` times so far."""
         least, most = term.counts
         if done == most:
             return then
@@ -94,7 +102,7 @@ class Automaton:
             character = text[at - 1 : at] if self._backwards else text[at : at + 1]
             reached, waiting = [(self._start, 0), *waiting], []
             fewest: dict[_State, int] = {}
-            for state, before in reached:  # It grows on the way.
+            for state, before in reached:  # The list grows as the loop runs.
                 if state in fewest and fewest[state] <= before:
                     continue
                 fewest[state] = before
@@ -109,6 +117,7 @@ class Automaton:
                 yield at
 
     def _assertions(self, text: str) -> Callable[[PatternTerm, int], bool]:
+        """A function that tells whether an assertion holds at a position of this text."""
         found: dict[int, set[int]] = {}
 
         def is_word(at: int) -> bool:
@@ -134,4 +143,5 @@ class Automaton:
 
 @cache
 def _takes(atom: str) -> Callable[[str], object]:
+    """The test of whether one character matches a class, an escape or a literal."""
     return regress.Regex(atom, "u").find

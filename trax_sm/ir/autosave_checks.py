@@ -1,7 +1,7 @@
-"""The rules for the fields that `autosave` names, which keep a client from setting a price.
+"""Checks the fields that `autosave` names, so that a client cannot use a save to set a price.
 
-A save writes those fields with no edge. So they may hold only what the client could have sent
-anyway, and no other field may have to change when they do.
+A save writes those fields without taking an edge. So they may hold only what the client could have
+sent anyway, and no other field may need to change when they do.
 """
 
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,7 @@ _Source: TypeAlias = tuple[str, str]  # A variable, and one of its fields.
 
 
 def check_saved_fields(document: Document) -> None:
+    """Raises IrError if some edge makes one of the saved fields unsafe to save."""
     if isinstance(document["autosave"], bool):
         return
     for at, name in enumerate(document["autosave"]):
@@ -47,7 +48,7 @@ def _check_name(document: Document, name: str, path: Path) -> None:
 
 
 def _states_before_a_save(document: Document) -> set[str]:
-    """The states whose context can still meet a save, there or after further steps."""
+    """The states in which a client can save, and those that can lead to such a state."""
     found = document["states"].keys() - reserved_states(document)
     steps = [(edge["from"], edge["to"]) for edge in document["edges"] if not edge.get("reset")]
     while earlier := {source for source, target in steps if target in found} - found:
@@ -57,13 +58,14 @@ def _states_before_a_save(document: Document) -> set[str]:
 
 @dataclass(frozen=True)
 class _Reducer:
-    """Where one edge takes each field of its target from."""
+    """Traces where one edge takes each field of its target from."""
 
     document: Document
     edge: EdgeIr
     saved: frozenset[str]
 
     def check_saved_values(self, path: Path) -> None:
+        """Refuses an edge that puts into a saved field anything but the client's own data."""
         variables = {"input": is_plain(self.edge)}
         for name, field, value in self._values(saved=True):
             if not (_is_blank(value, field) or self._is_clients(value, variables)):
@@ -75,7 +77,11 @@ class _Reducer:
                 )
 
     def check_other_values(self, siblings: list[EdgeIr], path: Path) -> None:
-        """`siblings` are the edges for this state and trigger, whose guards choose among them."""
+        """Refuses an edge that keeps another field in step with a saved one.
+
+        `siblings` are all the edges for this state and trigger. If there are several, what their
+        guards read also decides the other field's value.
+        """
         tests = [rule["test"] for edge in siblings for rule in edge["guards"] if len(siblings) > 1]
         for name, _, saved_value in self._values(saved=True):
             sources = {
@@ -97,6 +103,7 @@ class _Reducer:
                     )
 
     def _values(self, *, saved: bool) -> Iterator[tuple[str, Schema, Expression]]:
+        """Each field that is saved, or each that is not, with each expression that may fill it."""
         for name, field in fields_of(self.document["states"][self.edge["to"]]).items():
             if (name in self.saved) == saved and "derived" not in field:
                 yield from ((name, field, v) for v in _field_values(self.edge["context"], name))
@@ -121,7 +128,11 @@ class _Reducer:
         return sources
 
     def _is_clients(self, node: Expression, variables: Mapping[str, bool]) -> bool:
-        """Whether the value is made of the client's own. What only selects a part is no part."""
+        """Whether a value is made only of data that the client supplied.
+
+        `variables` says which variables hold such data. An index or a condition only selects among
+        values, so where it comes from does not matter.
+        """
         match node:
             case ["var", name]:
                 return variables.get(name, False)
@@ -143,7 +154,7 @@ class _Reducer:
         return _is_blank(node, {})
 
     def _derived_names(self) -> set[str]:
-        """A formula may look up a price, even in a model that the client fills in."""
+        """The names of all derived fields. Even in an input, a formula may look up a price."""
         both = {"anyOf": [self._schema("context"), self._schema("input")]}
         return {
             name

@@ -1,4 +1,4 @@
-"""The rules of an IR document that ir.schema.json cannot state."""
+"""Checks the rules of an IR document that its JSON Schema, ir.schema.json, cannot state."""
 
 from collections.abc import Container
 
@@ -88,6 +88,7 @@ def _check_edges(document: Document) -> None:
 
 
 def _check_effect_targets(document: Document) -> None:
+    """A state such as Paid must not be reachable without the effect that it stands for."""
     effects = {edge["to"]: edge["effect"]["name"] for edge in document["edges"] if "effect" in edge}
     for at, edge in enumerate(document["edges"]):
         source, target = edge["from"], edge["to"]

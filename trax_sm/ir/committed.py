@@ -1,7 +1,7 @@
 """The looser schemas that committed snapshots are checked against.
 
-A committed snapshot is a fact. After version 1 it may have been written under other prices and
-other questions, and it must still open as it was.
+A committed snapshot records something that has happened. It may have been written by an older
+version, with other prices and other questions, and it must still open with the values it had.
 """
 
 from collections.abc import Callable, Sequence
@@ -54,6 +54,8 @@ def target_schema(document: Document, edge: EdgeIr) -> Schema:
 
 
 def with_kept_formulas(schema: Schema, definitions: Definitions) -> Schema:
+    """A copy of the schema in which each derived field keeps its stored value, at any depth."""
+
     def keep(inner: Schema, _: Schema) -> Schema:
         return {KEPT_FORMULA if key == "derived" else key: value for key, value in inner.items()}
 
@@ -61,7 +63,7 @@ def with_kept_formulas(schema: Schema, definitions: Definitions) -> Schema:
 
 
 def with_allowances(document: Document, state: str) -> Schema:
-    """The state's schema with the absent questions optional, and room for the dropped ones."""
+    """The state's schema, with room for older submissions' missing and dropped questions."""
     submission = document.get("submissions", {}).get(state, {"pages": []})
     return _allow(document["states"][state], submission, document["$defs"])
 
@@ -77,6 +79,8 @@ def _allow(schema: Schema, submission: Submission, definitions: Definitions) -> 
 def _optional(
     schema: Schema, path: Sequence[str], definitions: Definitions, takes_anything: bool
 ) -> Schema:
+    """Makes the field at `path` optional. With `takes_anything`, any value may stand there."""
+
     def inside(inner: Schema, rest: Sequence[str]) -> Schema:
         return _optional(inner, rest, definitions, takes_anything)
 
@@ -106,7 +110,7 @@ def _or_null(field: Schema) -> Schema:
 
 
 def _shape(inner: Schema, written: Schema) -> Schema:
-    """Drops the choices, limits and invariants. A union's tags stay, since they pick a branch."""
+    """Keeps only a schema's types and structure. A union's tags stay, since they pick a branch."""
     shape = {key: value for key, value in inner.items() if key in _SHAPE_KEYWORDS}
     # The other formats say what type a value is read as.
     if shape.get("format") in ("email", "phone"):

@@ -1,4 +1,4 @@
-"""The shape of an IR document, and the facts that follow from its edges."""
+"""The shape of an IR document, as typed dicts, and simple questions about its edges and steps."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -12,17 +12,17 @@ from trax_sm.ir.wording import WordingIr
 
 IR_FORMAT = 2  # The format that is written. Every earlier one is read too.
 DEFAULT_CORPUS_CLOCK = "2026-01-01T00:00:00.000Z"
-LONGEST_DELAY = timedelta(days=36_500)  # Of a timer. ir.schema.json has it in milliseconds.
+LONGEST_DELAY = timedelta(days=36_500)  # A timer's limit, which ir.schema.json repeats.
 
 
 class RuleIr(TypedDict):
-    """A guard or an invariant."""
+    """A guard, an invariant or a page's check: a test, and the issue to give if it is false."""
 
     test: Expression
     message: str
     at: NotRequired[list[str | int]]
-    reads: NotRequired[list[str]]  # Of an invariant: all the fields that its test reads.
-    decisive: NotRequired[bool]  # Of a page's edge: if it is false, nothing else is reported.
+    reads: NotRequired[list[str]]  # Only on an invariant: all the fields that its test reads.
+    decisive: NotRequired[bool]  # Only on a page's edge: if false, no later guard is tried.
 
 
 class EffectIr(TypedDict):
@@ -31,7 +31,7 @@ class EffectIr(TypedDict):
 
 
 class TimerIr(TypedDict):
-    """It has one of the two: a delay in milliseconds, or an expression that gives a time."""
+    """A timer has either `after`, a delay in milliseconds, or `at`, an expression for a time."""
 
     after: NotRequired[int]
     at: NotRequired[Expression]
@@ -112,17 +112,23 @@ MigrationIr = TypedDict(
 
 
 class Position(TypedDict):
+    """A state and a context: a snapshot without its machine and version."""
+
     state: str
     context: JsonObject
 
 
 class Sample(TypedDict):
+    """An input that the goldens try."""
+
     trigger: str
     input: Json
     now: NotRequired[str]
 
 
 class Corpus(TypedDict):
+    """What the goldens are made from: a clock, inputs to try, and snapshots to start from."""
+
     now: str
     samples: list[Sample]
     seeds: list[Position]
@@ -154,11 +160,12 @@ Document = TypedDict(
 
 
 def is_plain(edge: EdgeIr) -> bool:
-    """Whether any client may take this edge by itself."""
+    """Whether a client may take this edge directly: it has no effect, and is not server-only."""
     return "effect" not in edge and not edge.get("serverOnly")
 
 
 def reachable_states(document: Document, may_cross: Callable[[EdgeIr], bool]) -> set[str]:
+    """The states that can be reached from the initial one, by edges that `may_cross` allows."""
     targets = defaultdict(set)
     for edge in filter(may_cross, document["edges"]):
         targets[edge["from"]].add(edge["to"])
@@ -173,7 +180,10 @@ def reachable_states(document: Document, may_cross: Callable[[EdgeIr], bool]) ->
 
 
 def reserved_states(document: Document) -> frozenset[str]:
-    """The states that a whole-snapshot save may not enter, edit or leave."""
+    """The states that a save may not enter, edit or leave.
+
+    They are the committed states, and those that only an effect or the server can lead to.
+    """
     guarded = document["states"].keys() - reachable_states(document, is_plain)
     return frozenset(guarded.union(document["committed"]))
 
@@ -189,10 +199,12 @@ def guards_of(edge: EdgeIr) -> tuple[list[RuleIr], list[RuleIr]]:
 
 
 def edge_variables(edge: EdgeIr) -> set[str]:
+    """The variables that the edge's guards and reducer read."""
     return free_variables(["list", edge["context"], *(rule["test"] for rule in edge["guards"])])
 
 
 def edge_reads_clock(document: Document, edge: EdgeIr) -> bool:
+    """Whether taking the edge, or validating its input, needs the time. Most edges do not."""
     pages = document["states"][edge["from"]].get("properties", {})
     inputs = [(pages | document["triggers"])[edge["trigger"]]]
     if "effect" in edge and "request" in edge["effect"]:

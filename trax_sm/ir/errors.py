@@ -1,4 +1,4 @@
-"""The error for a definition that cannot be built, and the places it points at."""
+"""The errors for a definition that cannot be built, and the source locations that they name."""
 
 import linecache
 from collections.abc import Iterable
@@ -8,7 +8,13 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Location:
-    """A place in the author's source. `span` is a range of characters on that line."""
+    """A place in the source code that defines a machine or a commit system.
+
+    Attributes:
+        file: The file's path.
+        line: The line's number, from 1.
+        span: The start and end of a range of characters on that line, if known.
+    """
 
     file: str
     line: int
@@ -18,7 +24,7 @@ class Location:
         return f"{self.file}:{self.line}"
 
     def excerpt(self) -> list[str]:
-        """The line as it was written, with the span underlined."""
+        """The source line, and a line that underlines the span. Empty if the file is unreadable."""
         text = linecache.getline(self.file, self.line).rstrip()
         if not text:
             return []
@@ -31,9 +37,16 @@ class Location:
 
 
 class DefinitionError(Exception):
-    """A definition cannot be built. Says where, what is wrong, and what to write instead.
+    """A machine or a commit system cannot be built as it is written.
 
-    If proofs refused it, `findings` has each of their errors, and the rest describes the first.
+    Its text says where the fault is, what is wrong, and what to write instead.
+
+    Attributes:
+        problem: What is wrong.
+        remedy: What to write instead. It may be empty.
+        location: Where the fault is, if that is known.
+        findings: Every error, if a proof refused the definition. The other attributes then
+            describe the first of them.
     """
 
     def __init__(

@@ -1,6 +1,6 @@
-"""Writes out what a document holds only once: its `functions`, and the models that roots share.
+"""Writes out the parts that a document stores once and uses often: functions and shared models.
 
-The rest of the package reads the expanded document, and so never meets a `call`.
+The rest of the package reads the expanded document, and so never meets the operator `call`.
 """
 
 from collections.abc import Container, Mapping
@@ -29,7 +29,7 @@ _GIVEN_VARIABLES = {"context", "input", "now", "self"}
 
 
 def expanded(written: Document) -> Document:
-    """A copy with no `functions`, and no context or input that is just a reference."""
+    """A copy with each call inlined, and each state's or trigger's own `$ref` resolved."""
     document = deepcopy(written)
     if functions := document.pop("functions", None):
         expander = _Expander(functions)
@@ -43,6 +43,8 @@ def expanded(written: Document) -> Document:
 
 
 class _Expander:
+    """Inlines calls, renaming local variables so that none captures an argument."""
+
     def __init__(self, functions: Mapping[str, FunctionIr]) -> None:
         self._functions = functions
         self._calling: list[str] = []
@@ -56,7 +58,7 @@ class _Expander:
         path: Path,
         depth: int,
     ) -> Expression:
-        """`names` says what each variable stands for, and `taken` which names are in use."""
+        """`names` maps each variable to its replacement. `taken` has the names that are in use."""
         if not isinstance(node, list):
             return node
         if self._calling:
@@ -118,7 +120,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
 
 
 def is_argument(node: Expression) -> bool:
-    """Whether an expression cannot fail, so that it may stand wherever its parameter does."""
+    """Whether an expression cannot fail, so that it is safe to put in place of a parameter."""
     match node:
         case ["get", owner, _]:
             return isinstance(owner, list) and is_argument(owner)

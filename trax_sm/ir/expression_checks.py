@@ -1,4 +1,4 @@
-"""Whether an expression is well formed: known operators, right operands, bound names."""
+"""Checks that an expression is well formed: known operators, right operands, bound variables."""
 
 from trax_sm.ir.errors import IrError
 from trax_sm.ir.expressions import (
@@ -17,6 +17,7 @@ from trax_sm.ir.zones import is_zone
 
 
 def check_expression(node: Expression, scope: frozenset[str], path: Path, depth: int = 1) -> None:
+    """Raises IrError at the first fault. `scope` names the variables that may be read."""
     if isinstance(node, dict):
         raise IrError(path, 'an object is not an expression; wrap it in ["const", ...].')
     if not isinstance(node, list):
@@ -37,6 +38,7 @@ def check_expression(node: Expression, scope: frozenset[str], path: Path, depth:
 
 
 def check_operands(node: list[Expression], path: Path) -> None:
+    """Checks the operator of one node, and the number and kinds of its operands."""
     if not node or not isinstance(node[0], str) or node[0] not in OPERATORS:
         raise IrError((*path, 0), "an expression must start with a known operator.")
     operator, given = node[0], len(node) - 1

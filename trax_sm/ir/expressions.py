@@ -16,6 +16,8 @@ EDGE_VARIABLES = ("context", "input", "now")
 
 
 class Operand(Enum):
+    """What may stand in one position of an operator. The values are used in error messages."""
+
     VALUE = "an expression"
     BODY = "an expression that sees the name"
     NAME = "a string"
@@ -62,6 +64,7 @@ OPERATORS = frozenset(SIGNATURES) | frozenset(VARIADIC)
 
 
 def signature(node: list[Any]) -> tuple[Operand, ...]:
+    """The kind of each operand of this node."""
     if node[0] == "call":  # It stands only in a document that is not yet expanded.
         return (NAME, *(VALUE,) * (len(node) - 2))
     return SIGNATURES.get(node[0]) or (VALUE,) * (len(node) - 1)
@@ -101,6 +104,7 @@ def walk(node: Expression) -> Iterator[list[Any]]:
 
 
 def free_variables(node: Expression) -> set[str]:
+    """The variables that an expression reads and does not itself bind."""
     if isinstance(node, list) and node[0] == "var":
         return {node[1]}
     return {name for _, child, bound in children(node) for name in free_variables(child) - {bound}}
@@ -123,9 +127,9 @@ def fields_read(node: Expression, variable: str) -> set[str] | None:
 
 
 def nameless(node: Expression, outer: Sequence[str] = ()) -> Expression:
-    """The expression with its local names as numbers, so that a rename is no change.
+    """The expression with numbers in place of its local names, so that a rename changes nothing.
 
-    `outer` are the locals that are already bound, from the outermost.
+    `outer` lists the local names that are already bound, from the outermost.
     """
     if not isinstance(node, list):
         return node

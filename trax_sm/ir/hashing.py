@@ -14,6 +14,13 @@ from trax_sm.ir.values import Json
 
 
 def schema_hash(document: Document) -> str:
+    """The hash of an expanded document.
+
+    Each part is first reduced to its essence, which leaves out messages and the names of
+    definitions and local variables. Browsers and stored files hold this hash, so its input must
+    never change for an existing document.
+    """
+
     @cache
     def definition(reference: str) -> str:
         return _digest(essence(document["$defs"][reference.removeprefix(REF_PREFIX)]))
@@ -67,7 +74,7 @@ def schema_hash(document: Document) -> str:
 
 
 def _since_format_2(document: Document) -> list[Json]:
-    """Nothing for a document that uses none of these, so that a format 1 file keeps its hash."""
+    """The parts that format 2 added. Unused ones are left out, so a format 1 hash stands."""
     parts = {
         "journeys": {
             state: [
@@ -98,6 +105,7 @@ def _since_format_2(document: Document) -> list[Json]:
 
 
 def _set_keys(owner: Mapping[str, Json], *keys: str) -> Json:
+    """Those of the keys that have a value which is not empty or false."""
     return {key: owner[key] for key in keys if owner.get(key)}
 
 

@@ -1,4 +1,4 @@
-"""Whether the journeys of a document are well formed, with what refers to them."""
+"""Checks a document's journeys, and the edges, submissions and migrations that refer to them."""
 
 from collections.abc import Container, Set
 
@@ -28,7 +28,7 @@ def check_journeys(document: Document) -> None:
 
 
 def _check_journey(document: Document, state: str, models: dict[str, Schema]) -> None:
-    """`models` gathers each page's model, since journeys may share a page."""
+    """`models` collects each page's model, since journeys that share a page must agree on it."""
     path = ("journeys", state)
     if state not in document["states"]:
         raise IrError(path, f"{state!r} is not a declared state.")
@@ -39,7 +39,7 @@ def _check_journey(document: Document, state: str, models: dict[str, Schema]) ->
     fields = fields_of(document["states"][state])
     pages = {page["name"] for _, page in pages_of(document, state)}
     derived = {name for name, field in fields.items() if "derived" in field}
-    hidden = pages | derived  # A page leaves this set once the check has passed it.
+    hidden = pages | derived  # What may not be read. Each page is removed once it is declared.
     sections: set[str] = set()
     for at, section in enumerate(document["journeys"][state]):
         if section["name"] in sections:
@@ -90,7 +90,7 @@ def _check_condition(
 
 
 def _check_reads(rule: Expression, hidden: Set[str], pages: Container[str], path: Path) -> None:
-    """A rule sees only earlier pages, so that the path can be worked out from first to last."""
+    """A condition or a check may read only earlier pages, so that one pass can find the path."""
     read = fields_read(rule, "context")
     if read is None:
         problem = "this rule uses the whole state, which holds later pages too."

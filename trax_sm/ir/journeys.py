@@ -1,4 +1,4 @@
-"""Reading a journey in the IR: its pages, their models, and the edges that they stand for."""
+"""Helpers that read a document's journeys: their pages, models, and the edges that pages imply."""
 
 from collections.abc import Iterator
 

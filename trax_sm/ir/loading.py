@@ -1,4 +1,4 @@
-"""From JSON text or a dict to a document of the right shape."""
+"""Reads an IR from JSON text or a dict, converts it from C# Trax's format, and checks its shape."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -19,14 +19,18 @@ MAX_DOCUMENT_DEPTH = 256
 
 
 def load_document(source: str | bytes | Mapping[str, Any]) -> Document:
-    """A private, normal copy of the document, in our format and of the right shape."""
+    """A normalized copy of the document, in our format. Raises DefinitionError for a bad shape."""
     with loaded(source) as document:
         return document
 
 
 @contextmanager
 def loaded(source: str | bytes | Mapping[str, Any]) -> Iterator[Document]:
-    """As `load_document`. An IrError raised in the block points into `source` as it was written."""
+    """As `load_document`, but as a context manager.
+
+    If the block raises IrError for a converted document, the error's path is rewritten to point
+    into the file as it was given.
+    """
     parsed = _parse(source) if isinstance(source, str | bytes) else source
     document = adopt_document(dict(parsed) if isinstance(parsed, Mapping) else parsed)
     if not isinstance(document, dict):
@@ -48,6 +52,7 @@ def loaded(source: str | bytes | Mapping[str, Any]) -> Iterator[Document]:
 
 
 def adopt_document(document: object) -> Json:
+    """Normalizes a document, and reports a value that is not JSON at its path."""
     try:
         return adopt(document, MAX_DOCUMENT_DEPTH)
     except NotJsonError as error:

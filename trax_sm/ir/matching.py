@@ -1,7 +1,7 @@
-"""Matches a pattern in time that grows only in step with the text's length.
+"""Matches a regular expression in linear time, so that no input can stall the server.
 
-pydantic-core's matcher does so, and fastest. It gets each pattern that can be written in its
-syntax, and `automaton` gets the rest. tests/fuzz/test_patterns.py holds both against Node.
+pydantic-core's matcher is the fastest that does so, and gets every pattern that can be rewritten in
+its syntax. `automaton` gets the rest. tests/fuzz/test_patterns.py compares both with Node.
 """
 
 import re
@@ -32,7 +32,7 @@ class _NotPortable(Exception):
 
 @cache
 def matcher(pattern: str) -> Callable[[str], bool]:
-    """For a pattern with no fault: a function that tells whether a text has a match."""
+    """A function that tells whether a text has a match. The pattern has passed `pattern_fault`."""
     branches = parse_pattern(pattern)
     try:
         return SchemaValidator(core_schema.str_schema(pattern=_write(branches))).isinstance_python
@@ -41,6 +41,7 @@ def matcher(pattern: str) -> Callable[[str], bool]:
 
 
 def _write(branches: Branches) -> str:
+    """Rewrites a parsed ECMAScript pattern in pydantic-core's syntax, with the same meaning."""
     return "|".join("".join(_atom(term) + term.quantifier for term in each) for each in branches)
 
 

@@ -1,4 +1,4 @@
-"""Texts that match a regular expression, found by writing it out at random."""
+"""Generates texts that match a regular expression, for use as sample answers."""
 
 import re
 import string
@@ -17,14 +17,14 @@ _ALPHABET = string.ascii_letters + string.digits + string.punctuation + " \t\né
 
 @cache
 def matching(pattern: str) -> tuple[str, ...]:
-    """Plain and short ones first. Lookarounds are met only by luck."""
+    """Some texts that match, the plainest first. A lookaround is satisfied only by luck."""
     branches, random = parse_pattern(pattern), Random(0)
     texts = ("".join(islice(_written(branches, random, n), _LONGEST)) for n in range(_TRIES))
     return tuple(filter(matcher(pattern), dict.fromkeys(texts)))
 
 
 def _written(branches: Branches, random: Random, spare: int) -> Iterator[str]:
-    """Repeats a term at most `spare` times more than it must. With none, takes first choices."""
+    """The characters of one random text. A term repeats at most `spare` more times than it must."""
     for term in random.choice(branches):
         if term.atom in ASSERTIONS:
             continue

@@ -35,12 +35,15 @@ Branches: TypeAlias = list[list["PatternTerm"]]
 
 
 class PatternTerm(NamedTuple):
+    """One atom of a pattern, such as `a`, `[0-9]` or a group, with its quantifier."""
+
     atom: str  # For a group, its opening.
     quantifier: str
     branches: Branches  # Only a group has any.
 
     @property
     def counts(self) -> tuple[int, int | None]:
+        """The least and the most times that the atom repeats. None means no limit."""
         bounds = _COUNTS.get(self.quantifier, self.quantifier[1:-1]).split(",")
         return int(bounds[0]), int(bounds[-1]) if bounds[-1] else None
 
@@ -73,7 +76,7 @@ def _faults(terms: list[PatternTerm]) -> Iterator[str]:
 
 
 def parse_pattern(pattern: str) -> Branches:
-    """The pattern is one that regress has parsed."""
+    """Parses a pattern into a tree. It assumes valid syntax, which `pattern_fault` checks first."""
     groups = [PatternTerm("", "", [[]])]
     for atom, quantifier in _TOKEN.findall(pattern):
         if atom.startswith("("):

@@ -1,4 +1,4 @@
-"""Expressions as Python-like text, for people to read. Nothing parses it back."""
+"""Writes expressions and edges as Python-like text, for diagrams and findings to show."""
 
 from datetime import timedelta
 from enum import IntEnum
@@ -87,6 +87,7 @@ def print_edge(edge: EdgeIr) -> str:
 
 
 def _print(node: Expression) -> tuple[str, int]:
+    """The text of an expression, and how tightly that text binds."""
     match node:
         case ["if", condition, a, b]:
             text = f"{_at(a, _Level.OR)} if {_at(condition, _Level.OR)} else {print_expression(b)}"
@@ -167,7 +168,7 @@ def _atom(node: Expression) -> str:
 
 
 def _at(node: Expression, level: int) -> str:
-    """The text of `node`, fit to stand where nothing looser than `level` may."""
+    """The text of an expression, in parentheses if it binds less tightly than `level`."""
     text, own_level = _print(node)
     return text if own_level >= level else f"({text})"
 

@@ -1,4 +1,4 @@
-"""Whether a schema of the right shape stays inside the subset that the engines run."""
+"""Checks that a schema stays inside the subset of JSON Schema that the engines run."""
 
 from datetime import date, datetime, time
 from graphlib import CycleError, TopologicalSorter
@@ -13,9 +13,10 @@ from trax_sm.ir.schemas import (
     Schema,
     expressions_in,
     fields_of,
-    fields_read,
+    fields_of_self,
     resolve,
     subschemas,
+    tags_of,
     types_of,
 )
 from trax_sm.ir.values import MAX_DEPTH, Path
@@ -27,6 +28,7 @@ _FIELD_KEYWORDS = {"default", "derived"}
 
 
 def check_definitions(definitions: Definitions) -> None:
+    """Checks each schema in `$defs`, and that none contains itself or nests too deeply."""
     for name, schema in definitions.items():
         if schema.get("type") != "object":
             raise IrError(("$defs", name), 'a definition must have "type": "object".')
@@ -56,7 +58,7 @@ def _height(schema: Schema, heights: dict[str, int]) -> int:
 
 
 def check_schema(schema: Schema, definitions: Definitions, path: Path, field: bool = False) -> None:
-    """`field` says that the schema describes a required field of an object."""
+    """Raises IrError at the first fault. Pass `field` for the schema of a required field."""
     if not field and (misplaced := _FIELD_KEYWORDS & schema.keys()):
         raise IrError((*path, min(misplaced)), "this keyword belongs on a required field.")
     if "$ref" in schema:
@@ -129,15 +131,15 @@ def _check_input_rules(schema: Schema, path: Path) -> None:
 
 
 def _check_reads(schema: Schema, path: Path) -> None:
-    """An invariant that read more than it says would be tried on invalid fields."""
+    """Checks each invariant's `reads`. One that read more could be run on invalid fields."""
     for position, rule in enumerate(schema.get("invariants", ())):
-        if "reads" in rule and fields_read(rule["test"]) != sorted(rule["reads"]):
+        if "reads" in rule and fields_of_self(rule["test"]) != sorted(rule["reads"]):
             problem = "these are not the fields that the test reads."
             raise IrError((*path, "invariants", position, "reads"), problem)
 
 
 def _check_formulas(schema: Schema, path: Path) -> None:
-    """A formula that read a derived field would see it worked out, or stale, or missing."""
+    """Refuses a formula that reads a derived field of its own object, which may not be ready."""
     fields = schema.get("properties", {})
     formulas = {name: field["derived"] for name, field in fields.items() if "derived" in field}
     for name, formula in formulas.items():
@@ -157,12 +159,13 @@ def _own_fields(node: Expression) -> set[str]:
 
 
 def _check_alone(schema: Schema, keywords: set[str], path: Path) -> None:
+    """Refuses any keyword beside these, but for `default` and `derived`."""
     if others := schema.keys() - keywords - _FIELD_KEYWORDS:
         raise IrError((*path, min(others)), f"this keyword may not stand beside {min(keywords)}.")
 
 
 def _check_branches(schema: Schema, definitions: Definitions, path: Path) -> None:
-    """At most one branch may fit a value, so that its issues are the value's issues."""
+    """At most one branch may fit a value, so that it is clear whose issues to report."""
     tag = schema.get("discriminator")
     taken: set[tuple[str, object]] = set()
     for position, written in enumerate(schema["anyOf"]):
@@ -181,8 +184,7 @@ def _check_branches(schema: Schema, definitions: Definitions, path: Path) -> Non
 
 
 def _tag_values(branch: Schema, tag: str, path: Path) -> list[object]:
-    field = branch.get("properties", {}).get(tag, {})
-    values: list[object] = [field["const"]] if "const" in field else field.get("enum", [])
+    values: list[object] = tags_of(branch, tag)
     if tag not in branch.get("required", ()) or not values:
         raise IrError(path, f"the branch must require {tag!r}, with a const or an enum.")
     return values

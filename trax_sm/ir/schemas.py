@@ -1,9 +1,9 @@
-"""Reading the subset of JSON Schema that contexts and inputs are written in."""
+"""Helpers that read the subset of JSON Schema in which contexts and inputs are described."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
-from trax_sm.ir.expressions import Expression, children, free_variables
+from trax_sm.ir.expressions import Expression, fields_read, free_variables
 from trax_sm.ir.values import Path, wire_order
 
 Schema: TypeAlias = dict[str, Any]
@@ -69,30 +69,19 @@ def expressions_in(schema: Schema) -> Iterator[tuple[Path, Expression]]:
         yield ("invariants", position, "test"), invariant["test"]
 
 
-def fields_read(test: Expression) -> list[str] | None:
-    """The fields of `self` that an invariant reads, sorted. None if it takes the whole object."""
-    names, waiting = set(), [test]
-    while waiting:
-        match node := waiting.pop():
-            case ["get", ["var", "self"], name]:
-                names.add(name)
-            case ["var", "self"]:
-                return None
-            case _:
-                waiting += (child for _, child, bound in children(node) if bound != "self")
-    return sorted(names)
+def fields_of_self(test: Expression) -> list[str] | None:
+    """The fields that an invariant reads, sorted, or None if it uses `self` whole."""
+    names = fields_read(test, "self")
+    return None if names is None else sorted(names)
 
 
 def reads_clock(schema: Schema, definitions: Definitions) -> bool:
+    """Whether an invariant or a formula in this schema, at any depth, reads `now`."""
     return any(
         "now" in free_variables(expression)
         for inner in reachable(schema, definitions)
         for _, expression in expressions_in(inner)
     )
-
-
-def has_input_rules(schema: Schema, definitions: Definitions) -> bool:
-    return any("input" in inner for inner in reachable(schema, definitions))
 
 
 def tests_on_entry(schema: Schema) -> set[str]:

@@ -1,4 +1,4 @@
-"""Each place in a document that holds a schema or an expression, for passes that rewrite them."""
+"""Lists each place in a document that holds a schema or an expression, so it can be rewritten."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from trax_sm.ir.values import Path
 
 
 class DocumentSite(NamedTuple):
-    """The place `owner[key]`, which is at `path` from the document's root."""
+    """One place in a document. `owner` is the dict that holds it, under the last key of `path`."""
 
     owner: Any
     path: Path

@@ -1,4 +1,4 @@
-"""The rules for an edge that has a timer."""
+"""Checks the edges that have a timer."""
 
 from trax_sm.ir.document import Document, EdgeIr
 from trax_sm.ir.errors import IrError

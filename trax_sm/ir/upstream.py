@@ -1,4 +1,4 @@
-"""Lowers an IR of the C# Trax project to ours. docs/upstream.md says what each part becomes."""
+"""Converts, or "lowers", an IR of the C# Trax project to ours, as docs/upstream.md describes."""
 
 from trax_sm.ir.document import DEFAULT_CORPUS_CLOCK, IR_FORMAT, Document, EdgeIr, RuleIr
 from trax_sm.ir.errors import IrError
@@ -19,12 +19,12 @@ _SELF: Expression = ["var", "self"]
 
 
 def is_upstream(document: JsonObject) -> bool:
-    """Goes by the keys that only one format has, so that a broken file of ours stays ours."""
+    """Whether it is C# Trax's format. A broken file of ours must not be mistaken for one."""
     return "edges" not in document and ("irFormat" not in document or "transitions" in document)
 
 
 def lower(source: JsonObject) -> Document:
-    """`source` has the shape that upstream.schema.json states."""
+    """Converts a document that has passed upstream.schema.json."""
     _check_owners(source)
     edges = [_edge(source, at) for at in range(len(source["transitions"]))]
     timers = [lower_timer(each, ("timers", at)) for at, each in enumerate(source.get("timers", ()))]

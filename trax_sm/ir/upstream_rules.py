@@ -1,4 +1,4 @@
-"""The rules and reductions of the C# Trax project, as expressions."""
+"""Converts the rules and reductions in a C# Trax IR to our expressions."""
 
 from collections.abc import Iterator, Mapping
 
@@ -24,7 +24,7 @@ _COMPARISONS = {"gt": "gt", "gte": "ge", "lt": "lt", "lte": "le", "eq": "eq"}
 
 
 def lower_rule(rule: JsonObject, context: Expression, input: Expression, path: Path) -> Expression:
-    """A test that cannot fault. `context` and `input` give the objects that the rule may read."""
+    """Converts a rule to a test that never raises. The rule reads `context` or `input`."""
     kind = _kind(rule, "rule", _RULE_KEYS, path)
     if kind == "custom":
         return ["customGuard", rule["name"], context, input]
@@ -81,6 +81,7 @@ def conjuncts(rule: JsonObject, path: Path) -> Iterator[tuple[JsonObject, Path]]
 
 
 def lower_reduction(reduction: JsonObject, initial: JsonObject, path: Path) -> Expression:
+    """Converts a reduction to the expression for an edge's new context."""
     match _kind(reduction, "reduce", _REDUCTION_KEYS, path):
         case "clear":
             return ["object", {}]
@@ -101,7 +102,7 @@ def _step_value(source: JsonObject) -> Expression:
 
 
 def _kind(node: JsonObject, tag: str, keys: Mapping[str, tuple[str, ...]], path: Path) -> str:
-    """The kind that `tag` names, once the node is known to have just that kind's keys."""
+    """A node's kind, which its key `tag` names. Raises unless it has exactly that kind's keys."""
     kind: str = node[tag]
     if kind not in keys:
         raise IrError((*path, tag), f"{kind!r} is not one of {', '.join(sorted(keys))}.")

@@ -1,4 +1,4 @@
-"""The timers of the C# Trax project, as edges."""
+"""Converts the timers in a C# Trax IR to our edges."""
 
 import re
 from datetime import timedelta
@@ -28,6 +28,7 @@ def lower_timer(timer: JsonObject, path: Path) -> EdgeIr:
 
 
 def _milliseconds(duration: str, path: Path) -> int:
+    """Reads an ISO 8601 duration of days, hours, minutes and seconds."""
     parts = _DURATION.fullmatch(duration)
     counts = map(float, parts.groups("0") if parts else ())
     total = round(sum(count * unit for count, unit in zip(counts, _MILLISECONDS, strict=False)))

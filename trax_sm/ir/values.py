@@ -1,7 +1,8 @@
-"""The values that every engine and database can hold.
+"""The JSON values that every engine and database can hold, and how other values become those.
 
-A value is *normal* when it is plain JSON data, a whole number within +-(2^53-1) is an `int`, and
-every other number is a `float`. Values are made normal as they enter, and stay so.
+A value is *normalized* when it is plain JSON data, each whole number within +-(2^53-1) is an `int`,
+and every other number is a `float`. `adopt` normalizes a value as it enters the engine, and every
+operator keeps it so.
 """
 
 import math
@@ -23,7 +24,10 @@ class NotJsonError(ValueError):
 
 
 def adopt(value: object, room: int) -> Json:
-    """A normal copy of `value`, which may nest `room` arrays and objects deep."""
+    """Returns a normalized deep copy of a value from outside, or raises NotJsonError.
+
+    `room` is how many levels of arrays and objects the value may have.
+    """
     if isinstance(value, str):
         is_plain = type(value) is str and value.isascii() and "\0" not in value
         return value if is_plain else adopt_text(value)
@@ -47,6 +51,7 @@ def adopt(value: object, room: int) -> Json:
 
 
 def adopt_text(text: object) -> str:
+    """Returns a plain `str`, unless the text has a character that Postgres cannot store."""
     if not isinstance(text, str):
         raise NotJsonError("a key is not a string")
     text = str.__str__(text)  # Unlike str(), gives the text of a str-based enum member.
@@ -59,6 +64,7 @@ def adopt_text(text: object) -> str:
 
 
 def adopt_number(number: float) -> float:
+    """Returns the number as JavaScript would read it, and as an `int` if that is a safe integer."""
     try:
         double = float(number)
     except OverflowError:
@@ -69,7 +75,7 @@ def adopt_number(number: float) -> float:
 
 
 def is_type(value: Json, name: str) -> bool:
-    """Whether a normal value has the JSON Schema type `name`."""
+    """Whether a normalized value has the JSON Schema type `name`."""
     return type(value) in PYTHON_TYPES[name]
 
 
@@ -91,6 +97,7 @@ def utf16(text: str) -> bytes:
 
 
 def wire_order(keys: Iterable[str]) -> list[str]:
+    """Sorts keys as canonical JSON does."""
     return sorted(keys, key=utf16)
 
 

@@ -1,8 +1,9 @@
-"""The shape of a document's `wording`, and of a locale. Neither is behaviour."""
+"""The shape of a document's `wording`, and of a locale. Neither affects behaviour."""
 
 from typing import NotRequired, TypeAlias, TypedDict
 
-# A message with `{name}` for each parameter, or its singular and plural, which `limit` picks from.
+# A message with `{name}` for each parameter. A list holds a singular and a plural, and the
+# parameter `limit` picks between them.
 Template: TypeAlias = str | list[str]
 
 
@@ -21,7 +22,11 @@ class FieldWords(TypedDict, total=False):
 
 
 class Locale(TypedDict):
-    """A language's translations and its way of writing numbers and dates, as both engines read."""
+    """A language's translations, and its way of writing numbers, money and dates.
+
+    It is plain JSON, so that both engines can read it. `trax-sm export` writes one file for each
+    language, and `Machine.locale` returns the same data.
+    """
 
     name: str
     decimal: str
@@ -39,4 +44,4 @@ class WordingIr(TypedDict):
     forms: dict[str, FieldWords]  # By trigger.
     states: NotRequired[dict[str, FieldWords]]  # For the issues of a context.
     title: NotRequired[str]  # What people call the whole machine.
-    locale: NotRequired[Locale]  # That of the source text, unless it is plain English.
+    locale: NotRequired[Locale]  # The language that the machine is written in, unless English.

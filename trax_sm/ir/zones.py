@@ -19,5 +19,6 @@ def _zones() -> set[str]:
 
 
 def today_in(zone: str) -> Expression:
+    """The expression for today's date in a time zone."""
     now = ["var", "now"]
     return ["dateOf", now] if zone == UTC_ZONE else ["dateIn", now, zone]

@@ -1,4 +1,4 @@
-"""Reads dates and times as people type them, and refuses any that has two readings."""
+"""Reads dates and times as people type them, and refuses any that could mean two things."""
 
 import re
 import unicodedata
@@ -14,7 +14,8 @@ from trax_sm.ir.wording import Locale
 
 DATE_PARTS = ("day", "month", "year")
 
-# With an ending of English, French, Welsh or German. Any letter would let "1o" pass for 1.
+# A day may have an ordinal ending of English, French, Welsh or German. The endings are listed,
+# since allowing any letters would read the typo "1o" as 1.
 _DAY = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th|er|af|il|ydd|f?ed|eg|ain|\.)?")
 _SMALL = re.compile(r"[0-9]{1,2}")
 _YEAR = re.compile(r"(?!0000)[0-9]{4}")
@@ -27,7 +28,7 @@ _LOCAL = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})[Tt ](.+)", re.DOTALL)
 
 
 def read_date(typed: Json, locale: Locale) -> str:
-    """From three boxes, or from one."""
+    """Reads three boxes, or one, into a date of the form YYYY-MM-DD."""
     parts = _three_boxes(typed) if isinstance(typed, dict) else _one_box(one_value(typed), locale)
     day, month, year = (lower(plain_text(part)) for part in parts)
     if not (day_digits := _DAY.fullmatch(day)):
@@ -49,7 +50,7 @@ def _three_boxes(typed: JsonObject) -> list[str]:
 
 
 def _one_box(typed: Json, locale: Locale) -> list[str]:
-    """The day, month and year, in whichever order leaves no doubt."""
+    """Splits text into day, month and year. Raises if their order is in doubt."""
     text = plain_text(as_text(typed))
     words = _WORD.findall(text)
     if len(words) != len(DATE_PARTS):
@@ -73,7 +74,7 @@ def _is_day_first(text: str, locale: Locale) -> bool:
 
 
 def _month(typed: str, locale: Locale) -> int:
-    """A month's number, from that, its name or three letters or more of it. Otherwise 0."""
+    """A month's number, from digits, its name, or three or more letters of that. Otherwise 0."""
     if _SMALL.fullmatch(typed):
         return int(typed)
     start = _folded(typed)
@@ -87,11 +88,12 @@ def _month(typed: str, locale: Locale) -> int:
 
 
 def _folded(name: str) -> str:
+    """A name without its case, accents and dots, for comparing."""
     return _ACCENTS_AND_DOTS.sub("", unicodedata.normalize("NFD", lower(name)))
 
 
 def read_time(typed: str) -> str:
-    """On the 24-hour clock, unless it says am or pm. A bare hour could be either."""
+    """Reads a time, on the 24-hour clock unless it says am or pm. A bare hour is refused."""
     found = _TIME.fullmatch(re.sub("h$", "h00", lower(plain_text(typed))))
     if not found or not (found[2] or found[5]):
         raise UnreadableError("format.time")
@@ -104,7 +106,7 @@ def read_time(typed: str) -> str:
 
 
 def read_date_time(typed: str, zone: str | None) -> str:
-    """One with no offset is a time on the zone's clocks."""
+    """Reads a date-time. One with no offset is taken as local time in the machine's zone."""
     text = plain_text(typed)
     if is_date_time(text):
         return text

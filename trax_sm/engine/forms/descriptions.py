@@ -1,4 +1,4 @@
-"""What a page needs to draw a field, in one locale."""
+"""The result of `Machine.describe`: what a page needs to draw each field, in one locale."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -22,7 +22,13 @@ _LONGEST_LINE = 200  # Text that may be longer gets a box of several lines.
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """`value` is the text that its box holds. In a union, `fields` are those that it opens."""
+    """One of the options of a field.
+
+    Attributes:
+        value: The text that the field's box holds when this option is chosen.
+        label: What people read for it.
+        fields: In a union, the fields that choosing it opens.
+    """
 
     value: str
     label: str
@@ -31,7 +37,25 @@ class Choice:
 
 @dataclass(frozen=True, slots=True)
 class FieldDescription:
-    """One field of a form, or the form itself, which is a group. docs/forms.md lists the kinds."""
+    """What a page needs to draw one field. A whole form is a field of the kind `group`.
+
+    Attributes:
+        name: The field's name in the input.
+        kind: How it is drawn and read, such as `text`, `date`, `choice` or `list`.
+        label: The question.
+        hint: Text to show beneath the label.
+        required: Whether a person who leaves the field blank is refused.
+        limits: Its limits, by the code of the issue that each gives. Money is in minor units.
+        choices: The options of a `choice`, `choices`, `boolean` or `union`.
+        fields: The fields of a `group`, or the three boxes of a `date`.
+        item: The field for each row of a `list`.
+        tag: The name of the box that holds the choice of a `union`.
+        currency: The ISO 4217 code of `money`.
+        symbol: That currency's symbol in the locale.
+        autocomplete: The value for HTML's `autocomplete` attribute.
+        inputmode: The value for HTML's `inputmode` attribute.
+        multiline: Whether the box should have several lines.
+    """
 
     name: str
     kind: Kind
@@ -89,7 +113,7 @@ def _inside(group: FormField, locale: Locale) -> list[FieldDescription]:
 
 
 def _date_boxes(date: FormField, locale: Locale) -> list[FieldDescription]:
-    """In the order in which the locale writes them. A month may be typed as a word."""
+    """The three boxes, in the locale's order. The month gets no keypad, since it may be a word."""
     is_birthday = date.words.get("autocomplete") == "bday"
     return [
         FieldDescription(
@@ -105,7 +129,7 @@ def _date_boxes(date: FormField, locale: Locale) -> list[FieldDescription]:
 
 
 def _inputmode(field: FormField) -> str | None:
-    """A phone's keypad for numbers may have no minus sign, so it is only for those with none."""
+    """A phone's keypad may lack a minus sign, so a number that can be negative gets no keypad."""
     if field.kind not in ("integer", "number", "money"):
         return _AUTOCOMPLETE.get(field.kind)
     if all(field.schema.get(bound, -1) < 0 for bound in ("minimum", "exclusiveMinimum")):

@@ -1,4 +1,4 @@
-"""A schema and its words, seen as a form sees them: fields, each of one kind."""
+"""Presents a schema and its wording as a tree of form fields, each of one kind, such as "date"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -34,12 +34,12 @@ Kind: TypeAlias = Literal[
     "json",
 ]
 
-_MOST_CHOICES_NAMED = 10  # A message does not list every country.
+_MOST_CHOICES_NAMED = 10  # With more choices than this, a message does not list them.
 _AMOUNT_LIMITS = {"minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum", "multipleOf"}
 
 
 class Option(NamedTuple):
-    """One choice. In a union, `branch` is the group of fields that it opens."""
+    """One of a field's choices. In a union, `branch` is the group of fields that it opens."""
 
     value: Json
     label: str
@@ -47,7 +47,15 @@ class Option(NamedTuple):
 
 
 class FormField:
-    """Its parts are worked out when they are first needed, so loading a machine costs nothing."""
+    """One question, or a group or list of questions.
+
+    Its parts are worked out when they are first needed, so that loading a machine stays quick.
+
+    Attributes:
+        written: The field's schema as the IR has it, with any default.
+        schema: That schema with its reference resolved, and without a branch for null.
+        tag: In a union, the name of the field that picks the branch.
+    """
 
     def __init__(
         self, name: str, written: Schema, words: FieldWords, definitions: Definitions
@@ -65,6 +73,7 @@ class FormField:
 
     @cached_property
     def kind(self) -> Kind:
+        """How the field is drawn and read. docs/ir-forms.md has these rules as a table."""
         schema = self.schema
         if self.tag and "anyOf" in schema and all(b["type"] == "object" for b in self._branches):
             return "union"
@@ -96,17 +105,18 @@ class FormField:
 
     @property
     def max_bytes(self) -> int:
-        """Of an upload."""
+        """The largest file that an upload field takes."""
         return int(self.schema["upload"]["maxBytes"])
 
     @property
     def label(self) -> str:
+        """The title, or else one made from the name."""
         spaced = self.name.replace("_", " ").strip()
         return self.words.get("title", spaced[:1].upper() + spaced[1:])
 
     @property
     def is_required(self) -> bool:
-        """Whether a person who leaves it alone is refused."""
+        """Whether a person who leaves the field blank is refused."""
         if self.kind == "boolean":
             return self.schema.get("const") is True
         if self.is_nullable or "default" in self.written:
@@ -117,7 +127,7 @@ class FormField:
 
     @cached_property
     def fields(self) -> list["FormField"]:
-        """Those of a group that a person answers."""
+        """The fields of a group that a person answers, which are all but the derived ones."""
         words = self.words.get("fields", {})
         return [
             FormField(name, written, words.get(name, {}), self._definitions)
@@ -127,6 +137,7 @@ class FormField:
 
     @cached_property
     def item(self) -> "FormField":
+        """The field for each row of a list."""
         words = self.words.get("item", {})
         if "title" in self.words:
             words = {"title": self.words["title"], **words}
@@ -134,6 +145,7 @@ class FormField:
 
     @cached_property
     def options(self) -> list[Option]:
+        """The choices of a field that has any, in declared order."""
         if self.kind == "choices":
             return self.item.options
         if self.kind == "union":
@@ -185,7 +197,7 @@ class FormField:
         return next((field.at(rest, value.get(step)) for field in found), None)
 
     def worded(self, issue: Issue, locale: Locale) -> Issue:
-        """One of our issues at this field, with the field's title, labels and own message."""
+        """Rewrites one of our own issues with this field's title, labels and own message."""
         params, code = dict(issue.params), issue.code
         if "title" in self.words:
             params["field"] = self.words["title"]
@@ -202,7 +214,7 @@ class FormField:
             template = MESSAGES.get(f"{code}.choice", template)
         if own := self.words.get("messages", {}).get(code):
             template = own
-            if "{field}" not in str(own):  # It says for itself what it is about.
+            if "{field}" not in str(own):  # The author's message needs no title before it.
                 params.pop("field", None)
         return in_locale(replace(issue, params=params, template=template), locale)
 

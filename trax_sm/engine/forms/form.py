@@ -15,19 +15,21 @@ from trax_sm.ir.wording import FieldWords, Locale
 
 @dataclass(frozen=True, slots=True)
 class Form:
+    """The fields of one trigger or state, with what is needed to word their issues."""
+
     root: FormField
-    locale: Locale  # That of the source text.
+    locale: Locale  # The language that the machine was written in.
     zone: str | None
 
     def worded(self, issue: Issue, value: Json) -> Issue:
-        """An issue of `value`, in the words of the field that it is at."""
+        """Rewrites an issue of `value` with the title, labels and messages of its field."""
         field = self._field_of(issue, issue.path, value)
         if self.zone and field and field.kind == "date-time" and "limit" in issue.params:
             issue = replace(issue, params={**issue.params, "zone": self.zone})
         return field.worded(issue, self.locale) if field else in_locale(issue, self.locale)
 
     def worded_as_entered(self, issue: Issue, input: Json) -> Issue:
-        """As `worded`, but a file is one box: a person can mend no part of its reference."""
+        """As `worded`, but an issue inside a file's reference is reported for the whole file."""
         if _is_upload(self._field_of(issue, issue.path[:-1], input)):
             issue = new_issue(issue.path[:-1], "reference.upload")
         elif _is_upload(self._field_of(issue, issue.path, input)):
@@ -35,7 +37,7 @@ class Form:
         return self.worded(issue, input)
 
     def _field_of(self, issue: Issue, path: Path, value: Json) -> FormField | None:
-        """An invariant has its own words, and its path may lead to no value."""
+        """An invariant gets no field: it has its own message, and its path may lead to no value."""
         return None if issue.code == "invariant" else self.root.at(path, value)
 
 
@@ -44,10 +46,12 @@ def _is_upload(field: FormField | None) -> bool:
 
 
 def source_locale(document: Document) -> Locale:
+    """The locale of the language that the machine was written in."""
     return document["wording"].get("locale", ENGLISH) if "wording" in document else ENGLISH
 
 
 def forms_of(document: Document) -> dict[str, Form]:
+    """The form of every trigger and page, by name."""
     words = document["wording"]["forms"] if "wording" in document else {}
     titles: dict[str, FieldWords] = {
         page["name"]: {"title": page["title"]}
@@ -65,20 +69,20 @@ def forms_of(document: Document) -> dict[str, Form]:
 
 
 def server_only_triggers(document: Document) -> set[str]:
-    """Those that no client may send from any state."""
+    """The triggers that no client may send from any state."""
     edges = document["edges"]
     return {e["trigger"] for e in edges} - {e["trigger"] for e in edges if not e.get("serverOnly")}
 
 
 def form_of_state(document: Document, state: str) -> Form:
-    """Nobody fills it in. It words the issues of a context."""
+    """A state's fields as a form. Nobody fills it in: it only words the issues of a context."""
     words = document["wording"].get("states", {}) if "wording" in document else {}
     root = FormField(state, document["states"][state], words.get(state, {}), document["$defs"])
     return Form(root, source_locale(document), document.get("zone"))
 
 
 def amounts_of(document: Document, state: str) -> list[FormField]:
-    """A state's own fields that hold money, derived ones too. The pages show them as they stand."""
+    """A state's own fields that hold money, derived ones included, for the pages to show."""
     root = form_of_state(document, state).root
     words = root.words.get("fields", {})
     fields = (

@@ -20,14 +20,17 @@ from trax_sm.ir.wording import Locale
 
 @dataclass(frozen=True, slots=True)
 class Formatter:
-    """An answer may be from an older version. A box that cannot show its part is left empty."""
+    """Fills boxes for one locale.
+
+    An answer may come from an older version. A box that cannot show its value is left empty.
+    """
 
     locale: Locale
     zone: str | None
     plain_html: bool
 
     def group(self, group: FormField, answer: Json) -> JsonObject:
-        """With no answer, even defaults are left out: they would make the group look answered."""
+        """A group's boxes. With no answer they get no defaults, which would look like an answer."""
         boxes = {}
         for field in group.fields:
             is_always_there = field.kind == "group" and not field.is_nullable
@@ -61,6 +64,7 @@ class Formatter:
         return "" if value is None or isinstance(value, dict | list) else self.text(field, value)
 
     def text(self, field: FormField, value: str | float) -> str:
+        """The text of the box for one scalar value."""
         match field.kind:
             case "boolean":
                 return ""

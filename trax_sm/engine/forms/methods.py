@@ -1,4 +1,4 @@
-"""The methods of `Machine` that are about forms and words."""
+"""The methods of `Machine` that read, fill, describe and translate forms."""
 
 from collections.abc import Iterable
 from copy import deepcopy
@@ -21,10 +21,7 @@ from trax_sm.ir.wording import Locale
 
 
 class FormMethods:
-    """Each takes the name of a `locale`, by default that of the source text.
-
-    A name that is none of `locales`, nor a region of one, raises ValueError.
-    """
+    """The part of `Machine` that deals with forms and words. Its docstring explains `locale`."""
 
     def __init__(self, program: Program, locales: Iterable[Locale]) -> None:
         self._program = program
@@ -33,24 +30,40 @@ class FormMethods:
 
     @property
     def locales(self) -> list[str]:
-        """The names of the locales that it speaks. That of its source text is first."""
+        """The names of the machine's locales. The language that it was written in is first."""
         return list(self._locales)
 
     def locale(self, name: str | None = None) -> Locale:
-        """A copy of a locale's data, which is what the TypeScript engine takes."""
+        """A copy of one locale's translations and formats, as the TypeScript engine takes them."""
         return deepcopy(self._locale(name))
 
     def describe(self, trigger: str, locale: str | None = None) -> FieldDescription:
-        """What a page needs to draw a trigger's form: a group, whose `fields` are the questions."""
+        """Says what a page needs to draw the form of a trigger or of a journey's page.
+
+        Returns:
+            A description of the kind `group`, whose `fields` are the questions.
+
+        Raises:
+            ValueError: The machine has no such trigger or page.
+        """
         return describe(self._form(trigger).root, self._locale(locale))
 
     def parse_form(
         self, trigger: str, typed: object, locale: str | None = None, now: datetime | None = None
     ) -> Parsed | Rejected:
-        """Reads what a form holds into the trigger's input, or into issues at its fields.
+        """Reads what a person typed into a form, and validates it as the trigger's input.
 
-        `typed` is a mapping, a web framework's form data, or pairs of a name and a value. Whatever
-        it holds, this does not raise. Guards and a page's checks run later, in `advance`.
+        Nothing that was typed makes this raise. Guards and a page's checks are not run here, but
+        later, in `advance`.
+
+        Args:
+            trigger: The name of a trigger or of a journey's page.
+            typed: A mapping, a web framework's form data, or pairs of a name and a value.
+            locale: How numbers and dates are read, and the language of the messages.
+            now: The time against which a date is past or future. By default it is the present.
+
+        Returns:
+            `Parsed`, with the input, or `Rejected`, with an issue at each field that is wrong.
         """
         chosen = self._locale(locale)
         try:
@@ -71,9 +84,17 @@ class FormMethods:
         *,
         plain_html: bool = False,
     ) -> JsonObject:
-        """The boxes that `parse_form` reads as this answer. With none, a new form's boxes.
+        """Fills a form's boxes from an answer, so that `parse_form` would read that answer back.
 
-        `plain_html` gives only text: a date in three boxes, and boxes for each branch of a union.
+        Args:
+            trigger: The name of a trigger or of a journey's page.
+            answer: JSON data or a model. Without one, the boxes are those of a new form.
+            locale: How numbers are written.
+            plain_html: Whether to give only text, with three boxes for a date and separate boxes
+                for each branch of a union, as a page with no script needs.
+
+        Raises:
+            ValueError: The machine has no such trigger or page.
         """
         form = self._form(trigger)
         formatter = Formatter(self._locale(locale), form.zone, plain_html)
@@ -81,13 +102,20 @@ class FormMethods:
         return formatter.group(form.root, given) if form.root.kind == "group" else given
 
     def summarize(self, trigger: str, answer: Json, locale: str | None = None) -> list[Summary]:
-        """Each question of an answer, with what was answered in words."""
+        """Lists each question with its answer in words, as a "check your answers" page shows it.
+
+        Raises:
+            ValueError: The machine has no such trigger or page.
+        """
         form = self._form(trigger)
         formatter = Formatter(self._locale(locale), form.zone, plain_html=False)
         return summarize(form.root, to_json(answer), formatter)
 
     def translate(self, worded: Worded, locale: str | None = None) -> Worded:
-        """A copy of a refusal, an issue, a `progress` or a piece of source text, in that locale."""
+        """Translates a `Rejected`, an `Issue`, a `Progress` or one of the machine's own texts.
+
+        The result is a copy, of the same type. Text that has no translation stays as it is.
+        """
         return translate(worded, self._locale(locale))
 
     def _locale(self, name: str | None) -> Locale:

@@ -1,4 +1,4 @@
-"""Reads numbers and money as people type them, and refuses any that has two readings."""
+"""Reads numbers and money as people type them, and refuses any that could mean two things."""
 
 import math
 import re
@@ -23,12 +23,12 @@ _INVISIBLE = re.compile("[\u061c\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _SIGNS = ("$", "£", "€")
 _ARABIC_DECIMAL = "\u066b"
 _NUMBER = re.compile(r"([+-]?) *([0-9.,' ]*[0-9][.,]?)(?:[eE]([+-]?[0-9]{1,3}))?")
-# In threes, or as in India. One number has one kind of separator.
+# Digits grouped as in 1,200,000, or as in India's 12,00,000, with one kind of separator.
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([^0-9])(?:(?:[0-9]{3}\1)*|(?:[0-9]{2}\1)*)[0-9]{3}")
 
 
 def plain_text(text: str) -> str:
-    """With ASCII digits, signs and spaces in place of their other forms."""
+    """Replaces other forms of digits, signs and spaces with ASCII, and drops invisible marks."""
     return _INVISIBLE.sub("", text).translate(_PLAIN).strip()
 
 
@@ -45,7 +45,7 @@ def read_integer(typed: str | float, locale: Locale) -> int:
 
 
 def read_money(typed: str | float, currency: str, decimals: int, locale: Locale) -> int:
-    """Major units as minor ones. Only the field's own currency may stand beside the amount."""
+    """Reads an amount in major units, such as "£12.50", into minor units. Other currencies fail."""
     if isinstance(typed, str):
         symbols = [plain_text(symbol_of(currency, by)) for by in (locale, ENGLISH)]
         with_country = [currency[:2] + "$"] if "$" in symbols else []
@@ -55,6 +55,7 @@ def read_money(typed: str | float, currency: str, decimals: int, locale: Locale)
 
 
 def _without_mark(text: str, marks: list[str], locale: Locale) -> str:
+    """Removes the currency's code or symbol from one end of the text."""
     sign = text[:1] if text[:1] in "+-" else ""
     rest = text[len(sign) :]
     for mark in marks:
@@ -70,6 +71,7 @@ def _without_mark(text: str, marks: list[str], locale: Locale) -> str:
 
 
 def _scaled(typed: str | float, decimals: int, locale: Locale, unreadable: Exception) -> int:
+    """The number times 10 ** decimals, which must be whole. It uses no float, so it is exact."""
     sign, whole, fraction, exponent = _parts(typed, locale, unreadable)
     if exponent:
         raise unreadable

@@ -28,7 +28,8 @@ from trax_sm.ir.wording import Locale
 _ABSENT: Final = object()
 # NUL comes along with text that is copied from a PDF. A browser shows it as U+FFFD too.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-# These come along with a copied address. The two joiners are not here, since words may need them.
+# Invisible marks that come along with a copied address. The zero-width joiner and non-joiner are
+# not among them, since some languages need those inside words.
 _STRAY_MARKS = re.compile("[\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 _TICKS = {
     **dict.fromkeys(("true", "on", "yes", "1"), True),
@@ -39,7 +40,10 @@ _TICKS = {
 def parse_form(
     form: Form, validator: Validator, typed: object, locale: Locale, now: str
 ) -> JsonObject:
-    """The valid input. Raises Refusal, whose issues count a list's rows as the form does."""
+    """Returns the valid input, or raises Refusal.
+
+    Blank rows of a list are dropped, but an issue's path still numbers the rows as the form does.
+    """
     reading = _Reading(locale, form.zone)
     try:
         boxes = nest_form(typed)
@@ -54,10 +58,11 @@ def parse_form(
 
 
 class _Reading:
-    """One pass over a form.
+    """One pass over a form's boxes.
 
-    A box that cannot be read gives a value of the wrong type. The validator then reports it in its
-    turn, and runs no rule on it, and `placed` puts the real reason in that issue's place.
+    A box that cannot be read is given a value of the wrong type, on purpose. The validator then
+    reports it in its proper order, and runs no invariant on it. Afterwards `placed` swaps that
+    issue for the real reason.
     """
 
     def __init__(self, locale: Locale, zone: str | None) -> None:
@@ -67,6 +72,7 @@ class _Reading:
         self._row_numbers: dict[Path, int] = {}
 
     def placed(self, issue: Issue) -> Issue:
+        """Gives a validator's issue its real reason, and the row numbers that the form has."""
         path = issue.path
         in_form = (self._row_numbers.get(path[: at + 1], step) for at, step in enumerate(path))
         if path in self._unreadable and issue.code != "invariant":
@@ -91,7 +97,7 @@ class _Reading:
             return {} if field.kind in ("list", "choices") else []
 
     def _unanswered(self, field: FormField, is_absent: bool, path: Path) -> Json:
-        """What is left absent takes its default in the validator, or is required there."""
+        """The value for a blank box. _ABSENT leaves it to the validator, to default or require."""
         has_default = "default" in field.written
         # A browser posts nothing for an unticked box, nor for a list that has no rows.
         if field.kind == "boolean":
@@ -174,14 +180,14 @@ def _storable(typed: str | float) -> str:
 
 
 def _box_of(group: FormField, field: FormField, typed: JsonObject) -> Json:
-    """Under its name on the wire, or else under the other name that input may use."""
+    """A field's box, found under the field's name in JSON or else under its other input name."""
     box = _box(typed, field.name)
     other_name = group.schema.get("inputNames", {}).get(field.name)
     return _box(typed, other_name) if box is _ABSENT and other_name else box
 
 
 def _box(typed: Json, name: str) -> Json:
-    """A field's own name may hold dots or brackets, at which a flat form was split too."""
+    """Finds a box by name. If the name has dots or brackets, `nest_form` has split it at those."""
     if name in typed:
         return typed[name]
     for part in dotted(name).split("."):
@@ -198,7 +204,7 @@ def _is_unanswered(field: FormField, typed: Json) -> bool:
 
 
 def _ignores_unticked(field: FormField) -> bool:
-    """A form library holds False for a box that nobody has touched, which may be no answer."""
+    """Whether False counts as blank here. A form library gives it for an untouched checkbox."""
     if field.kind == "group":
         return _asks_something(field)
     return field.kind in ("union", "choice", "choices") and not field.option_for(False)
@@ -213,6 +219,7 @@ def _option(field: FormField, typed: str | float) -> Option | None:
 
 
 def _chosen(field: FormField, typed: str | float) -> Json:
+    """The value of the checkbox, or of the option, that this text stands for."""
     tick = _TICKS.get(as_text(typed).strip().lower())
     if field.kind == "boolean":
         if tick is None:

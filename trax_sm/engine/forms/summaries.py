@@ -1,4 +1,4 @@
-"""An answer in words, as a page for checking answers shows it."""
+"""The result of `Machine.summarize`: an answer in words, for a "check your answers" page."""
 
 from dataclasses import dataclass, field
 
@@ -16,9 +16,13 @@ from trax_sm.ir.values import Json, is_type
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """One question with its answer, which is in `text`, in `parts`, or for a union in both.
+    """One question, with its answer in words.
 
-    `parts` are a group's fields, or a list's rows, whose names are their positions.
+    Attributes:
+        name: The field's name, or for a row of a list, its position.
+        label: The question.
+        text: The answer. It is empty for a group or a list.
+        parts: The fields of a group or of a union's chosen branch, or the rows of a list.
     """
 
     name: str
@@ -28,7 +32,7 @@ class Summary:
 
 
 def summarize(group: FormField, answer: Json, formatter: Formatter) -> list[Summary]:
-    """A question that an older answer lacks is left out."""
+    """Summarizes a group's fields. A question that an older answer lacks is left out."""
     given = answer if isinstance(answer, dict) else {}
     asked = (each for each in group.fields if each.name in given)
     return [_summary(each.name, each, given[each.name], formatter) for each in asked]
@@ -49,7 +53,7 @@ def _summary(name: str, field: FormField, value: Json, formatter: Formatter) -> 
 
 
 def _text(field: FormField, value: Json, formatter: Formatter) -> str:
-    """What the field no longer takes, such as a choice since removed, is shown as it is stored."""
+    """One value in words. One that is no longer valid, such as an old choice, is shown as is."""
     locale = formatter.locale
     if value is None:
         return ""

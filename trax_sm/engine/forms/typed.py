@@ -1,4 +1,4 @@
-"""What a form holds, before it is read: nested boxes of text, numbers and ticks."""
+"""Helpers for a form's raw contents: nested boxes of text, numbers and ticks, not yet parsed."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,7 @@ class UnreadableError(Exception):
 
 
 class _Group(dict[str, Any]):
-    """The boxes whose dotted names start alike. Unlike a caller's dict, it may be added to."""
+    """The boxes whose dotted names start alike. Unlike a dict that we are given, it may grow."""
 
 
 class _Repeated(list[Any]):
@@ -29,9 +29,13 @@ class _Repeated(list[Any]):
 
 
 def nest_form(typed: object) -> JsonObject:
-    """A form's boxes as nested dicts, in which a repeated name holds a list.
+    """Turns a posted form into nested dicts, without parsing or validating its values.
 
-    `typed` is a mapping, a web framework's form data, or pairs of a name and a value.
+    `{"costs.0.amount": "5"}` becomes `{"costs": {"0": {"amount": "5"}}}`. A name that was posted
+    more than once holds a list. Use it to show a refused form again as it was typed.
+
+    Args:
+        typed: A mapping, a web framework's form data, or pairs of a name and a value.
     """
     root = _Group()
     for name, value in _pairs(typed):
@@ -88,13 +92,14 @@ def _plain(value: object) -> Json:
 
 
 def is_blank(typed: object, unticked_too: bool = False) -> bool:
-    """Whether nothing was typed in this box, or in any of these."""
+    """Whether nothing was typed in this box or group. With `unticked_too`, False is blank too."""
     if isinstance(typed, dict | list):
         inside = typed.values() if isinstance(typed, dict) else typed
         return all(is_blank(each, unticked_too) for each in inside)
     if isinstance(typed, str):
         return not typed.strip()
-    return typed is None or typed != typed or (unticked_too and typed is False)
+    is_nan = typed != typed
+    return typed is None or is_nan or (unticked_too and typed is False)
 
 
 def rows_of(typed: object) -> list[tuple[int, Json]]:
@@ -107,7 +112,7 @@ def rows_of(typed: object) -> list[tuple[int, Json]]:
 
 
 def one_value(typed: object) -> Json:
-    """What a single box holds, though a form may give it in a list."""
+    """The value of a single box. A form may give it in a list, whose entries must then agree."""
     values = [each for each in typed if not is_blank(each)] if isinstance(typed, list) else [typed]
     if any(isinstance(each, dict | list) or each != values[0] for each in values):
         raise UnreadableError("ambiguous.answers")

@@ -1,4 +1,4 @@
-"""The boxes of a form that take a file. Each holds a reference, as an object or as JSON text."""
+"""Finds and reads a form's file boxes. Each holds a file's reference, as an object or as JSON."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,7 @@ def upload_box(field: FormField, name: str, path: Path = ()) -> tuple[FormField,
 
 
 def _ways_in(field: FormField, name: str) -> Iterator[tuple[FormField, str, Path]]:
-    """Each field inside that the name could lead through, the rest of the name, and the steps."""
+    """Each inner field that the name could lead into, with the rest of the name and the path."""
 
     def after(start: str) -> str | None:
         return name[len(start) + 1 :] if f"{name}.".startswith(f"{start}.") else None

@@ -1,4 +1,4 @@
-"""Looks up text in a locale, and writes numbers, money and dates in its way."""
+"""Looks up translations in a locale, and writes numbers, money and dates as that locale does."""
 
 import re
 from collections.abc import Mapping
@@ -50,22 +50,22 @@ def translated_label(label: str, question: str, locale: Locale) -> str:
 
 
 def filled(text: str, values: Mapping[str, str]) -> str:
-    """Braces around any other name stay, and so do braces inside a value."""
+    """Fills in each `{name}` that has a value. Other braces stay, even those inside a value."""
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
 
 
 def as_text(value: Json) -> str:
-    """A scalar as a box holds it."""
+    """A value as the text of a box: a string as it is, and anything else as JSON."""
     return value if isinstance(value, str) else canonical_json(value)
 
 
 def write_number(number: float, locale: Locale) -> str:
-    """It has no thousands separators, since it may be a year."""
+    """Writes a number with no thousands separators, since it may be a year."""
     return canonical_json(number).replace(".", locale["decimal"])
 
 
 def write_amount(minor: int, decimals: int, locale: Locale, group: str = "") -> str:
-    """Minor units as major ones. A whole amount has no decimals."""
+    """Writes minor units as major ones, with `group` between thousands."""
     whole, fraction = divmod(abs(minor), 10**decimals)
     text = f"{whole:,}".replace(",", group)
     if fraction:
@@ -78,6 +78,7 @@ def symbol_of(currency: str, locale: Locale) -> str:
 
 
 def write_money(minor: int, currency: str, decimals: int, locale: Locale) -> str:
+    """Writes minor units as an amount with its currency's symbol."""
     amount = write_amount(abs(minor), decimals, locale, locale["group"])
     text = filled(locale["money"], {"symbol": symbol_of(currency, locale), "amount": amount})
     return f"-{text}" if minor < 0 else text
@@ -90,12 +91,16 @@ def _write_date(date: str, locale: Locale) -> str:
 
 
 def write_moment(text: str, locale: Locale) -> str:
-    """A date or a date-time, with its date in words. Any other text stays as it is."""
+    """Writes a date or a date-time with its month in words. Any other text stays as it is."""
     return f"{_write_date(text[:10], locale)} {text[11:]}".rstrip() if is_date(text[:10]) else text
 
 
 def as_local(date_time: str, zone: str | None) -> str:
-    """As a datetime-local box holds it, unless only its offset tells which time it is."""
+    """Writes a date-time as the zone's local time, which a `datetime-local` box can hold.
+
+    A time that the zone's clocks show twice stays as it is, since only its offset tells which is
+    meant.
+    """
     if zone is None or not is_date_time(date_time):
         return date_time
     with suppress(OverflowError):

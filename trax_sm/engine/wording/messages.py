@@ -1,4 +1,4 @@
-"""Our own messages, and how any message is translated and filled in."""
+"""The text of our own messages, and how any message is translated and filled in."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ from trax_sm.ir.schemas import Schema, types_of
 from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale, Template
 
-# A key is an issue's code, and after a dot, the case that needs words of its own.
+# A key is an issue's code. A suffix after a dot marks a case that needs its own wording.
 MESSAGES: dict[str, Template] = {
     "required": "Enter an answer.",
     "required.choice": "Choose an answer.",
@@ -66,7 +66,7 @@ MESSAGES: dict[str, Template] = {
     "uniqueItems": "Choose each only once.",
     "minProperties": ["Enter at least {limit} item.", "Enter at least {limit} items."],
     "maxProperties": ["Enter at most {limit} item.", "Enter at most {limit} items."],
-    # Only reading a form gives the rest.
+    # The rest arise only when a form is parsed.
     "required.day": "Enter the day.",
     "required.month": "Enter the month.",
     "required.year": "Enter the year.",
@@ -117,12 +117,13 @@ def schema_issue(path: Path, code: str, schema: Schema) -> Issue:
 
 
 def new_issue(path: Path, key: str, /, **params: Json) -> Issue:
+    """An issue in English, whose message is MESSAGES[key] and whose code is the start of `key`."""
     return in_locale(Issue(path, key.partition(".")[0], "", params, MESSAGES[key]), ENGLISH)
 
 
 def in_locale(issue: Issue, locale: Locale) -> Issue:
-    """The issue with its message in that locale. It may have been in another."""
-    if issue.template is None:  # A rule's message is plain text, and its own key.
+    """The issue with its message in this locale, whichever locale it was in before."""
+    if issue.template is None:  # The message of a guard or an invariant is its own template.
         message = translated(issue.message, locale)
         template = issue.message if message != issue.message else None
         return replace(issue, message=message, template=template)
@@ -136,6 +137,7 @@ def in_locale(issue: Issue, locale: Locale) -> Issue:
 
 
 def _written(name: str, params: JsonObject, locale: Locale) -> str:
+    """One of an issue's params, as its message shows it."""
     value = params[name]
     if name == "field":
         return translated(value, locale)

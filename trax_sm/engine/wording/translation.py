@@ -1,4 +1,4 @@
-"""Chooses a locale by name, and translates what a machine's operations give."""
+"""Finds a locale by name, and translates the results of a machine's operations."""
 
 from collections.abc import Mapping
 from dataclasses import replace
