@@ -165,6 +165,14 @@ def test_the_admin_leads_to_a_drafts_answers_and_history_as_text(staff):
     assert "<b>" not in page.text
 
 
+def test_the_admin_finds_a_draft_by_the_reference_that_its_owner_was_shown(staff):
+    started(django_site.drafts, "ada", "BCDF-2345-XZ99").advance("Rename", {"name": "Chess club"})
+    found = staff.get("/admin/trax_sm/snapshotdraft/", {"q": " bcdf-2345-xz99 "})
+    assert "Chess club" in follow(staff, found, "BCDF-2345-XZ99").text
+    for unknown in ("BCDF", "\0"):
+        assert "There are none." in staff.get("/admin/trax_sm/snapshotdraft/", {"q": unknown}).text
+
+
 def test_the_admin_shows_a_stuck_effect_only_to_those_who_may_view(staff):
     draft = started(django_site.drafts)
     draft.send("Pay", token=draft.load().token)

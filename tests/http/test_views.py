@@ -22,7 +22,9 @@ async def echo(_, request):
         form = await request.body.form(LIMIT)
     except Refusal as refusal:
         return Reply(400, [], refusal.rejected.code.encode())
-    files = [(name, each.name, each.file.read()) for name, each in form.files]
+    files = [
+        (name, each.name, each.file.read() if each.file else each.size) for name, each in form.files
+    ]
     return Reply(200, [], repr([form.fields, files]).encode())
 
 
@@ -67,7 +69,13 @@ def test_a_form_gives_its_files_but_not_an_empty_file_input(site):
 
 def test_a_form_past_the_limit_is_refused(site):
     assert site.post("/echo", data={"a": "x" * LIMIT}).text == "too-large"
-    assert site.post("/echo", files={"f": ("a.txt", b"x" * LIMIT)}).text == "too-large"
+    assert site.post("/echo", files={"a": (None, b"x" * (LIMIT + 1))}).text == "too-large"
+
+
+def test_a_file_past_the_limit_is_dropped_and_the_rest_is_read(site):
+    parts = [("f", ("big", b"x" * 200_000)), ("a", (None, "1")), ("g", ("small", b"hi"))]
+    fields, files = ast.literal_eval(site.post("/echo", files=parts).text)
+    assert (fields, files) == ([("a", "1")], [("f", "big", 200_000), ("g", "small", b"hi")])
 
 
 def test_a_form_that_cannot_be_read_is_malformed(site):

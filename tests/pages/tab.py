@@ -65,11 +65,13 @@ class Tab:
         return self
 
     def follow(self, text):
-        return self.open(next(a for a in self.html.select("a") if words(a) == text)["href"])
+        """On a page of questions, a link is a button that posts the typing."""
+        link = next((a for a in self.html.select("a") if words(a) == text), None)
+        return self.open(link["href"]) if link else self.press(text)
 
     def press(self, text="Save and continue", times=1, headers=None):
         button = next(each for each in self.html.select("button") if words(each) == text)
-        form = button.find_parent("form")
+        form = button.find_parent("form") or self.html.find(id=button["form"])
         sent = [
             (each["name"], _value(each))
             for each in [*form.select("input, textarea, select"), button]

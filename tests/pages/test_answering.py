@@ -118,7 +118,7 @@ def test_unfinished_work_is_saved_unchecked(tab, draft):
 def test_unfinished_changes_to_an_answer_are_pointed_out_and_can_be_discarded(tab, complete):
     tab("/pages/organisation").fill({"Name": "Other"}).press("Save and finish later")
     check = tab("/check")
-    assert "Unfinished changes are not submitted" in check.text
+    assert "Submitting deletes unfinished changes" in check.text
     assert "Other" not in check.text
     page = check.follow("Change Your organisation").press("Discard these changes")
     assert page.value("Name") == "Tŷ Mawr"

@@ -65,6 +65,24 @@ def test_a_refused_file_leaves_the_typing_and_the_earlier_file(page, name, conte
     assert page.press().texts(".typed") == ["Jones", "first.pdf"]
 
 
+@pytest.mark.parametrize(
+    ("label", "problem"),
+    [
+        ("Quote", "Quote: Choose a file of at most 0.002 MB."),
+        ("Photo 1", "Choose your files again."),
+    ],
+)
+def test_a_file_past_the_limit_of_a_whole_post_leaves_the_typing(
+    serve, monkeypatch, label, problem
+):
+    monkeypatch.setattr("trax_sm.pages.endpoints.upload_room", lambda machine: 20_000)
+    page = Tab(serve(claim, drafts={"max_bytes": 2000}), "/apply/").press("Start now")
+    page.follow("Continue").attach("Quote", "first.pdf", PDF).press()
+    page.fill({"Builder": "Jones"}).attach(label, "huge.pdf", PDF.ljust(40_000)).press()
+    assert page.problems == [problem]
+    assert page.press().texts(".typed") == ["Jones", "first.pdf"]
+
+
 def test_a_refused_file_hides_no_other_error_from_someone_who_saves(page):
     wrong_type = "Quote: Choose a file of one of these types: PDF."
     page.attach("Quote", "quote.txt", b"Text").press("Add another: Photo")

@@ -99,9 +99,25 @@ def test_half_a_time_is_not_taken_for_no_answer(visit, complete):
 def test_back_refills_a_page_unless_it_was_saved_elsewhere_since(visit, complete, is_changed):
     page = visit("A1/pages/organisation", java_script_enabled=False)
     box(page, "Name").fill("Mine")
-    page.get_by_role("link", name="All sections").click()
+    page.goto(page.url.removesuffix("/pages/organisation"))
     expect_heading(page, "Village fund")
     if is_changed:
         complete.advance("organisation", {"name": "Theirs", "is_charity": False})
     page.go_back()
     expect(box(page, "Name")).to_have_value("Theirs" if is_changed else "Mine")
+
+
+@pytest.mark.parametrize("has_script", [False, True])
+def test_links_keep_typing_and_enter_still_saves(visit, complete, has_script):
+    page = visit("A1/pages/organisation", java_script_enabled=has_script)
+    box(page, "Name").fill("Half")
+    press(page, "Back")
+    expect_heading(page, "Before you start")
+    press(page, "Continue")
+    expect(box(page, "Name")).to_have_value("Half")
+    box(page, "Name").fill("Hanner")
+    press(page, "Cymraeg")
+    expect_heading(page, "Eich sefydliad")
+    box(page, "Name").press("Enter")
+    page.wait_for_url("**/check")
+    assert complete.load().snapshot.context["organisation"]["name"] == "Hanner"

@@ -3,7 +3,7 @@
 import pytest
 from pydantic import BaseModel, Field
 
-from tests.pages.fund import ANSWERS
+from tests.pages.fund import ANSWERS, in_welsh_too
 from tests.pages.tab import Tab
 from trax_sm import MachineBuilder, State, Trigger
 from trax_sm.persistence import AsyncDraftHandle
@@ -72,6 +72,66 @@ def test_a_late_submit_is_told_of_other_answers(tab, complete, monkeypatch, land
         monkeypatch.setattr(AsyncDraftHandle, "advance", overtaken)
     assert page.press("Submit").heading == "Your form has been submitted"
     assert ("This form changed after you checked it." in page.text) == is_warned
+
+
+@pytest.mark.parametrize("lands", ["before the post", "during the post"])
+def test_submitting_deletes_no_typing_that_the_check_page_did_not_mention(
+    tab, complete, monkeypatch, lands
+):
+    page, advance = tab("/check").choose("These answers are true"), AsyncDraftHandle.advance
+
+    def overtaken(*args, **options):
+        complete.keep_form("organisation", {"name": "Theirs"})
+        return advance(*args, **options)
+
+    with monkeypatch.context() as patch:
+        if lands == "before the post":
+            complete.keep_form("organisation", {"name": "Theirs"})
+        else:
+            patch.setattr(AsyncDraftHandle, "advance", overtaken)
+        page.press("Submit")
+    assert page.problems[0].startswith("Someone typed on this form")
+    assert page.texts(".status") == ["Has unfinished changes"]
+    assert "Submitting deletes" in page.text
+    assert complete.load().forms == {"organisation": {"name": "Theirs"}}
+    assert page.press("Submit").heading == "Your form has been submitted"
+
+
+@pytest.mark.parametrize(
+    ("link", "address"),
+    [
+        ("Back", "/apply/A1/pages/guidance"),
+        ("All sections", "/apply/A1"),
+        ("Cymraeg", "/apply/A1/pages/organisation"),
+        ("Village fund", "/apply/A1"),
+    ],
+)
+def test_every_link_out_of_a_page_keeps_its_typing(serve, draft, tmp_path, link, address):
+    page = Tab(serve(in_welsh_too(tmp_path)), "/apply/A1/pages/organisation")
+    assert page.fill({"Name": "Half"}).follow(link).response.url.path == address
+    assert draft.load().forms["organisation"]["name"] == "Half"
+
+
+def test_leaving_an_untouched_page_stores_nothing_and_meets_no_conflict(tab, complete):
+    page = tab("/pages/project")
+    revision = complete.keep_form("project", {"summary": "Theirs"}).revision
+    assert page.follow("Back").heading == "Village fund"
+    assert complete.load().revision == revision
+
+
+def test_leaving_a_page_is_not_a_choice_between_two_versions(tab, complete):
+    page = tab("/pages/organisation").fill({"Name": "Mine"})
+    complete.keep_form("organisation", {"name": "Theirs", "is_charity": "false"})
+    for _ in range(3):
+        assert page.follow("Back").texts(".card .versions dd") == ["Theirs", "Mine"]
+    assert page.press().problems == []
+
+
+@pytest.mark.parametrize("address", ["//other.test", "/\\other.test", "https://other.test", "/\n"])
+def test_a_page_is_left_only_for_an_address_on_this_host(tab, address):
+    page = tab("/pages/costs")
+    page.html.select_one(".back [name=_trax_leave]")["value"] = address
+    assert str(page.follow("Back").response.url) == "http://testserver/apply/A1"
 
 
 def test_two_people_on_different_pages_both_land(tab, draft):

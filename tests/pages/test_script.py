@@ -116,6 +116,24 @@ def test_typing_done_offline_outlasts_its_tab(question, site, draft):
     assert draft.load().forms["organisation"] == {"name": "On the train", "is_charity": "false"}
 
 
+def test_submitting_erases_this_drafts_typing_from_the_device(question, site, complete):
+    page = question("organisation")
+    page.wait_for_load_state("networkidle")
+    page.context.route("**/forms/*", lambda route: route.abort())
+    box(page, "Name").fill("A secret")
+    press(page)
+    expect_heading(page, "Check your answers")
+    [(key, entry)] = page.evaluate("Object.entries(localStorage)")
+    assert "A secret" in entry
+    other_draft = key.replace("A1", "B2")
+    page.evaluate("(pair) => localStorage.setItem(...pair)", [other_draft, entry])
+
+    box(page, "These answers are true").check()
+    press(page, "Submit")
+    expect(page.get_by_role("button", name="Print this page")).to_be_visible()
+    assert page.evaluate("Object.keys(localStorage)") == [other_draft]
+
+
 def test_two_people_merge_in_different_fields_and_choose_in_one(question, draft):
     theirs, mine = question("project"), question("project")
     mine.wait_for_load_state("networkidle")

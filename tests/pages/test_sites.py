@@ -141,6 +141,15 @@ def test_no_price_is_paid_that_was_not_shown(paying):
     assert (page.texts(".amounts dd"), tried) == (["£49"], [])
 
 
+def test_paying_deletes_no_typing_that_the_check_page_did_not_mention(paying):
+    page, tried = paying
+    colleague = Tab(page.client, page.response.url).follow("Change Seats")
+    colleague.fill({"Count": "4"}).press("Save and finish later")
+    assert page.fill({"Number": "3"}).press("Pay").problems[0].startswith("Someone typed")
+    assert tried == []
+    assert page.press("Pay").heading == "Your form has been submitted"
+
+
 def test_an_effect_with_no_outcome_yet_is_not_shown_as_submitted(paying):
     page, _ = paying
     page.fill({"Number": "2"}).press("Pay")

@@ -184,6 +184,22 @@ def test_nobody_pays_a_total_that_they_were_not_shown(sync_host, change, writer)
     assert host.gateway.amounts == [repriced.snapshot.context["total_cents"]]
 
 
+def test_a_pending_draft_shows_the_total_that_is_being_charged(sync_host):
+    unanswered(sync_host)
+    flow = release(Taxed, 2)
+    flow.migration(from_version=1)
+    pending = sync_host.cart(flow.build()).load()
+    assert (pending.snapshot.version, pending.snapshot.context["total_cents"]) == (2, 1000)
+
+
+@pytest.mark.parametrize("change", ["a new formula", "a new price", "other items"])
+def test_a_pending_draft_is_not_shown_if_a_migration_would_replace_its_values(sync_host, change):
+    unanswered(sync_host)
+    drafts = sync_host.drafts(UNSAFE[change]().build())
+    assert drafts.at("ada", "shop", "cart").load().code == "effect-in-progress"
+    assert drafts.list("ada", "shop").unreadable["cart"].code == "effect-in-progress"
+
+
 def test_an_old_process_does_not_charge_its_price_for_a_new_processs_page(sync_host):
     in_review(sync_host.cart())
     repriced = sync_host.cart(bumped(Taxed).build()).load()

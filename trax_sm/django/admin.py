@@ -23,6 +23,7 @@ from trax_sm.persistence import (
     list_jobs,
     show_draft,
 )
+from trax_sm.persistence.operations.inspection import find_drafts
 
 _PAGE_SIZE = 100
 
@@ -58,6 +59,7 @@ class _ReportAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
             **self.admin_site.each_context(request),
             "opts": self.opts,
             "title": str(self.opts.verbose_name_plural).capitalize(),
+            "search_label": self.search_help_text,
             "tables": self.tables(request.GET.dict()),
         }
         request.current_app = self.admin_site.name
@@ -82,6 +84,8 @@ class JobAdmin(_ReportAdmin):
 
 @admin.register(models.SnapshotDraft)
 class DraftAdmin(_ReportAdmin):
+    search_help_text = "Reference"
+
     def tables(self, query: dict[str, str]) -> list[_ReportTable]:
         match query:
             case {"owner": owner, "machine": machine, "id": id}:
@@ -90,6 +94,8 @@ class DraftAdmin(_ReportAdmin):
                 return [_drafts_of(owner, machine, query.get("after"))]
             case {"machine": machine, "state": state}:
                 return [_drafts_in(machine, state, query.get("after"))]
+            case {"q": reference} if reference.strip():
+                return [_drafts_with_id(reference.strip())]
         return [_counts()]
 
 
@@ -134,6 +140,18 @@ def _drafts_of(owner: str, machine: str, after: str | None) -> _ReportTable:
     rows = [[_link(id, owner=owner, machine=machine, id=id), state] for id, state in states.items()]
     more = _link("Next page", owner=owner, machine=machine, after=page.next) if page.next else ""
     return _ReportTable(f"{machine}: {owner}", ["id", "state"], rows, more)
+
+
+def _drafts_with_id(reference: str) -> _ReportTable:
+    try:
+        found = find_drafts(site_store(), reference, _PAGE_SIZE)
+    except ValueError:  # No draft can have such an id.
+        found = []
+    rows = [
+        [_link(id, owner=owner, machine=machine, id=id), owner, machine, state]
+        for owner, machine, id, state in found
+    ]
+    return _ReportTable(f"Reference: {reference}", ["id", "owner", "machine", "state"], rows)
 
 
 def _one_draft(owner: str, machine: str, id: str) -> list[_ReportTable]:

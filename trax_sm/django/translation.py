@@ -1,11 +1,15 @@
 """Turns Django's requests into ours, and our replies into its responses."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
 from urllib.parse import quote
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.core import exceptions
+from django.core.files.uploadedfile import UploadedFile
+from django.core.files.uploadhandler import FileUploadHandler
 from django.core.handlers.asgi import ASGIRequest
 from django.http import (
     HttpRequest,
@@ -24,7 +28,6 @@ from trax_sm.django.conf import actor_of, owner_of
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import (
     Endpoint,
-    IncomingFile,
     PostedForm,
     Reply,
     Request,
@@ -33,6 +36,7 @@ from trax_sm.http.messages import (
     cut_short,
     root_of,
 )
+from trax_sm.http.posted_files import FileSpool, IncomingFile
 
 _CHUNK = 64 * 1024
 _PAST_DJANGOS_LIMITS = (
@@ -123,11 +127,13 @@ class _DjangoBody:
                 yield chunk
         except UnreadablePostError:
             raise cut_short() from None
-        if size < declared_size(self._request):  # WSGI reports a lost client as the body's end.
+        if size < _declared_size(self._request):  # WSGI reports a lost client as the body's end.
             raise cut_short()
 
     async def form(self, max_bytes: int) -> PostedForm:
-        check_declared_size(self._request.headers, max_bytes)
+        if not posts_files(self._request):
+            check_declared_size(self._request.headers, max_bytes)
+        limit_files(self._request, max_bytes)
         try:
             fields, files = self._request.POST.lists(), self._request.FILES.lists()
         except _PAST_DJANGOS_LIMITS as error:
@@ -136,17 +142,56 @@ class _DjangoBody:
             raise Refusal("malformed", f"The form cannot be read. {error}") from None
         except UnreadablePostError:
             raise cut_short() from None
-        return PostedForm(
+        form = PostedForm(
             [(name, value) for name, values in fields for value in values],
             [
-                (name, IncomingFile(each.name, each.file))
+                (name, IncomingFile(each.name, each.file, each.size or 0))
                 for name, posted in files
                 for each in posted
-                if each.name and each.file
+                if each.name
             ],
         )
+        check_body_size(sum(len(value.encode()) for _, value in form.fields), max_bytes)
+        return form
 
 
-def declared_size(request: HttpRequest) -> float:
+def posts_files(request: HttpRequest) -> bool:
+    return request.method == "POST" and request.content_type == "multipart/form-data"
+
+
+def limit_files(request: HttpRequest, max_bytes: int) -> None:
+    """Keep at most `max_bytes` of the request's files. Django would write any amount to disk."""
+    with suppress(AttributeError):  # The form has been read already, as by a middleware.
+        request.upload_handlers = [_SpoolingHandler(request, max_bytes)]
+
+
+class _SpoolingHandler(FileUploadHandler):
+    def __init__(self, request: HttpRequest, max_bytes: int) -> None:
+        super().__init__(request)
+        self._spool = FileSpool(max_bytes, settings.FILE_UPLOAD_TEMP_DIR)
+
+    def new_file(self, field_name: str, file_name: str, *args: Any, **options: Any) -> None:
+        self._spool.begin(file_name)
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
+        self._spool.write(raw_data)
+
+    def file_complete(self, file_size: int) -> "UploadedFile[bytes]":
+        incoming = self._spool.end()
+        return _SpooledUpload(incoming.file, incoming.name, size=incoming.size)
+
+    def upload_interrupted(self) -> None:
+        self._spool.close()
+
+
+class _SpooledUpload(UploadedFile):  # type: ignore[type-arg]
+    """An upload whose `file` is None if it was dropped. Django closes it after the response."""
+
+    def close(self) -> None:
+        if self.file:
+            self.file.close()
+
+
+def _declared_size(request: HttpRequest) -> float:
     declared = request.headers.get("content-length", "")
     return float(declared) if declared.isdecimal() else 0

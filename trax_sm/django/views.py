@@ -15,7 +15,7 @@ from django.utils.functional import lazy
 from django.views.decorators.csrf import csrf_exempt
 
 from trax_sm.django.conf import actor_of, site_drafts, site_machines
-from trax_sm.django.translation import declared_size, request_from, response_from
+from trax_sm.django.translation import limit_files, posts_files, request_from, response_from
 from trax_sm.engine import Machine
 from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint
@@ -66,11 +66,11 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
         if (endpoint := by_method.get(method or "")) is None:
             return HttpResponseNotAllowed(by_method)
         drafts = site_drafts()
-        # The check would write a posted file of any size to disk. A form that is left unread is
-        # one that the view refuses: a JSON route takes none, and a page has a limit.
-        is_unread = _posts_files(request) and (
-            not are_pages or declared_size(request) > _largest_form(drafts)
-        )
+        # The CSRF check reads a posted form, and so would write a file of any size to disk. For a
+        # page, the files are limited first. A JSON route takes no form, so it is left unread.
+        is_unread = posts_files(request) and not are_pages
+        if posts_files(request) and are_pages:
+            limit_files(request, _largest_form(drafts))
         failure = None if is_unread else csrf.process_view(request, respond, (), {})
         if not are_pages:
             if failure and actor_of(request):  # To anyone else, the route says "Sign in first."
@@ -90,10 +90,6 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
     for alias in connections:  # An effect's claim must be committed before the effect runs.
         non_atomic_requests(alias)(view)
     return view
-
-
-def _posts_files(request: HttpRequest) -> bool:
-    return request.method == "POST" and request.content_type == "multipart/form-data"
 
 
 def _largest_form(drafts: Drafts) -> int:

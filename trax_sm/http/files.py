@@ -11,6 +11,7 @@ from trax_sm.engine.forms.uploads import uploads_in
 from trax_sm.engine.machine import program_of
 from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply, Request
+from trax_sm.http.posted_files import MOST_IN_MEMORY
 from trax_sm.http.requests import check_media_type
 from trax_sm.persistence import AsyncDraftHandle, DraftRejected, OpenedFile, Uploaded
 from trax_sm.persistence.drafts.uploading import UploadBox
@@ -19,7 +20,6 @@ BYTES = "application/octet-stream"
 NAME_HEADER = "Trax-File-Name"  # Not in the query, which servers write to their logs.
 
 _CHUNK = 256 * 1024
-_MOST_IN_MEMORY = 1024 * 1024
 _FILES_IN_A_POST = 10
 
 
@@ -31,7 +31,7 @@ async def receive(
     box = UploadBox.of(machine, trigger, field)
     if not (name := request.headers.get(NAME_HEADER.lower())):
         raise Refusal("malformed", f"Give the file's name, percent-encoded, in {NAME_HEADER}.")
-    with SpooledTemporaryFile(_MOST_IN_MEMORY) as file:
+    with SpooledTemporaryFile(MOST_IN_MEMORY) as file:
         try:
             async for chunk in request.body.chunks(box.field.max_bytes):
                 file.write(chunk)
@@ -41,10 +41,7 @@ async def receive(
 
 
 def upload_room(machine: Machine) -> int:
-    """The bytes to allow for files in whichever of the machine's forms needs most.
-
-    It is generous, so that a file which is too large gets its message, and the typing is kept.
-    """
+    """The bytes to allow for files in whichever of the machine's forms needs most."""
     forms = program_of(machine).forms.values()
     sizes = (sum(field.max_bytes for field in uploads_in(form.root)) for form in forms)
     return max(sizes, default=0) * _FILES_IN_A_POST

@@ -7,17 +7,11 @@ So a view awaits only its drafts and its request's body, and never anything from
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from trax_sm.engine.results import Refusal
+from trax_sm.http.posted_files import IncomingFile
 from trax_sm.persistence import AsyncDrafts
-
-
-class IncomingFile(NamedTuple):
-    """A file of a posted form, under the name that the client gave it. The host closes it."""
-
-    name: str
-    file: IO[bytes]
 
 
 class PostedForm(NamedTuple):
@@ -30,7 +24,8 @@ class PostedForm(NamedTuple):
 class Body(Protocol):
     """A request's content, which is read once, and only when the view asks for it.
 
-    Both methods raise a `Refusal`: `too-large` past `max_bytes`, or `malformed`.
+    Both methods raise a `Refusal`: `too-large` past `max_bytes`, or `malformed`. A form's
+    files have a separate allowance of `max_bytes`, and one that passes it is dropped.
     """
 
     def chunks(self, max_bytes: int) -> AsyncIterator[bytes]: ...

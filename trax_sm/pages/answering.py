@@ -11,7 +11,7 @@ from trax_sm.engine.results import Refusal
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.conflicts import PageDigests, differences, unseen_versions
+from trax_sm.pages.conflicts import PageDigests, differences, digest_of, unseen_versions
 from trax_sm.pages.controls import ErrorLine, form_control
 from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import (
@@ -21,7 +21,7 @@ from trax_sm.pages.filling import (
     stored_boxes,
     tidied,
 )
-from trax_sm.pages.navigation import onward_url, returning_to
+from trax_sm.pages.navigation import leaving_url, onward_url, returning_to
 from trax_sm.pages.notation import as_kept
 from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
 from trax_sm.pages.posts import Post, under_todays_names
@@ -38,6 +38,8 @@ async def answer_question(visit: PageVisit, post: Post) -> Reply:
     if page not in visit.outline.sections:
         return dead_end(visit, Rejected("no-transition", ""), post)
     answering = _Answering(visit, post, page, boxes)
+    if answering.leaving_for and answering.is_untouched:
+        return redirect(answering.leaving_for)
     if obstacle := obstacle_to(visit, post):
         return answering.again(obstacle)
     try:
@@ -58,6 +60,12 @@ class _Answering:
         self.posted = tidied(visit, page, boxes)
         self.boxes = deepcopy(self.posted)  # These also get its files, and its change of rows.
         self.file_issues: list[Issue] = []
+        self.leaving_for = leaving_url(visit, post)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the boxes hold just the stored text that they were drawn with."""
+        return not self.post.files and digest_of(self.posted) == self.post.get("boxes")
 
     async def run(self) -> Reply:
         """If another write lands first, the post is judged again against that."""
@@ -83,9 +91,11 @@ class _Answering:
             await self._keep(draft, None)
             return redirect(self._url())
         is_on_path = page in visit.progress(draft).pages
-        if is_on_path and not (self.file_issues or focus or action == "later"):
+        if is_on_path and not (self.file_issues or focus or action == "later" or self.leaving_for):
             return await self._answer(draft)
         kept = await self._keep(draft, self.boxes)
+        if self.leaving_for and not self.file_issues:
+            return redirect(self.leaving_for)
         if not is_on_path:
             return redirect(visit.tasks_url(notice="off_path"))
         if self.file_issues:  # A refused file is gone, so its issue could not be found again.
@@ -95,7 +105,7 @@ class _Answering:
 
     def _with_other_issues(self, draft: Draft) -> list[Issue]:
         """Someone who meant to save the page is told of all that is wrong with it at once."""
-        if any(map(self.post.get, ("action", "add", "remove"))):
+        if any(map(self.post.get, ("action", "add", "remove", "leave"))):
             return self.file_issues
         at_files = {issue.path for issue in self.file_issues}
         others = issues_of(self.visit, draft, self.page, self.boxes)
@@ -138,9 +148,10 @@ class _Answering:
         visit, page = self.visit, self.page
         # The script has stored the boxes as they were posted. A first press has, as they are now.
         own = (self.posted, self.boxes)
+        seen = self._seen()
         found = [
             difference
-            for theirs in unseen_versions(visit, draft, page, PageDigests.in_post(self.post))
+            for theirs in unseen_versions(visit, draft, page, seen)
             if not any(is_same(visit, page, theirs, mine) for mine in own)
             for difference in differences(visit.describe(page), theirs, self.boxes)
         ]
@@ -155,8 +166,16 @@ class _Answering:
             Obstacle(409, [ErrorLine(visit.say("conflict.problem"))]),
             issues=self.file_issues,
             differences=found,
+            before_conflict=seen,
             is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
         )
+
+    def _seen(self) -> PageDigests:
+        """What this post may replace. Leaving a page that shows two versions chooses neither."""
+        if self.leaving_for and (before := self.post.get("before_conflict")):
+            answer, _, typing = before.partition(" ")
+            return PageDigests(answer, typing)
+        return PageDigests.in_post(self.post)
 
     def again(self, obstacle: Obstacle) -> Reply:
         """Any text that no longer has a box, as after a deploy, is listed below the form."""
@@ -164,7 +183,7 @@ class _Answering:
         if self.post.get("schema") != self.visit.machine.schema_hash:
             in_boxes = {typed.text for typed in texts_in(self.boxes)}
             unsaved = [each for each in texts_in(self.post.boxes) if each.text not in in_boxes]
-        seen = PageDigests.in_post(self.post)
+        seen = self._seen()
         issues = self.file_issues
         return draw_question(
             self.visit, self.page, self.boxes, seen, obstacle, issues=issues, unsaved=unsaved

@@ -24,7 +24,7 @@ class PageDigests(NamedTuple):
 
     @classmethod
     def in_draft(cls, draft: Draft, page: str) -> Self:
-        return cls(_digest(answer_of(draft, page)), _digest(draft.forms.get(page)))
+        return cls(digest_of(answer_of(draft, page)), digest_of(draft.forms.get(page)))
 
     @classmethod
     def in_post(cls, post: Post) -> Self:
@@ -33,10 +33,10 @@ class PageDigests(NamedTuple):
 
 def digest_of_answers(visit: PageVisit, draft: Draft) -> str:
     """It stands for the answers that a check page shows, in whatever state holds them."""
-    return _digest({page: draft.snapshot.context.get(page) for page in visit.outline.sections})
+    return digest_of({page: draft.snapshot.context.get(page) for page in visit.outline.sections})
 
 
-def _digest(value: Json) -> str:
+def digest_of(value: Json) -> str:
     return hashlib.sha256(canonical_json(value).encode()).hexdigest()[:24]
 
 

@@ -22,6 +22,12 @@ async def store_files(visit: PageVisit, trigger: str, boxes: JsonObject, post: P
     for name, incoming in post.files:
         if not ((control := form.find(name)) and control.field.kind == "upload"):
             continue
+        box = UploadBox.of(visit.machine, trigger, name)
+        if incoming.file is None:  # It did not fit in the post.
+            again = [Issue(box.path, "guard", visit.say("upload.again"))]
+            is_too_large = incoming.size > box.field.max_bytes
+            issues += box.too_large().rejected.issues if is_too_large else again
+            continue
         result = await visit.handle().upload(trigger, name, incoming.name, incoming.file)
         if not isinstance(result, Rejected):
             form.put(name, orjson.dumps(result.reference).decode())
@@ -29,7 +35,7 @@ async def store_files(visit: PageVisit, trigger: str, boxes: JsonObject, post: P
             issues += result.issues
         elif result.code == "unavailable":  # The typing may still be saved, but the file is gone.
             message = f"{visit.explain(result)} {visit.say('upload.again')}"
-            issues.append(Issue(UploadBox.of(visit.machine, trigger, name).path, "guard", message))
+            issues.append(Issue(box.path, "guard", message))
         else:
             raise Refusal(result.code, result.message)
     return issues

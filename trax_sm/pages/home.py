@@ -27,7 +27,12 @@ async def show_home(visit: PageVisit) -> Reply:
     if len(page) == 1 and not visit.site.several:
         return redirect(visit.url(page.drafts[0].id))
     listed = [ListedDraft(draft.id, _status(visit, draft)) for draft in page]
-    listed += [ListedDraft(id, "list.unreadable") for id in page.unreadable]
+    listed += [
+        ListedDraft(
+            id, "status.in-progress" if why.code == "effect-in-progress" else "list.unreadable"
+        )
+        for id, why in page.unreadable.items()
+    ]
     return visit.render(
         "start.html",
         listed=listed,
@@ -50,7 +55,8 @@ async def _list(visit: PageVisit) -> DraftPage:
     for id, refusal in page.unreadable.items():
         if refusal.code == "version-mismatch":  # A newer release will open it. Start no other.
             raise Refusal(refusal.code, refusal.message)
-        visit.log_unreadable(id, refusal)
+        if refusal.code != "effect-in-progress":
+            visit.log_unreadable(id, refusal)
     return page
 
 

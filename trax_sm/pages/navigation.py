@@ -1,8 +1,15 @@
 """Where Back and "Save and continue" lead."""
 
+import re
+
 from trax_sm.engine import Progress
+from trax_sm.pages.posts import Post
 from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import Draft
+
+_LOCAL_URL = re.compile(
+    r"/(?![/\\])[!-~]*"
+)  # A browser reads `//` and `/\` as the start of a host.
 
 
 def returning_to(visit: PageVisit) -> str | None:
@@ -31,3 +38,10 @@ def onward_url(visit: PageVisit, draft: Draft, page: str) -> str:
 
 def _section_of(progress: Progress, page: str) -> list[str]:
     return next((section.pages for section in progress.sections if page in section.pages), [])
+
+
+def leaving_url(visit: PageVisit, post: Post) -> str | None:
+    """Where the person is going, if a link posted the page. It is never on another host."""
+    if not (url := post.get("leave")):
+        return None
+    return url if _LOCAL_URL.fullmatch(url) else visit.tasks_url()

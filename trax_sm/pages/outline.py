@@ -45,7 +45,8 @@ class Outline:
             self.steps[edge.source].setdefault(
                 edge.trigger, StepButton(edge.trigger, bool(edge.effect))
             )
-        self.submitted = {state for state in self._after_submitting() if not self.steps[state]}
+        self.after_submitting = self._after_submitting()
+        self.submitted = {state for state in self.after_submitting if not self.steps[state]}
         for trigger in (*self.sections, *(name for each in self.steps.values() for name in each)):
             _check_drawable(machine.describe(trigger), trigger)
 

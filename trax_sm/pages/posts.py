@@ -1,12 +1,14 @@
 """Reads what a page posted: the person's boxes, and the hidden inputs that say what they saw."""
 
+import re
 from dataclasses import dataclass
 
 from trax_sm.engine.forms.typed import nest_form
 from trax_sm.engine.machine import program_of
 from trax_sm.engine.rehydration import migrate_answers
 from trax_sm.engine.results import Refusal
-from trax_sm.http.messages import IncomingFile, Request
+from trax_sm.http.messages import Request
+from trax_sm.http.posted_files import IncomingFile
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import with_lists
 from trax_sm.pages.controls import MOST_INPUTS, too_many_inputs
@@ -26,6 +28,11 @@ class Post:
     def get(self, name: str) -> str:
         """One of our own inputs, or a blank."""
         return self.hidden.get(name, "")
+
+    def number(self, name: str) -> int:
+        """One of our own inputs as a whole number, or 0 if it does not hold one."""
+        text = self.get(name)
+        return int(text) if re.fullmatch("[0-9]{1,18}", text) else 0
 
 
 async def read_post(visit: PageVisit) -> Post:
@@ -48,10 +55,10 @@ async def read_post(visit: PageVisit) -> Post:
 
 def under_todays_names(visit: PageVisit, post: Post, page: str) -> tuple[str, JsonObject]:
     """A page that was drawn before a deploy may have been renamed since, as may its questions."""
-    version = post.get("version")
-    if not (version.isdecimal() and len(version) < 10 and 0 < int(version) < visit.machine.version):
+    version = post.number("version")
+    if not 0 < version < visit.machine.version:
         return page, post.boxes
-    moved = migrate_answers(program_of(visit.machine), int(version), {page: with_lists(post.boxes)})
+    moved = migrate_answers(program_of(visit.machine), version, {page: with_lists(post.boxes)})
     return next(iter(moved.items()), (page, post.boxes))
 
 

@@ -6,7 +6,7 @@ from trax_sm.engine import Issue
 from trax_sm.http.messages import Reply
 from trax_sm.ir.values import Json, JsonObject
 from trax_sm.pages.boxes import texts_in
-from trax_sm.pages.conflicts import PageDigests
+from trax_sm.pages.conflicts import PageDigests, digest_of
 from trax_sm.pages.controls import form_control, place_issues
 from trax_sm.pages.filling import (
     has_unfinished_changes,
@@ -76,6 +76,8 @@ def draw_question(
         "section": visit.translate(visit.outline.sections[page]),
         "form": form,
         "action": visit.page_url(page, then=returning_to(visit)),
+        "has_boxes": bool(form.parts),
+        "stored_boxes": draft and digest_of(boxes),
         "seen": seen,
         "problems": problems + place_issues(form, issues, visit.locale),
         "back": visit.tasks_url(),

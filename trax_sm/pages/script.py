@@ -43,7 +43,11 @@ def machine_files(machine: Machine) -> list[Asset]:
 
 
 def script_settings(
-    visit: PageVisit, form: Control | None = None, draft: Draft | None = None
+    visit: PageVisit,
+    form: Control | None = None,
+    draft: Draft | None = None,
+    *,
+    submitted: Draft | None = None,
 ) -> JsonObject:
     """`form` is a page of questions. With its `draft`, the script keeps what is typed there."""
     request = visit.request
@@ -51,20 +55,20 @@ def script_settings(
         "page": form.field.name,
         "boxes": form.value,
         "kept": draft and draft.forms.get(form.field.name),
-        "draft": draft
-        and {
-            "url": request.root + _DRAFTS,
-            "id": draft.id,
-            "ownerTag": owner_tag(request),
-            "headers": dict(request.csrf_headers),
-        },
+        "draft": draft and _address_of(visit, draft) | {"headers": dict(request.csrf_headers)},
     }
     return {
         "machineUrl": visit.asset_url(f"machine.{visit.language.name}.json"),
         "schemaHash": visit.machine.schema_hash,
         "now": (visit.now or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds"),
         "question": question,
+        "submitted": submitted and _address_of(visit, submitted) | {"machineId": visit.machine.id},
     }
+
+
+def _address_of(visit: PageVisit, draft: Draft) -> JsonObject:
+    request = visit.request
+    return {"url": request.root + _DRAFTS, "id": draft.id, "ownerTag": owner_tag(request)}
 
 
 def script_endpoints(machine: Machine) -> list[Endpoint]:

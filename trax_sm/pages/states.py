@@ -38,14 +38,21 @@ async def show_check(visit: PageVisit) -> Reply:
 def show_state(visit: PageVisit, draft: Draft, attempt: RefusedStep | None = None) -> Reply:
     """The draft's answers, with a form for each step that the person can take from here."""
     state = draft.snapshot.state
+    is_sent = draft.pending or state in visit.outline.after_submitting
+    script = script_settings(visit, submitted=draft if is_sent else None)
     if draft.pending:
-        return visit.render("pending.html", draft=draft)
+        return visit.render("pending.html", draft=draft, script=script)
     own_template = f"states/{state}.html"
     given = {} if visit.is_open(draft) else answers_given(visit, draft)
     amounts = amounts_in(visit, draft)
     if state in visit.outline.submitted:
         return visit.render(
-            own_template, "confirmation.html", draft=draft, sections=given, amounts=amounts
+            own_template,
+            "confirmation.html",
+            draft=draft,
+            sections=given,
+            amounts=amounts,
+            script=script,
         )
     progress = visit.progress(draft) if visit.is_open(draft) else None
     steps = visit.outline.steps[state] if progress is None or progress.complete else {}
@@ -67,7 +74,7 @@ def show_state(visit: PageVisit, draft: Draft, attempt: RefusedStep | None = Non
         progress=progress,
         forms=forms,
         shown=digest_of_answers(visit, draft),
-        script=script_settings(visit),
+        script=script,
         problems=problems,
     )
 
@@ -94,7 +101,7 @@ async def take_step(visit: PageVisit, post: Post) -> Reply:
     issues = await store_files(visit, step.trigger, attempt.boxes, post)
     if issues or change_rows(visit, step.trigger, attempt.boxes, post):
         return _show_again(visit, draft, attempt._replace(issues=issues), post)
-    result = await _fire(visit, step, attempt.boxes, post.get("token"))
+    result = await _fire(visit, step, attempt.boxes, post)
     if isinstance(result, Draft):
         return redirect(visit.tasks_url())
     current = await visit.load()
@@ -108,6 +115,8 @@ async def take_step(visit: PageVisit, post: Post) -> Reply:
         kept = as_kept(visit.describe(step.trigger), attempt.boxes, visit.locale)
         accepted(await visit.handle().keep_form(step.trigger, kept))
         return redirect(visit.own_url(errors=step.trigger))
+    if result.code == "conflict":  # With the same token, only unfinished typing can have changed.
+        attempt = attempt._replace(obstacle=Obstacle(409, [ErrorLine(visit.say("check.typed"))]))
     return _show_again(visit, current, attempt._replace(issues=result.issues), post)
 
 
@@ -131,11 +140,12 @@ def _show_again(visit: PageVisit, draft: Draft, attempt: RefusedStep, post: Post
 
 
 async def _fire(
-    visit: PageVisit, step: StepButton, boxes: JsonObject, token: str
+    visit: PageVisit, step: StepButton, boxes: JsonObject, post: Post
 ) -> Draft | Rejected:
     parsed = parse(visit, step.trigger, boxes)
     if isinstance(parsed, Rejected):
         return parsed
+    draft, token, revision = visit.handle(), post.get("token"), post.number("revision")
     if step.has_effect:
-        return await visit.handle().send(step.trigger, parsed.input or None, token=token)
-    return await visit.handle().advance(step.trigger, parsed.input, token=token)
+        return await draft.send(step.trigger, parsed.input or None, token=token, revision=revision)
+    return await draft.advance(step.trigger, parsed.input, token=token, revision=revision)

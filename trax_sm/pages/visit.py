@@ -135,6 +135,7 @@ class PageVisit:
             "problems": [],
             "unsaved": [],
             "script": None,
+            "has_boxes": False,
         }
         page = self.site.find_template(templates).render(shared | values)
         headers = [

@@ -5,16 +5,21 @@
  * posted by the browser, and judged by the server. `make script` bundles it.
  */
 
+import { eraseUnsentOf } from "../src/client/outbox.js";
 import { watchCounts } from "./counts.js";
 import { enhanceQuestion } from "./question.js";
 import { loadSite, type Settings } from "./site.js";
+
+const written = document.getElementById("settings")?.textContent;
+const settings: Settings | null = written ? JSON.parse(written) : null;
+
+// Typing that never reached the server is of no more use, and the computer may be a shared one.
+if (settings?.submitted) eraseUnsentOf(settings.submitted);
 
 const printButton = document.getElementById("print");
 printButton?.addEventListener("click", () => print());
 printButton?.removeAttribute("hidden");
 
-const written = document.getElementById("settings")?.textContent;
-const settings: Settings | null = written ? JSON.parse(written) : null;
 const form = document.querySelector<HTMLFormElement>("form#question");
 if (settings && (form || document.querySelector(".count"))) {
   const site = await loadSite(settings);

@@ -75,7 +75,7 @@ export function enhanceQuestion(site: Site, form: HTMLFormElement, question: Que
   form.dataset.enhanced = "";
 }
 
-/** A file that is far too large would get the whole post refused, typing and all. */
+/** Refuses a file that is too large before the person has waited for it to upload. */
 function checkSize(input: HTMLInputElement): void {
   const { maxBytes, tooLarge = "" } = input.dataset;
   input.setCustomValidity((input.files?.[0]?.size ?? 0) > Number(maxBytes) ? tooLarge : "");

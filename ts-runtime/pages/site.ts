@@ -11,6 +11,8 @@ export interface Settings {
   schemaHash: string;
   now: string;
   question: Question | null;
+  /** The draft that this page shows, if it has been submitted. */
+  submitted: { url: string; machineId: string; id: string; ownerTag: string } | null;
 }
 
 export interface Question {

@@ -83,7 +83,8 @@ PAGE_TEXTS: dict[str, Template] = {
     "check.none": "Not given",
     "check.incomplete": "Finish every section before you submit.",
     "check.changed": "The answers changed while you had this page open. Check them again.",
-    "check.unfinished": "Unfinished changes are not submitted. Save them first if you want them.",
+    "check.typed": "Someone typed on this form after you opened this page. Nothing was submitted.",
+    "check.unfinished": "Submitting deletes unfinished changes. Save them first if you want them.",
     "check.submit": "Submit",  # A button has its trigger's title, which is usually this.
     "done.title": "Your form has been submitted",
     "done.reference": "Your reference",

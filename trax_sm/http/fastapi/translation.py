@@ -5,15 +5,12 @@ from contextlib import asynccontextmanager
 from urllib.parse import quote
 
 from starlette import requests
-from starlette.datastructures import FormData
-from starlette.formparsers import FormParser, MultiPartException, MultiPartParser
 from starlette.responses import Response, StreamingResponse
 
-from trax_sm.engine.results import Refusal
+from trax_sm.http.fastapi.forms import MultipartReader, read_urlencoded
 from trax_sm.http.fastapi.paths import encoded_path
 from trax_sm.http.messages import (
     Endpoint,
-    IncomingFile,
     PostedForm,
     Reply,
     Request,
@@ -22,6 +19,7 @@ from trax_sm.http.messages import (
     cut_short,
     root_of,
 )
+from trax_sm.http.posted_files import FileSpool
 
 
 @asynccontextmanager
@@ -44,7 +42,7 @@ async def request_from(
             actor=actor,
         )
     finally:
-        await body.posted.close()
+        body.spool.close()
 
 
 def response_from(reply: Reply) -> Response:
@@ -60,32 +58,26 @@ def response_from(reply: Reply) -> Response:
 class _StarletteBody:
     def __init__(self, request: requests.Request) -> None:
         self._request = request
-        self.posted = FormData()
+        self.spool = FileSpool(0)
 
     async def chunks(self, max_bytes: int) -> AsyncGenerator[bytes, None]:
         check_declared_size(self._request.headers, max_bytes)
         size = 0
+        async for chunk in self._stream():
+            size += len(chunk)
+            check_body_size(size, max_bytes)
+            yield chunk
+
+    async def form(self, max_bytes: int) -> PostedForm:
+        content_type = self._request.headers.get("content-type", "")
+        if not content_type.lower().startswith("multipart/form-data"):
+            return await read_urlencoded(self.chunks(max_bytes))
+        self.spool = FileSpool(max_bytes)
+        return await MultipartReader(self.spool, max_bytes).read(content_type, self._stream())
+
+    async def _stream(self) -> AsyncIterator[bytes]:
         try:
             async for chunk in self._request.stream():
-                size += len(chunk)
-                check_body_size(size, max_bytes)
                 yield chunk
         except requests.ClientDisconnect:
             raise cut_short() from None
-
-    async def form(self, max_bytes: int) -> PostedForm:
-        # Starlette's own `request.form()` would write a file of any size to the disk.
-        headers = self._request.headers
-        is_multipart = headers.get("content-type", "").lower().startswith("multipart/form-data")
-        parser = MultiPartParser if is_multipart else FormParser
-        try:
-            self.posted = await parser(headers, self.chunks(max_bytes)).parse()
-        except MultiPartException as error:
-            raise Refusal("malformed", f"The form cannot be read. {error.message}") from None
-        form = PostedForm([], [])
-        for name, value in self.posted.multi_items():
-            if isinstance(value, str):
-                form.fields.append((name, value))
-            elif value.filename:
-                form.files.append((name, IncomingFile(value.filename, value.file)))
-        return form

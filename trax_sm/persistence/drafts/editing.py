@@ -26,8 +26,10 @@ from trax_sm.persistence.drafts.address import (
 )
 from trax_sm.persistence.drafts.changes import DraftChange, rewrite, with_hooks
 from trax_sm.persistence.drafts.preconditions import (
+    check_cleared_forms_unchanged,
     check_form_unchanged,
     check_open_to,
+    check_revision,
     check_takes_form,
     check_writable,
     committed,
@@ -67,7 +69,7 @@ def advance(
     if surplus:
         raise Refusal("malformed", "A typed trigger holds its own input. Pass no other.")
     check_named(name)
-    _check_revision(revision)
+    check_revision(revision)
     if request_id is not None:
         check_name("request id", request_id)
     program = program_of(release.machine)
@@ -84,6 +86,7 @@ def advance(
         _check_advances(find_route(program, snapshot, name).edges, by_server)
         edge, moved = take_edge(program, snapshot, name, given, reading.now, is_trusted=True)
         _check_advances([edge], by_server)
+        check_cleared_forms_unchanged(program, reading, edge, revision)
         if request_id is not None:
             reading = reading._replace(content=reading.content._replace(requests=requests))
         return _finished(
@@ -124,7 +127,7 @@ def keep_form(
     """
     release = at.admit(json_size(form))
     check_named(trigger)
-    _check_revision(revision)
+    check_revision(revision)
 
     def decide(reading: LoadedDraft) -> DraftChange:
         check_writable(reading, None)
@@ -138,11 +141,6 @@ def keep_form(
         return rewrite(reading, content._replace(answers=answers))
 
     return (yield from write(at, release, decide))
-
-
-def _check_revision(revision: object) -> None:
-    if revision is not None and type(revision) is not int:
-        raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
 
 
 def _finished(at: DraftAddress, step: DraftChange) -> DraftChange:

@@ -37,6 +37,20 @@ def check_form_unchanged(reading: LoadedDraft, trigger: str, revision: int | Non
         raise conflict(reading)
 
 
+def check_cleared_forms_unchanged(
+    program: Program, reading: LoadedDraft, edge: Edge, revision: int | None
+) -> None:
+    """Refuse a commit or a reset that would clear unfinished typing newer than `revision`."""
+    if edge.resets or edge.target in program.committed:
+        for trigger in reading.content.answers.forms:
+            check_form_unchanged(reading, trigger, revision)
+
+
+def check_revision(revision: object) -> None:
+    if revision is not None and type(revision) is not int:
+        raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
+
+
 def check_open_to(edges: Sequence[Edge], by_server: bool) -> None:
     if not by_server and all(edge.server_only for edge in edges):
         raise Refusal("server-only", "Only the server can take this step.")

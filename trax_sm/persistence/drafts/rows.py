@@ -13,6 +13,7 @@ from trax_sm.ir.values import Json, JsonObject, only_gains_none
 from trax_sm.persistence.database.statements import Statements
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.answers import AnswerTracking
+from trax_sm.persistence.drafts.pending import as_claimed
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.timers import Timers
 from trax_sm.persistence.drafts.tokens import migrated_token
@@ -58,6 +59,10 @@ class DraftRow(NamedTuple):
     def wake_at(self) -> float | None:
         """When the draft's timer job is due. A pending draft has none: no timer overtakes it."""
         return Timers.parse(self.timers).wake_at if self.timers and not self.pending else None
+
+    def stored_snapshot(self) -> Snapshot:
+        """The snapshot as the row has it, neither migrated nor validated."""
+        return Snapshot(self.machine, self.version, self.state, orjson.loads(self.context))
 
 
 class DraftContent(NamedTuple):
@@ -113,9 +118,12 @@ class LoadedDraft(NamedTuple):
         if not self.row.exists:
             raise not_found()
         content, answers = self.content, self.content.answers
+        snapshot = content.snapshot
+        if self.row.pending and self.release:
+            snapshot = as_claimed(self.release.machine, self.row.stored_snapshot())
         return Draft(
             self.row.id,
-            content.snapshot,
+            snapshot,
             content.token,
             bool(content.pending),
             answers.forms,
@@ -151,8 +159,7 @@ def open_row(row: DraftRow, release: Release, now: datetime) -> LoadedDraft:
 
 def as_stored(row: DraftRow, now: datetime) -> LoadedDraft:
     """The row with no machine's help, for a change that leaves its snapshot alone."""
-    snapshot = Snapshot(row.machine, row.version, row.state, orjson.loads(row.context))
-    return LoadedDraft(row, _content(row, snapshot, _answers(row)), None, now)
+    return LoadedDraft(row, _content(row, row.stored_snapshot(), _answers(row)), None, now)
 
 
 def parse_forms(text: str) -> JsonObject:

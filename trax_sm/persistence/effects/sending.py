@@ -19,7 +19,12 @@ from trax_sm.persistence.drafts.applying import apply
 from trax_sm.persistence.drafts.changes import DraftChange, rewrite
 from trax_sm.persistence.drafts.file_tracking import check_references
 from trax_sm.persistence.drafts.lifecycle import load
-from trax_sm.persistence.drafts.preconditions import check_open_to, check_writable
+from trax_sm.persistence.drafts.preconditions import (
+    check_cleared_forms_unchanged,
+    check_open_to,
+    check_revision,
+    check_writable,
+)
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.rows import LoadedDraft, read_row
 from trax_sm.persistence.drafts.writing import catch_up, until_it_lands
@@ -56,6 +61,7 @@ def send(
     request: object = None,
     *,
     token: str,
+    revision: int | None = None,
     fresh: bool = False,
     by_server: bool = False,
 ) -> Operation[Draft]:
@@ -67,6 +73,7 @@ def send(
     request = as_input(request)
     release, settings = at.admit(json_size(request)), at.settings
     check_named(trigger)
+    check_revision(revision)
     intent = (at.owner, at.machine, at.id, trigger, token)
     key, format_1_key = uuid_of(*intent), digest_of(*intent)[:40]
 
@@ -82,6 +89,7 @@ def send(
             return (yield from _report(at, claim.key))
         check_writable(reading, token or "")
         step = _plan(at, release, reading, trigger, request, by_server)
+        check_cleared_forms_unchanged(program_of(release.machine), reading, step.edge, revision)
         yield from check_references(reading, request)
         call = call_for(step, release.machine, key, at.owner, at.id)
         lease = Lease(key, settings.terms)

@@ -81,6 +81,15 @@ def show_draft(store: Store, owner: str, machine: str, id: str) -> StoredDraft |
     )
 
 
+def find_drafts(store: Store, id: str, limit: int) -> list[tuple[str, str, str, str]]:
+    """The owner, machine, id and state of up to `limit` drafts with this id, whoever owns them.
+
+    The id in capitals matches too, since that is how the pages write a reference.
+    """
+    require_names(id=id)
+    return run(store, fetch(sql.find_drafts(id=id, capitalized=id.upper(), limit=limit)))
+
+
 def draft_history(store: Store, owner: str, machine: str, id: str) -> History:
     """One draft's accepted steps, oldest first. It needs no machine, and fires no timer."""
     require_names(owner=owner, machine=machine, id=id)

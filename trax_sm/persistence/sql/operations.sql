@@ -10,6 +10,13 @@ select version, state, cast(context as text), token, pending, cast(forms as text
 from snapshot_draft
 where owner = :owner and machine = :machine and id = :id;
 
+-- name: find_drafts
+-- No index starts with the id, so this scans the table. One more index would slow every write.
+select owner, machine, id, state from snapshot_draft
+where id in (:id, :capitalized)
+order by owner, machine
+limit :limit;
+
 -- name: unsettled_claims
 select key, status, coalesce(lease_until > {now}, false), attempt, effect, owner, machine, id,
        created_at, outcome

@@ -61,6 +61,16 @@ export function forgetUnsent(): void {
   announce({ forget: true });
 }
 
+/** Erases one person's unsent steps and typing for one draft, and has their open tabs load it. */
+export function eraseUnsentOf(
+  draft: Record<"url" | "machineId" | "id" | "ownerTag", string>,
+): void {
+  const draftKey = JSON.stringify([draft.url, draft.machineId, draft.id]);
+  const prefix = `${PREFIX}${draftKey}:${draft.ownerTag}:`;
+  for (const key of allKeys()) if (key.startsWith(prefix)) erase(key);
+  announce({ changed: draftKey, by: "" });
+}
+
 /** The outbox of the controller `name`, for the draft that `draftKey` stands for. */
 export function createOutbox(
   draftKey: string,

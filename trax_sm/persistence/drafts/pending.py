@@ -1,0 +1,38 @@
+"""Decides what a caller is shown of a pending draft that another release claimed.
+
+The effect is charged on the values that were claimed. A machine migration may work out a new price,
+and showing that price beside a payment in progress would misstate what is being paid.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from trax_sm.engine import Machine, Snapshot
+from trax_sm.engine.machine import program_of
+from trax_sm.engine.rehydration import restore
+from trax_sm.ir.values import Json
+from trax_sm.persistence.results import in_progress
+
+
+def as_claimed(machine: Machine, stored: Snapshot) -> Snapshot:
+    """The stored snapshot at the machine's version, with every claimed value still in it.
+
+    Fields may be renamed or added, and derived fields keep their values. If a migration would
+    replace or drop a value, there is nothing true to show, so this raises `effect-in-progress`.
+    """
+    if stored.version == machine.version:
+        return stored
+    envelope = {name: getattr(stored, name) for name in ("machine", "version", "state", "context")}
+    claimed = Counter(_scalars_in(stored.context))
+    migrated = restore(program_of(machine), envelope, keeps_formulas=True)
+    if claimed - Counter(_scalars_in([migrated.snapshot.context, migrated.set_aside])):
+        raise in_progress()
+    return migrated.snapshot
+
+
+def _scalars_in(value: Json) -> Iterator[Json]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _scalars_in(inner)
+    elif value is not None:
+        yield value
