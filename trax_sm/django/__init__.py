@@ -1,4 +1,4 @@
-"""A Django app that keeps drafts on Django's own connection, and serves them as its views."""
+"""A Django app that stores drafts on Django's own database connection, and serves them."""
 
 from importlib.util import find_spec
 

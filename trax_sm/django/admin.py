@@ -37,7 +37,7 @@ class _ReportTable:
 
 
 class _ReportAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    """One page of tables, in the place of Django's list of rows. It has no other view."""
+    """A read-only admin page of tables, which replaces Django's list and edit views."""
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.changelist_view)
@@ -66,6 +66,7 @@ class _ReportAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return TemplateResponse(request, "admin/trax_sm/report.html", context)
 
     def tables(self, query: dict[str, str]) -> list[_ReportTable]:
+        """The tables to show for this query string."""
         raise NotImplementedError
 
 
@@ -182,6 +183,7 @@ def _one_draft(owner: str, machine: str, id: str) -> list[_ReportTable]:
 
 
 def _of_records(caption: str, records: Iterable[Any]) -> _ReportTable:
+    """A table with one row for each dataclass instance, and one column for each of its fields."""
     records = list(records)
     headings = [each.name.replace("_", " ") for each in fields(records[0])] if records else []
     return _ReportTable(caption, headings, [astuple(record) for record in records])

@@ -1,4 +1,4 @@
-"""The app's configuration."""
+"""Registers trax-sm as a Django app."""
 
 from django.apps import AppConfig
 from django.db.models.signals import pre_migrate

@@ -1,4 +1,4 @@
-"""The two settings: `TRAX_DRAFTS` names the site's drafts, and `TRAX_OWNER` who owns them."""
+"""Reads the app's two Django settings, `TRAX_DRAFTS` and `TRAX_OWNER`."""
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -13,6 +13,7 @@ from trax_sm.persistence.store import runner_of
 
 
 def site_drafts() -> Drafts:
+    """The `Drafts` that the setting `TRAX_DRAFTS` names."""
     if not isinstance(path := getattr(settings, "TRAX_DRAFTS", None), str):
         raise ImproperlyConfigured('Set TRAX_DRAFTS to the path of your Drafts: "app.flow.drafts".')
     drafts = import_string(path)
@@ -35,7 +36,10 @@ def actor_of(request: HttpRequest) -> str | None:
 
 
 def owner_of(request: HttpRequest) -> str:
-    """Blank unless a user is signed in, so that no function can give all visitors one owner."""
+    """The owner of the request's drafts, or a blank if nobody is signed in.
+
+    `TRAX_OWNER` is not called for an anonymous visitor, so it cannot give them all one owner.
+    """
     if (actor := actor_of(request)) is None:
         return ""
     if path := getattr(settings, "TRAX_OWNER", None):

@@ -1,8 +1,8 @@
-"""A store on Django's own connection, whose transactions are Django's atomic blocks.
+"""A store that runs on Django's own connection, and uses atomic blocks as its transactions.
 
-Statements go straight to the driver's connection, since they are in its syntax. Transactions go
-through Django, so that the ORM knows of them: a hook's `atomic`, `select_for_update` and
-`on_commit` then work as they do anywhere else.
+Statements go straight to the driver's connection, since they are in the driver's syntax.
+Transactions go through Django, so that the ORM knows of them. A hook's `atomic`,
+`select_for_update` and `on_commit` then work as they do anywhere else.
 """
 
 from abc import ABC, abstractmethod
@@ -38,7 +38,15 @@ VENDORS = ("postgresql", "sqlite")
 
 
 def django_store(using: str = db.DEFAULT_DB_ALIAS) -> Store:
-    """A store on this alias of `DATABASES`. It connects to nothing, so make it at import."""
+    """Return a store that uses Django's connection. It does no I/O, so it can be made at import.
+
+    Args:
+        using: An alias in the `DATABASES` setting.
+
+    Raises:
+        ImproperlyConfigured: That database is not PostgreSQL with psycopg 3 or SQLite, or it has
+            `AUTOCOMMIT` off.
+    """
     wrapper = db.connections[using]
     if wrapper.vendor not in VENDORS:
         raise ImproperlyConfigured(
@@ -53,7 +61,7 @@ def django_store(using: str = db.DEFAULT_DB_ALIAS) -> Store:
 
 
 class _Database(ABC):
-    """The calling thread's connection, which Django opens and closes."""
+    """Runs statements on the calling thread's connection, which Django opens and closes."""
 
     dialect: Dialect
 
@@ -66,7 +74,7 @@ class _Database(ABC):
 
     @property
     def commits_at_once(self) -> bool:
-        """Django's `get_autocommit` would connect, and so could fail."""
+        """Whether no transaction is open. Unlike Django's `get_autocommit`, it never connects."""
         wrapper = self.wrapper
         return bool(wrapper.autocommit or not wrapper.connection)
 
@@ -83,12 +91,12 @@ class _Database(ABC):
             return drive(operation, partial(self._perform, connection))
 
     def close(self) -> None:  # noqa: B027
-        """The connections are Django's to close."""
+        """Do nothing, since Django closes its own connections."""
 
     def _perform(self, connection: Any, step: Query | LendConnection) -> object:
         if isinstance(step, LendConnection):
             outcome = self._lend(connection, step)
-            # If the hook has hidden a failed write, Django would roll back and raise nothing.
+            # If the hook swallowed a failed write, Django would otherwise roll back silently.
             self.wrapper.validate_no_broken_transaction()
             return outcome
         if step.statement in (sql.commit, sql.rollback, sql.begin):  # The atomic block does these.
@@ -105,7 +113,7 @@ class _Database(ABC):
             wrapper.cursor().close()  # This connects, after Django's own checks of health.
             yield wrapper.connection
         except db.Error as error:
-            if error.__cause__ is None:  # Django's own complaint about how it was used.
+            if error.__cause__ is None:  # Not from the driver: Django is reporting a misuse.
                 raise
             raise self._failure(error.__cause__) from None
         except DatabaseError:
@@ -130,7 +138,10 @@ class _Sqlite(_Database):
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        """Takes the write lock at once. Taking it after a read would fail, without waiting."""
+        """An atomic block that takes the write lock at once.
+
+        SQLite does not wait for that lock in a transaction that has already read. It just fails.
+        """
         wrapper = self.wrapper
         usual, wrapper.transaction_mode = wrapper.transaction_mode, "IMMEDIATE"
         try:
@@ -176,7 +187,10 @@ class DjangoRunner(Runner):
     database: _Database
 
     def may_be_rolled_back(self) -> bool:
-        """A `TestCase`'s own blocks do not count, as they do not for `atomic(durable=True)`."""
+        """Whether the site has a transaction open around this call.
+
+        A `TestCase`'s own atomic blocks do not count, just as for `atomic(durable=True)`.
+        """
         blocks = self.database.wrapper.atomic_blocks
         return not blocks[-1]._from_testcase if blocks else not self.database.commits_at_once
 
@@ -187,14 +201,15 @@ class DjangoRunner(Runner):
         if not self.database.commits_at_once:
             if isinstance(step, Pause):  # Waiting would only hold the site's locks for longer.
                 return None
-            if isinstance(step, HostCall):  # No other connection can see a lease to renew it.
+            # No heartbeat is needed, since another connection could not see an uncommitted lease.
+            if isinstance(step, HostCall):
                 return call_blocking(step.function, step.argument)
         elif isinstance(step, HostCall):
             step = replace(step, heartbeat=partial(self._beat, step.heartbeat))
         return super().perform(step)
 
     def _beat(self, heartbeat: Callable[[], Operation[None]]) -> Operation[None]:
-        """Django opens a connection for the heartbeat's thread, and no request would close it."""
+        """Renew a lease, then close the connection that Django opened for this thread."""
         try:
             yield from heartbeat()
         finally:

@@ -1,7 +1,7 @@
-"""Names our tables to Django, so that `flush` empties them and the admin has permissions for them.
+"""Placeholder Django models for trax-sm's tables, so that `flush` and admin permissions work.
 
-The ORM never reads or writes them. A draft is read through its machine, which migrates it, and is
-written only by a step.
+The ORM never reads or writes these tables. A draft must be read through its machine, which migrates
+it, and written only by a step.
 """
 
 from typing import Any

@@ -1,4 +1,4 @@
-"""Creates the tables from the same SQL as every other host."""
+"""Applies trax-sm's SQL migrations on a Django connection."""
 
 from typing import Any
 
@@ -11,13 +11,16 @@ from trax_sm.persistence.store import runner_of
 
 
 def migrate_tables(alias: str) -> None:
-    """Apply whichever SQL migrations are missing. A database of another kind is passed over."""
+    """Apply the missing SQL migrations, unless the database is unsupported or routed away."""
     if connections[alias].vendor in VENDORS and router.allow_migrate(alias, "trax_sm"):
         store = django_store(alias)
         runner_of(store).run(Schema("trax_sm.persistence", store.dialect).migrate())
 
 
 def stand_in_for_migrations(using: str, **_: Any) -> None:
-    """With migrations turned off, as in some tests, Django would make tables from our models."""
+    """Create the real tables when Django migrations are turned off, as in some test setups.
+
+    Django would otherwise create them from our placeholder models, which have no columns.
+    """
     if MigrationLoader.migrations_module("trax_sm")[0] is None:
         migrate_tables(using)

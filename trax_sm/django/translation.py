@@ -1,4 +1,4 @@
-"""Turns Django's requests into ours, and our replies into its responses."""
+"""Converts a Django request into our `Request`, and our `Reply` into a Django response."""
 
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import suppress
@@ -95,7 +95,10 @@ async def _in_thread(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
 
 
 class _CsrfToken(Mapping[str, str]):
-    """The token under one name. Asking for it sets a cookie, so it waits for a view to read it."""
+    """A lazy mapping from one name to the CSRF token.
+
+    Getting the token makes Django set a cookie, so it is not fetched until a view reads it.
+    """
 
     def __init__(self, request: HttpRequest, name: str | None) -> None:
         self._request = request

@@ -1,4 +1,4 @@
-"""The JSON routes under `api/`, and each journey's pages under its machine's id."""
+"""The default URLs: the JSON routes under `api/`, and each journey under its machine's id."""
 
 from django.urls import include, path
 

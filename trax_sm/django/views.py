@@ -1,4 +1,4 @@
-"""URL patterns whose views are ours, run with no event loop on the site's drafts."""
+"""Wraps our framework-free views as Django views, and builds URL patterns for them."""
 
 from collections.abc import Callable, Coroutine, Iterable
 from typing import Any, TypeVar
@@ -28,12 +28,17 @@ T = TypeVar("T")
 
 
 def api_urls() -> list[URLPattern]:
-    """The JSON routes, for `include`."""
+    """Return the URL patterns of the JSON routes, to pass to Django's `include`."""
     return urls_for([route.endpoint for route in ROUTES])
 
 
 def page_urls(machine: Machine, **options: Any) -> list[URLPattern]:
-    """A journey's pages, for `include`. `options` are those of `Pages`."""
+    """Return the URL patterns of a journey's pages, to pass to Django's `include`.
+
+    Args:
+        machine: One of the machines of the drafts that `TRAX_DRAFTS` names.
+        **options: Passed to `Pages`. The sign-in URL and the language cookie default to Django's.
+    """
     usual = {
         "sign_in_url": lazy(resolve_url, str)(settings.LOGIN_URL),  # The URLs are still loading.
         "language_cookie": settings.LANGUAGE_COOKIE_NAME,
@@ -42,10 +47,11 @@ def page_urls(machine: Machine, **options: Any) -> list[URLPattern]:
 
 
 def urls_for(endpoints: Iterable[Endpoint], *, are_pages: bool = False) -> list[URLPattern]:
-    """A failed CSRF check gets Django's own answer, unless the endpoints `are_pages`.
+    """URL patterns for these endpoints. A request that fails the CSRF check gets Django's 403.
 
-    Signing in changes the token, so an honest person's old tab can fail the check. A page is told
-    so. It then writes nothing, and shows the form again with their typing.
+    The exception is endpoints that `are_pages`. Signing in changes the CSRF token, so an honest
+    person's old tab can fail the check. A page's view is told of the failure, writes nothing, and
+    shows the form again with the person's typing.
     """
     by_path: dict[str, dict[str, Endpoint]] = {}
     for endpoint in endpoints:
@@ -73,7 +79,7 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
             limit_files(request, _largest_form(drafts))
         failure = None if is_unread else csrf.process_view(request, respond, (), {})
         if not are_pages:
-            if failure and actor_of(request):  # To anyone else, the route says "Sign in first."
+            if failure and actor_of(request):  # A signed-out caller gets the route's own 401.
                 return failure
             get_token(request)  # So that a script's first request brings it the cookie.
         asked = request_from(request, endpoint, params, is_verified=not (failure or is_unread))
@@ -82,7 +88,7 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
     csrf = CsrfViewMiddleware(respond)
 
     @login_not_required  # A middleware's redirect would lose the typing. Our views ask instead.
-    @csrf_exempt  # From the site's middleware only: `respond` makes the same check.
+    @csrf_exempt  # This only bypasses the middleware. `respond` makes the same check.
     def view(request: HttpRequest, /, **params: str) -> HttpResponseBase:
         csrf.process_request(request)
         return csrf.process_response(request, respond(request, **params))
@@ -97,6 +103,7 @@ def _largest_form(drafts: Drafts) -> int:
 
 
 def _run(view: Coroutine[Any, Any, T]) -> T:
+    """Run a view with no event loop. That works because nothing it awaits ever suspends."""
     try:
         view.send(None)
     except StopIteration as end:

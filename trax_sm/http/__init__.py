@@ -1,4 +1,7 @@
-"""Stored drafts over HTTP. The views need no web framework, and `drafts_router` is for FastAPI."""
+"""Serves stored drafts as a JSON API. `drafts_router` mounts the routes on FastAPI.
+
+The views themselves need no web framework, so `trax_sm.django` serves the same ones.
+"""
 
 from typing import TYPE_CHECKING
 
@@ -9,7 +12,7 @@ __all__ = ["drafts_router"]
 
 
 def __getattr__(name: str) -> object:
-    """Imports FastAPI only for those who ask for its router, since a Django site may lack it."""
+    """Import FastAPI only when its router is asked for, since a Django site may not have it."""
     if name != "drafts_router":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from trax_sm.http.fastapi import drafts_router

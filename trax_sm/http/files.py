@@ -1,4 +1,4 @@
-"""Taking a file from a request's body, and giving one as a download."""
+"""Receives an upload from a request's body, and sends a stored file as a download."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,8 @@ from trax_sm.persistence import AsyncDraftHandle, DraftRejected, OpenedFile, Upl
 from trax_sm.persistence.drafts.uploading import UploadBox
 
 BYTES = "application/octet-stream"
-NAME_HEADER = "Trax-File-Name"  # Not in the query, which servers write to their logs.
+# The name is in a header, because servers write query strings to their logs.
+NAME_HEADER = "Trax-File-Name"
 
 _CHUNK = 256 * 1024
 _FILES_IN_A_POST = 10
@@ -26,7 +27,7 @@ _FILES_IN_A_POST = 10
 async def receive(
     draft: AsyncDraftHandle, machine: Machine, trigger: str, field: str, request: Request
 ) -> Uploaded | DraftRejected:
-    """Upload the body. Reading stops at the first chunk that passes the field's limit."""
+    """Store the request's body as an upload. Reading stops once it passes the field's limit."""
     check_media_type(request, BYTES)
     box = UploadBox.of(machine, trigger, field)
     if not (name := request.headers.get(NAME_HEADER.lower())):
@@ -41,7 +42,10 @@ async def receive(
 
 
 def upload_room(machine: Machine) -> int:
-    """The bytes to allow for files in whichever of the machine's forms needs most."""
+    """The bytes of files to accept in one posted form of this machine.
+
+    An upload field may be in a list, so there is room for several files in each.
+    """
     forms = program_of(machine).forms.values()
     sizes = (sum(field.max_bytes for field in uploads_in(form.root)) for form in forms)
     return max(sizes, default=0) * _FILES_IN_A_POST
@@ -53,7 +57,7 @@ async def download(draft: AsyncDraftHandle, file: str) -> Reply | DraftRejected:
 
 
 def attachment(opened: OpenedFile) -> Reply:
-    """A browser saves it, and never runs it as a page of this site."""
+    """A reply that makes the browser save the file, and never run it as a page of this site."""
     upload = opened.upload
     plain = re.sub(r"[^\w .()-]", "_", upload.name, flags=re.ASCII)
     names = f"filename=\"{plain}\"; filename*=UTF-8''{quote(upload.name, safe='')}"

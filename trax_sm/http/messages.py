@@ -1,8 +1,9 @@
-"""Requests, replies and views, in terms that belong to no web framework.
+"""`Request`, `Reply` and `Endpoint`: HTTP in terms that belong to no web framework.
 
-A view is a coroutine function, so that an async host can await it. A sync host runs the same view
-with no event loop, by giving it drafts and a body that block where they would otherwise suspend.
-So a view awaits only its drafts and its request's body, and never anything from asyncio.
+A *view* is a coroutine function from drafts and a request to a reply. A *host* is the framework
+that serves it. An async host awaits the view. A sync host runs the same view with no event loop, by
+giving it drafts and a body that block where they would otherwise suspend. So a view may await only
+its drafts and its request's body, and never anything from asyncio.
 """
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
@@ -15,17 +16,20 @@ from trax_sm.persistence import AsyncDrafts
 
 
 class PostedForm(NamedTuple):
-    """A posted form's inputs, by name. A name may repeat. An empty file input gives no file."""
+    """A posted form's text fields and files, by name.
+
+    A name may repeat. A file input that was left empty gives no file.
+    """
 
     fields: list[tuple[str, str]]
     files: list[tuple[str, IncomingFile]]
 
 
 class Body(Protocol):
-    """A request's content, which is read once, and only when the view asks for it.
+    """A request's body. It can be read once, and is read only when the view asks for it.
 
-    Both methods raise a `Refusal`: `too-large` past `max_bytes`, or `malformed`. A form's
-    files have a separate allowance of `max_bytes`, and one that passes it is dropped.
+    Both methods raise Refusal: `malformed`, or `too-large` past `max_bytes`. A form's files have a
+    separate allowance of `max_bytes`, and a file that passes it is dropped.
     """
 
     def chunks(self, max_bytes: int) -> AsyncIterator[bytes]: ...
@@ -34,7 +38,7 @@ class Body(Protocol):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """What was asked for, and what the host knows of the person who asked."""
+    """An HTTP request, with what the host knows about the person who made it."""
 
     method: str
     root: str  # Where the host mounted the endpoints: percent-encoded, with no closing slash.
@@ -48,12 +52,14 @@ class Request:
     actor: str | None = None
     language: str | None = None
     csrf_fields: Mapping[str, str] = field(default_factory=dict)  # Hidden inputs for each form.
-    csrf_headers: Mapping[str, str] = field(default_factory=dict)  # For each write by a script.
-    is_verified: bool = True  # False if the host's check against forgery failed: write nothing.
+    # The headers that a script must send with each write.
+    csrf_headers: Mapping[str, str] = field(default_factory=dict)
+    # False if the host's CSRF check failed. The view must then write nothing.
+    is_verified: bool = True
 
 
 class Reply(NamedTuple):
-    """A body that is an iterator may block, so an async host reads it in a thread."""
+    """An HTTP response. A streamed body may block, so an async host reads it in a thread."""
 
     status: int
     headers: list[tuple[str, str]]
@@ -73,7 +79,7 @@ class Endpoint(NamedTuple):
 
 
 def root_of(path: str, endpoint: Endpoint) -> str:
-    """What is left of a request's percent-encoded path without the endpoint's own segments."""
+    """Where the endpoints are mounted: the request's path, less the endpoint's own segments."""
     return path.rsplit("/", endpoint.path.count("/"))[0]
 
 
@@ -86,7 +92,7 @@ def check_declared_size(headers: Mapping[str, str], max_bytes: int) -> None:
     """Refuse a body that says it is too large, before any of it is read."""
     declared = headers.get("content-length", "")
     if declared.isdecimal():
-        check_body_size(float(declared), max_bytes)  # int() limits its digits.
+        check_body_size(float(declared), max_bytes)  # int() raises for very many digits.
 
 
 def cut_short() -> Refusal:

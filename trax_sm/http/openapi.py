@@ -1,7 +1,7 @@
-"""Each route's entry in the OpenAPI document.
+"""Describes each JSON route for the OpenAPI document.
 
-FastAPI cannot infer one, since the routes read their own input. The schemas are inline, so that
-no name of ours can meet one of the app's under `components`.
+FastAPI cannot infer the descriptions, since the routes parse their own input. The schemas are
+inline, so that our names cannot clash with the application's under `components`.
 """
 
 from trax_sm.http.files import NAME_HEADER
@@ -92,6 +92,7 @@ _PATH_PARAMETERS = {
 
 
 def describe_request(route: JsonRoute) -> JsonObject:
+    """The route's parameters and request body, as part of an OpenAPI operation."""
     parameters = [
         {"name": name, "in": "path", "required": True, "description": about, "schema": schema}
         for name, (about, schema) in _PATH_PARAMETERS.items()
@@ -124,6 +125,7 @@ def describe_request(route: JsonRoute) -> JsonObject:
 
 
 def describe_replies(route: JsonRoute) -> dict[int | str, JsonObject]:
+    """The route's responses by status, each listing the codes that it can carry."""
     codes: dict[int, set[str]] = {WRONG_MEDIA_TYPE: {"malformed"}} if route.body else {}
     for code in route.codes:
         codes.setdefault(STATUS[code], set()).add(code)

@@ -1,4 +1,4 @@
-"""Results as replies: a draft, a page of drafts, or an RFC 9457 problem."""
+"""Writes a call's result as a JSON reply: a draft, a list of drafts, or an RFC 9457 problem."""
 
 from datetime import datetime
 from http import HTTPStatus
@@ -53,7 +53,7 @@ def reply(result: Draft | DraftPage | Uploaded | Rejected, owner_tag: str = "") 
 
 
 def with_time(reply: Reply, now: datetime) -> Reply:
-    """Gives the time that rules go by, in milliseconds since 1970, also to another origin."""
+    """Add the server's time in milliseconds since 1970, which the client uses for its rules."""
     time = (TIME_HEADER, str(round(now.timestamp() * 1000)))
     exposed = ("Access-Control-Expose-Headers", TIME_HEADER)
     return reply._replace(headers=[*reply.headers, time, exposed])

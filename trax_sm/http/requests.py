@@ -1,4 +1,4 @@
-"""What each route takes, and reading it from a request within the size limit."""
+"""The models of what each JSON route accepts, and the functions that read those from a request."""
 
 import re
 from typing import Annotated, Any, TypeVar
@@ -14,11 +14,11 @@ from trax_sm.persistence.names import MAX_NAME, digest_of
 Model = TypeVar("Model", bound=BaseModel)
 
 SCHEMA_HEADER = "Trax-Schema"
-OWNER_TAG = "ownerTag"  # In the query, since a new header would need new CORS settings.
+OWNER_TAG = "ownerTag"  # It goes in the query, since a new header would need new CORS settings.
 PAGE_SIZE = 50
 MAX_PAGE_SIZE = 100
 
-# Documented here, but checked by the drafts, whose message says what a name may be.
+# These limits are only for the OpenAPI document. The drafts enforce them, with a clearer message.
 NAME = {"minLength": 1, "maxLength": MAX_NAME}
 Name = Annotated[str, Field(json_schema_extra={**NAME})]
 
@@ -29,7 +29,7 @@ class DraftListQuery(BaseModel):
 
 
 class _Write(BaseModel):
-    # Closed, so that a misspelt `token` is refused and does not make a write unconditional.
+    # Unknown fields are refused, so that a misspelt `token` cannot make a write unconditional.
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
@@ -62,14 +62,17 @@ class FileFor(_Write):
 
 
 class WrongMediaType(Refusal):
-    """The one `malformed` that has a status of its own."""
+    """A `malformed` refusal that is sent with the status 415 in place of 400."""
 
     def __init__(self, wanted: str) -> None:
         super().__init__("malformed", f"The Content-Type must be {wanted}.")
 
 
 def check_media_type(request: Request, wanted: str) -> None:
-    """A page on another site cannot send our types unasked, which is what stops request forgery."""
+    """Refuse any other content type. This is the JSON routes' defence against CSRF.
+
+    A browser will not send our content types from another site's page unless CORS allows it.
+    """
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != wanted:
         raise WrongMediaType(wanted)
 
@@ -99,7 +102,7 @@ def parse(model: type[Model], value: Json) -> Model:
 
 
 def owner_tag(request: Request) -> str:
-    """Stands for the person who asks, so that a browser can tell when that becomes another."""
+    """A hash of the owner and actor, by which a browser can tell that someone else signed in."""
     return digest_of("owner tag", request.owner, request.actor)[:32]
 
 
@@ -119,5 +122,5 @@ def read_revision(request: Request) -> int | None:
 def wire_of(snapshot: Json) -> bytes:
     try:
         return orjson.dumps(snapshot)
-    except TypeError:  # orjson reads deeper than it writes.
+    except TypeError:  # orjson can parse deeper nesting than it can write.
         raise Refusal("malformed", "The snapshot is nested too deeply.") from None

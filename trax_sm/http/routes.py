@@ -1,4 +1,4 @@
-"""The routes: what each takes, the draft call that it makes, and the codes that it can give."""
+"""The JSON routes: what each accepts, the call on drafts that it makes, and its possible codes."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -49,6 +49,8 @@ log = logging.getLogger("trax_sm.http")
 
 @dataclass(frozen=True, slots=True)
 class RouteCaller:
+    """One request, with the drafts that it is made against."""
+
     drafts: AsyncDrafts
     request: Request
 
@@ -119,12 +121,15 @@ def download_file(caller: RouteCaller, _: None) -> AwaitedResult:
 
 
 class JsonRoute(NamedTuple):
+    """One route. `call` does its work, and its docstring goes into the OpenAPI document."""
+
     method: str
     path: str
     call: Callable[[RouteCaller, Any], AwaitedResult]
     codes: set[str]
-    takes: type[BaseModel] | None = None  # The JSON, or else the query. None is any, or none.
-    body: str | None = None  # Its media type.
+    # The model of the JSON body, or else of the query. With None, the input is not validated here.
+    takes: type[BaseModel] | None = None
+    body: str | None = None  # The body's media type, if the route has a body.
 
     @property
     def endpoint(self) -> Endpoint:
@@ -145,7 +150,7 @@ class JsonRoute(NamedTuple):
             return reply(Rejected("internal-error", "The request could not be completed."))
 
     async def _answer(self, caller: RouteCaller) -> RouteResult:
-        """The caller is admitted before anything is read."""
+        """Check the caller, and only then read the input and make the call."""
         drafts, request = caller.drafts, caller.request
         machine = request.params["machine"]
         if refused := check_caller(drafts, request.owner, machine, caller.schema_hash):

@@ -1,4 +1,4 @@
-"""Any journey as a finished site, drawn on the server. docs/pages.md describes it."""
+"""Serves any journey as a complete website, rendered on the server. Start with `Pages`."""
 
 from importlib.util import find_spec
 

@@ -1,7 +1,7 @@
-"""What each button of a page of questions does.
+"""Handles the POST of a page of questions, whichever of its buttons was pressed.
 
-A post that is stored is answered with a redirect, even if it has errors, so that Back and a reload
-never post again. A post that cannot be stored is answered with its own form, still filled in.
+A post that is stored gets a redirect, even if it has errors, so that the browser's Back and reload
+never post again. A post that cannot be stored gets its own form back, still filled in.
 """
 
 from copy import deepcopy
@@ -34,6 +34,7 @@ _TRIES = 3
 
 
 async def answer_question(visit: PageVisit, post: Post) -> Reply:
+    """The view for a posted page of questions."""
     page, boxes = under_todays_names(visit, post, visit.request.params["page"])
     if page not in visit.outline.sections:
         return dead_end(visit, Rejected("no-transition", ""), post)
@@ -51,14 +52,15 @@ async def answer_question(visit: PageVisit, post: Post) -> Reply:
 
 
 class _Answering:
-    """One post of a page. Its methods raise Refusal if it cannot be stored."""
+    """Handles one post of one page. Its methods raise Refusal if the post cannot be stored."""
 
     def __init__(self, visit: PageVisit, post: Post, page: str, boxes: JsonObject) -> None:
         self.visit = visit
         self.post = post
         self.page = page
         self.posted = tidied(visit, page, boxes)
-        self.boxes = deepcopy(self.posted)  # These also get its files, and its change of rows.
+        # A copy, which gains the uploaded files and any change of rows.
+        self.boxes = deepcopy(self.posted)
         self.file_issues: list[Issue] = []
         self.leaving_for = leaving_url(visit, post)
 
@@ -68,7 +70,7 @@ class _Answering:
         return not self.post.files and digest_of(self.posted) == self.post.get("boxes")
 
     async def run(self) -> Reply:
-        """If another write lands first, the post is judged again against that."""
+        """Store the post. If another write lands first, check for a conflict with it and retry."""
         visit, page = self.visit, self.page
         self.file_issues = await store_files(visit, page, self.boxes, self.post)
         focus = None if self.file_issues else change_rows(visit, page, self.boxes, self.post)
@@ -85,7 +87,7 @@ class _Answering:
         raise Refusal("conflict", "This draft keeps changing.")
 
     async def _store(self, draft: Draft, focus: str | None) -> Reply:
-        """Does what the pressed button asks."""
+        """Do what the pressed button asks: answer the page, or keep or discard its typing."""
         visit, page, action = self.visit, self.page, self.post.get("action")
         if action == "restore":
             await self._keep(draft, None)
@@ -98,13 +100,14 @@ class _Answering:
             return redirect(self.leaving_for)
         if not is_on_path:
             return redirect(visit.tasks_url(notice="off_path"))
-        if self.file_issues:  # A refused file is gone, so its issue could not be found again.
+        # A refused file is not stored, so its error would not survive a redirect.
+        if self.file_issues:
             issues, seen = self._with_other_issues(kept), PageDigests.in_draft(kept, page)
             return draw_question(visit, page, self.boxes, seen, issues=issues, draft=kept)
         return redirect(f"{self._url()}#{focus}" if focus else visit.tasks_url(notice="saved"))
 
     def _with_other_issues(self, draft: Draft) -> list[Issue]:
-        """Someone who meant to save the page is told of all that is wrong with it at once."""
+        """The files' issues, and all the page's other issues if the person meant to answer it."""
         if any(map(self.post.get, ("action", "add", "remove", "leave"))):
             return self.file_issues
         at_files = {issue.path for issue in self.file_issues}
@@ -124,17 +127,20 @@ class _Answering:
         return redirect(onward_url(visit, result, page))
 
     async def _refuse(self, draft: Draft, refusal: Rejected) -> Reply:
+        """Keep the typing of an answer that has errors, and show those errors."""
         visit, page = self.visit, self.page
         if not refusal.issues:
             raise Refusal(refusal.code, refusal.message)
         kept = await self._keep(draft, self.boxes)
         if issues_of(visit, kept, page, self.boxes):
             return redirect(self._url(errors="1"))
-        # Only the store could tell, as of a file that has been deleted.
+        # Only the store can find these issues, such as a deleted file, so they cannot be worked out
+        # again after a redirect.
         seen = PageDigests.in_draft(kept, page)
         return draw_question(visit, page, self.boxes, seen, issues=refusal.issues, draft=kept)
 
     async def _keep(self, draft: Draft, boxes: JsonObject | None) -> Draft:
+        """Store the boxes as the page's unfinished typing, or drop that typing with None."""
         if boxes:
             form, locale = self.visit.describe(self.page), self.visit.locale
             form_control(form, boxes, locale)  # Raises for boxes that could not be drawn again.
@@ -144,9 +150,10 @@ class _Answering:
         )
 
     def _clash(self, draft: Draft) -> Reply | None:
-        """Both versions, if this post would replace something that its page did not show."""
+        """A page with both versions, if the post would overwrite what its sender never saw."""
         visit, page = self.visit, self.page
-        # The script has stored the boxes as they were posted. A first press has, as they are now.
+        # The sender's own writes are no conflict. The script has stored the boxes as they were
+        # posted, and the first press of a double click has stored them with their files and rows.
         own = (self.posted, self.boxes)
         seen = self._seen()
         found = [
@@ -178,7 +185,10 @@ class _Answering:
         return PageDigests.in_post(self.post)
 
     def again(self, obstacle: Obstacle) -> Reply:
-        """Any text that no longer has a box, as after a deploy, is listed below the form."""
+        """Show the form again, filled in, with the reason why it was not stored.
+
+        Text that no longer has a box, as after a deploy, is listed below the form.
+        """
         unsaved = []
         if self.post.get("schema") != self.visit.machine.schema_hash:
             in_boxes = {typed.text for typed in texts_in(self.boxes)}

@@ -1,4 +1,4 @@
-"""A draft's answers in words, as the check and confirmation pages list them."""
+"""Puts a draft's answers into words, for the check page and the confirmation page."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from trax_sm.persistence.files.references import references_in
 
 
 class ShownAnswer(NamedTuple):
-    """A `Summary`, with the address of its file if it is an upload."""
+    """One answer in words, like a `Summary`, with a download link if it is an upload."""
 
     name: str
     label: str
@@ -21,7 +21,10 @@ class ShownAnswer(NamedTuple):
 
 
 class PageAnswers(NamedTuple):
-    """`status` is None if all is well. `change_url` is None once it cannot be changed."""
+    """One page's answers in words.
+
+    `status` is None if the page needs nothing more. `change_url` is None after submitting.
+    """
 
     name: str
     title: str
@@ -33,7 +36,7 @@ class PageAnswers(NamedTuple):
 def answers_on_path(
     visit: PageVisit, draft: Draft, progress: Progress
 ) -> dict[str, list[PageAnswers]]:
-    """By the title of their section."""
+    """The answers of each page on the journey's path, grouped by the title of their section."""
     then = "check" if progress.complete else None
     pages = []
     for name in progress.pages:
@@ -48,14 +51,14 @@ def answers_on_path(
 
 
 def answers_given(visit: PageVisit, draft: Draft) -> dict[str, list[PageAnswers]]:
-    """Those that a state outside the journey still holds, by the title of their section."""
+    """The answers that a state outside the journey holds, grouped by the title of their section."""
     context = draft.snapshot.context
     names = (name for name in visit.outline.sections if isinstance(context.get(name), dict))
     return _by_section(visit, [_answers(visit, draft, name) for name in names])
 
 
 def amounts_in(visit: PageVisit, draft: Draft) -> list[Summary]:
-    """The state's own sums of money, such as a fee, which nobody should pay without seeing."""
+    """The state's own money fields, such as a fee, which nobody should pay without seeing."""
     context = draft.snapshot.context
     return [
         Summary(
@@ -87,7 +90,7 @@ def _linked(
 
 
 def _by_section(visit: PageVisit, pages: list[PageAnswers]) -> dict[str, list[PageAnswers]]:
-    """A page that was only there to be read is left out."""
+    """Group pages by section, leaving out any page that has no questions and needs nothing."""
     sections: dict[str, list[PageAnswers]] = {}
     for page in pages:
         if page.answers or page.status:

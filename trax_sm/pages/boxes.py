@@ -1,7 +1,7 @@
-"""A form's boxes: the text that is in each, nested as the form's fields are.
+"""Normalizes a form's *boxes*: the text in each of its inputs, nested as its fields are.
 
-Boxes come from a POST, from a kept form or from `format_form`. `tidy` gives them all one shape, so
-that the rest of this package can draw and compare them without further checks.
+Boxes come from a POST, from stored unfinished typing, or from `format_form`. `tidy` gives them all
+one shape, so that the rest of this package can draw and compare them without further checks.
 """
 
 from collections.abc import Iterator
@@ -19,19 +19,25 @@ TICKED = "true"
 
 
 class TypedText(NamedTuple):
-    """What one question's boxes hold, in words."""
+    """One question's label, and what was typed for it, as a person would read it."""
 
     label: str
     text: str
 
 
 def is_checkbox(field: FieldDescription) -> bool:
-    """A required yes or no gets two radios instead, so that nobody answers it unawares."""
+    """Whether a field is drawn as a single checkbox.
+
+    A required yes-or-no question gets two radios instead, so that nobody answers it by accident.
+    """
     return field.kind == "boolean" and not (field.required and len(field.choices) > 1)
 
 
 def tidy(field: FieldDescription, box: Json) -> Json:
-    """Just the boxes that the field has. A list has its blank rows too, and at least one."""
+    """Normalize the boxes to exactly those that the field has.
+
+    A list keeps its blank rows, and has at least one row.
+    """
     match field.kind:
         case "group":
             return _tidy_group(field.fields, box)
@@ -44,7 +50,7 @@ def tidy(field: FieldDescription, box: Json) -> Json:
             rows = _rows(box)
             missing = max(1, field.limits.get("minItems", 0)) - len(rows)
             return [tidy(field.item, row) for row in [*rows, *[None] * missing]]
-        case "upload" if isinstance(box, dict):  # As a form library keeps it.
+        case "upload" if isinstance(box, dict):  # A form library stores the reference as an object.
             return as_text(box)
         case "choices":
             ticked = _texts(box)
@@ -56,12 +62,13 @@ def tidy(field: FieldDescription, box: Json) -> Json:
 
 
 def _tidy_group(fields: list[FieldDescription], box: Json) -> JsonObject:
-    """An unticked checkbox is left out, as a browser leaves it out."""
+    """Tidy each field of a group. An unticked checkbox is left out, as a browser leaves it out."""
     boxes = ((field, tidy(field, _inside(box, field.name))) for field in fields)
     return {field.name: own for field, own in boxes if own == TICKED or not is_checkbox(field)}
 
 
 def _tidy_union(union: FieldDescription, box: Json) -> JsonObject:
+    """Tidy a union: its chosen tag, and the boxes of every branch, chosen or not."""
     assert union.tag
     chosen = _chosen(union, _inside(box, union.tag))
     boxes: JsonObject = {union.tag: chosen}
@@ -74,7 +81,7 @@ def _tidy_union(union: FieldDescription, box: Json) -> JsonObject:
 
 
 def file_in(box: str) -> Upload | None:
-    """The reference that a box holds. It is only checked when it becomes an answer."""
+    """The file reference in a box, if any. It is not verified until it becomes an answer."""
     try:
         return Upload.model_validate_json(box)
     except ValidationError:
@@ -82,6 +89,7 @@ def file_in(box: str) -> Upload | None:
 
 
 def branch_name(choice: Choice) -> str:
+    """The key under which a union's branch keeps its boxes."""
     return BRANCH_MARK + choice.value
 
 
@@ -91,7 +99,10 @@ def _chosen(field: FieldDescription, box: Json) -> str:
 
 
 def _inside(box: Json, name: str) -> Json:
-    """A field's own name may hold dots or brackets, at which a posted form was split too."""
+    """The box of the field `name` in a group.
+
+    A field's name may hold dots or brackets. A posted form was split at those, so follow them too.
+    """
     if isinstance(box, dict) and name in box:
         return box[name]
     for part in dotted(name).split("."):
@@ -112,14 +123,14 @@ def _rows(box: Json) -> list[Json]:
 
 
 def _date_parts(text: str) -> JsonObject:
-    """A form library keeps a date in one box."""
+    """Split a date that a form library kept in one box into our three boxes."""
     parts = text.split("-")
     is_iso = len(parts) == 3 and len(parts[0]) == 4
     return dict(zip(("year", "month", "day"), parts, strict=True)) if is_iso else {"day": text}
 
 
 def in_words(field: FieldDescription, box: Json, label: str = "") -> Iterator[TypedText]:
-    """Each question of some tidy boxes, with what is typed there. `label` is that of `field`."""
+    """Each question in some tidy boxes, with what is typed there. `label` is the field's own."""
     match field.kind:
         case "group":
             yield from _group_in_words(field.fields, box, label)
@@ -156,7 +167,10 @@ def _group_in_words(fields: list[FieldDescription], box: Json, label: str) -> It
 
 
 def texts_in(box: Json, name: str = "") -> Iterator[TypedText]:
-    """Every text in boxes of any shape, under the nearest name. It needs no description."""
+    """Every text in boxes of any shape, labelled with its key.
+
+    It needs no description of the form, so it works for questions that a deploy has removed.
+    """
     if isinstance(box, dict):
         for key, inner in box.items():
             yield from texts_in(inner, key)
@@ -170,7 +184,7 @@ def texts_in(box: Json, name: str = "") -> Iterator[TypedText]:
 
 
 def with_lists(box: Json) -> Json:
-    """Posted boxes, in which each dict of numbered rows has become a list."""
+    """Convert each dict of numbered rows in posted boxes into a list."""
     if not isinstance(box, dict):
         return box
     return [with_lists(row) for row in _rows(box)] or {

@@ -1,4 +1,4 @@
-"""Notices that a page has changed since it was drawn, and sets the two versions side by side."""
+"""Detects that someone else changed a page after it was drawn, and compares the two versions."""
 
 import hashlib
 from collections.abc import Iterator
@@ -14,9 +14,10 @@ from trax_sm.persistence import Draft
 
 
 class PageDigests(NamedTuple):
-    """Digests of what was stored for a page when it was drawn: its answer and its unfinished work.
+    """Digests of a page's stored answer and unfinished typing, which its form posts back.
 
-    They are apart because the script's saves change the work, and must not hide a new answer.
+    They are separate because the script's own saves change the typing, and must not hide a new
+    answer.
     """
 
     answer: str
@@ -32,7 +33,7 @@ class PageDigests(NamedTuple):
 
 
 def digest_of_answers(visit: PageVisit, draft: Draft) -> str:
-    """It stands for the answers that a check page shows, in whatever state holds them."""
+    """A digest of the journey's answers, which is the same in whichever state holds them."""
     return digest_of({page: draft.snapshot.context.get(page) for page in visit.outline.sections})
 
 
@@ -43,7 +44,7 @@ def digest_of(value: Json) -> str:
 def unseen_versions(
     visit: PageVisit, draft: Draft, page: str, seen: PageDigests
 ) -> Iterator[JsonObject]:
-    """The boxes of whatever has been stored for a page since it was drawn."""
+    """The boxes of any answer or typing that has been stored since the page was drawn."""
     now = PageDigests.in_draft(draft, page)
     if now.answer != seen.answer and (answer := answer_of(draft, page)) is not None:
         yield boxes_of(visit, page, answer)
@@ -52,6 +53,8 @@ def unseen_versions(
 
 
 class Difference(NamedTuple):
+    """One question, with the stored version of its answer and the posted one."""
+
     label: str
     theirs: str
     yours: str
@@ -68,7 +71,7 @@ def differences(form: FieldDescription, theirs: JsonObject, yours: JsonObject) -
 
 
 def _by_question(form: FieldDescription, boxes: JsonObject) -> dict[tuple[str, int], str]:
-    """Two questions may have the same label, so those are numbered."""
+    """The text of each question, keyed by its label and a number, since labels may repeat."""
     texts, counts = {}, dict[str, int]()
     for label, text in in_words(form, boxes):
         counts[label] = counts.get(label, 0) + 1

@@ -1,4 +1,4 @@
-"""Joins a form's description, its boxes and its issues into the controls that templates draw."""
+"""Combines a form's description, boxes and issues into the controls that the templates draw."""
 
 import dataclasses
 import math
@@ -19,12 +19,12 @@ from trax_sm.ir.values import Json, JsonObject, Path
 from trax_sm.ir.wording import Locale
 from trax_sm.pages.boxes import branch_name, file_in, is_checkbox
 
-MOST_INPUTS = 1_000  # As many as Django and Starlette read.
+MOST_INPUTS = 1_000  # This is as many as Django reads by default.
 
 _ROOM_FOR_HIDDEN = 20
 _MOST_RADIOS = 12  # More choices than this go in a select.
 _FIELDSETS = {"date", "group", "list", "union"}
-# A browser empties one of these boxes if it is given text that does not fit.
+# The browser's pickers, each with the text that it can show. A picker empties any other text.
 _PICKERS = {
     "time": ("time", re.compile(r"([01]\d|2[0-3]):[0-5]\d", re.ASCII)),
     "date-time": ("datetime-local", re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d", re.ASCII)),
@@ -34,6 +34,8 @@ _SHORT_TEXT = 20
 
 
 class LengthCount(NamedTuple):
+    """A text's limit in `unit`, which is words or characters, and how much of it is used."""
+
     unit: str
     limit: int
     used: int
@@ -41,7 +43,7 @@ class LengthCount(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Control:
-    """One field as it is on the page. `name` is what it is posted as.
+    """One field as it is drawn on the page. `name` is the name that it is posted under.
 
     `parts` are a group's fields, a date's three boxes, a list's rows or a union's branches.
     """
@@ -58,7 +60,7 @@ class Control:
 
     @property
     def template(self) -> str:
-        """The name of its template in the folder `fields`."""
+        """The name of the control's template in the folder `fields`."""
         kind = self.field.kind
         if kind in _FIELDSETS or kind == "upload":
             return kind
@@ -68,7 +70,7 @@ class Control:
             return "checkbox"
         if kind in ("boolean", "choice"):
             return "radios" if len(self.field.choices) <= _MOST_RADIOS else "select"
-        # A box of one line would drop the line breaks of an answer that came some other way.
+        # A one-line box would drop the line breaks of an answer that was given through the API.
         return "textarea" if self.field.multiline or "\n" in self.value else "text"
 
     @property
@@ -77,7 +79,7 @@ class Control:
 
     @property
     def is_optional(self) -> bool:
-        """Whether its label should say so."""
+        """Whether the label should say "(optional)"."""
         return not (self.field.required or self.is_row or self.field.kind == "boolean")
 
     @property
@@ -86,7 +88,7 @@ class Control:
 
     @property
     def input_type(self) -> str:
-        """Numbers and addresses are text with an `inputmode`, which a browser leaves as typed."""
+        """The input's `type`. Numbers and emails are `text`, which a browser leaves as typed."""
         picker, fits = _PICKERS.get(self.field.kind, ("text", None))
         if fits and (not self.value or fits.fullmatch(self.value)):
             return picker
@@ -94,7 +96,7 @@ class Control:
 
     @property
     def width(self) -> str:
-        """The size of its box suggests the size of the answer."""
+        """The box's CSS class, whose width suggests the length of the answer."""
         if self.field.kind in ("integer", "number", "money", "time"):
             return "narrow"
         is_short = self.field.limits.get("maxLength", math.inf) <= _SHORT_TEXT
@@ -120,6 +122,7 @@ class Control:
 
     @property
     def described_by(self) -> str:
+        """The ids of the notes around the input, for `aria-describedby`."""
         notes = {
             "hint": self.field.hint and not self.is_row,
             "error": True,
@@ -132,7 +135,7 @@ class Control:
 
     @property
     def attributes(self) -> dict[str, str | None]:
-        """Those of its one input. There is no `maxlength`, which would cut pasted text short."""
+        """The input's HTML attributes. `maxlength` is left out, as it would cut pasted text."""
         return {
             "id": self.id,
             "name": self.name,
@@ -158,11 +161,15 @@ class Control:
         return next(filter(None, (part.holder_of(name) for part in self.parts)), None)
 
     def find(self, name: str) -> "Control | None":
+        """The control, at any depth, that is posted under this name."""
         holder = self.holder_of(name)
         return holder and next(part for part in holder.parts if part.name == name)
 
     def put(self, name: str, value: Json) -> None:
-        """Changes the boxes that this control was made from, but not the control."""
+        """Set a part's value in the boxes that this control was made from.
+
+        The part's own control keeps its old value.
+        """
         holder, part = self.holder_of(name), self.find(name)
         assert holder and part
         holder.value[holder.parts.index(part) if part.is_row else part.field.name] = value
@@ -170,7 +177,7 @@ class Control:
 
 @dataclass(frozen=True, slots=True)
 class ErrorLine:
-    """A line of the summary of errors. `href` leads to where it can be put right."""
+    """One line of the error summary. `href` leads to where the error can be corrected."""
 
     message: str
     href: str | None = None
@@ -182,12 +189,12 @@ def too_many_inputs() -> Refusal:
 
 
 def id_of(trigger: str, name: str) -> str:
-    """One page may hold several forms, so the trigger is part of it."""
+    """An input's HTML id. It includes the trigger, since one page may hold several forms."""
     return quote(f"{trigger}.{name}", safe="@")
 
 
 def form_control(form: FieldDescription, boxes: JsonObject, locale: Locale) -> Control:
-    """The whole form, as a group. Raises Refusal if it has too many rows to be posted."""
+    """The control for a whole form. Raises Refusal if it has too many inputs to be posted."""
     room = MOST_INPUTS - _ROOM_FOR_HIDDEN
 
     def control(field: FieldDescription, name: str, box: Json, label: str) -> Control:
@@ -217,7 +224,10 @@ def form_control(form: FieldDescription, boxes: JsonObject, locale: Locale) -> C
 
 
 def _most_posted_by(field: FieldDescription, box: Json) -> int:
-    """Its own inputs, and not those of its parts. Rows, radios and files have a hidden one too."""
+    """How many inputs a field can post, not counting its parts.
+
+    Rows, radios and files each have a hidden input too.
+    """
     if field.kind in ("list", "choices"):
         return len(box)
     if field.kind in ("group", "date"):
@@ -226,13 +236,13 @@ def _most_posted_by(field: FieldDescription, box: Json) -> int:
 
 
 def _row_label(item: FieldDescription, at: int, locale: Locale) -> str:
-    """A row has its list's title unless it has its own, and a whole question makes a poor name."""
+    """A row's label, such as "Cost 2". If the list's title is a whole question, it is "Item 2"."""
     is_name = len(item.label) <= _LONGEST_ROW_LABEL and not item.label.endswith(("?", ".", ":"))
     return f"{item.label if is_name else translated(PAGE_TEXTS['list.item'], locale)} {at + 1}"
 
 
 def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list[ErrorLine]:
-    """Puts each issue beside its control, and gives the summary of them."""
+    """Attach each issue to its control, and return the lines of the error summary."""
     problems = []
     for issue in issues:
         *outer, control = form, *_along(form, issue.path)

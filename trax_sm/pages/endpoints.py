@@ -1,4 +1,4 @@
-"""`Pages`: a site's settings, and the endpoints that a host mounts."""
+"""`Pages`, which holds a site's settings and maps its URLs to views."""
 
 import logging
 from collections.abc import Awaitable, Callable, Iterable
@@ -44,10 +44,20 @@ _ADDRESSES: list[tuple[str, str, _Show, _Act]] = [
 
 
 class Pages:
-    """A machine's journey as a site. `endpoints` are what a host mounts.
+    """A machine's journey as a website, with a task list, pages of questions and a check page.
 
-    `templates` are folders whose templates replace ours. With `several`, an owner may start more
-    than one draft. Someone who is not signed in is sent to `sign_in_url`, with a `next` parameter.
+    On FastAPI, include its `router`. On Django, use `page_urls`, which takes the same options.
+
+    Args:
+        machine: A machine that has a journey.
+        templates: Folders of Jinja templates, which replace ours of the same names.
+        several: Whether one owner may start more than one draft.
+        sign_in_url: Where to send someone who is not signed in. It gets a `next` parameter.
+        language_cookie: The name of the cookie that keeps a person's choice of language.
+        content_security_policy: The value of that header on every page.
+
+    Raises:
+        DefinitionError: The machine has no journey, or has a field that no control can ask for.
     """
 
     def __init__(
@@ -89,7 +99,7 @@ class Pages:
         owner: Callable[..., Any],
         actor: Callable[..., Any] | None = None,
     ) -> "APIRouter":
-        """The site as a FastAPI router. The arguments are those of `drafts_router`."""
+        """Return the site as a FastAPI router. The arguments are those of `drafts_router`."""
         from trax_sm.http.fastapi import router_for
 
         return router_for(self.endpoints, drafts, owner=owner, actor=actor)

@@ -1,4 +1,4 @@
-"""The files that a form posts, and the links that give them back."""
+"""Stores the files that are posted with a form, and serves them back to their owner."""
 
 import orjson
 
@@ -14,7 +14,7 @@ from trax_sm.persistence.drafts.uploading import UploadBox
 
 
 async def store_files(visit: PageVisit, trigger: str, boxes: JsonObject, post: Post) -> list[Issue]:
-    """Puts each posted file's reference in its box, and gives the issues of those refused."""
+    """Upload each posted file into its box, and return the issues of those that are refused."""
     issues: list[Issue] = []
     if not post.files:
         return issues
@@ -23,7 +23,8 @@ async def store_files(visit: PageVisit, trigger: str, boxes: JsonObject, post: P
         if not ((control := form.find(name)) and control.field.kind == "upload"):
             continue
         box = UploadBox.of(visit.machine, trigger, name)
-        if incoming.file is None:  # It did not fit in the post.
+        # The post's files were too large together, or this one alone was.
+        if incoming.file is None:
             again = [Issue(box.path, "guard", visit.say("upload.again"))]
             is_too_large = incoming.size > box.field.max_bytes
             issues += box.too_large().rejected.issues if is_too_large else again
@@ -42,4 +43,5 @@ async def store_files(visit: PageVisit, trigger: str, boxes: JsonObject, post: P
 
 
 async def show_file(visit: PageVisit) -> Reply:
+    """The view that downloads one of the draft's files."""
     return accepted(await download(visit.handle(), visit.request.params["file"]))

@@ -1,4 +1,4 @@
-"""What a form's boxes are filled with, and what is wrong with them."""
+"""Fills a form's boxes from a draft, and reads the boxes back to find what is wrong with them."""
 
 from collections.abc import Sequence
 
@@ -11,26 +11,26 @@ from trax_sm.persistence import Draft
 
 
 def boxes_of(visit: PageVisit, trigger: str, answer: Json) -> JsonObject:
-    """With no answer, those of a new form."""
+    """The boxes that show an answer. With None, they are those of a new form."""
     boxes = visit.machine.format_form(trigger, answer, visit.language.name, plain_html=True)
     return tidied(visit, trigger, boxes)
 
 
 def answer_of(draft: Draft, page: str) -> Json:
-    """The page's answer, else its set-aside answer."""
+    """The page's answer, or else its set-aside answer, or else None."""
     answer = draft.snapshot.context.get(page)
     return draft.set_aside.get(page) if answer is None else answer
 
 
 def stored_boxes(visit: PageVisit, draft: Draft, page: str) -> JsonObject:
-    """The page's unfinished work, else its answer."""
+    """The boxes to draw for a page: its unfinished typing, or else its answer."""
     if page in draft.forms:
         return kept_boxes(visit, draft, page)
     return boxes_of(visit, page, answer_of(draft, page))
 
 
 def kept_boxes(visit: PageVisit, draft: Draft, trigger: str) -> JsonObject:
-    """Unfinished work, with its numbers as the visit's language writes them."""
+    """A form's unfinished typing, with its numbers written in the visit's language."""
     boxes = tidied(visit, trigger, draft.forms[trigger])
     return as_shown(visit.describe(trigger), boxes, visit.locale)
 
@@ -41,7 +41,7 @@ def tidied(visit: PageVisit, trigger: str, boxes: Json) -> JsonObject:
 
 
 def status_of(visit: PageVisit, draft: Draft, progress: Progress, page: str) -> str:
-    """As a person is told it. To them, a page whose answer was set aside is not unanswered."""
+    """The status to show for a page. One whose answer was set aside "needs attention"."""
     if has_unfinished_changes(visit, draft, page):
         return "unfinished"
     status = progress.pages[page].status
@@ -49,7 +49,7 @@ def status_of(visit: PageVisit, draft: Draft, progress: Progress, page: str) -> 
 
 
 def has_unfinished_changes(visit: PageVisit, draft: Draft, page: str) -> bool:
-    """Whether something is typed on a page that its answer does not have."""
+    """Whether the page has stored typing that differs from its answer."""
     if page not in draft.forms:
         return False
     boxes, answer = stored_boxes(visit, draft, page), draft.snapshot.context.get(page)
@@ -57,7 +57,7 @@ def has_unfinished_changes(visit: PageVisit, draft: Draft, page: str) -> bool:
 
 
 def is_same(visit: PageVisit, page: str, left: JsonObject, right: JsonObject) -> bool:
-    """Whether two sets of boxes say the same, as "1,200" and "1200" do."""
+    """Whether two sets of boxes mean the same, as "1,200" and "1200" do."""
     form = visit.describe(page)
     if [*in_words(form, left)] == [*in_words(form, right)]:
         return True
@@ -70,7 +70,10 @@ def parse(visit: PageVisit, trigger: str, boxes: JsonObject) -> Parsed | Rejecte
 
 
 def issues_of(visit: PageVisit, draft: Draft, trigger: str, boxes: JsonObject) -> Sequence[Issue]:
-    """Why these boxes would be refused. They are worked out again after a redirect, not stored."""
+    """Why these boxes would be refused.
+
+    Issues are never stored. They are worked out again from the stored typing after a redirect.
+    """
     parsed = parse(visit, trigger, boxes)
     if isinstance(parsed, Rejected):
         return parsed.issues

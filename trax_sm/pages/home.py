@@ -1,4 +1,4 @@
-"""The site's root: starting a draft, and finding one's own again."""
+"""The site's root page, where a person starts a draft or finds their existing ones."""
 
 import hashlib
 import secrets
@@ -12,17 +12,19 @@ from trax_sm.pages.visit import PageVisit, accepted, redirect
 from trax_sm.persistence import Draft, DraftPage
 
 _LISTED = 50
-_ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"  # None looks like another, and they spell no word.
+# These are hard to confuse, and with no vowels they spell no words.
+_ALPHABET = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
 class ListedDraft(NamedTuple):
-    """A draft in the owner's list. `status` is the key of a text."""
+    """A draft in the owner's list. `status` is a key of `PAGE_TEXTS`."""
 
     id: str
     status: str
 
 
 async def show_home(visit: PageVisit) -> Reply:
+    """The view for the root page. An owner's only draft is opened at once, unless `several`."""
     page = await _list(visit)
     if len(page) == 1 and not visit.site.several:
         return redirect(visit.url(page.drafts[0].id))
@@ -43,6 +45,7 @@ async def show_home(visit: PageVisit) -> Reply:
 
 
 async def start(visit: PageVisit, post: Post) -> Reply:
+    """The view for the Start button."""
     if obstacle_to(visit, post) or (not visit.site.several and await _list(visit)):
         return redirect(visit.url())
     draft = accepted(await visit.handle(_reference(visit, post.get("nonce"))).start())
@@ -53,7 +56,8 @@ async def _list(visit: PageVisit) -> DraftPage:
     owner, after = visit.request.owner, visit.request.query.get("after")
     page = accepted(await visit.drafts.list(owner, visit.machine.id, limit=_LISTED, after=after))
     for id, refusal in page.unreadable.items():
-        if refusal.code == "version-mismatch":  # A newer release will open it. Start no other.
+        # A newer release can open it, so do not offer to start another.
+        if refusal.code == "version-mismatch":
             raise Refusal(refusal.code, refusal.message)
         if refusal.code != "effect-in-progress":
             visit.log_unreadable(id, refusal)
@@ -69,9 +73,10 @@ def _status(visit: PageVisit, draft: Draft) -> str:
 
 
 def _reference(visit: PageVisit, nonce: str) -> str:
-    """A draft's id, which can be read out over the phone.
+    """Make a new draft's id, in a shape that can be read out over the phone.
 
-    A second press of the same button gives the same one, and nobody can choose another's.
+    It is a hash of the owner and the form's nonce. So a second press of the same button gives the
+    same id, and nobody can choose the id of another owner's draft.
     """
     digest = hashlib.sha256(repr((visit.request.owner, nonce)).encode()).digest()
     letters = "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in digest[:12])

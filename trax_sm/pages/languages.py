@@ -1,4 +1,4 @@
-"""Which of a machine's locales a request is answered in, and what each is called."""
+"""Chooses the language to answer a request in, and describes each language for its link."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ _A_YEAR = 365 * 24 * 60 * 60
 
 
 class Language(NamedTuple):
-    """A locale's name, what its speakers call it, and "ltr" or "rtl"."""
+    """A locale's code as `name`, what its speakers call it as `label`, and "ltr" or "rtl"."""
 
     name: str
     label: str
@@ -35,7 +35,7 @@ def language_of(name: str) -> Language:
 
 
 def choose_locale(locales: Mapping[str, Locale], request: Request, cookie: str) -> Locale:
-    """The person's own choice, else the host's, else the browser's, else the source text's."""
+    """Choose the person's own language, else the host's, else the browser's, else the default."""
     for name in (request.cookies.get(cookie), request.language, *_accepted(request)):
         with suppress(ValueError):
             if name:
@@ -44,6 +44,7 @@ def choose_locale(locales: Mapping[str, Locale], request: Request, cookie: str) 
 
 
 def _accepted(request: Request) -> Iterator[str]:
+    """The languages in the Accept-Language header, most preferred first."""
     header = request.headers.get("accept-language", "")[:_LONGEST_HEADER]
     weighted = [(name, float(weight or 1)) for name, weight in _ACCEPTED.findall(header)]
     return (name for name, weight in sorted(weighted, key=lambda each: -each[1]) if weight)

@@ -1,4 +1,4 @@
-"""Where Back and "Save and continue" lead."""
+"""Works out where Back, "Save and continue" and the other ways out of a page lead."""
 
 import re
 
@@ -13,11 +13,15 @@ _LOCAL_URL = re.compile(
 
 
 def returning_to(visit: PageVisit) -> str | None:
-    """A Change link has `then=check`, which is passed along until the person is back there."""
+    """Returns "check" if the person came by a Change link on the check page.
+
+    That link has `then=check`, which is passed from page to page until the person is back there.
+    """
     return "check" if visit.request.query.get("then") == "check" else None
 
 
 def back_url(visit: PageVisit, progress: Progress, page: str) -> str:
+    """Where Back leads: to the check page, the section's previous page, or the task list."""
     if returning_to(visit):
         return visit.check_url()
     before = progress.before(page)
@@ -25,7 +29,11 @@ def back_url(visit: PageVisit, progress: Progress, page: str) -> str:
 
 
 def onward_url(visit: PageVisit, draft: Draft, page: str) -> str:
-    """The end of a section leads to the task list, unless nothing is left to do there."""
+    """Where to go after a page is answered.
+
+    That is the section's next page. After its last, it is the task list, or the check page if
+    nothing is left to do.
+    """
     if not visit.is_open(draft):
         return visit.tasks_url()
     progress = visit.progress(draft)

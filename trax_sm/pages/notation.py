@@ -1,8 +1,9 @@
-"""Unfinished work holds its numbers with English separators, whatever they were typed in.
+"""Converts the separators in typed numbers, so that stored typing means the same in any language.
 
-"1,200" is 1200 in English and 1.2 in German, and the next person to open a page may read either.
-Only the separators are exchanged, so a half-typed number comes back just as it was typed.
-The script does the same, in ts-runtime/pages/notation.ts.
+"1,200" is 1200 in English and 1.2 in German, and the next person to open a page may use either
+language. So unfinished typing is always stored with English separators. Only the separators are
+exchanged, so a half-typed number comes back just as it was typed. The script does the same, in
+ts-runtime/pages/notation.ts.
 """
 
 from trax_sm.engine import FieldDescription
@@ -17,20 +18,23 @@ _FULL_WIDTH = {"\uff0c": ",", "\uff0e": "."}
 
 
 def as_kept(form: FieldDescription, boxes: JsonObject, locale: Locale) -> JsonObject:
-    """Tidy boxes that were typed in this locale, as they are stored."""
+    """Convert tidy boxes that were typed in this locale to English separators, for storing."""
     marks = _kept_marks(locale)
     marks |= {wide: marks[plain] for wide, plain in _FULL_WIDTH.items()}
     return _in_group(form.fields, boxes, marks)
 
 
 def as_shown(form: FieldDescription, boxes: JsonObject, locale: Locale) -> JsonObject:
-    """Tidy boxes that were stored, as they are drawn in this locale."""
+    """Convert tidy boxes that were stored to this locale's separators, for drawing."""
     marks = {kept: shown for shown, kept in _kept_marks(locale).items()}
     return _in_group(form.fields, boxes, marks)
 
 
 def _kept_marks(locale: Locale) -> dict[str, str]:
-    """The same marks in two orders, so that the exchange can be undone."""
+    """Map each of the locale's separators to the one that is stored.
+
+    The mapping is a permutation, so that it can be undone.
+    """
     own, english = (locale["decimal"], locale["group"]), (".", ",", _STRAY)
     return dict(zip(dict.fromkeys(own + english), dict.fromkeys(english + own), strict=True))
 

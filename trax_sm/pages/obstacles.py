@@ -1,4 +1,4 @@
-"""What a person is shown when a request cannot be met. Whatever they typed is shown too."""
+"""Explains why a request failed when no field is at fault, and shows whatever was typed."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from trax_sm.pages.visit import UNREADABLE, PageVisit, redirect
 
 
 class Obstacle(NamedTuple):
-    """Why a post was not saved, where no field is at fault."""
+    """Why a post was not stored, when no field is at fault: an HTTP status and error lines."""
 
     status: int
     problems: list[ErrorLine]
@@ -23,9 +23,9 @@ def refused(visit: PageVisit, refusal: Rejected) -> Obstacle:
 
 
 def obstacle_to(visit: PageVisit, post: Post) -> Obstacle | None:
-    """What is in the way of any post, before its draft is looked at."""
+    """What stops any post: an ended sign-in, a failed CSRF check, or a newer release."""
     obstacle = _obstacle_to(visit, post)
-    if obstacle and post.files:  # No page can put a file back in its input.
+    if obstacle and post.files:  # A page cannot refill a file input.
         obstacle.problems.append(ErrorLine(visit.say("upload.again")))
     return obstacle
 
@@ -44,7 +44,7 @@ def _obstacle_to(visit: PageVisit, post: Post) -> Obstacle | None:
 
 
 def dead_end(visit: PageVisit, refusal: Rejected, post: Post | None = None) -> Reply:
-    """For a request that has no form to go back to."""
+    """The error page, for a request that has no form to go back to. It lists any typed text."""
     unsaved = list(texts_in(post.boxes)) if post else []
     sign_in = visit.sign_in_url(visit.own_url()) if refusal.code == "unauthenticated" else None
     if sign_in and not post:

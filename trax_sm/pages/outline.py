@@ -1,4 +1,4 @@
-"""What the pages need to know of a machine, worked out once."""
+"""Works out, once for each machine, its pages, its buttons and which states count as submitted."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,13 +15,26 @@ from trax_sm.ir.journeys import journeys_of, pages_of
 
 
 class StepButton(NamedTuple):
-    """A trigger that gets a button. If it has an effect, it is sent and not advanced."""
+    """A trigger that gets a button. One with an effect is taken by `send`, not by `advance`."""
 
     trigger: str
     has_effect: bool
 
 
 class Outline:
+    """What the pages need to know about a machine.
+
+    Attributes:
+        title: The site's name.
+        describe: A cached function from a trigger and a language to the description of its form.
+        journeys: The states that are journeys.
+        sections: The title of each page's section, with the pages in order.
+        amounts: The money fields of each state.
+        steps: The buttons of each state, by trigger.
+        after_submitting: The states that follow a submission.
+        submitted: Those of them that have no button, and so show the confirmation.
+    """
+
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._program = program = program_of(machine)
@@ -33,7 +46,6 @@ class Outline:
         self.title = given or machine.id.replace("_", " ").replace("-", " ").capitalize()
         self.describe = cache(self._describe)
         self.journeys = frozenset(program.journeys)
-        # Every page in order, with the title of its section.
         self.sections = {
             page["name"]: section["title"]
             for state in journeys_of(document)
@@ -55,7 +67,11 @@ class Outline:
         return _requiring_yes_or_no(self._machine.describe(trigger, language), form)
 
     def _has_button(self, edge: Edge) -> bool:
-        """A journey's other edges, such as a reset, do not belong beside "Submit"."""
+        """Whether a person can take this edge from a page.
+
+        In a journey only the edges that submit it get a button. A reset does not belong beside
+        Submit.
+        """
         if edge.server_only or edge.timer or edge.source in self._program.committed:
             return False
         return edge.source not in self.journeys or self._submits(edge)
@@ -65,7 +81,10 @@ class Outline:
         return edge.source in self.journeys and bool(is_final)
 
     def _after_submitting(self) -> set[str]:
-        """A state that only a timer reaches is left out, since the form may have lapsed unsent."""
+        """The states that follow a submission.
+
+        A state that only a timer reaches is left out, since the draft may have lapsed unsubmitted.
+        """
         leaving = (edge for edge in self._program.edges if edge.target not in self.journeys)
         onward = [edge for edge in leaving if not edge.timer]
         found = {edge.target for edge in onward if self._submits(edge)}
@@ -75,7 +94,7 @@ class Outline:
 
 
 def _requiring_yes_or_no(described: FieldDescription, field: FormField) -> FieldDescription:
-    """Marks each bool that has no default as required, at any depth."""
+    """Mark each bool that has no default as required, at any depth, so that it gets radios."""
 
     def each_of(fields: list[FieldDescription], group: FormField | None) -> list[FieldDescription]:
         return list(map(_requiring_yes_or_no, fields, group.fields if group else []))

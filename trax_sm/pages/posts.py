@@ -1,4 +1,4 @@
-"""Reads what a page posted: the person's boxes, and the hidden inputs that say what they saw."""
+"""Reads a posted page into the person's boxes, their files, and our own hidden inputs."""
 
 import re
 from dataclasses import dataclass
@@ -21,12 +21,14 @@ _BYTES_PER_ENCODED_BYTE = 3  # Percent-encoding makes three characters of one by
 
 @dataclass(frozen=True, slots=True)
 class Post:
+    """A posted page. `hidden` holds our own inputs and the pressed button, without their prefix."""
+
     boxes: JsonObject
     hidden: dict[str, str]
     files: list[tuple[str, IncomingFile]]
 
     def get(self, name: str) -> str:
-        """One of our own inputs, or a blank."""
+        """The value of one of our own inputs, or a blank if it was not posted."""
         return self.hidden.get(name, "")
 
     def number(self, name: str) -> int:
@@ -36,7 +38,11 @@ class Post:
 
 
 async def read_post(visit: PageVisit) -> Post:
-    """The rest of the visit is in the language of the posted page, which its numbers are in."""
+    """Read the request's form, refusing one that is cross-site or too large.
+
+    This also switches the visit to the language that the page was drawn in, since its numbers were
+    typed in that language.
+    """
     if _is_cross_site(visit.request):
         raise Refusal("server-only", "Another site's page may not post here.")
     max_bytes = settings_of(visit.drafts).max_bytes * _BYTES_PER_ENCODED_BYTE
@@ -54,7 +60,7 @@ async def read_post(visit: PageVisit) -> Post:
 
 
 def under_todays_names(visit: PageVisit, post: Post, page: str) -> tuple[str, JsonObject]:
-    """A page that was drawn before a deploy may have been renamed since, as may its questions."""
+    """The page's name and boxes, with any renames by a deploy since it was drawn applied."""
     version = post.number("version")
     if not 0 < version < visit.machine.version:
         return page, post.boxes

@@ -1,4 +1,4 @@
-"""Shows a page of questions."""
+"""Draws a page of questions."""
 
 from collections.abc import Sequence
 
@@ -21,6 +21,7 @@ from trax_sm.persistence import Draft
 
 
 async def show_question(visit: PageVisit) -> Reply:
+    """The view for a page of questions, filled in from the draft."""
     page, draft = visit.request.params["page"], await visit.load()
     if not visit.is_open(draft):
         return redirect(visit.tasks_url())
@@ -52,7 +53,7 @@ async def show_question(visit: PageVisit) -> Reply:
 
 
 def _without_a_box(visit: PageVisit, work: Json, page: str) -> JsonObject:
-    """What a tab from before a deploy has since stored, for questions that are gone."""
+    """The stored typing for questions that no longer exist, as from a tab older than a deploy."""
     asked = {field.name for field in visit.describe(page).fields}
     stored = work.items() if isinstance(work, dict) else ()
     return {name: box for name, box in stored if name not in asked}
@@ -69,6 +70,10 @@ def draw_question(
     draft: Draft | None = None,
     **values: object,
 ) -> Reply:
+    """Render a page of questions with these boxes. `values` go to the template.
+
+    Pass `draft` only if the boxes are what it stores, since the script then goes on from those.
+    """
     form = form_control(visit.describe(page), boxes, visit.locale)
     status, problems = obstacle or (200, [])
     usual = {

@@ -1,4 +1,4 @@
-"""The Jinja environment, and the static files that its pages link to."""
+"""Sets up the Jinja templates, and serves the static files that the pages link to."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -24,7 +24,10 @@ _MEDIA_TYPES = {
 
 
 def template_finder(folders: Iterable[str | PathLike[str]]) -> TemplateFinder:
-    """A host's template hides ours of that name, which it can still extend as `trax-sm/name`."""
+    """Build a finder that looks in the application's folders first, and then in ours.
+
+    A template that replaces ours can still extend it, as `trax-sm/name`.
+    """
     paths = [Path(folder) for folder in folders]
     for path in paths:
         if not path.is_dir():
@@ -43,7 +46,7 @@ def template_finder(folders: Iterable[str | PathLike[str]]) -> TemplateFinder:
 
 
 class Asset:
-    """A file that is the same for everyone. Its address changes with its content."""
+    """A static file. Its URL includes a hash of its content, so that browsers can cache it."""
 
     def __init__(self, name: str, content: bytes) -> None:
         self.name = name
@@ -52,10 +55,14 @@ class Asset:
 
     @classmethod
     def shipped(cls, name: str) -> "Asset":
+        """One of the files in this package's `static` folder."""
         return cls(name, (_HERE / "static" / name).read_bytes())
 
     def reply(self, version: str | None) -> Reply:
-        """During a deploy another release's version may be asked for, which no cache may keep."""
+        """Serve the file, and allow caching only if the URL asked for this version.
+
+        During a deploy, a page from another release may ask for another version.
+        """
         caching = "public, max-age=31536000, immutable" if version == self.version else "no-store"
         headers = [
             ("Content-Type", f"{_MEDIA_TYPES[Path(self.name).suffix]}; charset=utf-8"),

@@ -1,4 +1,4 @@
-"""The buttons that change a form's boxes: adding a row, and removing a row or a file."""
+"""Handles the buttons that change a form's shape: "Add another", and Remove for a row or file."""
 
 from trax_sm.ir.values import JsonObject
 from trax_sm.pages.boxes import tidy
@@ -8,9 +8,9 @@ from trax_sm.pages.visit import PageVisit
 
 
 def change_rows(visit: PageVisit, trigger: str, boxes: JsonObject, post: Post) -> str | None:
-    """Changes tidy boxes as the pressed button asks, and gives the id of the input to go on at.
+    """Change tidy boxes in place as the pressed button asks, and return the input to focus.
 
-    None if it was no such button.
+    Returns None if the pressed button was not one of these.
     """
     if not (name := post.get("add") or post.get("remove")):
         return None

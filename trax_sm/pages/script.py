@@ -1,4 +1,4 @@
-"""The server's side of the script: the machine that it runs, its settings, and its routes."""
+"""Gives the pages' JavaScript what it needs: the machine, each page's settings, and its routes."""
 
 from datetime import UTC, datetime
 from typing import cast
@@ -49,7 +49,11 @@ def script_settings(
     *,
     submitted: Draft | None = None,
 ) -> JsonObject:
-    """`form` is a page of questions. With its `draft`, the script keeps what is typed there."""
+    """The JSON that a page embeds for the script.
+
+    `form` is a page of questions. If its `draft` is given too, the script saves what is typed
+    there. `submitted` is a draft whose leftover typing the script should erase from the device.
+    """
     request = visit.request
     question = form and {
         "page": form.field.name,
@@ -72,7 +76,10 @@ def _address_of(visit: PageVisit, draft: Draft) -> JsonObject:
 
 
 def script_endpoints(machine: Machine) -> list[Endpoint]:
-    """Just enough of the JSON routes to keep typing. The client's first call creates no draft."""
+    """The JSON routes that the script needs to load a draft and save typing, and no others.
+
+    The client starts with a PUT, which normally creates a draft. Here it only loads one.
+    """
     by_name = {route.call.__name__: route for route in ROUTES}
     load, keep = by_name["load_draft"], by_name["keep_form"]
     return [_for_machine(machine, route) for route in (load, load._replace(method="PUT"), keep)]

@@ -1,4 +1,4 @@
-"""One machine's site: its settings, and all that is the same for every request."""
+"""`JourneySite`, which holds everything about a site that is the same for every request."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,8 @@ from trax_sm.pages.rendering import Asset, TemplateFinder
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JourneySite:
+    """The arguments of `Pages`, and what is worked out from them at start-up."""
+
     machine: Machine
     outline: Outline
     find_template: TemplateFinder

@@ -1,4 +1,7 @@
-"""Checking answers and submitting them, and the pages of the states outside a journey."""
+"""The pages that show a whole state, such as the check page, and the buttons that leave it.
+
+They are the check page, the confirmation, and the pages of a pending draft or any other state.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,7 +25,7 @@ from trax_sm.persistence import Draft
 
 
 class RefusedStep(NamedTuple):
-    """A step that was not taken, with what was typed for it, and why not."""
+    """A step that was posted but not taken, with its typed boxes and the reason."""
 
     trigger: str
     boxes: JsonObject
@@ -31,6 +34,7 @@ class RefusedStep(NamedTuple):
 
 
 async def show_check(visit: PageVisit) -> Reply:
+    """The view for the check page."""
     draft = await visit.load()
     return show_state(visit, draft) if visit.is_open(draft) else redirect(visit.tasks_url())
 
@@ -80,6 +84,7 @@ def show_state(visit: PageVisit, draft: Draft, attempt: RefusedStep | None = Non
 
 
 def _kept_attempt(visit: PageVisit, draft: Draft) -> RefusedStep | None:
+    """The refused step whose errors the URL asks for, rebuilt from its stored typing."""
     trigger = visit.request.query.get("errors", "")
     if trigger not in draft.forms or trigger not in visit.outline.steps[draft.snapshot.state]:
         return None
@@ -88,12 +93,15 @@ def _kept_attempt(visit: PageVisit, draft: Draft) -> RefusedStep | None:
 
 
 async def take_step(visit: PageVisit, post: Post) -> Reply:
-    """The posted token and schema hash make sure that it acts on just what the page showed."""
+    """The view for a posted step, such as Submit.
+
+    The posted token, revision and schema hash ensure that it acts only on what the page showed.
+    """
     draft = await visit.load()
     step = visit.outline.steps[draft.snapshot.state].get(post.get("step"))
     if step is None and visit.is_open(draft) and post.get("schema") != visit.machine.schema_hash:
-        return dead_end(visit, Rejected("schema-mismatch", ""), post)  # A deploy took it away.
-    if step is None or draft.pending:  # An earlier press has taken it.
+        return dead_end(visit, Rejected("schema-mismatch", ""), post)  # A deploy removed the step.
+    if step is None or draft.pending:  # An earlier press has already taken a step.
         return _overtaken(visit, draft, post)
     attempt = RefusedStep(step.trigger, tidied(visit, step.trigger, post.boxes))
     if obstacle := obstacle_to(visit, post):
@@ -121,9 +129,11 @@ async def take_step(visit: PageVisit, post: Post) -> Reply:
 
 
 def _overtaken(visit: PageVisit, draft: Draft, post: Post) -> Reply:
-    """Leads to where another press left the draft, with a warning unless it sent what was shown.
+    """Redirect to where another press left the draft, with a warning if the answers differ.
 
-    Each sign can be lost: a later step replaces the last one, and a state may drop the answers.
+    Two signs can show that the answers are those that this page displayed: the token, and a digest
+    of the answers. Either is enough, since a later step replaces the token, and a state may drop
+    the answers.
     """
     # A pending draft still has the token that it was sent with.
     sent_with = draft.token if draft.pending or not draft.last_step else draft.last_step.token
@@ -133,7 +143,7 @@ def _overtaken(visit: PageVisit, draft: Draft, post: Post) -> Reply:
 
 
 def _show_again(visit: PageVisit, draft: Draft, attempt: RefusedStep, post: Post) -> Reply:
-    """The new page has the draft's token, so it must say if that stands for other answers."""
+    """Draw the page again. It gets the current token, so it must say if the answers changed."""
     if draft.token != post.get("token"):
         attempt = attempt._replace(obstacle=Obstacle(409, [ErrorLine(visit.say("check.changed"))]))
     return show_state(visit, draft, attempt)

@@ -1,4 +1,4 @@
-"""The task list: each section of a journey, its status, and what is left to do in it."""
+"""The task list, which shows each section of a journey and what is left to do in it."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from trax_sm.persistence import Draft
 
 
 class ToDo(NamedTuple):
-    """A page that is `unanswered`, `unfinished` or `needs-attention`."""
+    """A page that still needs work: it is `unanswered`, `unfinished` or `needs-attention`."""
 
     title: str
     status: str
@@ -20,7 +20,7 @@ class ToDo(NamedTuple):
 
 
 class Task(NamedTuple):
-    """A section. One that is not needed has no `url`."""
+    """One section in the task list. A section that is not needed has no `url`."""
 
     name: str
     title: str
@@ -30,7 +30,7 @@ class Task(NamedTuple):
 
 
 async def show_tasks(visit: PageVisit) -> Reply:
-    """A draft that has left its journey is shown as it stands, at the same address."""
+    """The view for a draft's own URL: the task list, or its state once it has left the journey."""
     draft = await visit.load()
     if not visit.is_open(draft):
         return show_state(visit, draft)

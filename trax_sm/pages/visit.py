@@ -1,4 +1,4 @@
-"""One request to a site: its draft, its language, its links, and the replies that it can get."""
+"""`PageVisit`, which holds one request's context and builds its links, texts and replies."""
 
 import logging
 from datetime import datetime
@@ -22,13 +22,14 @@ T = TypeVar("T")
 log = logging.getLogger("trax_sm.pages")
 
 ASSETS = "/-/assets"
-UNREADABLE = ("invalid-context", "unknown-state")  # Of a stored draft that no longer fits.
+# The codes for a stored draft that no longer fits its machine.
+UNREADABLE = ("invalid-context", "unknown-state")
 
-_NOTICES = ("saved", "off_path", "overtaken")  # Those that an address may ask for.
+_NOTICES = ("saved", "off_path", "overtaken")  # The notices that a URL's query may ask for.
 
 
 class PageVisit:
-    """Templates get it as `visit`."""
+    """One request to a site. Every view takes it, and templates get it as `visit`."""
 
     def __init__(self, site: JourneySite, drafts: AsyncDrafts, request: Request, path: str) -> None:
         self.site = site
@@ -48,62 +49,66 @@ class PageVisit:
 
     @property
     def now(self) -> datetime | None:
+        """The time by the drafts' own clock, or None if they use the system's."""
         clock = settings_of(self.drafts).clock
         return clock() if clock else None
 
     def handle(self, id: str | None = None) -> AsyncDraftHandle:
+        """A handle on the draft in the URL, or on the owner's draft with another id."""
         request = self.request
         return self.drafts.at(request.owner, self.machine.id, id or self.id, actor=request.actor)
 
     async def load(self) -> Draft:
-        """Raises Refusal if there is no such draft, or if it cannot be read."""
+        """Load the draft in the URL. Raises Refusal if it is missing or cannot be read."""
         loaded = await self.handle().load()
         if isinstance(loaded, Rejected) and loaded.code in UNREADABLE:
             self.log_unreadable(self.id, loaded)
         return accepted(loaded)
 
     def log_unreadable(self, id: str, why: Rejected) -> None:
-        """The person cannot mend it, so whoever runs the site must hear of it."""
+        """Log a draft that no longer fits its machine, since only the site's owner can fix that."""
         faults = [f"{'.'.join(map(str, issue.path))}: {issue.message}" for issue in why.issues]
         reason = " ".join(faults) or why.message
         log.error("Draft %r of %s cannot be opened. %s", id, self.machine.id, reason)
 
     def is_open(self, draft: Draft) -> bool:
-        """Whether its pages can be answered now."""
+        """Whether the draft is in a journey and not pending, so that its pages can be answered."""
         return draft.snapshot.state in self.outline.journeys and not draft.pending
 
     def progress(self, draft: Draft) -> Progress:
-        """Its titles and messages are not translated."""
+        """The draft's progress through its journey. The titles and messages are not translated."""
         return self.machine.progress(draft.snapshot, self.now)
 
     def describe(self, trigger: str) -> FieldDescription:
+        """The description of a page's or trigger's form, in the visit's language."""
         return self.outline.describe(trigger, self.language.name)
 
     def say(self, key: str, /, **values: object) -> str:
-        """One of the pages' own texts. `limit` picks its plural."""
+        """Translate and fill in a text of `PAGE_TEXTS`. The value `limit` picks its plural."""
         text = translated(PAGE_TEXTS[key], self.locale, values.get("limit"))
         return filled(text, {name: str(value) for name, value in values.items()})
 
     def translate(self, text: str) -> str:
+        """Translate one of the machine's own texts into the visit's language."""
         return translated(text, self.locale)
 
     def megabytes(self, size: int) -> str:
-        """As the message for a file that is too large writes it."""
+        """A size limit in megabytes, rounded as in the message for a file that is too large."""
         return write_number(too_large(size).params["limit"], self.locale)
 
     def explain(self, refusal: Rejected) -> str:
-        """What a person is told. The message of most refusals is written for a programmer."""
+        """Word a refusal for the person, since most refusals' messages are for programmers."""
         general = self.locale["refusals"].get(refusal.code) or REFUSALS.get(refusal.code)
         if refusal.code == "invalid-context" and not refusal.issues:
             return self.explain(Rejected("internal-error", ""))
         return general or self.translate(refusal.message)
 
     def url(self, *segments: str, **query: str | None) -> str:
-        """The address of something below the site's root. A query's None is left out."""
+        """A URL below the site's root. A query parameter that is None is left out."""
         return _with_query("/".join([self.request.root, *map(_escaped, segments or [""])]), query)
 
     def own_url(self, **changes: str | None) -> str:
-        """The address that was asked for, with these changes to its query."""
+        """The URL of this request, with these changes to its query."""
         return _with_query(self.request.root + self._path, {**self.request.query, **changes})
 
     def tasks_url(self, **query: str | None) -> str:
@@ -119,12 +124,13 @@ class PageVisit:
         return f"{self.request.root}{ASSETS}/{name}?v={self.site.assets[name].version}"
 
     def sign_in_url(self, then: str) -> str | None:
+        """The sign-in URL that returns to `then`, or None if the site has none."""
         if not (url := self.site.sign_in_url):
             return None
         return f"{url}{'&' if '?' in url else '?'}{urlencode({'next': then})}"
 
     def render(self, *templates: str, status: int = 200, **values: object) -> Reply:
-        """Draws the first of these templates that exists."""
+        """Render the first of these templates that exists, with the security headers of a page."""
         notice = self.request.query.get("notice")
         shared = {
             "visit": self,
@@ -150,7 +156,7 @@ class PageVisit:
 
 
 def accepted(result: T | Rejected) -> T:
-    """What a call on the drafts gave. Its refusal is raised."""
+    """Return a successful result as it is, and raise a refused one as a Refusal."""
     if isinstance(result, Rejected):
         raise Refusal(result.code, result.message)
     return result

@@ -1,4 +1,8 @@
-"""Stored drafts and exactly-once effects, on Postgres and SQLite, sync and async."""
+"""Stores drafts in Postgres or SQLite, and runs their effects with one recorded outcome each.
+
+Open a store with `open_store`, give it to `Drafts` with your machines, and get a handle on one
+draft with `drafts.at`. `open_async_store` and `AsyncDrafts` do the same for asyncio.
+"""
 
 from typing import TYPE_CHECKING
 

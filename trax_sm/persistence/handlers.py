@@ -1,4 +1,4 @@
-"""What a host's effect handlers and hooks are given, and how they answer."""
+"""The arguments that effect handlers and hooks receive, and the special answers they can give."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,9 +11,11 @@ S = TypeVar("S", bound=State, covariant=True)
 
 
 class Declined(Exception):
-    """Raised by a handler that is sure no attempt under this key took effect, or by a hook.
+    """Raise it from an effect's handler, a hook or a file scanner to refuse with a message.
 
-    The client is shown the message, and the draft is free to be edited and sent again.
+    The person is shown the message. After a declined effect, the draft can be edited and sent again
+    under a new idempotency key. So a handler must raise this only when it is sure that no attempt
+    under the current key took effect. A timeout is not a decline.
     """
 
     def __init__(self, message: str = "This was declined.") -> None:
@@ -22,9 +24,12 @@ class Declined(Exception):
 
 @dataclass(frozen=True)
 class Awaiting:
-    """Returned by a handler whose provider will report the outcome later, to `Drafts.settle`.
+    """Return it from a handler whose provider will report the outcome later, to `Drafts.settle`.
 
-    The draft stays pending, and shows `data`, which is JSON, as its `awaiting`.
+    The draft stays pending, and the handler is not called again.
+
+    Attributes:
+        data: JSON for the page, such as the URL of a bank's challenge. It becomes `draft.awaiting`.
     """
 
     data: object = field(default_factory=dict)
@@ -32,7 +37,12 @@ class Awaiting:
 
 @dataclass(frozen=True)
 class Attempt:
-    """What every effect's handler is given. `attempt` counts from 1, and `key` never changes."""
+    """What the handler of any effect receives, whether the effect is a draft's or a record's.
+
+    Attributes:
+        key: The idempotency key to give your provider. It is the same on every attempt.
+        attempt: The number of this attempt, from 1.
+    """
 
     key: str
     attempt: int
@@ -40,9 +50,15 @@ class Attempt:
 
 @dataclass(frozen=True)
 class EffectCall(Attempt, Generic[S]):
-    """One attempt at a draft's effect. Give `key` to the provider as the idempotency key.
+    """What the handler of a draft's effect receives. Give `key` to your provider.
 
-    Every attempt has the values of the first, whatever was deployed since.
+    Every attempt has the same values as the first, whatever has been deployed since.
+
+    Attributes:
+        owner: The draft's owner.
+        id: The draft's id.
+        snapshot: The draft's snapshot when the effect was claimed.
+        request: The request that was passed to `send`, or None if the edge declares none.
     """
 
     owner: str
@@ -54,16 +70,22 @@ class EffectCall(Attempt, Generic[S]):
 
     @cached_property
     def state(self) -> S:
-        """The snapshot as its State class."""
+        """The snapshot as an instance of its `State` class."""
         return self._read()
 
 
 @dataclass(frozen=True)
 class Entry(Generic[S]):
-    """A draft's entry into a state, as a hook sees it. `key` is the same at every attempt.
+    """What a hook receives when a draft enters its state.
 
-    An `on_enter` hook writes through `connection`, which is in the step's transaction. An
-    `after_enter` hook has none. `actor` is None for a timer.
+    Attributes:
+        key: An idempotency key, which is the same each time that this entry's hook is retried.
+        owner: The draft's owner.
+        id: The draft's id.
+        actor: Who took the step, or None for a timer.
+        snapshot: The draft's snapshot as it entered the state.
+        connection: For `on_enter`, the database connection, inside the step's transaction. For
+            `after_enter`, None.
     """
 
     key: str
@@ -76,7 +98,7 @@ class Entry(Generic[S]):
 
     @cached_property
     def state(self) -> S:
-        """The snapshot as its State class."""
+        """The snapshot as an instance of its `State` class."""
         return self._read()
 
 

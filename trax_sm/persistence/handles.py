@@ -1,4 +1,8 @@
-"""The public face of stored drafts. Each method is an operation, bound to a runner."""
+"""`Drafts` and `DraftHandle`, and their async twins: the public API of stored drafts.
+
+Each method is written once elsewhere, as an operation. `_blocking` and `_awaitable` turn an
+operation into a method that runs it.
+"""
 
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from copy import copy
@@ -52,17 +56,19 @@ AnyStore = TypeVar("AnyStore", Store, AsyncStore)
 
 
 class _Bound(Generic[Subject]):
-    """What an operation is about, and where it runs."""
+    """Pairs a runner with a subject, which is the first argument of each of its operations."""
 
     def __init__(self, subject: Subject, runner: Any) -> None:
         self._subject = subject
         self._runner = runner
 
     def _prepare(self, operation: Operation[T], has_effect: bool) -> Operation[T | DraftRejected]:
+        """Wrap an operation to return its refusals, and to suit any transaction around it."""
         if not isinstance(self._runner, JoinedRunner | AsyncJoinedRunner):
             is_bound = has_effect and self._runner.may_be_rolled_back()
             return total(refuse_effect() if is_bound else operation)
-        # A refusal is not rolled back, since the draft that it shows may be one that a timer wrote.
+        # A refusal does not roll the savepoint back, since a timer may have fired before it, and
+        # the refusal may show the draft that the timer wrote.
         return total(refuse_effect() if has_effect else savepoint(catch_refusals(operation)))
 
 
@@ -89,7 +95,11 @@ def _awaitable(
 
 
 class DraftHandle(_Bound[DraftAddress]):
-    """One draft, from `Drafts.at`. Each call returns a `Draft` or a `DraftRejected`."""
+    """The calls on one draft. Get one from `Drafts.at`.
+
+    A call never raises for a refusal or a database failure. It returns a `DraftRejected`, so test
+    the result's `ok`.
+    """
 
     start = _blocking(lifecycle.start)
     load = _blocking(lifecycle.load)
@@ -106,7 +116,10 @@ class DraftHandle(_Bound[DraftAddress]):
 
 
 class AsyncDraftHandle(_Bound[DraftAddress]):
-    """One draft, from `AsyncDrafts.at`. A cancelled `send` still records its outcome."""
+    """`DraftHandle` for asyncio. Get one from `AsyncDrafts.at`.
+
+    A `send` whose caller is cancelled runs on, and still records its outcome.
+    """
 
     start = _awaitable(lifecycle.start)
     load = _awaitable(lifecycle.load)
@@ -164,9 +177,16 @@ class _Drafts(_Bound[DraftSettings], Generic[AnyStore]):
         self._store: AnyStore = store
 
     def using(self, connection: object) -> Self:
-        """These drafts, inside the open transaction of a psycopg or sqlite3 connection.
+        """Return a copy whose calls run inside the open transaction of your own connection.
 
-        Each call runs under a savepoint and nothing is committed. `send` and `recover` are refused.
+        Each call runs under a savepoint, and nothing is committed for you. `send`, `upload` and
+        `recover` are refused as `effect-bound`, since a rollback could not undo them.
+
+        Args:
+            connection: A psycopg or sqlite3 connection to the store's database.
+
+        Raises:
+            ValueError: The connection is in autocommit mode, with no transaction open.
         """
         joined = copy(self)
         joined._subject = replace(self._subject, joined=True)
@@ -177,19 +197,34 @@ class _Drafts(_Bound[DraftSettings], Generic[AnyStore]):
 
 
 def _beside(store: Store | AsyncStore) -> Uploads | None:
+    """The default for uploads: a folder beside a SQLite file, and none for another database."""
     database = runner_of(store).database
     path = database.path if isinstance(database, Sqlite | AsyncSqlite) else IN_MEMORY
     return None if path == IN_MEMORY else Uploads(f"{path}-uploads")
 
 
 class Drafts(_Drafts[Store]):
-    """The stored drafts of some machines. `effects` gives the handler of each effect, by name.
+    """The stored drafts of some machines. Make one at start-up, and share it between threads.
 
-    `on_enter` gives, by state, a hook to call in the transaction of each step into that state, and
-    `after_enter` one for the worker to call after its commit. A draft idle for `ttl` is gone. A
-    runner that is silent for `lease`, or still running at `deadline`, loses its claim, which is
-    retried for `retry_for`. `clock` gives guards and timers their time. `uploads` says where files
-    go, by default into a folder beside a SQLite file.
+    Args:
+        store: A store from `open_store`, or from `django_store`.
+        machines: The machines whose drafts it serves.
+        effects: The handler of each effect, by the effect's name.
+        on_enter: Hooks by state. Each is called in the transaction of a step into its state.
+        after_enter: Hooks by state. The worker calls each after such a step has been committed.
+        ttl: How long a draft may be idle before it is deleted. With None, drafts never expire.
+        lease: How long a process that has gone silent keeps the right to run an effect.
+        retry_for: How long an effect with an unknown outcome is retried. Keep it below the time for
+            which your provider remembers idempotency keys.
+        deadline: How long the lease is renewed while a handler is still running.
+        max_bytes: The size limit on an input, a context, and a draft's unfinished typing.
+        max_drafts: The most drafts that one owner may have of one machine.
+        clock: Returns the time for rules and timers, as an aware datetime.
+        uploads: Where files are stored. With a SQLite file, the default is a folder beside it.
+
+    Raises:
+        DefinitionError: A handler is missing or cannot be called, a hook names an unknown state, or
+            a machine takes files and there is nowhere to store them.
     """
 
     _is_async = False
@@ -203,9 +238,15 @@ class Drafts(_Drafts[Store]):
         actor: str | None = None,
         schema_hash: str | None = None,
     ) -> DraftHandle:
-        """A handle on one draft; no I/O. Its steps are by `actor`, who defaults to the owner.
+        """Return a handle on one draft, which need not exist yet. This does no I/O.
 
-        With a client's `schema_hash`, its calls check that.
+        Args:
+            owner: Whom the draft belongs to, as your authentication identifies them.
+            machine: The machine's id.
+            id: The draft's id, which is unique for that owner and machine.
+            actor: Who to name in the history, if not the owner.
+            schema_hash: The client's schema hash. If it is not the machine's, every call is
+                `schema-mismatch`.
         """
         address = DraftAddress(self._subject, owner, machine, id, schema_hash, actor)
         return DraftHandle(address, self._runner)
@@ -217,7 +258,10 @@ class Drafts(_Drafts[Store]):
 
 
 class AsyncDrafts(_Drafts[AsyncStore]):
-    """`Drafts` for asyncio. A handler may be async; one that is not runs in a thread."""
+    """`Drafts` for asyncio. It takes the same arguments, with a store from `open_async_store`.
+
+    A handler may be async. One that is not async runs in a thread.
+    """
 
     _is_async = True
 
@@ -230,10 +274,7 @@ class AsyncDrafts(_Drafts[AsyncStore]):
         actor: str | None = None,
         schema_hash: str | None = None,
     ) -> AsyncDraftHandle:
-        """A handle on one draft; no I/O. Its steps are by `actor`, who defaults to the owner.
-
-        With a client's `schema_hash`, its calls check that.
-        """
+        """Return a handle on one draft, as `Drafts.at` does. This does no I/O."""
         address = DraftAddress(self._subject, owner, machine, id, schema_hash, actor)
         return AsyncDraftHandle(address, self._runner)
 
@@ -244,7 +285,7 @@ class AsyncDrafts(_Drafts[AsyncStore]):
 
 
 def settings_of(drafts: Drafts | AsyncDrafts) -> DraftSettings:
-    """The rest of the package reads a host's settings through this alone."""
+    """The drafts' private settings, for use elsewhere in trax_sm."""
     return drafts._subject
 
 
@@ -253,7 +294,7 @@ def store_of(drafts: Drafts) -> Store:
 
 
 def in_place(drafts: Drafts) -> AsyncDrafts:
-    """The same drafts for a view to await, on a host that has no event loop."""
+    """Give blocking drafts the async interface, so that a view can run with no event loop."""
     awaitable = AsyncDrafts.__new__(AsyncDrafts)
     vars(awaitable).update(vars(drafts), _runner=InPlaceRunner(drafts._runner))
     return awaitable
@@ -264,7 +305,7 @@ def check_caller(
 ) -> DraftRejected | None:
     """The refusal that any call by this caller would get, or None. It does no I/O.
 
-    A transport asks this before it reads a body, so that the codes come in their order.
+    A route asks this before it reads a body, so that the codes come in their documented order.
     """
     try:
         admit_caller(settings_of(drafts), owner, machine, schema_hash)

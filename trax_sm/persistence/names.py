@@ -1,4 +1,4 @@
-"""What a caller may use as an owner, an id or a key, and the random names that the store makes."""
+"""Validates the names that callers choose, such as owners and ids, and generates our own keys."""
 
 import hashlib
 import json
@@ -32,5 +32,5 @@ def digest_of(*parts: object) -> str:
 
 
 def uuid_of(*parts: object) -> str:
-    """The same UUID for the same parts. It is the form of idempotency key that providers take."""
+    """A UUID that depends only on the parts. Providers accept a UUID as an idempotency key."""
     return str(UUID(digest_of(*parts)[:32], version=4))

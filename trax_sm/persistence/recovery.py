@@ -1,4 +1,4 @@
-"""Runs the jobs of drafts: abandoned effects, timers that are due, hooks, and unwanted files."""
+"""Runs the queued jobs of drafts: retries of effects, timers, hooks and the deletion of files."""
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterator
@@ -33,10 +33,15 @@ from trax_sm.persistence.settings import FOR_EVER
 def recover(
     settings: DraftSettings, *, stop: Callable[[], bool] | None = None, early: bool = True
 ) -> Operation[Recovery]:
-    """Retry each pending effect that nobody is running, fire due timers, and run queued hooks.
+    """Make one attempt at each job that is due, and return counts of what was done.
 
-    Each job gets one attempt. With `early=False`, one that has just failed waits for its back-off.
-    It returns between two jobs if `stop()` is true.
+    The jobs are retries of effects, timers, queued hooks and the deletion of unused files. The
+    worker calls this in a loop.
+
+    Args:
+        stop: Called between jobs. If it returns true, the remaining jobs are left for later.
+        early: Whether to run a job that has failed before its back-off has ended. A loop should
+            pass False.
     """
     recovery = Recovery()
     for name, release in settings.releases.items():
@@ -53,7 +58,7 @@ def recover(
 
 @dataclass(frozen=True, slots=True)
 class _Jobs:
-    """Runs the jobs of one machine, and counts them."""
+    """Runs the jobs of one machine, and counts the results in `recovery`."""
 
     settings: DraftSettings
     release: Release
@@ -73,12 +78,12 @@ class _Jobs:
             else:
                 yield from self._call_hook(job)
         except Refusal as refusal:
-            # One in progress was taken for a lease, and is looked at again after that.
+            # Another process holds the effect's lease. The job comes back when our own lease ends.
             if refusal.rejected.code != "effect-in-progress":
                 yield from self._fail(job, refusal)
         except DatabaseError as error:
-            # It may be this job's alone, as when a hook breaks a deferred constraint. If the
-            # database is down, noting the failure fails too, and that ends the pass.
+            # The failure may be this job's alone, as when a hook breaks a deferred constraint. If
+            # the database is down, recording the failure fails too, and that ends the pass.
             yield from self._fail(job, Refusal("unavailable", f"The database failed: {error}"))
 
     def _fail(self, job: Job, refusal: Refusal) -> Operation[None]:
@@ -89,7 +94,7 @@ class _Jobs:
         yield from queue.reschedule(job, None if is_stuck else retry_at, refusal.rejected)
 
     def _retry_effect(self, job: Job, at: DraftAddress) -> Operation[None]:
-        """Whatever records the outcome also removes the job."""
+        """Retry a pending effect. The write that records its outcome also deletes the job."""
         try:
             draft = yield from resume(at, self.release, job.id)
         except Refusal as refusal:
@@ -102,7 +107,7 @@ class _Jobs:
     def _fire_timers(self, job: Job, at: DraftAddress) -> Operation[None]:
         row = yield from read_row(at.owner, at.machine, at.id)
         if (reading := (yield from catch_up(self.settings, self.release, row))) is None:
-            # The write that won may have left this job as it was.
+            # Another writer came first, and may not have rescheduled this job.
             yield from queue.reschedule(job, self.settings.now().timestamp())
             return
         if fired := reading.row.revision - row.revision:
@@ -131,7 +136,7 @@ class _Jobs:
             self.recovery.hooks += yield from self._after_enter(job, hook, entry)
 
     def _after_enter(self, job: Job, hook: Hook, entry: Entry[State]) -> Operation[bool]:
-        # A late letter is better than none, so it is retried for as long as it takes.
+        # A late email is better than none, so this hook is retried with no time limit.
         terms = replace(self.settings.terms, retry_for=FOR_EVER.total_seconds())
         try:
             yield from once(job.id, partial(_call_after_enter, hook, entry), terms)
@@ -143,7 +148,7 @@ class _Jobs:
 
 
 def _on_enter(job: Job, hook: Hook, entry: Entry[State]) -> Operation[bool]:
-    """Whoever takes the job off the queue calls the hook, in the same transaction."""
+    """Delete the job and call its hook in one transaction, so the hook's writes happen once."""
     if not (yield from queue.finish_job(job)):
         return False
     yield from call_on_enter(hook, entry)
@@ -151,7 +156,10 @@ def _on_enter(job: Job, hook: Hook, entry: Entry[State]) -> Operation[bool]:
 
 
 def _call_after_enter(hook: Hook, entry: Entry[State], key: str) -> object:
-    """Drops the hook's result and message, as its claim outlives the erasure of the owner."""
+    """Call the hook, discarding its result and any message that it declines with.
+
+    Those would be stored in the claim, which outlives an erasure of the owner's data.
+    """
 
     async def finish(running: Awaitable[object]) -> None:
         with _without_message():

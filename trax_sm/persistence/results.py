@@ -1,4 +1,4 @@
-"""What draft calls give back."""
+"""The results that calls on drafts return, and the helpers that turn exceptions into results."""
 
 import logging
 from collections.abc import Iterator
@@ -18,7 +18,13 @@ log = logging.getLogger("trax_sm.persistence")
 
 
 class LastStep(NamedTuple):
-    """A step, and the token that the draft had before it. A save has no trigger."""
+    """The step that produced a draft's current snapshot.
+
+    Attributes:
+        trigger: The trigger or page, or None for a save.
+        token: The token that the draft had before the step.
+        request_id: The request id that the step was given, if any.
+    """
 
     trigger: str | None
     token: str
@@ -27,14 +33,20 @@ class LastStep(NamedTuple):
 
 @dataclass(slots=True)
 class Draft:
-    """A stored flow. Pass `token` to a write to have it refused if the draft has since changed.
+    """One owner's stored snapshot of one machine, as a successful call returns it.
 
-    `pending` says that an effect's outcome is not yet recorded, and `awaiting` is the data that its
-    handler gave for the page. `forms` holds half-typed input, by trigger. `set_aside` holds the
-    answers that have left a journey's path, by page.
-
-    `revision` grows with every write, also of a form. `forms_cleared` gives, by trigger, the
-    revision at which a step last cleared its form. `last_step` is the step that made the snapshot.
+    Attributes:
+        id: The draft's id.
+        snapshot: Its state and context, at the machine's current version.
+        token: Changes with every step. Pass it to a write, to have that refused if the draft has
+            changed since.
+        pending: Whether an effect is waiting for its outcome. A pending draft cannot be changed.
+        forms: Unfinished typing, by trigger or page.
+        set_aside: The answers that have left a journey's path, by page.
+        awaiting: The data of the `Awaiting` that a pending effect's handler returned, or None.
+        revision: Grows with every write, including one that only keeps typing.
+        forms_cleared: The revision at which a step last cleared each form's typing.
+        last_step: The step that produced the snapshot, if there has been one.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -45,28 +57,39 @@ class Draft:
     forms: dict[str, Json]
     set_aside: dict[str, Json] = field(default_factory=dict)
     awaiting: Json = None
-    revision: int = field(default=0, compare=False)  # An upgrade raises it, and changes nothing.
+    # The revision is not compared, since an upgrade raises it without changing the draft.
+    revision: int = field(default=0, compare=False)
     forms_cleared: dict[str, int] = field(default_factory=dict)
     last_step: LastStep | None = None
 
     def prefill(self, page: str) -> Json:
-        """What to fill a page with: its half-typed form, answer or set-aside answer, or None."""
+        """What to fill a page with: its unfinished typing, else its answer, else a set-aside one.
+
+        It is None if the page has none of those.
+        """
         places = (self.forms, self.snapshot.context, self.set_aside)
         return next((place[page] for place in places if place.get(page) is not None), None)
 
 
 @dataclass(slots=True)
 class DraftRejected(Rejected):
-    """A refusal. With the codes `conflict` and `declined`, `current` is the draft as it now is."""
+    """The result of a call that was refused. Act on its `code`.
+
+    Attributes:
+        current: With the codes `conflict` and `declined`, the draft as it now is.
+    """
 
     current: Draft | None = None
 
 
 @dataclass(slots=True)
 class DraftPage:
-    """Drafts in order of id; iterate over it. If there are more, pass `next` as `after`.
+    """One owner's drafts, in order of id, as `Drafts.list` returns them. Iterate over it.
 
-    `unreadable` gives, by id, the reason for each stored row that does not rehydrate.
+    Attributes:
+        drafts: The drafts that could be loaded.
+        unreadable: The refusal for each draft that could not, by id.
+        next: Pass it as `after` to get the next page. It is None on the last page.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -83,7 +106,7 @@ class DraftPage:
 
 @dataclass(slots=True, kw_only=True)
 class FoundDraft(Draft):
-    """A draft that a search found, with its owner and the time of its last activity."""
+    """A `Draft` that a search found, with its `owner` and the time of its last activity."""
 
     owner: str
     updated_at: datetime
@@ -91,9 +114,12 @@ class FoundDraft(Draft):
 
 @dataclass(slots=True)
 class SearchPage:
-    """Drafts of many owners; iterate over it. If there are more, pass `next` as `after`.
+    """The drafts of many owners, as `Drafts.search` returns them. Iterate over it.
 
-    `unreadable` gives, by owner and id, the reason for each stored row that does not rehydrate.
+    Attributes:
+        drafts: The drafts that could be loaded.
+        unreadable: The refusal for each draft that could not, by owner and id.
+        next: Pass it as `after` to get the next page. It is None on the last page.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -110,9 +136,16 @@ class SearchPage:
 
 @dataclass(frozen=True, slots=True)
 class HistoryEntry:
-    """One accepted step, from the state `before` to the state `after`, at `version`.
+    """One accepted step of a draft.
 
-    A save has no `trigger`, and a timer no `actor`. An `input` that was blanked is None.
+    Attributes:
+        at: When the step was taken.
+        actor: Who took it. It is None for a timer, or if that person was erased.
+        trigger: The trigger or page, or None for a save.
+        input: The trigger's input, or None if there was none or it has been blanked.
+        before: The state that the step left.
+        after: The state that the step entered.
+        version: The machine's version at the time.
     """
 
     at: datetime
@@ -132,7 +165,10 @@ class History(list[HistoryEntry]):
 
 @dataclass(frozen=True, slots=True)
 class Settlement:
-    """The draft whose effect now has the outcome. `replayed` says that it had it already."""
+    """The result of `Drafts.settle`. It names the draft whose effect was settled.
+
+    `replayed` is true if the effect already had this outcome, so that nothing changed.
+    """
 
     ok: ClassVar[Literal[True]] = True
     owner: str
@@ -143,20 +179,23 @@ class Settlement:
 
 @dataclass(frozen=True, slots=True)
 class Uploaded:
-    """A stored file."""
+    """The result of storing, keeping or releasing a file. `upload` is the file's reference."""
 
     ok: ClassVar[Literal[True]] = True
     upload: Upload
 
     @property
     def reference(self) -> JsonObject:
-        """The `upload` as JSON, for an input or a form."""
+        """The `upload` as JSON, to put in an input or a form."""
         return self.upload.model_dump()
 
 
 @dataclass(frozen=True, slots=True)
 class OpenedFile:
-    """A stored file and its bytes. Reading them blocks. Close `file` when you are done."""
+    """The result of `open_file`: a file's reference as `upload`, and its bytes as `file`.
+
+    Reading the bytes blocks. Close `file` when you are done.
+    """
 
     ok: ClassVar[Literal[True]] = True
     upload: Upload
@@ -165,9 +204,15 @@ class OpenedFile:
 
 @dataclass(slots=True)
 class Recovery:
-    """What one `recover()` did: the effects completed and declined, and the timers and hooks run.
+    """Counts what one call of `recover` did.
 
-    `files` counts the uploads deleted, and `failed` the jobs of any kind that are still to do.
+    Attributes:
+        completed: The effects that got a result.
+        declined: The effects that were declined.
+        failed: The jobs of any kind that failed, and are still to do.
+        timers: The timers that fired.
+        hooks: The hooks that ran.
+        files: The uploads that were deleted.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -181,7 +226,10 @@ class Recovery:
 
 @dataclass(slots=True)
 class Completed:
-    """The recorded result of `run_once`. `replayed` says that another call recorded it."""
+    """The result of `run_once`.
+
+    `value` is what the action returned. `replayed` is true if an earlier call recorded it.
+    """
 
     ok: ClassVar[Literal[True]] = True
     value: Json
@@ -189,6 +237,7 @@ class Completed:
 
 
 def refusal_with(current: Draft | None, code: str, message: str) -> Refusal:
+    """A Refusal whose result carries the current draft."""
     refusal = Refusal(code, message)
     refusal.rejected = DraftRejected(code, message, current=current)
     return refusal
@@ -199,12 +248,13 @@ def in_progress() -> Refusal:
 
 
 def refuse_effect() -> Operation[Any]:
+    """The operation that runs in place of an effect inside the application's transaction."""
     yield from ()
     raise Refusal("effect-bound", "An effect cannot run in a transaction that may be rolled back.")
 
 
 def catch_refusals(operation: Operation[T]) -> Operation[T | DraftRejected]:
-    """The operation's result, with a refusal as a value."""
+    """Run the operation, and return a refusal as a `DraftRejected` instead of raising it."""
     try:
         return (yield from operation)
     except Refusal as refusal:
@@ -212,7 +262,7 @@ def catch_refusals(operation: Operation[T]) -> Operation[T | DraftRejected]:
 
 
 def total(operation: Operation[T]) -> Operation[T | DraftRejected]:
-    """The operation's result, with refusals and database failures as values."""
+    """Like `catch_refusals`, and also return a database failure as `unavailable`."""
     try:
         return (yield from operation)
     except Refusal as refusal:

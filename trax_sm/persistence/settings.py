@@ -1,4 +1,4 @@
-"""The durations and limits that a host may set, with their defaults and their checks."""
+"""The defaults for the durations and limits that an application may set, and their validation."""
 
 import inspect
 from collections.abc import Callable
@@ -11,15 +11,16 @@ DEADLINE = timedelta(minutes=5)
 MAX_BYTES = 1024 * 1024
 MAX_DRAFTS = 10_000
 
-FOR_EVER = timedelta(days=365_000)  # Far enough for "never", and within a database's calendar.
+# This stands for "never", and still fits in a database's timestamp.
+FOR_EVER = timedelta(days=365_000)
 
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """How effects are attempted, in seconds.
+    """The lease and retry policy for effects, in seconds.
 
-    A silent runner keeps its claim for `lease`, and a live one renews it until `deadline`. A claim
-    is retried for `retry_for`.
+    A lease lasts for `lease`, and a live process renews it until `deadline`. An effect with no
+    outcome is retried for `retry_for`.
     """
 
     lease: float
@@ -36,6 +37,7 @@ class Terms:
 
 
 def seconds(name: str, duration: timedelta, longest: timedelta = FOR_EVER) -> float:
+    """Validate the setting `name`, and return its duration in seconds, at most `longest`."""
     if not isinstance(duration, timedelta):
         raise TypeError(f"{name} must be a timedelta, not {type(duration).__name__}.")
     if duration < timedelta(0):
@@ -44,11 +46,14 @@ def seconds(name: str, duration: timedelta, longest: timedelta = FOR_EVER) -> fl
 
 
 def takes_arguments(function: Callable[..., object], count: int) -> bool:
-    """Asked before any claim is made, since a call that fails leaves its claim pending."""
+    """Whether the function can be called with `count` positional arguments.
+
+    Handlers are checked in advance, since a call that fails would leave its claim pending.
+    """
     try:
         inspect.signature(function).bind(*range(count))
     except TypeError:
         return False
-    except ValueError:  # Some built-in functions do not say.
+    except ValueError:  # Some built-in functions have no signature to check.
         pass
     return True

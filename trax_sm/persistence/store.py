@@ -1,4 +1,4 @@
-"""Opening a database by its URL."""
+"""Opens a SQLite or Postgres database from its URL, and creates trax-sm's tables in it."""
 
 from datetime import timedelta
 from typing import Self, get_args, overload
@@ -17,7 +17,10 @@ _STATEMENT_TIMEOUT = timedelta(seconds=15)
 
 
 class Store:
-    """An open database, safe to share between threads and across a fork."""
+    """An open database, from `open_store`. It is safe to share between threads and across a fork.
+
+    Use it in a `with` block, or call `close`.
+    """
 
     def __init__(self, database: Database, runner: type[Runner] = Runner) -> None:
         self.dialect = database.dialect
@@ -35,7 +38,10 @@ class Store:
 
 
 class AsyncStore:
-    """An open database, safe to share between the tasks of one event loop."""
+    """An open database, from `open_async_store`, for the tasks of one event loop to share.
+
+    Use it in an `async with` block, or await `close`.
+    """
 
     def __init__(self, database: AsyncDatabase) -> None:
         self.dialect = database.dialect
@@ -57,7 +63,7 @@ def runner_of(store: Store) -> Runner: ...
 @overload
 def runner_of(store: AsyncStore) -> AsyncRunner: ...
 def runner_of(store: Store | AsyncStore) -> Runner | AsyncRunner:
-    """The rest of the package runs its operations on a store through this alone."""
+    """The store's private runner, through which the rest of trax_sm runs operations."""
     return store._runner
 
 
@@ -69,11 +75,18 @@ def open_store(
     timeout: timedelta = _TIMEOUT,
     statement_timeout: timedelta = _STATEMENT_TIMEOUT,
 ) -> Store:
-    """Open `sqlite:///path` or `postgresql://...`, or raise StoreError.
+    """Open a database, and create or update trax-sm's tables in it.
 
-    It creates its tables, or with `migrate=False` only checks them. `pool_size` bounds the
-    connections to Postgres. `timeout` bounds the wait for a connection, or for SQLite's lock.
-    `statement_timeout` bounds the wait for each answer from Postgres.
+    Args:
+        url: Either `sqlite:///path` or `postgresql://user@host/database`.
+        migrate: Whether to apply missing SQL migrations. With False, the tables are only checked.
+        pool_size: The most connections to Postgres from this process.
+        timeout: The longest wait for a connection, or for SQLite's write lock.
+        statement_timeout: The longest wait for Postgres to answer one statement.
+
+    Raises:
+        StoreError: The URL is invalid, the database cannot be reached, or its tables do not match
+            this release.
     """
     store = _connect(url, pool_size, timeout, statement_timeout)
     try:
@@ -92,7 +105,7 @@ async def open_async_store(
     timeout: timedelta = _TIMEOUT,
     statement_timeout: timedelta = _STATEMENT_TIMEOUT,
 ) -> AsyncStore:
-    """`open_store`, for asyncio."""
+    """Open a database for asyncio. The arguments and errors are those of `open_store`."""
     wait, limit = _waits(timeout, statement_timeout)
     if _driver_for(url, pool_size) == "sqlite":
         store = AsyncStore(AsyncSqlite(url.removeprefix(_SQLITE), wait))
@@ -109,13 +122,13 @@ async def open_async_store(
 
 
 def migrate_database(url: str) -> list[str]:
-    """Create or update the tables, and name the migrations that this applied."""
+    """Create or update the tables at `url`, and return the names of the SQL migrations applied."""
     with _connect(url) as store:
         return runner_of(store).run(_schema(store.dialect).migrate())
 
 
 def schema_sql(dialect: Dialect = "postgres") -> str:
-    """The SQL that creates the tables, for a team that runs its own migrations."""
+    """Return the SQL that creates the tables, for a team that applies its own SQL migrations."""
     if dialect not in get_args(Dialect):
         raise ValueError(f"The dialect is 'postgres' or 'sqlite', not {dialect!r}.")
     return _schema(dialect).script()
@@ -127,7 +140,7 @@ def _connect(
     timeout: timedelta = _TIMEOUT,
     statement_timeout: timedelta = _STATEMENT_TIMEOUT,
 ) -> Store:
-    """A store whose tables have not been looked at."""
+    """Make a store without checking its tables."""
     wait, limit = _waits(timeout, statement_timeout)
     if _driver_for(url, pool_size) == "sqlite":
         return Store(Sqlite(url.removeprefix(_SQLITE), wait))

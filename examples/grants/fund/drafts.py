@@ -1,4 +1,4 @@
-"""Where the form meets the site: who owns an application, and what submitting one does."""
+"""Connects the journey to the site: who owns an application, and what submitting one does."""
 
 from django.contrib.auth.models import Group
 from django.core.files.storage import storages
@@ -20,7 +20,7 @@ def owner_of(request: HttpRequest) -> str:
 
 
 def record(entry: Entry[Submitted]) -> None:
-    """It runs in the transaction of the submission, so both are stored or neither is."""
+    """Write the application's row. It shares the submission's transaction, so both land or none."""
     answers = entry.state
     Application.objects.create(
         owner=entry.owner,
@@ -35,7 +35,10 @@ def record(entry: Entry[Submitted]) -> None:
 
 
 def confirm(entry: Entry[Submitted]) -> None:
-    """The worker tries it until it succeeds. A mail that a crash repeats has the same id."""
+    """Send the confirmation mail. The worker retries this until it succeeds.
+
+    A crash can send the mail twice, so both copies get the same Message-ID.
+    """
     contact = entry.state.contact
     values = {"reference": entry.id, "project": entry.state.project.name}
     subject, _, body = render_to_string(f"mail/{contact.language}.txt", values).partition("\n")

@@ -1,4 +1,7 @@
-"""Each release that adds a SQL migration adds a migration here too, to call `migrate_tables`."""
+"""Creates trax-sm's tables by applying its SQL migrations, and declares their Django models.
+
+A release that adds a SQL migration must add a Django migration too, to call `migrate_tables` again.
+"""
 
 from django.db import migrations, models
 
@@ -16,7 +19,7 @@ _MODELS = {
 
 
 class Migration(migrations.Migration):
-    initial = False  # Or `--fake-initial` could take a table of 0.1.0 for today's.
+    initial = False  # Otherwise `--fake-initial` could mistake the tables of 0.1.0 for today's.
     reaches = "0003_files"
 
     operations = [

@@ -1,1 +1,1 @@
-"""The migrations of the app, which run the store's own."""
+"""The app's Django migrations, which apply trax-sm's SQL migrations."""

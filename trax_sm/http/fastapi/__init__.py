@@ -1,4 +1,4 @@
-"""Serves the views on FastAPI."""
+"""The adapter that serves our framework-free views on FastAPI."""
 
 from importlib.util import find_spec
 

@@ -1,4 +1,4 @@
-"""Matching a path in which a name may hold a slash."""
+"""Matches URLs in which a path parameter, such as a draft's id, holds an encoded slash."""
 
 from urllib.parse import unquote
 
@@ -8,10 +8,10 @@ from starlette.types import Scope
 
 
 class SlashKeepingRoute(APIRoute):
-    """Keeps `%2F` inside its segment.
+    """A route that treats `%2F` as part of a segment, and not as a separator.
 
-    A server decodes the path before it is matched, so the draft "a/snapshot" would be taken for
-    the snapshot of the draft "a".
+    A server decodes the path before matching it. The draft "a/snapshot" would otherwise be taken
+    for the snapshot of the draft "a".
     """
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
@@ -23,9 +23,9 @@ class SlashKeepingRoute(APIRoute):
 
 
 def encoded_path(scope: Scope) -> str:
-    """The decoded path, but for each `%` and `/` inside a segment, which stays encoded."""
+    """The request's path, decoded except for each `%` and `/` that is inside a segment."""
     path: str = scope["path"]
     raw = (scope.get("raw_path") or b"").decode("latin-1")
-    # The two differ if a middleware has rewritten the path, and then its word stands.
+    # The raw and decoded paths differ if a middleware rewrote the path. Its version then wins.
     segments = map(unquote, raw.split("/")) if unquote(raw) == path else path.split("/")
     return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in segments)

@@ -1,4 +1,4 @@
-"""Routers whose endpoints are views, with the drafts, the owner and the actor as dependencies."""
+"""Builds a FastAPI router from our views, with the drafts, owner and actor as dependencies."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Annotated, Any, TypeAlias
@@ -19,11 +19,15 @@ Dependency: TypeAlias = Callable[..., Any]
 def drafts_router(
     drafts: AsyncDrafts | Dependency, *, owner: Dependency, actor: Dependency | None = None
 ) -> APIRouter:
-    """A FastAPI router for these drafts. Include it under a prefix.
+    """Return a FastAPI router that serves these drafts as JSON. Include it under a prefix.
 
-    `owner` is a dependency that gives the signed-in user's id; None or a blank is
-    `unauthenticated`. Where people share an owner, `actor` gives the id of the one who is acting.
-    `drafts` may be a dependency too, for a store opened in the app's lifespan.
+    Args:
+        drafts: An `AsyncDrafts`, or a dependency that returns one, as for a store that is opened in
+            the app's lifespan.
+        owner: A dependency that returns the signed-in user's id. None or a blank is
+            `unauthenticated`. Every route acts only on that owner's drafts.
+        actor: A dependency that returns the id of the person who is acting, where several people
+            share one owner.
     """
     host = _Host(drafts, owner, actor)
     for route in ROUTES:
@@ -43,7 +47,7 @@ def router_for(
     owner: Dependency,
     actor: Dependency | None = None,
 ) -> APIRouter:
-    """`drafts_router`, for any endpoints. They are left out of the OpenAPI document."""
+    """Like `drafts_router`, for any endpoints. They are left out of the OpenAPI document."""
     host = _Host(drafts, owner, actor)
     for endpoint in endpoints:
         host.add(endpoint, include_in_schema=False)
@@ -51,6 +55,8 @@ def router_for(
 
 
 class _Host:
+    """Adds endpoints to one router, all with the same dependencies."""
+
     def __init__(
         self, drafts: AsyncDrafts | Dependency, owner: Dependency, actor: Dependency | None
     ) -> None:
@@ -78,7 +84,8 @@ class _Host:
         ) -> Response:
             async with request_from(request, endpoint, owner, actor) as asked:
                 response = response_from(await endpoint.view(drafts, asked))
-            # FastAPI would drop what a dependency set, such as a renewed session's cookie.
+            # When a view returns its own response, FastAPI drops the headers that dependencies set,
+            # such as a renewed session cookie.
             response.raw_headers.extend(prepared.headers.raw)
             return response
 

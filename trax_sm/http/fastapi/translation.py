@@ -1,4 +1,4 @@
-"""Turns Starlette's requests into ours, and our replies into its responses."""
+"""Converts a Starlette request into our `Request`, and our `Reply` into a Starlette response."""
 
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
@@ -26,7 +26,7 @@ from trax_sm.http.posted_files import FileSpool
 async def request_from(
     request: requests.Request, endpoint: Endpoint, owner: str | None, actor: str | None
 ) -> AsyncIterator[Request]:
-    """The request, whose posted files are closed afterwards."""
+    """Yield our `Request`, and close any files that were posted with it afterwards."""
     body = _StarletteBody(request)
     try:
         yield Request(

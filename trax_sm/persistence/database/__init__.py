@@ -1,1 +1,4 @@
-"""Runs operations on SQLite or Postgres, sync or async. It knows nothing of machines or drafts."""
+"""Runs storage operations on SQLite or Postgres, sync or async. Start reading at `steps.py`.
+
+This package knows nothing of machines or drafts.
+"""

@@ -1,7 +1,7 @@
-"""The store's own connections to Postgres, which know their age and never wait without limit.
+"""Postgres connections that track their age and put a time limit on every statement.
 
-Postgres's `statement_timeout` cannot end a wait for a server that has gone silent, and PgBouncer
-refuses it as a setting of the connection. So the client keeps the time.
+The client enforces the limit. Postgres's own `statement_timeout` cannot end a wait for a server
+that has gone silent, and PgBouncer refuses it as a connection setting.
 """
 
 import math
@@ -20,7 +20,8 @@ T = TypeVar("T")
 MAX_AGE = (
     15 * 60.0
 )  # After this a connection is replaced, so that the pool follows a change of DNS.
-TRUSTED_FOR = 1.0  # A connection that has been idle for longer is tested before a write.
+# In seconds. A connection that has been idle for longer is tested before a write.
+TRUSTED_FOR = 1.0
 
 _CANCEL_TIMEOUT = 2.0
 # Unlike epoll, poll needs no descriptor of its own. Windows has only select.
@@ -32,7 +33,7 @@ class NoAnswer(psycopg.OperationalError):
 
 
 class _Watched:
-    """What the blocking and the async connection share."""
+    """The age and time-limit tracking that the blocking and the async connection share."""
 
     pgconn: PGconn
     time_limit = math.inf  # In seconds, for each statement.
@@ -44,15 +45,22 @@ class _Watched:
         self._incoming.register(self.pgconn.socket, selectors.EVENT_READ)
 
     def is_reusable(self) -> bool:
-        """An idle connection has nothing to read, unless the other end has closed it."""
+        """Whether this idle connection is young enough and still open.
+
+        An idle socket has something to read only if the other end has closed it.
+        """
         return time.monotonic() - self._opened_at < MAX_AGE and not self._incoming.select(0)
 
     def is_in_doubt(self) -> bool:
-        """Whether a proxy or a firewall has had time to forget the connection without saying so."""
+        """Whether it has been idle long enough for a proxy or firewall to drop it silently."""
         return time.monotonic() - self._answered_at > TRUSTED_FOR
 
     def _limited(self, exchange: PQGen[T]) -> PQGen[T]:
-        """psycopg resumes an exchange when its socket is ready, and ten times a second if not."""
+        """Wrap one of psycopg's exchanges with the server, to raise NoAnswer at the time limit.
+
+        psycopg resumes an exchange ten times a second even if its socket is not ready, which gives
+        us the chance to check the time.
+        """
         deadline = time.monotonic() + self.time_limit
         try:
             awaited = next(exchange)
@@ -67,12 +75,14 @@ class _Watched:
             return result
 
 
-# A statement that is given up on is cancelled, or each would keep a server process waiting for its
-# lock. Before libpq 17 a cancellation has no time limit, so it could hang in its turn.
+# A statement that times out is cancelled, or it would leave a server process waiting for its lock.
+# Before libpq 17 a cancellation has no time limit and could hang too, so it is skipped there.
 _CAN_CANCEL = psycopg.capabilities.has_cancel_safe()
 
 
 class Connection(_Watched, psycopg.Connection[TupleRow]):
+    """A blocking connection that cancels its statement and closes at the time limit."""
+
     def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
         try:
             return super().wait(self._limited(gen), *args, **options)
@@ -85,6 +95,8 @@ class Connection(_Watched, psycopg.Connection[TupleRow]):
 
 
 class AsyncConnection(_Watched, psycopg.AsyncConnection[TupleRow]):
+    """An async connection that cancels its statement and closes at the time limit."""
+
     async def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
         try:
             return await super().wait(self._limited(gen), *args, **options)

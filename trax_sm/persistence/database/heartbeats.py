@@ -1,7 +1,7 @@
-"""Renews the leases of blocking calls.
+"""A background thread that renews leases while blocking handlers run.
 
-Starting a thread costs about as much as a statement, so calls that follow one another share one.
-It ends as soon as it finds no call running.
+Starting a thread costs about as much as a statement, so calls that follow one another share one
+thread. It ends as soon as it finds no call running.
 """
 
 import os
@@ -14,19 +14,22 @@ _TICK = 0.02
 
 
 class Heartbeats:
+    """Calls each registered function at its own interval, from one shared thread."""
+
     def __init__(self) -> None:
         self._reset()
 
     def _reset(self) -> None:
         self._process = os.getpid()
         self._lock = threading.Lock()
-        self._due: dict[Callable[[], None], tuple[float, float]] = {}  # When, and how often.
+        # For each function: when it is next due, and its interval.
+        self._due: dict[Callable[[], None], tuple[float, float]] = {}
         self._running = False
 
     @contextmanager
     def every(self, interval: float, beat: Callable[[], None]) -> Iterator[None]:
         """Call `beat` from another thread every `interval` seconds, while the block runs."""
-        if self._process != os.getpid():  # The thread and its calls stayed with the parent.
+        if self._process != os.getpid():  # A forked child inherits no thread.
             self._reset()
         with self._lock:
             if not self._running:

@@ -1,4 +1,7 @@
-"""Calls a host's function, so that however it fails, the operation sees an ordinary exception."""
+"""Calls a function that the application supplied, such as an effect's handler or a hook.
+
+However the function fails, the operation that asked for the call sees an ordinary exception.
+"""
 
 import asyncio
 import contextvars
@@ -11,6 +14,7 @@ Caller: TypeAlias = Callable[[Callable[[Any], object], object], object]
 
 
 def call_blocking(function: Callable[[Any], object], argument: object) -> object:
+    """Call the function in this thread. An async function is a TypeError."""
     result = _call(function, argument)
     if inspect.iscoroutine(result):
         result.close()
@@ -24,7 +28,7 @@ def call_from_thread(
     function: Callable[[Any], object],
     argument: object,
 ) -> object:
-    """Call the function in this thread. If it is async, wait while it runs in the event loop."""
+    """Call the function from a worker thread. If it is async, wait while it runs in `loop`."""
     result = _call(function, argument)
     if not inspect.iscoroutine(result):
         return result
@@ -32,7 +36,7 @@ def call_from_thread(
 
 
 async def _within(timeout: float, running: Awaitable[object]) -> object:
-    # A function that waits for the thread which waits for it would otherwise never end.
+    # Without a timeout, a function that needs the waiting thread would deadlock.
     async with asyncio.timeout(timeout):
         return await running
 
@@ -48,7 +52,10 @@ async def call_in_loop(function: Callable[[Any], object], argument: object) -> o
 
 
 async def call_async(function: Callable[[Any], object], argument: object) -> object:
-    """Raises CancelledError only if the calling task is cancelled meanwhile."""
+    """Await the function, or run it in a new thread if it is not async.
+
+    CancelledError is raised only if the calling task itself is cancelled meanwhile.
+    """
     caller = asyncio.current_task()
     assert caller is not None
     cancellations = caller.cancelling()
@@ -75,7 +82,7 @@ async def _await(function: Callable[[Any], object], argument: object) -> object:
 def _call(function: Callable[[Any], object], argument: object) -> object:
     try:
         return function(argument)
-    except (asyncio.CancelledError, StopIteration) as error:  # A future can carry neither.
+    except (asyncio.CancelledError, StopIteration) as error:  # A future cannot hold either.
         raise _as_failure(error) from error
 
 

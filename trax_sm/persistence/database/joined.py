@@ -1,4 +1,7 @@
-"""A caller's own connection, lent to the store inside the caller's transaction."""
+"""Runs operations inside a transaction that the application opened on its own connection.
+
+This is what `drafts.using(connection)` and `books.using(connection)` are built on.
+"""
 
 import sqlite3
 import sys
@@ -16,7 +19,7 @@ T = TypeVar("T")
 
 
 class JoinedRunner:
-    """Runs operations on the connection as it is, and never commits."""
+    """Runs operations on the application's connection, and never commits or rolls it back."""
 
     def __init__(self, connection: object) -> None:
         self._execute: Callable[[Query], Rows]
@@ -39,13 +42,16 @@ class JoinedRunner:
         return drive(operation, self._perform)
 
     def _perform(self, step: Query | LendConnection | HostCall) -> object:
-        if isinstance(step, HostCall):  # One that holds a lease is refused before it gets here.
+        if isinstance(step, HostCall):  # It needs no heartbeat, since effects are refused here.
             return call_blocking(step.function, step.argument)
         return self._execute(step) if isinstance(step, Query) else self._lend(step)
 
 
 class AsyncJoinedRunner:
-    """`Joined` for asyncio. A sqlite3 connection belongs to its thread, so it is used in place."""
+    """`JoinedRunner` for asyncio.
+
+    A sqlite3 connection belongs to the thread that made it, so its statements block the event loop.
+    """
 
     def __init__(self, connection: object) -> None:
         self._execute: Callable[[Query], Awaitable[Rows]]
@@ -78,7 +84,7 @@ async def _execute_in_place(connection: sqlite3.Connection, query: Query) -> Row
 
 
 def _psycopg_connection(connection: object, kind: str) -> Any:
-    psycopg = sys.modules.get("psycopg")  # Whoever has one of its connections has imported it.
+    psycopg = sys.modules.get("psycopg")  # Any caller with a psycopg connection has imported it.
     if psycopg is None or not isinstance(connection, getattr(psycopg, kind)):
         given = f"{type(connection).__module__}.{type(connection).__name__}"
         raise TypeError(f"using() takes a psycopg.{kind} or a sqlite3.Connection, not {given}.")

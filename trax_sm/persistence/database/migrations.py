@@ -1,4 +1,7 @@
-"""Versioned changes to a package's tables, each applied once, under a lock."""
+"""Applies a package's SQL migrations, each once and under a lock.
+
+The table `trax_migration` is the ledger of those that have been applied.
+"""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -18,14 +21,14 @@ class Schema:
     dialect: Dialect
 
     def migrate(self) -> Operation[list[str]]:
-        """Apply the migrations that are missing, and name them."""
+        """Apply the SQL migrations that are missing, and return their names."""
         # Looking first means that an up-to-date database needs no lock and no right to create.
         if not (yield from self._missing()):
             return []
         return (yield from patiently(transaction(self._apply)))
 
     def verify(self) -> Operation[None]:
-        """Raise unless the database is at exactly this release's schema."""
+        """Raise StoreError unless the database has exactly this release's SQL migrations."""
         if missing := (yield from self._missing()):
             raise StoreError(
                 f"The database lacks migration {', '.join(missing)}. "
@@ -40,7 +43,7 @@ class Schema:
         return "\n".join(parts)
 
     def _migrations(self) -> dict[str, str]:
-        """Each migration's SQL, which ends by recording itself."""
+        """The SQL of each migration, by name, with a last statement that adds it to the ledger."""
         folder = files(self.package) / "sql" / self.dialect
         texts = {
             file.name.removesuffix(".sql"): file.read_text("utf-8") for file in folder.iterdir()

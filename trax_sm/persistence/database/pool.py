@@ -1,12 +1,12 @@
-"""A store's connections to Postgres, opened on demand and kept for reuse.
+"""A pool of Postgres connections, which are opened on demand and kept for reuse.
 
-psycopg_pool connects from background threads, with a back-off. A forked child has lost those
-threads, and during an outage each call waits out its whole timeout, for a while after the server
-is back too. Here the caller connects: a store works after a fork, fails at once and with the cause
-while the server is down, and works again as soon as it is up.
+We do not use psycopg_pool, because it connects from background threads with a back-off. A forked
+child loses those threads, and during an outage each call waits out its whole timeout, even for a
+while after the server is back. Here the caller connects. So a store works after a fork, fails at
+once with the cause while the server is down, and works again as soon as the server is up.
 
-A write whose connection breaks may have landed, so it is never sent again. Instead a connection is
-checked before a write is sent on it.
+A write whose connection breaks may have been committed, so it is never sent again. To make that
+rare, a connection that has been idle is tested before a write is sent on it.
 """
 
 import asyncio
@@ -66,12 +66,15 @@ L = TypeVar("L", _Link, _AsyncLink)
 
 
 def _may_repeat(query: Query, error: DatabaseError, tries: int) -> bool:
-    """Whether a statement that ran outside a transaction certainly changed nothing."""
+    """Whether to retry a failed statement that ran outside a transaction.
+
+    It is retried only if it certainly changed nothing.
+    """
     if isinstance(error, Disconnected):
         return query.statement.reads_only and tries == 1
     if isinstance(error, ReadOnly):
         return tries == 1
-    # Where the default isolation level is raised, this is how a compare-and-swap loses.
+    # If the server's default isolation level is raised, a lost compare-and-swap fails this way.
     return isinstance(error, Contention) and tries < 10
 
 
@@ -79,7 +82,8 @@ def _connection_settings(url: str, timeout: float) -> dict[str, Any]:
     try:
         given = conninfo_to_dict(url)
     except psycopg.Error:
-        raise StoreError("The Postgres URL cannot be parsed.") from None  # It holds a password.
+        # The cause may quote a password.
+        raise StoreError("The Postgres URL cannot be parsed.") from None
     defaults: dict[str, Any] = {
         "connect_timeout": max(2, round(timeout)),
         "keepalives_idle": 30,
@@ -94,7 +98,7 @@ def _connection_settings(url: str, timeout: float) -> dict[str, Any]:
 
 
 class _Pool(Generic[L]):
-    """The idle connections of one process."""
+    """The bookkeeping that the blocking and the async pool share: one process's idle links."""
 
     dialect: Dialect = "postgres"
 
@@ -109,7 +113,11 @@ class _Pool(Generic[L]):
         self._own()
 
     def _own(self) -> None:
-        """Start afresh in this process. Closing a parent's connection would end its session."""
+        """Start with an empty pool in this process.
+
+        After a fork, the parent's connections are kept but never used. Closing one, even by garbage
+        collection, would end the parent's session.
+        """
         self._inherited += self._idle
         self._idle = []
         self._process = os.getpid()
@@ -144,8 +152,9 @@ class _Pool(Generic[L]):
         return max(self._statement_timeout, _PATIENT_LIMIT if query.patient else 0)
 
     def _tune(self, link: L, backend: Rows) -> None:
-        # A pooler such as PgBouncer invents the process id that it announces. Behind one, the next
-        # statement may reach a server process that has not prepared it.
+        """Turn prepared statements on, unless the connection goes through a pooler."""
+        # A pooler such as PgBouncer announces an invented process id, which is how we notice it.
+        # Behind one, the next statement may reach a server process that has not prepared it.
         direct = backend == [(link.connection.info.backend_pid,)]
         link.connection.prepare_threshold = 1 if direct else None
 
@@ -159,10 +168,11 @@ class _Pool(Generic[L]):
 
 
 class Postgres(_Pool[_Link]):
-    """A server, shared by threads."""
+    """A pool of blocking connections, which threads may share."""
 
     def _own(self) -> None:
-        self._slots: SimpleQueue[None] = SimpleQueue()  # A semaphore, several times as fast.
+        # Used as a semaphore, since it is several times as fast as `threading.Semaphore`.
+        self._slots: SimpleQueue[None] = SimpleQueue()
         for _ in range(self._size):
             self._slots.put(None)
         super()._own()
@@ -229,7 +239,7 @@ class Postgres(_Pool[_Link]):
 
 
 class AsyncPostgres(_Pool[_AsyncLink]):
-    """A server, shared by tasks."""
+    """A pool of async connections, which the tasks of one event loop may share."""
 
     def _own(self) -> None:
         self._slots = asyncio.Semaphore(self._size)

@@ -1,8 +1,10 @@
-"""Running a query on a psycopg connection. Only a Postgres URL or connection loads this module.
+"""Runs queries on a psycopg connection, and translates psycopg's errors into ours.
+
+psycopg is optional, so this module is imported only for a Postgres URL or connection.
 
 Rows are read in binary. As text, a time depends on `DateStyle` and a float on `extra_float_digits`,
-and neither can be set on a host's connection or behind a pooler. A script of several statements
-can only be run as text, so the rows that its last one gives hold no time or float.
+and we cannot set either on the application's connection or behind a pooler. A script of several
+statements can only be run as text, so it must not return a time or a float.
 """
 
 from typing import Any
@@ -36,7 +38,9 @@ class Disconnected(DatabaseError):
 
 
 def failure(error: psycopg.Error, *, disconnected: bool = False) -> DatabaseError:
-    # Only the primary message: the detail and the context lines can quote a row's values.
+    """Our exception for one of psycopg's. `disconnected` says that the connection has closed."""
+    # Only the primary message is kept, because the detail and context lines can quote a row's
+    # values.
     message = f"{type(error).__name__}: {error.diag.message_primary or error}"
     if isinstance(error, SerializationFailure | DeadlockDetected):
         return Contention(message)
@@ -54,7 +58,7 @@ def _arguments(query: Query) -> tuple[str, list[object]]:
 
 
 def execute(connection: Connection[Any], query: Query) -> Rows:
-    """Run a query on a caller's connection."""
+    """Run a query on a connection that the application owns."""
     return fetch(RawCursor(connection, row_factory=tuple_row), query)
 
 
@@ -63,7 +67,10 @@ async def execute_async(connection: AsyncConnection[Any], query: Query) -> Rows:
 
 
 def lend(connection: Connection[Any], step: LendConnection) -> object:
-    """psycopg's block forbids a commit, and fails if the function has hidden a database error."""
+    """Call the step's function with the connection, inside psycopg's transaction block.
+
+    That block forbids a commit, and fails if the function has swallowed a database error.
+    """
     try:
         with connection.transaction():
             return call_blocking(step.function, connection)
@@ -80,6 +87,7 @@ async def lend_async(connection: AsyncConnection[Any], step: LendConnection) -> 
 
 
 def fetch(cursor: RawCursor[Any], query: Query) -> Rows:
+    """Run a query and return its rows. For a script, they are those of its last statement."""
     try:
         cursor.execute(*_arguments(query), binary=not query.statement.is_script)
         while cursor.nextset():

@@ -1,4 +1,7 @@
-"""The two loops that drive an operation: one blocks and one awaits."""
+"""Runners, which execute an operation by performing each step that it yields.
+
+`Runner` blocks and `AsyncRunner` awaits. `steps.py` explains what an operation is.
+"""
 
 import asyncio
 import time
@@ -14,6 +17,8 @@ T = TypeVar("T")
 
 
 class Database(Protocol):
+    """What a `Runner` needs of SQLite, Postgres or Django's connection."""
+
     dialect: Dialect
 
     def execute(self, query: Query) -> Rows: ...
@@ -22,6 +27,8 @@ class Database(Protocol):
 
 
 class AsyncDatabase(Protocol):
+    """What an `AsyncRunner` needs of SQLite or Postgres."""
+
     dialect: Dialect
 
     async def execute(self, query: Query) -> Rows: ...
@@ -76,11 +83,11 @@ class Runner:
         return drive(operation, self.perform)
 
     def may_be_rolled_back(self) -> bool:
-        """Whether what runs now is in a host's transaction, as it can be on a host's connection."""
+        """Whether operations now run inside the application's transaction, as under Django."""
         return False
 
     def after_commit(self, function: Callable[[], object]) -> None:
-        """Call the function now, or when the host's transaction has been committed."""
+        """Call the function once the application's transaction commits, or now if there is none."""
         function()
 
     def perform(self, step: object) -> object:
@@ -108,7 +115,10 @@ class Runner:
 
 
 class InPlaceRunner:
-    """Lets a coroutine await a `Runner`. It never suspends, so it needs no event loop."""
+    """Gives a blocking `Runner` the async interface, for a view that runs with no event loop.
+
+    Awaiting it never suspends.
+    """
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
@@ -126,7 +136,7 @@ class AsyncRunner:
         self._shielded: set[asyncio.Task[Any]] = set()
 
     async def run(self, operation: Operation[T], *, shielded: bool = False) -> T:
-        """A shielded operation runs to its end even if its caller is cancelled."""
+        """Run the operation. If `shielded`, it runs to its end even if the caller is cancelled."""
         if not shielded:
             return await drive_async(operation, self.perform)
         task = asyncio.create_task(drive_async(operation, self.perform))
@@ -138,6 +148,7 @@ class AsyncRunner:
         return False
 
     async def close(self) -> None:
+        """Wait for the shielded operations to finish, then close the database."""
         while self._shielded:
             await asyncio.wait(self._shielded)
         await self.database.close()

@@ -1,10 +1,10 @@
-"""Removes what deleted rows leave behind in SQLite's files."""
+"""Removes the text of deleted rows from SQLite's files, so that an erasure leaves no trace."""
 
 from trax_sm.persistence.database.statements import Dialect, Statement
 from trax_sm.persistence.database.steps import DatabaseError, Operation
 
-# `pragma secure_delete` would be cheaper, but it misses whatever a connection without it has freed,
-# such as the host's own. Only rebuilding the file leaves nothing but the live rows.
+# `pragma secure_delete` would be cheaper, but it misses pages freed by a connection that lacks the
+# setting, such as the application's own. Only rebuilding the file leaves nothing but live rows.
 _REBUILD = Statement("vacuum")
 _EMPTY_LOG = Statement("pragma wal_checkpoint(truncate)")
 

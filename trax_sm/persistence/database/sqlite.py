@@ -1,4 +1,4 @@
-"""SQLite, through one connection for each store: it has one writer at a time in any case."""
+"""Runs queries on SQLite. A store has one connection, since SQLite has one writer at a time."""
 
 import asyncio
 import math
@@ -34,6 +34,7 @@ _creating = threading.Lock()
 
 
 def failure(error: sqlite3.Error) -> DatabaseError:
+    """Our exception for one of sqlite3's."""
     message = f"{type(error).__name__}: {error}"
     if isinstance(error, sqlite3.IntegrityError):
         return Violation(message)
@@ -42,7 +43,7 @@ def failure(error: sqlite3.Error) -> DatabaseError:
 
 
 def execute(connection: sqlite3.Connection, query: Query) -> Rows:
-    """Run a query on this connection, whoever made it."""
+    """Run a query on any connection. A chain gets its own transaction if none is open."""
     parts = query.statement.sqlite
     try:
         cursor = connection.cursor()
@@ -51,7 +52,7 @@ def execute(connection: sqlite3.Connection, query: Query) -> Rows:
             rows: Rows = []
             for part in parts:
                 rows = cursor.execute(part, query.parameters).fetchall()
-                if cursor.description and not rows:  # An empty gate ends the chain.
+                if cursor.description and not rows:  # A condition that finds no row ends the chain.
                     break
             return rows
         with connection:  # Commits the chain, or rolls it back.
@@ -65,7 +66,7 @@ def perform(connection: sqlite3.Connection, call: Caller, step: Query | LendConn
     """Perform a step of a session, on the store's own connection."""
     if isinstance(step, Query):
         return execute(connection, step)
-    # Otherwise `with connection:` in the host's function would commit half of the work.
+    # Otherwise a `with connection:` in the application's function would commit half of the work.
     connection.set_authorizer(_forbid_ending_transactions)
     try:
         return call(step.function, connection)
@@ -83,7 +84,7 @@ def is_joinable(connection: sqlite3.Connection) -> bool:
         autocommit = getattr(connection, "autocommit", None) is True  # New in Python 3.12.
         return connection.in_transaction or not (autocommit or connection.isolation_level is None)
     except sqlite3.ProgrammingError:
-        return True  # It is closed, which its first statement reports as any other failure.
+        return True  # The connection is closed. Its first statement will report that.
 
 
 def execute_joined(connection: sqlite3.Connection, query: Query) -> Rows:
@@ -100,21 +101,22 @@ def execute_joined(connection: sqlite3.Connection, query: Query) -> Rows:
 
 def _create_private(path: str) -> None:
     """Create a missing file for its owner alone. SQLite gives its other files the same mode."""
-    # Closing a file drops the process's locks on it, so no thread may connect meanwhile.
-    # If the file exists there is nothing to do, and SQLite reports any other failure.
+    # Closing any descriptor of a file drops this process's locks on it, so no thread may connect
+    # meanwhile. If the file exists there is nothing to do, and SQLite reports any other failure.
     with _creating, suppress(OSError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
 
 
 class Sqlite:
-    """A database file, shared by threads under a lock."""
+    """One connection to a database file, which threads share under a lock."""
 
     dialect: Dialect = "sqlite"
 
     def __init__(self, path: str, timeout: float) -> None:
         if sqlite3.sqlite_version_info < (3, 35):
             raise StoreError(f"SQLite 3.35 or later is needed; this is {sqlite3.sqlite_version}.")
-        # Absolute, because it is opened again after a fork, perhaps from another directory.
+        # The path is made absolute, because it is reopened after a fork, perhaps from another
+        # directory.
         self.path = path if path == IN_MEMORY else os.path.realpath(path)
         self._timeout = timeout
         self._lock = threading.Lock()
@@ -149,7 +151,7 @@ class Sqlite:
             finally:
                 try:
                     connection.rollback()  # It does nothing unless a transaction was left open.
-                except sqlite3.ProgrammingError:  # A hook has closed it.
+                except sqlite3.ProgrammingError:  # A hook closed the connection.
                     self._connection = None
         except sqlite3.Error as error:
             raise failure(error) from error
@@ -186,7 +188,10 @@ class Sqlite:
 
 
 class AsyncSqlite:
-    """The same file, on a thread of its own, where no slow handler can hold up a lease renewal."""
+    """`Sqlite` for asyncio. Its statements run on a thread that no handler uses.
+
+    So a slow handler cannot delay the renewal of its own lease.
+    """
 
     dialect: Dialect = "sqlite"
 
@@ -209,7 +214,10 @@ class AsyncSqlite:
         self._threads.pop(os.getpid()).shutdown(wait=False)
 
     def _in_turn(self, work: Callable[[], T]) -> asyncio.Future[T]:
-        """Time spent queued behind a locked file counts, or each call would add its own wait."""
+        """Queue work for the thread, and fail it if the file stays locked past the timeout.
+
+        Time in the queue counts. Otherwise ten calls behind a locked file would take ten timeouts.
+        """
         deadline = time.monotonic() + self._timeout
 
         def unless_overdue() -> T:

@@ -1,11 +1,16 @@
-"""SQL that is written once and rendered for each database.
+"""SQL that is written once, and rendered for both Postgres and SQLite.
 
-A statement takes `:name` parameters, and may use the `{macros}` below. Several statements joined by
-semicolons are a chain: they land together or not at all, and give the rows of the last. A link that
-selects or ends in `returning` is a gate. Each later link tests `{chained}`, to act only if the gate
-before it gave a row. Postgres runs a chain as one statement, so a client that stalls never holds a
-lock. A statement without parameters that follows a `begin` is no chain, and just shares its round
-trip.
+A statement takes `:name` parameters, and may use the `{macros}` below.
+
+Several statements joined by semicolons are a *chain*, and each is a *link*. A chain is atomic, and
+returns the rows of its last link. A link that selects, or that ends in `returning`, is a
+*condition*. Later links say `where {chained}`, and so act only if the latest condition found a row.
+That is how a compare-and-swap takes a history entry and jobs along with it.
+
+Postgres runs a chain as a single statement, so a client that stalls never holds a lock.
+
+Statements that start with `begin` are a *script* and not a chain. They take no parameters, and only
+share a round trip.
 """
 
 import re
@@ -31,7 +36,8 @@ _MACROS: dict[Dialect, dict[str, str]] = {
         "{for_update}": "",
         "{json_texts}": "json_each",
         "{skip_locked}": "",
-        "{chained}": "true",  # A chain's links are run one by one, and stop at an empty gate.
+        # SQLite runs the links one by one, and stops at a condition that finds no row.
+        "{chained}": "true",
     },
 }
 # Quoted text and casts come first, so that nothing inside them is taken for syntax.
@@ -65,7 +71,7 @@ def _render(script: str, dialect: Dialect) -> tuple[list[str], tuple[str, ...]]:
 
 
 def _as_one(links: list[str]) -> str:
-    """A chain as one statement of Postgres."""
+    """Render a chain as a single Postgres statement, with a `with` clause for the earlier links."""
     texts, gate = [], "true"
     for number, link in enumerate(links):
         texts.append(link.replace("{chained}", gate))
@@ -77,6 +83,8 @@ def _as_one(links: list[str]) -> str:
 
 
 class SqlText(NamedTuple):
+    """A statement's SQL for each database, before its parameters and macros are rendered."""
+
     postgres: str
     sqlite: str
 
@@ -98,7 +106,10 @@ class Statement:
 
     @classmethod
     def verbatim(cls, text: str) -> "Statement":
-        """SQLite's own text of a definition. That of a trigger has semicolons, but is no chain."""
+        """A definition that was read from SQLite's own schema, to be run exactly as it is.
+
+        A trigger's definition holds semicolons, and must not be split into a chain.
+        """
         statement = cls("select 1")
         statement.sqlite = [text]
         return statement
@@ -109,7 +120,7 @@ class Statement:
 
 @dataclass(slots=True)
 class Query:
-    """The step that runs a statement and gives its rows. Outside a transaction it commits."""
+    """The step that runs a statement and returns its rows. Outside a transaction it commits."""
 
     statement: Statement
     parameters: Mapping[str, object]
@@ -117,7 +128,7 @@ class Query:
 
 
 def chain(*links: Query) -> Query:
-    """The queries as one chain. They share their parameters, so each need be given only once."""
+    """Join the queries into one atomic chain. A parameter that one gives is seen by all."""
     parameters: dict[str, object] = {}
     for link in links:
         parameters.update(link.parameters)
@@ -133,10 +144,10 @@ def _chained(*links: Statement) -> Statement:
 
 
 class Statements:
-    """A package's `sql/<file>`, with an attribute for each `-- name: attribute` heading in it.
+    """The statements in a package's `sql/<file>`. The heading `-- name: x` makes the attribute `x`.
 
     A statement that differs between the databases has two headings, which end in `(postgres)` and
-    `(sqlite)`. Each of `fragments` is SQL that stands in the file as `{its_name}`.
+    `(sqlite)`. Each keyword in `fragments` is SQL that replaces `{that_keyword}` in the file.
     """
 
     def __init__(self, file: str, package: str = "trax_sm.persistence", **fragments: str) -> None:

@@ -1,8 +1,11 @@
-"""What an operation may ask of its runner.
+"""Defines an operation, the steps that it may yield, and the errors that it may meet.
 
-An operation is a generator. It yields a step and is sent the step's result, or has the step's
-exception raised at that yield. It does no I/O itself, so one operation serves both databases, sync
-and async, and a test can pause or abandon it at any step.
+All storage logic is written as operations. An operation is a generator that does no I/O itself. It
+yields a step, such as a `Query`, and a runner sends back the step's result or raises the step's
+exception at that yield. So one operation serves both databases, sync and async, and a test can
+pause or abandon it at any step.
+
+A write has *landed* if it was committed.
 """
 
 import math
@@ -17,16 +20,20 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Session:
-    """Run an operation of only `Query` and `Lend` steps on one connection, and give its result."""
+    """The step that runs a nested operation on a single connection, as a transaction needs.
+
+    The nested operation may yield only `Query` and `LendConnection`.
+    """
 
     operation: "Operation[Any]"
 
 
 @dataclass(frozen=True, slots=True)
 class HostCall:
-    """Give `function(argument)`. While it runs, repeat `heartbeat` every `interval` seconds.
+    """The step that calls the application's `function(argument)`, outside any transaction.
 
-    After `deadline` seconds the heartbeat stops. The function runs on, and its result is given.
+    While the function runs, the runner repeats `heartbeat` every `interval` seconds to renew a
+    lease. The heartbeat stops after `deadline` seconds, but the function is not interrupted.
     """
 
     function: Callable[[Any], object]
@@ -38,14 +45,14 @@ class HostCall:
 
 @dataclass(frozen=True, slots=True)
 class LendConnection:
-    """Give `function(connection)`, inside the open transaction, which it is not allowed to end."""
+    """The step that calls `function(connection)` in the open transaction, which it may not end."""
 
     function: Callable[[Any], object]
 
 
 @dataclass(frozen=True, slots=True)
 class Pause:
-    """Wait before trying again."""
+    """The step that sleeps, as before a retry."""
 
     seconds: float
 
@@ -56,7 +63,10 @@ Rows: TypeAlias = list[tuple[Any, ...]]
 
 
 class StoreError(Exception):
-    """A store could not be opened or maintained. Draft calls answer `unavailable` instead."""
+    """Raised when a store cannot be opened, or when an operator's call on it fails.
+
+    A call on a draft never raises it. That returns a refusal with the code `unavailable`.
+    """
 
 
 class DatabaseError(StoreError):
@@ -68,15 +78,15 @@ class Contention(DatabaseError):
 
 
 class Violation(DatabaseError):
-    """A constraint or a trigger refused the writes. Nothing landed, and it would refuse again."""
+    """A constraint or a SQL trigger refused the writes. Nothing landed, and a retry would fail."""
 
 
 class ReadOnly(DatabaseError):
-    """The server refused a write, as after a failover. A new connection may reach one that can."""
+    """The server is read-only, as after a failover. A new connection may reach the new primary."""
 
 
 def blocking(function: Callable[[], T]) -> Operation[T]:
-    """Call a function that holds no lease. An async runner gives it a thread."""
+    """Call a function that may block, and that needs no lease. An async runner uses a thread."""
 
     def no_heartbeat() -> Operation[None]:
         yield from ()
@@ -86,7 +96,7 @@ def blocking(function: Callable[[], T]) -> Operation[T]:
 
 
 def patiently(operation: Operation[T]) -> Operation[T]:
-    """Run an operation whose statements may rightly take long, such as a migration or a scan."""
+    """Run an operation with a longer time limit on its statements, as for a SQL migration."""
     resume: Callable[[Any], Step] = operation.send
     answer: object = None
     while True:

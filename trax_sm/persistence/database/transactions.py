@@ -1,4 +1,4 @@
-"""Operations that make other operations atomic."""
+"""Runs an operation inside a transaction or a savepoint."""
 
 import random
 from collections.abc import Callable
@@ -19,7 +19,8 @@ from trax_sm.persistence.database.steps import (
 T = TypeVar("T")
 
 sql = Statements("transactions.sql")
-_jitter = random.SystemRandom()  # Forked processes would share a seeded one, and collide again.
+# Forked processes would share a seeded generator, and so collide again.
+_jitter = random.SystemRandom()
 
 
 def transaction(body: Callable[[], Operation[T]], *, attempts: int = 1) -> Operation[T]:
@@ -34,7 +35,7 @@ def transaction(body: Callable[[], Operation[T]], *, attempts: int = 1) -> Opera
 def transaction_from(
     begin: Statement, body: Callable[[Rows], Operation[T]], *, attempts: int = 1
 ) -> Operation[T]:
-    """`transaction`, opened by a script of the caller's. `body` is given the script's rows."""
+    """Like `transaction`, but opened by the script `begin`, whose rows are passed to `body`."""
     attempt, has_reconnected = 1, False
     while True:
         try:

@@ -1,5 +1,6 @@
-"""Stored drafts: a pure function decides a change, and one operation applies it.
+"""Reads and changes stored drafts.
 
-`rows` reads a draft, `changes` and `steps` decide, `applying` writes, and `writing` repeats the
-three until a change lands.
+Every call follows one path. `rows.py` loads the draft, a pure function built on `steps.py` and
+`changes.py` decides on a `DraftChange`, and `applying.py` writes that as one compare-and-swap.
+`writing.py` repeats those three if another writer came first.
 """

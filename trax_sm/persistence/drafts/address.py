@@ -1,4 +1,4 @@
-"""Which draft a caller asks for, and the checks made before the database is asked anything."""
+"""Identifies the draft that a call is about, and checks the call before the database is read."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from trax_sm.persistence.names import check_name
 
 @dataclass(slots=True)
 class DraftAddress:
-    """A draft, and who acts on it. Nothing in it has been checked."""
+    """A draft's owner, machine and id, and who is acting on it. `admit` validates them."""
 
     settings: DraftSettings
     owner: str
@@ -27,10 +27,11 @@ class DraftAddress:
 
     @property
     def acting(self) -> str:
+        """Who to name in the history: the actor, or else the owner."""
         return self.owner if self.actor is None else self.actor
 
     def admit(self, size: int = 0) -> Release:
-        """The release, if the caller may ask for this draft with a payload of `size` bytes."""
+        """Check the caller, the names and a payload of `size` bytes, and return the release."""
         release = admit_caller(self.settings, self.owner, self.machine, self.schema_hash)
         check_size(self.settings, size)
         check_name("owner", self.owner)
@@ -43,6 +44,7 @@ class DraftAddress:
 def admit_caller(
     settings: DraftSettings, owner: object, name: str, schema_hash: str | None
 ) -> Release:
+    """The machine's release, if the caller is signed in and has the same schema hash."""
     if owner is None or (isinstance(owner, str) and not owner.strip()):
         raise Refusal("unauthenticated", "Sign in first.")
     release = release_of(settings, name)
@@ -77,7 +79,7 @@ def text_size(text: object) -> int:
 
 
 def json_size(value: object) -> int:
-    """The value's size as JSON. What is not JSON has none, and is refused in its own turn."""
+    """The value's size as JSON, or 0 if it is not JSON. A later check refuses such a value."""
     return text_size(json_or_none(value))
 
 

@@ -1,4 +1,8 @@
-"""What a draft keeps beside its snapshot: forms, set-aside answers, and when each changed."""
+"""Tracks what a draft stores beside its snapshot: unfinished typing and set-aside answers.
+
+It also records the revision at which each page and form last changed. That lets two people edit
+different pages at once without a conflict.
+"""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -9,13 +13,15 @@ from trax_sm.ir.values import Json, JsonObject
 
 
 class AnswerTracking(NamedTuple):
-    """Four dicts, each by the name of a page or trigger. They follow renames together.
+    """Four dicts, keyed by the name of a page or trigger, which machine migrations rename together.
 
-    `pages` has two revisions for each page: those of its first and its last change. The first
-    identifies the page in the history, whatever it is later called.
-
-    `form_revisions` has two for each form: that of its last change, and that of the last step to
-    clear it, or 0. They outlast the form, so that a save which arrives late cannot bring it back.
+    Attributes:
+        forms: The unfinished typing of each form.
+        set_aside: The answers of pages that have left the journey's path.
+        pages: The revisions of each page's first and last change. The first one identifies the page
+            in the history, even after the page is renamed.
+        form_revisions: The revision of each form's last change, and that of the last step to clear
+            it, or 0. These outlast the typing, so that a late save cannot bring it back.
     """
 
     forms: JsonObject
@@ -24,7 +30,7 @@ class AnswerTracking(NamedTuple):
     form_revisions: dict[str, list[int]]
 
     def migrated(self, program: Program, version: int, set_aside: JsonObject) -> "AnswerTracking":
-        """These answers, stored at `version`, under today's names and with more set aside."""
+        """This tracking, stored at `version`, under today's names and with `set_aside` added."""
         answers = self
         if version != program.version:
             answers = AnswerTracking(*(migrate_answers(program, version, each) for each in self))
@@ -34,7 +40,10 @@ class AnswerTracking(NamedTuple):
         return self._replace(set_aside=self.set_aside | answers) if answers else self
 
     def answering(self, pages: Collection[str], revision: int) -> "AnswerTracking":
-        """An answer replaces its page's form and set-aside answer, so any form is newer than it."""
+        """Drop the typing and set-aside answers of pages that have just been answered.
+
+        So whenever a page has unfinished typing, that is newer than its answer.
+        """
         if not pages:
             return self
         set_aside = {name: answer for name, answer in self.set_aside.items() if name not in pages}
@@ -46,7 +55,7 @@ class AnswerTracking(NamedTuple):
         return self._replace(forms=forms, form_revisions=self.form_revisions | cleared)
 
     def keeping_form(self, trigger: str, form: Json, revision: int) -> "AnswerTracking":
-        """None drops the form."""
+        """Store a form's unfinished typing, or drop it if `form` is None."""
         forms = self.forms | {trigger: form}
         if form is None:
             del forms[trigger]
@@ -60,19 +69,21 @@ class AnswerTracking(NamedTuple):
         return trigger in self.form_revisions and self.form_revisions[trigger][0] > revision
 
     def changing(self, pages: Collection[str], revision: int) -> "AnswerTracking":
+        """Record that these pages' answers changed at `revision`."""
         if not pages:
             return self
         changed = {name: [self.identity(name) or revision, revision] for name in pages}
         return self._replace(pages=self.pages | changed)
 
     def identity(self, page: str) -> int | None:
+        """The revision at which the page first changed, which identifies it in the history."""
         return self.pages[page][0] if page in self.pages else None
 
     def has_changed_since(self, page: str, revision: int) -> bool:
         return page in self.pages and self.pages[page][1] > revision
 
     def kept_pages(self) -> list[int]:
-        """The identities of the pages that were not abandoned."""
+        """The identities of the pages whose answers have not been set aside."""
         return [first for name, (first, _) in self.pages.items() if name not in self.set_aside]
 
 

@@ -1,4 +1,4 @@
-"""Applies a change, as one compare-and-swap. Nothing else writes a draft."""
+"""Writes a `DraftChange` to the database as one compare-and-swap. Nothing else writes a draft."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -20,10 +20,10 @@ T = TypeVar("T")
 
 
 def apply(change: DraftChange, *, joined: bool = False) -> Operation[bool]:
-    """Whether the change landed. It does not if another writer came first.
+    """Write the change, and return False if another writer changed the draft first.
 
-    It takes one statement, unless a hook must share its transaction. `joined` says that a
-    transaction is already open. Raises Refusal if a hook refuses.
+    It takes one statement, unless an `on_enter` hook must share its transaction. `joined` says that
+    the application's transaction is already open. Raises Refusal if the hook refuses.
     """
     if on_enter := change.on_enter:
         both = _atomically(partial(_apply_and_call, change, on_enter), joined)
@@ -32,7 +32,8 @@ def apply(change: DraftChange, *, joined: bool = False) -> Operation[bool]:
         except (Refusal, DatabaseError):
             if on_enter.may_refuse:
                 raise
-        # If the transaction did commit after all, the compare-and-swap below loses to it.
+        # The hook failed, but this step cannot be refused. So write it with a job that retries the
+        # hook. If the transaction did commit after all, the compare-and-swap below loses to it.
         change = change._replace(added=(*change.added, on_enter.job))
     return bool((yield _query(change)))
 
@@ -65,6 +66,7 @@ def _apply_and_call(change: DraftChange, on_enter: OnEnter) -> Operation[bool]:
 
 
 def _query(change: DraftChange) -> Query:
+    """The whole change as one chain, whose other links run only if the draft's write succeeds."""
     change = with_files(change)
     old = change.before.row
     expected = {"old_revision": old.revision, "old_token": old.token}

@@ -1,4 +1,7 @@
-"""A change to a draft: its next row, its history entry and its jobs. Making one does no I/O."""
+"""`DraftChange`, which describes one atomic write of a draft, and the functions that build one.
+
+Nothing here does I/O.
+"""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -16,7 +19,7 @@ from trax_sm.persistence.names import uuid_of
 
 
 class HistoryRow(NamedTuple):
-    """A row of the history. `page` identifies a page that was answered."""
+    """A row of `trax_history`. If the step answered a page, `page` is that page's identity."""
 
     taken_at: float
     actor: str | None
@@ -29,9 +32,10 @@ class HistoryRow(NamedTuple):
 
 
 class OnEnter(NamedTuple):
-    """A hook to call in the change's transaction. If it `may_refuse`, its failure undoes that.
+    """An `on_enter` hook, to be called in the same transaction as the change.
 
-    Otherwise the change lands all the same, with `job` to call the hook again.
+    If `may_refuse`, a failure of the hook rolls the change back. Otherwise the change is written
+    anyway, along with `job`, which calls the hook again later.
     """
 
     hook: Hook
@@ -40,12 +44,22 @@ class OnEnter(NamedTuple):
 
 
 class DraftChange(NamedTuple):
-    """All of it lands or none, and only if the row is still as `before` found it.
+    """Everything that one write does. It is applied only if the row is still as `before` read it.
 
-    With no `after`, the draft is deleted. `submitted` closes the history of pages: those that it
-    identifies keep their inputs, and the others are blanked. `is_activity` resets the idle time.
-    `lock` must find a row for anything to land, `claim` writes the effect's claim, and `files`
-    the rows of uploads. `request` is the JSON that the claimed effect's handler will be given.
+    Attributes:
+        before: The draft as it was read.
+        after: The draft to store, or None to delete it.
+        step: The entry to add to the history.
+        submitted: On a commit or reset, the identities of the pages whose inputs stay in the
+            history. The inputs of the other pages are blanked.
+        added: The jobs to queue.
+        cancelled: The ids of the jobs to delete.
+        on_enter: The hook to call in the same transaction.
+        is_activity: Whether the write resets the draft's idle time.
+        lock: A query that must find a row, or nothing is written.
+        claim: A query that writes the effect's claim.
+        files: A query that writes the rows of the draft's uploads.
+        request: The claimed effect's request, as JSON, so that the files it refers to are kept.
     """
 
     before: LoadedDraft
@@ -68,6 +82,7 @@ class DraftChange(NamedTuple):
 
 
 def queue_of(machine: str) -> str:
+    """The name of the queue that holds the jobs of this machine's drafts."""
     return f"drafts:{machine}"
 
 
@@ -78,7 +93,11 @@ def rewrite(
     release: Release | None = None,
     may_refuse: bool = True,
 ) -> DraftChange:
-    """The change that stores this content, with its timers set. `release` is the one it is of."""
+    """The change that stores `content`, and moves the draft's timer job to match.
+
+    `release` is the release that the content belongs to, if not the one that read the draft. Unless
+    `may_refuse`, a timer whose rule fails does not stop the change.
+    """
     release = release or before.release
     if release:
         content = content._replace(timers=_set_timers(before, content, release, may_refuse))
@@ -93,7 +112,7 @@ def rewrite(
 
 
 def delete(before: LoadedDraft) -> DraftChange:
-    """The jobs of its hooks stay, since the steps that queued them did happen."""
+    """The change that deletes a draft. Its queued hooks stay, since their steps did happen."""
     row = before.row
     return DraftChange(before, None, cancelled=() if row.wake_at is None else (_timer_job(row).id,))
 
@@ -101,10 +120,11 @@ def delete(before: LoadedDraft) -> DraftChange:
 def with_hooks(
     change: DraftChange, *, may_refuse: bool, known: Collection[HookKind] = ()
 ) -> DraftChange:
-    """The change with the hooks of the state that its step enters.
+    """Add to the change the hooks of the state that its step enters.
 
-    `known` names hooks that another process has. A process that cannot know its hooks queues every
-    kind, and a worker drops those that the state turns out not to have.
+    `known` names hooks that this process lacks but another has, which are queued for a worker. A
+    process that has no list of hooks at all, such as an operator's command, queues every kind. The
+    worker then drops the kinds that the state does not have.
     """
     step, after = change.step, change.result
     assert step and after.release
@@ -137,12 +157,13 @@ def _set_timers(
     except Refusal:
         if may_refuse:
             raise
-        return timers._replace(wake_at=now)  # Its job will fail, and so show the fault.
+        # The timer's job will fail too, which shows an operator the fault.
+        return timers._replace(wake_at=now)
     return timers._replace(wake_at=alarm.due if alarm else None)
 
 
 def _timer_job(row: DraftRow) -> Job:
-    """A draft has one, for whichever of its timers is due first."""
+    """The draft's one timer job, which is due when the earliest of its timers is."""
     id = uuid_of("timer", row.owner, row.machine, row.id)
     return Job(id, queue_of(row.machine), "timer", row.state, row.id, owner=row.owner)
 

@@ -1,4 +1,4 @@
-"""The three ways to change a draft without an effect: advance, save and keep_form."""
+"""The calls that change a draft without an effect: `advance`, `save` and `keep_form`."""
 
 import hashlib
 from collections.abc import Sequence
@@ -54,12 +54,17 @@ def advance(
     request_id: str | None = None,
     by_server: bool = False,
 ) -> Operation[Draft]:
-    """Fire a trigger on the stored snapshot.
+    """Fire a trigger on the stored snapshot, and store the result.
 
-    With `token`, a draft that has since changed is a `conflict`; for a journey's page, only if that
-    page has. With `revision`, so is a change to this trigger's form, which the step may clear. A
-    repeated `request_id` returns the current draft and fires nothing. `by_server` opens server-only
-    edges.
+    Args:
+        trigger: The name of a trigger or a journey's page, or a `Trigger` instance.
+        input: The trigger's input, as JSON or a model. Leave it out with a `Trigger` instance.
+        token: The token of the draft that the person saw. If the draft has changed since, the call
+            is a `conflict`. For a journey's page, only a change to that page counts.
+        revision: The revision of the draft that the person saw. If the step would clear unfinished
+            typing that has changed since, the call is a `conflict`.
+        request_id: An idempotency key. Repeating it returns the current draft and fires nothing.
+        by_server: Whether server-only edges may be taken.
     """
     surplus = isinstance(trigger, Trigger) and input is not None
     name, given = (
@@ -97,7 +102,12 @@ def advance(
 
 
 def save(at: DraftAddress, wire: str | bytes, *, token: str | None = None) -> Operation[Draft]:
-    """Store as much of a snapshot as `autosave` allows. With no token it only creates."""
+    """Store a snapshot that the client made, as far as the machine's `autosave` allows.
+
+    Args:
+        wire: The snapshot, as `machine.serialize` writes it.
+        token: The draft's current token. Without one, a save can only create the draft.
+    """
     release = at.admit(text_size(wire))
     program = program_of(release.machine)
     if not program.autosave:
@@ -120,10 +130,15 @@ def save(at: DraftAddress, wire: str | bytes, *, token: str | None = None) -> Op
 def keep_form(
     at: DraftAddress, trigger: str, form: object, *, revision: int | None = None
 ) -> Operation[Draft]:
-    """Keep a trigger's half-typed input beside the snapshot, or drop it with None.
+    """Store a form's unfinished typing beside the snapshot.
 
-    It is not validated, no guard sees it, and the token stays as it is. With the `revision` of the
-    draft that was read, it is a `conflict` if this form has since been kept, dropped or cleared.
+    The typing is not validated, no guard sees it, and the draft's token stays the same.
+
+    Args:
+        trigger: The name of the trigger or page that the form is for.
+        form: The typing, as any JSON, or None to drop it.
+        revision: The revision of the draft that was read. If this form's typing has changed since,
+            the call is a `conflict`.
     """
     release = at.admit(json_size(form))
     check_named(trigger)
@@ -180,7 +195,7 @@ def _admit_saved(program: Program, wire: str | bytes, stored: Snapshot) -> Trans
     try:
         given = rehydrate(program, wire)
     except Refusal as refusal:
-        # The claim to a reserved state is refused first, whatever is wrong with its context.
+        # A reserved state is refused as such, even if its context is invalid too.
         invalid = refusal.rejected.code == "invalid-context"
         if invalid and orjson.loads(wire)["state"] in program.reserved:
             raise reserved from None

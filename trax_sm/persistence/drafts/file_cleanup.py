@@ -1,4 +1,4 @@
-"""The two jobs that delete uploads: one finds those that nothing names, and one removes bytes."""
+"""The two jobs that delete uploads: one finds a draft's unused files, and one deletes bytes."""
 
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import DraftAddress
@@ -15,16 +15,17 @@ from trax_sm.persistence.jobs.queue import Job
 
 
 def tidy(job: Job, at: DraftAddress) -> Operation[None]:
-    """Forget the draft's files that nothing names.
+    """Delete the rows of the draft's unused files, and queue jobs to delete their bytes.
 
-    That is written as a change to the draft. So a step that has just checked one of them loses its
-    compare-and-swap, and checks again.
+    The deletion is written as a change to the draft. So a step that has just checked one of those
+    files loses its compare-and-swap, and checks again.
     """
     now = at.settings.now()
-    # The files are read first, or one of a draft that is started meanwhile would look abandoned.
+    # The files are read before the draft. Otherwise a file of a draft that is started between the
+    # two reads would look abandoned.
     files = [FileRow(*each) for each in (yield sql.loose_files(**at.key))]
     row = yield from read_row(at.owner, at.machine, at.id)
-    if row.pending:  # Nothing but its outcome may write a pending draft.
+    if row.pending:  # Only the effect's outcome may write a pending draft.
         return (yield from queue.reschedule(job, now.timestamp() + GRACE))
     named = named_by(row)
     due = {
@@ -48,7 +49,7 @@ def tidy(job: Job, at: DraftAddress) -> Operation[None]:
 
 
 def delete_bytes(job: Job, settings: DraftSettings) -> Operation[bool]:
-    """Says whether they went. They stay if the host kept the file at the last moment."""
+    """Delete a file from storage, unless it was kept at the last moment. Return whether it went."""
     storage = uploads_of(settings).storage
     if is_forgotten := not (yield sql.find_file(file=job.subject)):
         yield from in_storage(lambda: storage.delete(job.subject))

@@ -1,4 +1,4 @@
-"""Which files a draft may name, and what a change means for them."""
+"""Tracks which uploaded files a draft refers to, and refuses forged references to files."""
 
 import orjson
 
@@ -17,22 +17,29 @@ from trax_sm.persistence.files.rows import listed, read_files, sql
 from trax_sm.persistence.jobs.queue import AT_ONCE, Job
 from trax_sm.persistence.names import uuid_of
 
-# How long a file that nothing names is kept, in seconds, since an open tab may yet name it.
+# The seconds for which a file that nothing refers to is kept, since an open tab may yet use it.
 GRACE = 24 * 60 * 60
 
 
 def named_by(row: DraftRow) -> set[str]:
+    """The ids of the files in a draft's context, unfinished typing and set-aside answers."""
     return ids_in(row.context, row.forms, row.set_aside)
 
 
 def tidying_job(owner: str, machine: str, id: str, due_at: float) -> Job:
-    """A draft has one. Each file that comes or goes puts it off, so all have had their grace."""
+    """The draft's one job for deleting unused files.
+
+    Each upload or removal postpones it, so that every file gets its full grace period.
+    """
     job_id = uuid_of("files", owner, machine, id)
     return Job(job_id, queue_of(machine), "files", "tidy", id, owner=owner, due_at=due_at)
 
 
 def with_files(change: DraftChange) -> DraftChange:
-    """The change, with a job for the files that it drops, and keeping those that the host sees."""
+    """Add to a change what it means for the draft's files.
+
+    Dropping a reference queues a cleanup. Giving one to a hook or a handler marks the file as kept.
+    """
     old, new = change.before.row, change.after and change.after.row
     if named_by(old) - (named_by(new) if new else set()):
         due_at = change.before.now.timestamp() + GRACE if new else AT_ONCE
@@ -44,15 +51,15 @@ def with_files(change: DraftChange) -> DraftChange:
 
 
 def _reaches_host(change: DraftChange) -> bool:
-    """Nothing tells us where a hook or an effect's handler has written a reference down."""
+    """Whether a hook or handler will see the draft, and so may copy its file references."""
     has_hook = change.on_enter or any(job.kind in HOOK_KINDS for job in change.added)
     return bool(has_hook or change.claim)
 
 
 def check_step(change: DraftChange) -> Operation[None]:
-    """Refuse a step that brings in a reference which is not just as this draft was given it.
+    """Refuse a step that brings in a file reference other than one issued for this draft.
 
-    A form is not checked, since it is no answer, and a refusal would lose the rest of its typing.
+    Unfinished typing is not checked. No rule reads it, and a refusal would lose the rest of it.
     """
     if not (change.step and change.after):
         return
@@ -63,7 +70,11 @@ def check_step(change: DraftChange) -> Operation[None]:
 
 
 def check_references(before: LoadedDraft, input: Json, *answers: JsonObject) -> Operation[None]:
-    """What the draft's answers already hold was checked when it came in."""
+    """Refuse any file reference in the input or answers that differs from the one issued.
+
+    A reference that the stored answers hold already was checked when it came in, and needs no
+    query.
+    """
     given = [("guard-failed", list(references_in(input)))]
     given += [("invalid-context", list(references_in(each))) for each in answers]
     if not (named := [reference for _, found in given for _, reference in found]):

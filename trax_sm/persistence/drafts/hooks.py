@@ -1,4 +1,4 @@
-"""Calling a host's hook for a draft that has entered a state."""
+"""Builds the `Entry` that a hook is given, and calls an `on_enter` hook in a transaction."""
 
 from dataclasses import replace
 from functools import partial
@@ -19,9 +19,10 @@ T = TypeVar("T")
 
 
 def entry_of(job: Job, machine: Machine) -> Entry[State]:
-    """The entry that a hook's job describes. Raises Refusal if the machine cannot read it.
+    """The `Entry` that a hook's job describes. Raises Refusal if the machine cannot read it.
 
-    The entry has happened, so a release that came since does not work out its total again.
+    The draft has already entered the state, so derived fields such as a total keep the values that
+    they had then, even if a later release changed their formula.
     """
     assert job.owner and job.payload
     program, entered = program_of(machine), orjson.loads(job.payload)["snapshot"]
@@ -40,7 +41,7 @@ def call_on_enter(hook: Hook, entry: Entry[State], current: Draft | None = None)
         outcome = yield LendConnection(
             lambda connection: hook(replace(entry, connection=connection))
         )
-        if isinstance(outcome, Declined):  # An effect's handler may return it too.
+        if isinstance(outcome, Declined):  # A hook may return it, as an effect's handler may.
             raise outcome
     except Declined as declined:
         raise refusal_with(current, "declined", str(declined)) from None

@@ -18,7 +18,7 @@ from trax_sm.persistence.results import Draft, History, HistoryEntry
 
 
 def start(at: DraftAddress) -> Operation[Draft]:
-    """Create the draft, or return the one that is there."""
+    """Create the draft at the machine's initial state, or return it if it exists already."""
 
     def decide(reading: LoadedDraft) -> DraftChange | None:
         if reading.row.exists:
@@ -29,16 +29,19 @@ def start(at: DraftAddress) -> Operation[Draft]:
 
 
 def load(at: DraftAddress) -> Operation[Draft]:
-    """Return the draft, migrated to the machine's version."""
+    """Return the draft, migrated to the machine's version. Any overdue timer fires first."""
     return (yield from write(at, at.admit(), lambda reading: None))
 
 
 def discard(
     at: DraftAddress, *, token: str | None = None, unless_committed: bool = False
 ) -> Operation[Draft]:
-    """Delete the draft with its history, and return it as it was.
+    """Delete the draft and its history, and return the draft as it was.
 
-    `unless_committed` refuses a draft that has been committed or has crossed an effect.
+    Args:
+        token: If given, a draft that has changed since this token is a `conflict`.
+        unless_committed: Refuse, as `draft-committed`, a draft that is in a committed state or has
+            taken an effect.
     """
     release = at.admit()
     program = program_of(release.machine)

@@ -1,4 +1,4 @@
-"""Reading many drafts, in pages that are bounded in bytes as well as in rows."""
+"""Lists and searches drafts, in batches that are limited in size as well as in number."""
 
 import base64
 from datetime import timedelta
@@ -27,7 +27,7 @@ _MAX_LIMIT = 2**62
 
 
 class Batch(NamedTuple):
-    """Rows in order, each with any further columns that its statement gave."""
+    """Some draft rows. `further` holds, for each, any extra columns that the query returned."""
 
     rows: list[DraftRow]
     further: Rows
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 def read_batch(
     statement: Statement, order: str, limit: int, /, **parameters: object
 ) -> Operation[Batch]:
-    """Up to `limit` rows, and no more once they have passed `PAGE_CHARACTERS` together."""
+    """Read up to `limit` rows, stopping early once they pass `PAGE_CHARACTERS` together."""
     bounded = _bounded(statement, order)
     found = yield bounded(**parameters, limit=limit + 1, characters=PAGE_CHARACTERS)
     taken, width = found[:limit], len(DraftRow._fields)
@@ -49,6 +49,7 @@ def read_batch(
 
 @cache
 def _bounded(statement: Statement, order: str) -> Statement:
+    """Wrap the statement so that the database cuts the batch short, and counts all its rows."""
     size = "length(context) + length(forms) + length(set_aside)"
     return Statement(
         f"""select * from (
@@ -70,7 +71,15 @@ def list_drafts(
     after: str | None = None,
     schema_hash: str | None = None,
 ) -> Operation[DraftPage]:
-    """An owner's drafts of one machine, in order of id: all, or a page that follows `after`."""
+    """List one owner's drafts of one machine, in order of id.
+
+    Args:
+        owner: Whose drafts to list.
+        machine: The machine's id.
+        limit: The most drafts to return. With None, all of them are returned.
+        after: The `next` of the previous page.
+        schema_hash: The client's schema hash. Any other than the machine's is `schema-mismatch`.
+    """
     release = admit_caller(settings, owner, machine, schema_hash)
     check_name("owner", owner)
     if after is not None:
@@ -100,9 +109,16 @@ def search_drafts(
     limit: int = _PAGE_ROWS,
     after: str | None = None,
 ) -> Operation[SearchPage]:
-    """Every owner's drafts of one machine that are in `state` and have been idle for `idle_for`.
+    """List every owner's drafts of one machine, in order of state, owner and id.
 
-    It is for staff: it checks no owner. The order is by state, owner and id.
+    This is for staff, and checks nobody's rights.
+
+    Args:
+        machine: The machine's id.
+        state: Only the drafts in this state, given as its class or its name.
+        idle_for: Only the drafts that nobody has written for this long.
+        limit: The most drafts to return.
+        after: The `next` of the previous page.
     """
     release = release_of(settings, machine)
     name = None if state is None else _state_name(release, state)

@@ -1,4 +1,4 @@
-"""Whether a caller may change a draft: its token, a pending effect, and server-only edges."""
+"""The checks that a draft must pass before a call may change it. Each raises Refusal."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,10 @@ from trax_sm.persistence.results import in_progress, refusal_with
 
 
 def check_writable(reading: LoadedDraft, token: str | None, page: str | None = None) -> None:
-    """Refuse a missing or pending draft, and then any token but its own. None stands for its own.
+    """Refuse a draft that is missing or pending, or a token that is out of date.
 
-    For a step that answers `page`, an older token is good until that page changes.
+    A token of None is not checked. For a step that answers `page`, an older token is accepted as
+    long as that page has not changed since.
     """
     content = reading.content
     if not reading.row.exists:
@@ -29,7 +30,11 @@ def check_writable(reading: LoadedDraft, token: str | None, page: str | None = N
 
 
 def check_form_unchanged(reading: LoadedDraft, trigger: str, revision: int | None) -> None:
-    """A revision that this draft has not reached is that of an earlier draft with its id."""
+    """Refuse if this form's unfinished typing has changed since `revision`.
+
+    A revision above the draft's own comes from an earlier draft with the same id, and is refused
+    too.
+    """
     if revision is not None and (
         revision > reading.row.revision
         or reading.content.answers.has_form_changed_since(trigger, revision)
@@ -52,11 +57,13 @@ def check_revision(revision: object) -> None:
 
 
 def check_open_to(edges: Sequence[Edge], by_server: bool) -> None:
+    """Refuse a client's call if all of these edges are server-only."""
     if not by_server and all(edge.server_only for edge in edges):
         raise Refusal("server-only", "Only the server can take this step.")
 
 
 def check_takes_form(program: Program, snapshot: Snapshot, trigger: str) -> None:
+    """Refuse typing for an unknown trigger, or for one that a committed draft cannot take."""
     if not isinstance(trigger, str) or trigger not in program.triggers:
         raise Refusal("no-transition", "This flow has no such trigger.")
     if snapshot.state in program.committed and trigger not in program.routes[snapshot.state]:

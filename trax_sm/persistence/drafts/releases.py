@@ -1,4 +1,4 @@
-"""What a host registers with `Drafts`: its machines, handlers and hooks, checked once."""
+"""Holds the machines, handlers and hooks that are passed to `Drafts`, and validates them."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
@@ -16,14 +16,17 @@ from trax_sm.persistence.handlers import Handler, Hook
 from trax_sm.persistence.settings import Terms, takes_arguments
 
 HookKind: TypeAlias = Literal["on_enter", "after_enter"]
-# By a state's class, or by its name for a machine that has no classes.
+# The key is a state's class, or its name for a machine that has no classes.
 HooksByState: TypeAlias = Mapping[Any, Hook]
 
 HOOK_KINDS: tuple[HookKind, ...] = ("on_enter", "after_enter")
 
 
 class Release(NamedTuple):
-    """A machine, and the hooks of its states. They are None if this process cannot know them."""
+    """A machine as this process runs it, with the hooks of its states.
+
+    `hooks` is None in a process that was not told of any, such as an operator's command.
+    """
 
     machine: Machine
     hooks: Mapping[tuple[HookKind, str], Hook] | None = None
@@ -37,7 +40,10 @@ class Release(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class DraftSettings:
-    """`joined` says that calls run inside a transaction of the host's."""
+    """The arguments of `Drafts`, validated. Durations are in seconds.
+
+    `joined` says that calls run inside the application's own transaction.
+    """
 
     releases: Mapping[str, Release]
     handlers: Mapping[str, Handler]
@@ -65,6 +71,7 @@ class DraftSettings:
 
 
 def by_id(machines: Iterable[Machine]) -> dict[str, Machine]:
+    """The machines by their ids. Raises if one is not a built machine, or if two share an id."""
     if isinstance(machines, Machine):
         raise TypeError(f"Pass a list of machines, as in [{machines.id}].")
     found: dict[str, Machine] = {}
@@ -79,6 +86,7 @@ def by_id(machines: Iterable[Machine]) -> dict[str, Machine]:
 def releases_of(
     machines: Iterable[Machine], hooks: Mapping[HookKind, HooksByState]
 ) -> dict[str, Release]:
+    """Each machine with the hooks of its own states, by the machine's id."""
     known = by_id(machines)
     found: dict[str, dict[tuple[HookKind, str], Hook]] = {id: {} for id in known}
     for kind, by_state in hooks.items():
@@ -100,7 +108,7 @@ def _has_state(machine: Machine, state: type[State] | str) -> bool:
 def check_functions(
     settings: DraftSettings, *, can_await: bool, has_async_connection: bool
 ) -> None:
-    """Refuse now a handler or a hook that would fail when it is called."""
+    """Raise DefinitionError for a handler or hook that is missing or could never be called."""
     for machine, hooks in settings.releases.values():
         for effect in sorted(program_of(machine).effects):
             handler = settings.handlers.get(effect)
@@ -119,7 +127,11 @@ def check_functions(
 
 
 def check_uploads(settings: DraftSettings, *, can_await: bool) -> None:
-    """Only a SQLite file tells us of a folder that lasts as long, and that every process sees."""
+    """Raise if the uploads are misconfigured, or if a machine takes files and has no storage.
+
+    Only a SQLite file implies a default folder. With any other database, we cannot guess a place
+    that is as durable and that every process can reach.
+    """
     if (uploads := settings.uploads) is not None:
         if not isinstance(uploads, Uploads):
             raise TypeError('uploads must be an Uploads, as in Uploads("/var/lib/uploads").')

@@ -1,4 +1,4 @@
-"""A row of snapshot_draft, and what it holds once a release has read it."""
+"""Reads a row of `snapshot_draft`, and parses and migrates it into a `LoadedDraft`."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -30,7 +30,7 @@ sql = Statements(
 
 
 class DraftRow(NamedTuple):
-    """The columns, with JSON as text. A draft that is not stored has a row with no token."""
+    """A draft's columns, with JSON as text. A blank `token` means that no draft is stored."""
 
     owner: str
     machine: str
@@ -57,7 +57,7 @@ class DraftRow(NamedTuple):
 
     @property
     def wake_at(self) -> float | None:
-        """When the draft's timer job is due. A pending draft has none: no timer overtakes it."""
+        """When the draft's timer job is due. Timers wait while an effect is pending."""
         return Timers.parse(self.timers).wake_at if self.timers and not self.pending else None
 
     def stored_snapshot(self) -> Snapshot:
@@ -66,7 +66,11 @@ class DraftRow(NamedTuple):
 
 
 class DraftContent(NamedTuple):
-    """What a row holds, parsed. `pending` is a claim's key, and `requests` stays JSON text."""
+    """A row's columns, parsed.
+
+    `pending` is the idempotency key of an unsettled claim. `requests` holds the recent request ids,
+    and stays JSON text because few calls read it.
+    """
 
     snapshot: Snapshot
     token: str
@@ -78,7 +82,7 @@ class DraftContent(NamedTuple):
     last_step: LastStep | None
 
     def following(self, row: DraftRow) -> DraftRow:
-        """The row that replaces this one, to hold this content."""
+        """The next revision of `row`, holding this content."""
         snapshot, answers = self.snapshot, self.answers
         # Each form is kept as text, because jsonb would reorder its keys.
         forms = {trigger: _text(form) for trigger, form in answers.forms.items()}
@@ -105,7 +109,10 @@ class DraftContent(NamedTuple):
 
 
 class LoadedDraft(NamedTuple):
-    """A draft as one release reads it at one moment. With no release, it is as it was stored."""
+    """A draft's row, and its content as `release` reads it at the time `now`.
+
+    If `release` is None, the content is exactly as it was stored.
+    """
 
     row: DraftRow
     content: DraftContent
@@ -114,7 +121,7 @@ class LoadedDraft(NamedTuple):
 
     @property
     def draft(self) -> Draft:
-        """What a caller is given. Raises Refusal if no draft is stored."""
+        """The public `Draft`. Raises Refusal if none is stored, or if it cannot be shown."""
         if not self.row.exists:
             raise not_found()
         content, answers = self.content, self.content.answers
@@ -136,6 +143,7 @@ class LoadedDraft(NamedTuple):
 
 
 def read_row(owner: str, machine: str, id: str, ttl: float | None = None) -> Operation[DraftRow]:
+    """The draft's row, or a blank one if none is stored. `ttl` decides its `expired`."""
     rows = yield sql.read_draft(owner=owner, machine=machine, id=id, ttl=ttl)
     return DraftRow(*rows[0]) if rows else DraftRow(owner, machine, id)
 
@@ -158,7 +166,7 @@ def open_row(row: DraftRow, release: Release, now: datetime) -> LoadedDraft:
 
 
 def as_stored(row: DraftRow, now: datetime) -> LoadedDraft:
-    """The row with no machine's help, for a change that leaves its snapshot alone."""
+    """Parse the row without a machine, for a change that leaves its snapshot alone."""
     return LoadedDraft(row, _content(row, row.stored_snapshot(), _answers(row)), None, now)
 
 
@@ -167,7 +175,7 @@ def parse_forms(text: str) -> JsonObject:
 
 
 def stored_time(stored: datetime | float) -> datetime:
-    """A time by the database's clock, which SQLite keeps as seconds."""
+    """Convert a time from the database into a UTC datetime. SQLite stores times as seconds."""
     if isinstance(stored, datetime):
         return stored.astimezone(UTC)
     return datetime.fromtimestamp(round(stored, 3), UTC)
@@ -183,6 +191,7 @@ def _rehydrate(machine: Machine, row: DraftRow) -> Rehydrated:
 
 
 def _has_other_values(row: DraftRow, rehydrated: Rehydrated) -> bool:
+    """Whether loading changed the draft's values, beyond adding fields that are None."""
     snapshot = rehydrated.snapshot
     if snapshot.version == row.version:
         return bool(rehydrated.set_aside)

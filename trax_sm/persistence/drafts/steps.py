@@ -1,4 +1,4 @@
-"""Deciding a step: from a draft and what the engine made of it, to a change. It does no I/O."""
+"""Turns a step that the engine has accepted into the `DraftChange` that stores it, with no I/O."""
 
 from datetime import UTC, datetime
 
@@ -25,7 +25,10 @@ def take_step(
     request_id: str | None = None,
     may_refuse: bool = True,
 ) -> DraftChange:
-    """The change that stores a step, without its hooks. A save has no edge."""
+    """The change that stores a step and its history entry. `with_hooks` adds the hooks.
+
+    `moved` is the engine's result. For a save, `edge` is None.
+    """
     assert before.release
     program, old = program_of(before.release.machine), before.content
     revision, now = before.row.revision + 1, before.now.timestamp()
@@ -50,7 +53,7 @@ def take_step(
         answers.identity(page) if page else None,
     )
 
-    # A reset starts a new lineage, so that no page of an old tab lands in the new application.
+    # A reset starts a new lineage of tokens, so that an old tab cannot write into the fresh draft.
     is_new = not before.row.exists or (edge and edge.resets)
     submitted = None
     if edge and edge.resets:

@@ -1,4 +1,4 @@
-"""When the timers of a draft's state are due. Times are seconds since 1970, by the host's clock."""
+"""Works out when a draft's timers are due, in seconds since 1970 by the application's clock."""
 
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -12,21 +12,28 @@ from trax_sm.persistence.drafts.releases import HookKind, Release
 
 
 class StartedTimer(NamedTuple):
-    """When a timer began to count, and the hooks of its targets, for a process that lacks them."""
+    """When one timer began to count.
+
+    `hooks` lists the hooks of each target state, so that a process which lacks them can still queue
+    them when it fires the timer.
+    """
 
     started: float
     hooks: dict[str, list[HookKind]]
 
 
 class Alarm(NamedTuple):
+    """A timer's edge, and the time at which it is due."""
+
     due: float
     edge: Edge
 
 
 class Timers(NamedTuple):
-    """What a row keeps of its state's timers. A trigger names one in every release.
+    """The running timers of a draft's state, as its row stores them.
 
-    `stepped_at` is the time of the draft's last step, and `wake_at` that of its first alarm.
+    Timers are keyed by trigger, since that stays the same between releases. `stepped_at` is the
+    time of the draft's last step, and `wake_at` is when its earliest timer is due.
     """
 
     by_trigger: dict[str, StartedTimer]
@@ -45,9 +52,9 @@ class Timers(NamedTuple):
         return orjson.dumps(self, default=list).decode() if self.by_trigger else None
 
     def started(self, release: Release, state: str, now: float) -> "Timers":
-        """With every timer of the state running. One that the draft has not met starts now.
+        """These timers, with any of the state's that was not yet running started at `now`.
 
-        A timer that this release lacks is kept, for another release that runs beside it.
+        A stored timer that this release lacks is kept, for another release that runs beside it.
         """
         by_trigger = dict(self.by_trigger)
         for edge in timer_edges(release, state):
@@ -58,13 +65,13 @@ class Timers(NamedTuple):
         return Timers(by_trigger, self.stepped_at or now, self.wake_at)
 
     def first_alarm(self, release: Release, snapshot: Snapshot) -> Alarm | None:
-        """The earliest of the started timers. Raises Refusal if one of their rules fails."""
+        """The started timer that is due first. Raises Refusal if a timer's rule fails."""
         alarms = []
         for edge in timer_edges(release, snapshot.state):
             assert edge.timer
             started = datetime.fromtimestamp(self.by_trigger[edge.trigger].started, UTC)
             if due := edge.timer.due(snapshot.context, started):
-                # A step that moves a deadline into the past still comes before the timer.
+                # If a step moves a deadline into the past, the timer still fires after that step.
                 alarms.append(Alarm(max(due.timestamp(), self.stepped_at), edge))
         return min(alarms, key=lambda alarm: alarm.due, default=None)
 

@@ -1,10 +1,11 @@
-"""A draft's token, which changes with every step and is never used twice.
+"""Makes and compares a draft's tokens. A token changes with every step, and is never reused.
 
-A draft's first token is random, and names its lineage. Each later one adds the revision that issued
-it and a random part. So an old token tells how much of the draft its holder has seen.
+A draft's first token is random, and is called its *lineage*. Each later token has the shape
+`lineage-revision-random`, so an old token tells how much of the draft its holder has seen.
 
-A migration that changes a draft's values adds a digest of them, after a dot. So nobody submits or
-pays for values that they were not shown, and a load need not write to say so.
+If a machine migration changes a draft's values, the token gains a dot and a digest of the new
+values. So nobody submits or pays for values that they were not shown, and a load can change the
+token without writing.
 """
 
 import re
@@ -33,7 +34,7 @@ def migrated_token(token: str, context: JsonObject) -> str:
 
 
 def revision_seen(token: object, current: str) -> int | None:
-    """The revision that issued a token, or None if the current one does not follow from it."""
+    """The revision that issued `token`, or None if it is not an ancestor of `current`."""
     given = _TOKEN.fullmatch(_as_issued(token)) if isinstance(token, str) else None
     latest = _TOKEN.fullmatch(_as_issued(current))
     if not (given and latest and given[1] == latest[1]):

@@ -1,4 +1,4 @@
-"""Uploading a file to a draft, reading it back, and saying whether the host's records name it."""
+"""The calls on a draft's files: `upload`, `open_file`, `keep_file` and `release_file`."""
 
 import re
 from collections.abc import Callable
@@ -35,7 +35,7 @@ _LEAST_COUNTED = 100_000
 
 
 class UploadBox(NamedTuple):
-    """The place in a form that a file is for."""
+    """The field that a file is being uploaded for, which sets its limits and words its errors."""
 
     field: FormField
     path: Path
@@ -65,10 +65,16 @@ class UploadBox(NamedTuple):
 def upload(
     at: DraftAddress, trigger: str, field: str, name: str, file: IO[bytes]
 ) -> Operation[Uploaded]:
-    """Store a file for a field of a trigger's input, and give the reference to answer it with.
+    """Store a file, and return the reference to put in a trigger's input.
 
-    `field` is a dotted path, such as "costs.0.receipt". `file` is binary and can seek. The draft
-    does not change, and a file that it does not name within a day is deleted.
+    The draft itself does not change. A file that the draft does not refer to within a day is
+    deleted.
+
+    Args:
+        trigger: The name of the trigger or page whose input will refer to the file.
+        field: The field's dotted path in that input, such as `"costs.0.receipt"`.
+        name: The file's name. Its extension gives the media type.
+        file: The bytes, as a binary file that can seek.
     """
     release = at.admit()
     check_named(trigger)
@@ -106,7 +112,10 @@ def _scan(uploads: Uploads, made: Upload, file: IO[bytes], path: Path) -> Operat
 
 
 def _store(at: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Operation[None]:
-    """The row and its job come first, so that no crash leaves bytes that nothing will delete."""
+    """Write the file's row and its cleanup job, and then its bytes.
+
+    In that order, a crash never leaves bytes that nothing will delete.
+    """
     storage, now = uploads_of(at.settings).storage, at.settings.now().timestamp()
     columns = made.model_dump(exclude={"id"})
     yield chain(
@@ -115,13 +124,17 @@ def _store(at: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Ope
     )
     file.seek(0)
     yield from in_storage(lambda: storage.save(made.id, file))
-    if not (yield sql.find_file(file=made.id)):  # Its draft was deleted while the bytes travelled.
+    # The draft was erased while the bytes were being saved.
+    if not (yield sql.find_file(file=made.id)):
         yield from in_storage(lambda: storage.delete(made.id))
         raise Refusal("not-found", "There is no such draft.")
 
 
 def open_file(at: DraftAddress, file: Upload | str) -> Operation[OpenedFile]:
-    """Open a file that was uploaded to this draft, by its reference or its id. Close it after."""
+    """Open a file that was uploaded to this draft, given its `Upload` or its id.
+
+    Any other file is `not-found`. Close the result's `file` when you are done.
+    """
     row = yield from _own_file(at, file)
     uploads = uploads_of(at.settings)
     opened = yield from in_storage(lambda: uploads.open(row.id))
@@ -129,9 +142,9 @@ def open_file(at: DraftAddress, file: Upload | str) -> Operation[OpenedFile]:
 
 
 def keep_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
-    """Say that a record of yours names this file, so that it outlives the draft.
+    """Mark a file as kept, so that it outlives the draft. Call it if your records refer to it.
 
-    A file that has reached one of your hooks or effect handlers is kept already.
+    A file whose reference has been given to one of your hooks or effect handlers is kept already.
     """
     yield from _own_file(at, file)
     yield sql.mark_files(**at.key, files=listed([_id_of(file)]), is_kept=True)
@@ -140,7 +153,7 @@ def keep_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
 
 
 def release_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
-    """Say that no record of yours names this file. It goes once the draft does not name it."""
+    """Undo `keep_file`. The file is then deleted once the draft no longer refers to it."""
     row = yield from _own_file(at, file)
     due_at = at.settings.now().timestamp() + GRACE
     yield chain(
@@ -157,6 +170,7 @@ def uploads_of(settings: DraftSettings) -> Uploads:
 
 
 def in_storage(call: Callable[[], T]) -> Operation[T]:
+    """Make a blocking call on the file storage. Any failure is logged, and is `unavailable`."""
     try:
         return (yield from blocking(call))
     except Exception:

@@ -1,4 +1,4 @@
-"""The loop of every call on a draft: read it, decide, apply, and start again if another won."""
+"""The compare-and-swap loop behind every call on a draft: read, decide, write, and retry."""
 
 import random
 from collections.abc import Callable
@@ -24,18 +24,22 @@ from trax_sm.persistence.results import Draft
 
 T = TypeVar("T")
 
-# Each loss is another writer's success. With the pauses between them, these last about 20 seconds.
+# A try fails only because another writer succeeded. With their pauses, these take about 20 seconds.
 TRIES = range(32)
 _LONGEST_PAUSE = 2.0
 _MAX_TIMERS_AT_ONCE = 1000
 
-_jitter = random.SystemRandom()  # Forked processes would share a seeded one, and collide again.
+# Forked processes would share a seeded generator, and so collide again.
+_jitter = random.SystemRandom()
 
 
 def write(
     at: DraftAddress, release: Release, decide: Callable[[LoadedDraft], DraftChange | None]
 ) -> Operation[Draft]:
-    """Apply what `decide` makes of the draft as it now is, if anything, and give the result."""
+    """Load the draft, apply the change that `decide` returns, and return the resulting draft.
+
+    If `decide` returns None, nothing is written. It is called again whenever another writer wins.
+    """
 
     def try_once() -> Operation[Draft | None]:
         row = yield from read_row(at.owner, at.machine, at.id, at.settings.ttl)
@@ -55,9 +59,10 @@ def write(
 def until_it_lands(
     try_once: Callable[[], Operation[T | None]], *, joined: bool = False
 ) -> Operation[T]:
-    """Repeat an operation that gives None when it loses a race, with growing random pauses."""
+    """Repeat an operation that returns None when it loses a race, with growing random pauses."""
     for losses in TRIES:
-        if losses > 1 and not joined:  # In a host's transaction, a pause would hold its locks.
+        # A pause would hold the locks of the application's transaction.
+        if losses > 1 and not joined:
             yield Pause(_jitter.uniform(0, min(0.001 * 2**losses, _LONGEST_PAUSE)))
         if (result := (yield from try_once())) is not None:
             return result
@@ -67,13 +72,13 @@ def until_it_lands(
 def catch_up(
     settings: DraftSettings, release: Release, row: DraftRow
 ) -> Operation[LoadedDraft | None]:
-    """The draft as time has left it: its overdue timers have fired, and it is gone if it expired.
+    """Load the row, firing its overdue timers and deleting it if it has expired.
 
-    Gives None if another writer came first.
+    Returns None if another writer came first.
     """
     now = settings.now()
     has_expired = row.expired and not row.pending and row.version <= release.machine.version
-    # An expired draft goes even if it is unreadable, but not before a timer that is due.
+    # An expired draft is deleted even if it is unreadable, but any due timer fires first.
     if not has_expired or (row.wake_at is not None and row.wake_at <= now.timestamp()):
         reading = yield from _fire_timers(settings, open_row(row, release, now))
         if reading is None or not has_expired:

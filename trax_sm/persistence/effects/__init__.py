@@ -1,1 +1,5 @@
-"""Exactly-once effects: their claims, the attempts at them, and their outcomes."""
+"""Runs effects, such as charging a card, so that exactly one outcome is recorded for each.
+
+`claims.py` has the leases and attempts. `sending.py` uses them for a draft's effect, and `once.py`
+for any other action.
+"""

@@ -1,7 +1,8 @@
-"""Whether the running release's handler may be given a claimed step, and what it is given.
+"""Builds the `EffectCall` for a handler, and refuses to if a deploy would change its values.
 
-The handler is today's code, so it reads today's classes. It is called only if the claimed values
-fit those as they are. Anything else could put another amount under a key that was already used.
+After a deploy, the handler is the new release's code and reads the new release's classes. It is
+called only if the claimed values fit those classes unchanged. Otherwise a retry could send another
+amount under an idempotency key that was already used.
 """
 
 from copy import deepcopy
@@ -24,9 +25,9 @@ from trax_sm.persistence.handlers import EffectCall
 def call_for(
     step: ClaimedStep, running: Machine, key: str, owner: str, id: str
 ) -> EffectCall[State]:
-    """The first attempt's call. It has copies, so nothing that a handler changes reaches the draft.
+    """The call for attempt 1. It holds copies, so a handler cannot change the draft through it.
 
-    Raises Refusal, with the reason, if this release's handler must not be called.
+    Raises Refusal, with the reason, if the running release's handler must not be called.
     """
     snapshot = _unchanged_snapshot(step, running)
     edge, request = _edge_and_request(step, running, snapshot.state)
@@ -50,7 +51,7 @@ def _unchanged_snapshot(step: ClaimedStep, running: Machine) -> Snapshot:
 
 
 def _edge_and_request(step: ClaimedStep, running: Machine, state: str) -> tuple[Edge, JsonObject]:
-    """An edge of the running machine that shows its handler to take this request."""
+    """Find the running machine's edge for this effect, and the request as that edge reads it."""
     if step.machine is running:
         return step.edge, deepcopy(step.request)
     program, trigger = program_of(running), step.edge.trigger
@@ -58,7 +59,7 @@ def _edge_and_request(step: ClaimedStep, running: Machine, state: str) -> tuple[
     edges = [edge for edge in route.edges if edge.effect == step.edge.effect] if route else []
     if not edges:
         raise _waiting(f"has no edge from {state} on {trigger} with the effect {step.edge.effect}")
-    # The claimed edge would refuse a result of another shape, and only after the charge.
+    # A result with other fields would be refused by the claimed edge, but only after the charge.
     claimed_result = program_of(step.machine).triggers[trigger]
     if fields_of(program.triggers[trigger]).keys() != fields_of(claimed_result).keys():
         raise _waiting(f"gives {trigger} other fields")

@@ -1,7 +1,7 @@
-"""Stores an effect's step when it is claimed, so that any later release records the same step.
+"""Stores an effect's inputs when it is claimed, so that a retry after a deploy sees the same ones.
 
-A claim names the IR that it was made under. Its outcome is worked out with that IR's edge, never
-with the running release's, and the result then migrates like any stored snapshot.
+A claim also names the IR that it was made under. Its outcome is recorded with that IR's edge, never
+with the running release's, and the result is then migrated like any stored snapshot.
 """
 
 import hashlib
@@ -26,7 +26,10 @@ from trax_sm.persistence.effects.claims import Claim, sql
 
 @dataclass(frozen=True, slots=True)
 class ClaimedStep:
-    """A send, in the terms of the machine that claimed it. `hooks` are those its target had."""
+    """The step that a `send` claimed, in terms of the machine that claimed it.
+
+    `hooks` lists the kinds of hook that the target state had at the time.
+    """
 
     machine: Machine
     edge: Edge
@@ -37,12 +40,12 @@ class ClaimedStep:
     actor: str | None
 
     def pinned(self) -> str:
-        """What the claim's row keeps until it settles."""
+        """The step as JSON, for the claim's `pinned` column."""
         fields = {"snapshot": self.snapshot, "edge": self.edge.position, "request": self.request}
         return orjson.dumps({**fields, "now": self.now.isoformat(), "hooks": self.hooks}).decode()
 
     def finish(self, result: object) -> tuple[object, Transitioned]:
-        """Take the edge with a handler's result. Gives that as the trigger's input, too."""
+        """Take the edge with a handler's result. Return the trigger's input and the transition."""
         if isinstance(result, Trigger):
             name, result = trigger_call(result)
             if name != self.edge.trigger:
@@ -52,12 +55,13 @@ class ClaimedStep:
 
 
 def store_ir(machine: Machine) -> Operation[None]:
+    """Store the machine's IR if it is missing, so that a later release can finish its claims."""
     if not (yield sql.has_ir(schema_hash=machine.schema_hash)):
         yield sql.store_ir(schema_hash=machine.schema_hash, ir=orjson.dumps(machine.ir).decode())
 
 
 def claimed_step(claim: Claim, running: Machine | None) -> Operation[ClaimedStep]:
-    """The step of an unsettled claim. Raises Refusal if it needs a machine other than `running`."""
+    """Rebuild the step of an unsettled claim. Raises Refusal if its machine cannot be had."""
     pinned = orjson.loads(claim.pinned)
     snapshot = Snapshot(**pinned["snapshot"])
     if claim.schema_hash is None:
@@ -82,7 +86,7 @@ def _machine_of(claim: Claim, running: Machine | None) -> Operation[Machine]:
 
 @lru_cache(maxsize=8)
 def _load(ir: str, running: Machine | None) -> Machine:
-    """An IR holds no code, so any custom handlers are those of the running machine."""
+    """Build a machine from a stored IR. An IR holds no code, so custom handlers are `running`'s."""
     if running is None:
         return Machine.from_ir(ir)
     compiler = program_of(running).compiler
@@ -92,7 +96,7 @@ def _load(ir: str, running: Machine | None) -> Machine:
 def _match_format_1(
     running: Machine | None, snapshot: Snapshot, marks: JsonObject
 ) -> tuple[Machine, Edge]:
-    """Such a claim stored no IR, only its version and some marks of its edge."""
+    """Find the edge of a claim that 0.1.0 made, which stored a fingerprint of it and no IR."""
     if running and running.version == snapshot.version:
         for edge in program_of(running).edges:
             if edge.source == snapshot.state and _marks(edge) == marks:

@@ -1,4 +1,9 @@
-"""The exactly-once runner: take a lease on a claim, call out, and record the outcome fenced."""
+"""Takes a lease on an effect's claim, calls its handler, and records the outcome.
+
+A *claim* is a row of `effect_claim`, keyed by the effect's idempotency key. A process makes an
+attempt only while it holds the claim's lease. Each lease has a new fencing token, and every write
+checks that token, so a process that has lost its lease can record nothing.
+"""
 
 import json
 from collections.abc import Callable
@@ -22,13 +27,18 @@ _RECORDING_PAUSES = (0.0, 0.2, 1.0)
 
 
 class NeedsOperator(Refusal):
-    """The `delivery-failed` of a claim that no retry will help."""
+    """The `delivery-failed` refusal for a stuck claim, which no retry will help."""
 
     def __init__(self) -> None:
         super().__init__("delivery-failed", "This could not be confirmed. It needs attention.")
 
 
 class Claim(NamedTuple):
+    """A row of `effect_claim`.
+
+    `leased` says that a process holds a live lease, and `overdue` that `retry_for` has passed.
+    """
+
     key: str
     status: str
     leased: bool
@@ -58,7 +68,7 @@ class Claim(NamedTuple):
 
 @dataclass(slots=True)
 class Lease:
-    """One runner's hold on a claim."""
+    """One process's right to attempt a claim. `fence` is its fencing token."""
 
     key: str
     terms: Terms
@@ -67,11 +77,12 @@ class Lease:
 
     @property
     def held(self) -> dict[str, object]:
+        """The SQL parameters that identify this lease."""
         return {"key": self.key, "fence": self.fence, "lease": self.terms.lease}
 
     @property
     def lock(self) -> Query:
-        """Starts a chain that lands only while this runner holds the claim."""
+        """The first link of a chain that must run only while this lease is held."""
         return sql.lock_as_runner(**self.held)
 
     def renew(self) -> Operation[None]:
@@ -84,12 +95,13 @@ class Lease:
 def read_claim(
     key: str, retry_for: float = 0.0, older_key: str | None = None
 ) -> Operation[Claim | None]:
+    """The claim with this key, or with `older_key`, which is the key that 0.1.0 would have used."""
     rows = yield sql.read_claim(key=key, older_key=older_key, retry_for=retry_for)
     return Claim(*rows[0]) if rows else None
 
 
 def may_retry(claim: Claim) -> Operation[bool]:
-    """Whether the claim is open, unattended and not too old. If it is too old, it becomes stuck."""
+    """Whether the claim is open, has no lease and is not overdue. An overdue one becomes stuck."""
     if claim.status != "open" or claim.leased:
         return False
     if claim.overdue:
@@ -100,11 +112,12 @@ def may_retry(claim: Claim) -> Operation[bool]:
 
 
 def mark_unattended(claim: Claim, status: str, reason: str) -> Query:
+    """The query that sets the status and reason of an open claim, if nobody holds its lease."""
     return sql.mark_unattended(key=claim.key, status=status, outcome=json.dumps({"reason": reason}))
 
 
 def take_over(claim: Claim, terms: Terms) -> Operation[Lease | None]:
-    """A lease for a further attempt, unless another runner came first."""
+    """Take the lease for another attempt, or return None if another process came first."""
     lease = Lease(claim.key, terms)
     if not (taken := (yield sql.take_over(**lease.held, retry_for=terms.retry_for))):
         return None
@@ -118,9 +131,10 @@ def attempt(
     argument: object,
     record: Callable[[object], Operation[T | None]],
 ) -> Operation[T | None]:
-    """Call the function, and give what `record` makes of its result or its `Declined`.
+    """Call the function under the lease, and pass its result or its `Declined` to `record`.
 
-    With None, the claim says what happened: another runner may have taken it over.
+    Returns what `record` returns, or None if nothing was recorded. The caller should then read the
+    claim, since the attempt may have failed or another process may have taken over.
     """
     interval = lease.terms.lease / _RENEWALS_PER_LEASE
     try:
@@ -151,7 +165,10 @@ def _release(lease: Lease, status: str, **outcome: str) -> Operation[None]:
 
 
 def _persistently(record: Callable[[], Operation[T]]) -> Operation[T]:
-    """Outlast a brief outage, as the outcome is known only here. The fence makes a repeat safe."""
+    """Retry a write through a brief outage, since only this process knows the outcome.
+
+    The fencing token makes a repeated write safe.
+    """
     for pause in _RECORDING_PAUSES:
         try:
             return (yield from record())

@@ -1,4 +1,4 @@
-"""The exactly-once runner, for an action that belongs to no draft."""
+"""`run_once`, which gives an action that belongs to no draft the guarantees of an effect."""
 
 import inspect
 import json
@@ -50,10 +50,22 @@ def run_once(
     retry_for: timedelta = RETRY_FOR,
     deadline: timedelta = DEADLINE,
 ) -> object:
-    """Call `fn` until one result is recorded, and give that result from then on.
+    """Call `fn` until one result is recorded, and return that result from then on.
 
-    `fn` may take the intent, to pass on as its idempotency key. It returns JSON or raises
-    `Declined`. On an async store, await the call; `fn` may then be async too.
+    On an async store, await this call. `fn` may then be async too.
+
+    Args:
+        store: The store that records the result.
+        intent: A name for the action, such as `"welcome:ada"`. Calls with the same one share a
+            result.
+        fn: Takes no argument, or takes the intent to use as an idempotency key. It returns JSON, or
+            raises `Declined`.
+        lease: How long a process that has gone silent keeps the right to run `fn`.
+        retry_for: How long after the first attempt a later call may try again.
+        deadline: How long the lease is renewed while `fn` is still running.
+
+    Returns:
+        A result with `value` and `replayed`, or a `Rejected` with one of the codes of `send`.
     """
     operation = total(once(intent, _taking_the_intent(fn), Terms.of(lease, retry_for, deadline)))
     if isinstance(store, AsyncStore):
@@ -77,7 +89,11 @@ def sweep_claims(store: Store) -> int: ...
 @overload
 def sweep_claims(store: AsyncStore) -> Coroutine[Any, Any, int]: ...
 def sweep_claims(store: Store | AsyncStore) -> object:
-    """Free the leases that have expired, and count them. Their claims keep their keys."""
+    """Clear the leases that have expired, and return how many there were.
+
+    The claims keep their idempotency keys. A retry does not need this call. On an async store,
+    await it.
+    """
     return runner_of(store).run(sweep())
 
 
@@ -91,7 +107,10 @@ def once(
     terms: Terms,
     argument_for: Callable[[Lease], object] | None = None,
 ) -> Operation[Completed]:
-    """The function is given the intent, or what `argument_for` makes of each attempt's lease."""
+    """The operation behind `run_once`, which queued hooks and the effects of records use too.
+
+    The function is given the intent, or the result of `argument_for` on the attempt's lease.
+    """
     check_name("intent", intent)
     key = claim_key(intent)
     first = Lease(key, terms)
@@ -114,12 +133,12 @@ def once(
 
 
 def claim_key(intent: str) -> str:
-    """Keeps intents apart from drafts' keys, so that a handler may pass its own key to run_once."""
+    """The claim's key for an intent. The prefix lets a handler use its own key as an intent."""
     return f"once:{intent}"
 
 
 def settle_action(key: str, lock: Query, outcome: object) -> Operation[tuple[str, str] | None]:
-    """Record a result or a `Declined`. Gives the status and the JSON, if `lock` allowed it."""
+    """Record a result or a `Declined`. Return its status and JSON, or None if `lock` failed."""
     status, value = (
         ("declined", str(outcome)) if isinstance(outcome, Declined) else ("done", outcome)
     )

@@ -1,4 +1,4 @@
-"""Recording what became of a draft's effect, whether its handler, provider or operator says so."""
+"""Records the outcome of a draft's effect, as reported by its handler, provider or an operator."""
 
 import json
 from datetime import datetime
@@ -25,7 +25,10 @@ from trax_sm.persistence.results import Settlement, log
 
 
 def effect_job(row: DraftRow, effect: str, due_at: float | None) -> Job:
-    """A pending draft has one, with its claim's key. The send itself is the first attempt."""
+    """The job that retries a pending draft's effect. Its id is the claim's key.
+
+    It starts with one attempt counted, since `send` makes the first.
+    """
     assert row.pending
     queue = queue_of(row.machine)
     return Job(row.pending, queue, "effect", effect, row.id, None, row.owner, None, due_at, 1)
@@ -34,7 +37,7 @@ def effect_job(row: DraftRow, effect: str, due_at: float | None) -> Job:
 def open_pending(
     row: DraftRow, step: ClaimedStep, running: Release | None, now: datetime
 ) -> LoadedDraft:
-    """The pending draft, as the machine that claimed it reads it."""
+    """Load a pending draft with the machine that claimed it, which may not be the running one."""
     is_running = running and running.machine is step.machine
     return open_row(row, running if running and is_running else Release(step.machine), now)
 
@@ -42,7 +45,7 @@ def open_pending(
 def complete(
     pending: LoadedDraft, step: ClaimedStep, result: object, running: Release | None
 ) -> DraftChange:
-    """Take the claimed edge. Raises Refusal if it refuses the result."""
+    """The change that takes the claimed edge. Raises Refusal if the edge refuses the result."""
     input, moved = step.finish(result)
     freed = pending._replace(content=pending.content._replace(pending=None, awaiting=None))
     change = take_step(freed, step.edge, input, moved, step.actor, may_refuse=False)
@@ -53,7 +56,7 @@ def complete(
 
 
 def decline(row: DraftRow, message: str, now: datetime) -> DraftChange:
-    """Free the draft under a new token, so that its next send is a new intent."""
+    """The change that frees the draft under a new token, so its next send gets a new key."""
     pending = as_stored(row, now)
     content = pending.content._replace(
         pending=None,
@@ -65,7 +68,7 @@ def decline(row: DraftRow, message: str, now: datetime) -> DraftChange:
 
 
 def wait(pending: LoadedDraft, step: ClaimedStep, awaiting: Awaiting, lease: Lease) -> DraftChange:
-    """Keep the draft pending, with no more attempts, until the provider reports."""
+    """The change that stops further attempts, and leaves the draft pending for `settle`."""
     assert step.edge.effect
     data = adopt_or_refuse("data", awaiting.data, CONTEXT_ROOM)
     content = pending.content._replace(awaiting={} if data is None else data)
@@ -76,10 +79,14 @@ def wait(pending: LoadedDraft, step: ClaimedStep, awaiting: Awaiting, lease: Lea
 
 
 def settle(settings: DraftSettings, key: str, outcome: object) -> Operation[Settlement]:
-    """Record an effect's outcome as its provider reports it, by the key that the handler was given.
+    """Record the outcome of an effect as its provider reports it, usually in a webhook.
 
-    `outcome` is what the handler would have returned, or a `Declined`. The first report settles it,
-    even while the handler is running. A later one that contradicts it is a `conflict`.
+    The first report settles the effect, even while its handler is still running. A repeat changes
+    nothing. A result after a decline, or a decline after a result, is a `conflict`.
+
+    Args:
+        key: The idempotency key that the handler was given, as `call.key`.
+        outcome: What the handler would have returned, or a `Declined`.
     """
     check_name("key", key)
 
@@ -107,7 +114,7 @@ def settle_draft(
     now: datetime,
     joined: bool = False,
 ) -> Operation[bool]:
-    """Record an outcome that no handler gave. It lands only if `lock` allows it."""
+    """Record an outcome from a provider or an operator. Return False if `lock` or a race lost."""
     row = yield from read_row(claim.owner, claim.machine, claim.id)
     if row.pending != claim.key:
         return False
@@ -120,7 +127,10 @@ def settle_draft(
 
 
 def agrees(settled: Claim, outcome: object) -> bool:
-    """Whether a second report matches the recorded one. If not, money may be astray, so it logs."""
+    """Whether a second report matches the recorded one.
+
+    A mismatch may mean a charge that was not recorded, so it is logged as an error.
+    """
     status = "declined" if isinstance(outcome, Declined) else "done"
     if status != settled.status:
         message = "The effect %r needs an operator. It was recorded as %s, then reported as %s."
@@ -129,7 +139,7 @@ def agrees(settled: Claim, outcome: object) -> bool:
 
 
 def _migrated(change: DraftChange, running: Release) -> DraftChange:
-    """The change at the running release's version, or as it is if that release cannot read it."""
+    """Migrate the change's result to the running release, if that release can read it."""
     try:
         migrated = open_row(change.result.row, running, change.result.now)
     except Refusal:
@@ -139,6 +149,7 @@ def _migrated(change: DraftChange, running: Release) -> DraftChange:
 
 
 def _settling(change: DraftChange, status: str, outcome: str | None) -> DraftChange:
+    """Add to the change the writes that settle its claim and cancel its retry job."""
     key = change.before.row.pending
     assert key
     claim = sql.settle(key=key, status=status, outcome=outcome)

@@ -1,7 +1,10 @@
-"""Crossing an effect edge: claim the intent, run the handler, record the outcome.
+"""`send`, which takes an edge that has an effect: it claims, calls the handler, then records.
 
-Invariants: a draft is pending exactly while a claim on it is unsettled; nothing else changes a
-pending draft; settling a claim gives its draft a new token, so no intent is ever claimed twice.
+An *intent* is one try by a person at one effect: the draft, the trigger and the token that they
+saw. The idempotency key is a hash of the intent. Three invariants hold:
+    1. A draft is pending exactly while a claim on it is unsettled.
+    2. Nothing but the effect's outcome changes a pending draft.
+    3. Settling a claim gives its draft a new token, so no intent is ever claimed twice.
 """
 
 import json
@@ -48,7 +51,7 @@ from trax_sm.persistence.results import Draft, log, refusal_with
 
 
 class _Delivery(NamedTuple):
-    """All that an attempt needs. It is made first, so that little can fail after the charge."""
+    """All that an attempt needs. It is built beforehand, so little can fail after the charge."""
 
     pending: LoadedDraft
     step: ClaimedStep
@@ -65,10 +68,20 @@ def send(
     fresh: bool = False,
     by_server: bool = False,
 ) -> Operation[Draft]:
-    """Run an edge's effect and take the edge. Repeat it with the same token until it is answered.
+    """Run an edge's effect, and take the edge with its result.
 
-    `request` goes to the handler alone, on an edge that declares one. `fresh` says that this is a
-    new try and no repeat, so an earlier decline under this token is a `conflict`, not its answer.
+    The call is safe to repeat with the same token: the effect keeps its idempotency key, and one
+    outcome is recorded.
+
+    Args:
+        trigger: The trigger's name.
+        request: Data for the handler alone, such as a card's token, if the edge declares a request.
+        token: The token of the draft that the person saw. An older one is a `conflict`.
+        revision: The revision of the draft that the person saw. If the step would clear unfinished
+            typing that has changed since, the call is a `conflict`.
+        fresh: Whether this is a new try and not a repeat. If this token was declined earlier, the
+            call is then a `conflict`, and not that decline again.
+        by_server: Whether server-only edges may be taken.
     """
     request = as_input(request)
     release, settings = at.admit(json_size(request)), at.settings
@@ -95,7 +108,8 @@ def send(
         lease = Lease(key, settings.terms)
         change = _claim(reading, step, lease)
         if not (yield from apply(change)):
-            yield from store_ir(release.machine)  # A release's first claim fails for want of it.
+            # A claim needs its IR stored, so a release's first claim fails until this is done.
+            yield from store_ir(release.machine)
             return None
         return (yield from _deliver(at, release, lease, _Delivery(change.result, step, call)))
 
@@ -103,7 +117,7 @@ def send(
 
 
 def resume(at: DraftAddress, release: Release, key: str) -> Operation[Draft]:
-    """Join a claim that was unsettled a moment ago, and run it if nobody else is."""
+    """Make another attempt at an existing claim if nobody holds its lease, and report on it."""
     terms = at.settings.terms
     claim = yield from read_claim(key, terms.retry_for)
     if claim and claim.version > release.machine.version:
@@ -132,7 +146,10 @@ def _plan(
 
 
 def _claim(reading: LoadedDraft, step: ClaimedStep, lease: Lease) -> DraftChange:
-    """The token stays, so that a second click or a second device joins the same claim."""
+    """The change that makes the draft pending and creates its claim.
+
+    The token stays the same, so that a second click or a second device joins the same claim.
+    """
     assert step.edge.effect
     change = rewrite(reading, reading.content._replace(pending=lease.key))
     lapses_at = reading.now.timestamp() + lease.terms.lease
@@ -151,7 +168,7 @@ def _claim(reading: LoadedDraft, step: ClaimedStep, lease: Lease) -> DraftChange
 
 
 def _prepare_retry(at: DraftAddress, release: Release, claim: Claim) -> Operation[_Delivery | None]:
-    """None if the claim has settled meanwhile, or must wait for a release that can run it."""
+    """Build a retry. Return None if the claim has settled, or needs another release to run it."""
     row = yield from read_row(at.owner, at.machine, at.id)
     if row.pending != claim.key:
         return None
@@ -169,7 +186,7 @@ def _prepare_retry(at: DraftAddress, release: Release, claim: Claim) -> Operatio
 def _deliver(
     at: DraftAddress, release: Release, lease: Lease, delivery: _Delivery
 ) -> Operation[Draft]:
-    """Make one attempt, and answer as the claim then stands."""
+    """Make one attempt, and return the draft or raise the refusal that results."""
     step = delivery.step
     assert step.edge.effect
 
@@ -192,13 +209,17 @@ def _deliver(
     change = yield from attempt(lease, at.settings.handlers[step.edge.effect], call, record)
     if change and change.result.release is release:
         return change.result.draft
-    if not change and lease.attempt == 1:  # Its job was put off for as long as the lease.
+    # The retry job was queued for the end of the lease, which has now been given up.
+    if not change and lease.attempt == 1:
         yield from wake(lease.key, at.settings.now().timestamp())
     return (yield from _report(at, lease.key))
 
 
 def _report(at: DraftAddress, key: str) -> Operation[Draft]:
-    """Answer from the claim. It is read first, so that the draft is at least as new as it."""
+    """Return the draft, or raise the refusal that the claim's status calls for.
+
+    The claim is read first, so that the draft is at least as new as the claim.
+    """
     claim = yield from read_claim(key)
     if claim and not claim.is_settled and claim.status != "awaiting":
         raise claim.unsettled()

@@ -1,1 +1,1 @@
-"""Uploaded files: what they are, where their bytes go, and their rows. It reads no draft."""
+"""Examines uploaded files, stores their bytes, and reads their rows. It knows nothing of drafts."""

@@ -1,4 +1,4 @@
-"""Works out a file's reference from its bytes, and refuses a file that its field does not take."""
+"""Checks an uploaded file's type and size, and makes the `Upload` that refers to it."""
 
 import hashlib
 import re
@@ -15,7 +15,8 @@ _JOINERS = "\u200c\u200d"  # Invisible, yet part of how some languages and emoji
 
 _ZIP = rb"PK"
 _LOCKED_OR_ZIP = rb"\xd0\xcf\x11\xe0|PK"  # Office wraps a file with a password in its old format.
-# How a file of each type begins. Those left out have no one beginning: a .doc is often RTF.
+# The bytes that a file of each type begins with. Other types have no reliable signature: a .doc is
+# often RTF, for example.
 _SIGNATURES = {
     media_type(extension): re.compile(signature, re.DOTALL)
     for extensions, signature in {
@@ -34,7 +35,7 @@ _SIGNATURES = {
 
 
 def examine(name: str, file: IO[bytes], max_bytes: int, extensions: list[str]) -> Upload:
-    """Raises UnreadableError, which names the message for the person."""
+    """The file's `Upload`, with a new id. Raises UnreadableError if its field does not take it."""
     name = plain_name(name)
     file.seek(0)
     head = file.read(_HEAD)
@@ -57,13 +58,16 @@ def examine(name: str, file: IO[bytes], max_bytes: int, extensions: list[str]) -
 
 
 def too_large(max_bytes: int) -> UnreadableError:
-    """The limit is in megabytes. It is rounded down, so that a file of that size is taken."""
+    """The error for a file over `max_bytes`.
+
+    It states the limit in megabytes, rounded down so that a file of the stated size is accepted.
+    """
     rounded = max_bytes - max_bytes % 100_000 if max_bytes > 1_000_000 else max_bytes
     return UnreadableError("maximum.file", limit=rounded / 1_000_000)
 
 
 def plain_name(given: str) -> str:
-    """Without its folders, and without what cannot be seen, such as a change of text direction."""
+    """The name without folders or invisible characters, which could disguise its extension."""
     last = re.split(r"[/\\]", given)[-1][-4 * MAX_NAME_LENGTH :]
     seen = (c for c in last if c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
     name = " ".join(unicodedata.normalize("NFC", "".join(seen)).split())
@@ -73,7 +77,10 @@ def plain_name(given: str) -> str:
 
 
 def _confirmed(named_type: str, head: bytes) -> str | None:
-    """None if the bytes belie the name. A picture is often saved under another one's extension."""
+    """The file's real media type, or None if its first bytes contradict its extension.
+
+    A picture is often saved under another picture format's extension, so that is allowed.
+    """
     if named_type not in _SIGNATURES or _SIGNATURES[named_type].match(head):
         return named_type
     pictures = (type for type in _SIGNATURES if type.startswith("image/"))

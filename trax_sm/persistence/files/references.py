@@ -1,4 +1,7 @@
-"""Finds the files that a value names. It needs no schema, so it reads every version alike."""
+"""Finds references to uploaded files inside JSON.
+
+It uses no schema, so it works on a draft of any version.
+"""
 
 import re
 from collections.abc import Iterator
@@ -10,12 +13,12 @@ _ID = re.compile(ID_PATTERN.strip("^$"))
 
 
 def ids_in(*texts: str) -> set[str]:
-    """Each id in these JSON texts, however it is held. A form may hold a reference as text."""
+    """Every file id in these JSON texts, even one inside a string, as in unfinished typing."""
     return {id for text in texts if ID_PREFIX in text for id in _ID.findall(text)}
 
 
 def references_in(value: Json, path: Path = ()) -> Iterator[tuple[Path, JsonObject]]:
-    """Each object that could pass for an `Upload`, and where it is."""
+    """Each object in `value` that looks like an `Upload`, with its path."""
     if isinstance(value, list):
         for position, item in enumerate(value):
             yield from references_in(item, (*path, position))

@@ -1,4 +1,4 @@
-"""A row of trax_file: a reference as the server made it, and the draft that it was given to."""
+"""Reads the table `trax_file`, which records each upload and the draft that it belongs to."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -21,7 +21,11 @@ sql = Statements(
 
 
 class FileRow(NamedTuple):
-    """`lineage` tells its draft from a later one of that id. `is_kept` is for a host's record."""
+    """One uploaded file.
+
+    `lineage` tells the file's draft from a later draft with the same id. `is_kept` says that the
+    application's own records may refer to the file, so it must outlive the draft.
+    """
 
     id: str
     name: str
@@ -38,10 +42,11 @@ class FileRow(NamedTuple):
 
 
 def listed(ids: Iterable[str]) -> str:
+    """The ids as a JSON array, which is how a statement takes its `:files` parameter."""
     return orjson.dumps(sorted(ids)).decode()
 
 
 def read_files(draft: Mapping[str, str], ids: Iterable[str]) -> Operation[dict[str, FileRow]]:
-    """Those of these files that were uploaded to the draft with this owner, machine and id."""
+    """The rows of those `ids` that were uploaded to `draft`, which is an owner, machine and id."""
     rows = yield sql.read_files(**draft, files=listed(ids))
     return {row[0]: FileRow(*row) for row in rows}

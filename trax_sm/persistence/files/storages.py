@@ -1,4 +1,4 @@
-"""Where the bytes of uploads are kept."""
+"""The places where the bytes of uploads can be stored: a local folder, or a bucket."""
 
 import os
 import shutil
@@ -9,23 +9,23 @@ from typing import IO, Any, Protocol
 
 
 class Storage(Protocol):
-    """The three methods that we need of a storage of Django's, so that one can be used as it is.
+    """What `Uploads` needs of a place to store bytes. Any Django storage has these methods.
 
-    They may block. A name is never used twice, and is safe as a file's name.
+    The methods may block. A name is never used twice, and is safe to use as a file's name.
     """
 
     def save(self, name: str, content: IO[Any], /) -> object:
-        """Store the bytes durably, under this very name."""
+        """Store the bytes durably, under exactly this name."""
 
     def open(self, name: str, /) -> IO[bytes]:
-        """Raises FileNotFoundError if there is no such file."""
+        """Open the file for reading, or raise FileNotFoundError."""
 
     def delete(self, name: str, /) -> object:
-        """It is no error if there is no such file."""
+        """Delete the file. A file that does not exist is not an error."""
 
 
 class Folder:
-    """A folder that only its owner can read. It is made at the first upload."""
+    """Stores files in a local folder, which is created at the first upload with mode 700."""
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).absolute()
@@ -36,7 +36,7 @@ class Folder:
             shutil.copyfileobj(content, file)
             file.flush()
             os.fsync(file.fileno())
-        if os.name == "posix":  # There, a new name outlasts a power cut only once this is done.
+        if os.name == "posix":  # A new file survives a power cut only if its folder is synced too.
             folder = os.open(self.path, os.O_RDONLY)
             try:
                 os.fsync(folder)
@@ -55,9 +55,11 @@ def _open_private(path: str, flags: int) -> int:
 
 
 class ObjectStorage:
-    """A prefix in a bucket, such as `s3://bucket/uploads`, through fsspec.
+    """Stores files in a bucket, through fsspec. Install its driver too: s3fs, gcsfs or adlfs.
 
-    Install its driver too: s3fs, gcsfs or adlfs. `options` are the driver's own.
+    Args:
+        url: The bucket and a prefix, such as `s3://bucket/uploads`.
+        **options: Passed to the driver, such as its credentials or endpoint.
     """
 
     def __init__(self, url: str, **options: Any) -> None:
@@ -68,16 +70,16 @@ class ObjectStorage:
         self._files, self._prefix = url_to_fs(url, **options)
 
     def save(self, name: str, content: IO[Any], /) -> None:
-        """The object appears when its last part has been sent."""
+        """Upload the bytes. The object appears only once all of them have been sent."""
         with self._files.open(f"{self._prefix}/{name}", "wb") as file:
             shutil.copyfileobj(content, file)
 
     def open(self, name: str, /) -> IO[bytes]:
-        """It is fetched in blocks, as it is read."""
+        """Open the object for reading. It is fetched in blocks, as it is read."""
         file: IO[bytes] = self._files.open(f"{self._prefix}/{name}", "rb")
         return file
 
     def delete(self, name: str, /) -> None:
-        """A bucket that keeps old versions keeps this one too."""
+        """Delete the object, if it exists. A bucket with versioning keeps its old versions."""
         with suppress(FileNotFoundError):
             self._files.rm_file(f"{self._prefix}/{name}")

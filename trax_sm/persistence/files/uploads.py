@@ -1,4 +1,4 @@
-"""What a host says about uploads: where they go, what scans them, and how many it will hold."""
+"""`Uploads`: the application's settings for uploaded files."""
 
 import re
 from collections.abc import Callable
@@ -15,10 +15,13 @@ _QUOTA = 2_000_000_000
 
 
 class Uploads:
-    """`storage` is a folder, the URL of a bucket, or a storage of Django's.
+    """Says where uploaded files are stored and how they are scanned. Pass it to `Drafts`.
 
-    `scan(upload, file)` is called before a file is stored, and raises `Declined` to refuse it.
-    `quota` is the most bytes that one owner may have stored, apart from what the host keeps.
+    Args:
+        storage: The path of a folder, the URL of a bucket, or a `Storage`, such as one of Django's.
+        scan: Called as `scan(upload, file)` before a file is stored. It returns None to accept the
+            file, or raises `Declined` to refuse it.
+        quota: The most bytes that one owner may have stored. Kept files do not count.
     """
 
     def __init__(
@@ -43,9 +46,12 @@ class Uploads:
         self.quota = quota
 
     def open(self, file: Upload | str) -> IO[bytes]:
-        """A file's bytes, by its reference or id, whoever owns it. It is for the host's own code.
+        """Open a file for reading, given its `Upload` or its id. No owner is checked.
 
-        It blocks, and uses no database, so a hook may call it. Raises FileNotFoundError.
+        This is for hooks, handlers and staff views. It blocks, and does not use the database.
+
+        Raises:
+            FileNotFoundError: There is no such file.
         """
         id = file.id if isinstance(file, Upload) else file
         if not re.fullmatch(ID_PATTERN, id):

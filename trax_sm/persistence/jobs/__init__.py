@@ -1,1 +1,5 @@
-"""The one queue of work that must happen later, and its worker. It knows no kind of job."""
+"""A job queue in the database, and a worker for it. Other packages define the kinds of job.
+
+A job is added in the transaction of the write that causes it, so the queue is a transactional
+outbox.
+"""

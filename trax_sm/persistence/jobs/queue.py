@@ -1,8 +1,9 @@
-"""Adding, taking and finishing jobs.
+"""Adds, takes and finishes the jobs in the table `trax_job`.
 
-A worker takes a job by moving its due time on by a lease, so the job comes back if the worker dies.
-That only keeps workers out of each other's way. A job may still run twice, so each kind has its own
-means of taking effect once: a claim, a compare-and-swap, or finishing in its own transaction.
+A worker takes a job by postponing it for the length of a lease, so the job comes back if the worker
+dies. That only keeps workers out of each other's way, and a job may still run twice. So each kind
+of job makes itself idempotent: with a claim, with a compare-and-swap, or by finishing in the same
+transaction as its writes.
 """
 
 from collections.abc import Callable, Iterable
@@ -24,7 +25,12 @@ _NO_BOUND = 2**62
 
 
 class Job(NamedTuple):
-    """`due_at` is in seconds since 1970, by the clock of the queue's host. None means never."""
+    """One row of the queue.
+
+    `subject` is the id of the draft or record that the job is about. `due_at` is in seconds since
+    1970 by the application's clock, or None for a job that waits indefinitely. `fence` is a fencing
+    token, which changes each time that a worker takes the job.
+    """
 
     id: str
     queue: str
@@ -40,7 +46,7 @@ class Job(NamedTuple):
 
 
 def add_jobs(jobs: Iterable[Job]) -> Query:
-    """A job whose id is already queued starts afresh, at its new time."""
+    """The query that queues these jobs. One whose id is already queued restarts at its new time."""
     return sql.add_jobs(added=orjson.dumps([job._asdict() for job in jobs]).decode())
 
 
@@ -49,12 +55,12 @@ def cancel_jobs(ids: Iterable[str]) -> Query:
 
 
 def finish_job(job: Job) -> Operation[bool]:
-    """Take the job off the queue, and say whether it was still there."""
+    """Delete the job, and return whether it was still in the queue."""
     return bool((yield sql.finish_job(id=job.id)))
 
 
 def reschedule(job: Job, due_at: float | None, failure: Rejected | None = None) -> Operation[None]:
-    """Put the job back, unless it has been taken or added again meanwhile."""
+    """Make the job due at a new time, unless it has been taken or added again meanwhile."""
     yield sql.reschedule_job(
         id=job.id,
         fence=job.fence or "",
@@ -66,16 +72,17 @@ def reschedule(job: Job, due_at: float | None, failure: Rejected | None = None) 
 
 
 def withdraw(job: Job) -> Operation[None]:
-    """Take the job off the queue, unless it has been taken or added again meanwhile."""
+    """Delete the job, unless it has been taken or added again meanwhile."""
     yield sql.withdraw_job(id=job.id, fence=job.fence)
 
 
 def wake(id: str, now: float) -> Operation[None]:
+    """Make a job due now, if it was due later."""
     yield sql.wake_job(id=id, now=now)
 
 
 def last_position() -> Operation[int]:
-    """That of the newest job, in any queue."""
+    """The position of the newest job in any queue. Later jobs get higher positions."""
     [(last,)] = yield sql.last_position()
     return int(last)
 

@@ -1,4 +1,4 @@
-"""Works through queues in several lanes at once, so that a slow job holds up only its own lane."""
+"""The worker's loop. It runs several lanes at once, so a slow job holds up only its own lane."""
 
 import asyncio
 import inspect
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
-# Does the jobs of one queue that are due, and gives a report. It may be sync or async.
+# A function, sync or async, that runs the due jobs of one queue and returns a report.
 Drain: TypeAlias = Callable[[], object]
 
 _STOP_CHECK = 0.1

@@ -1,1 +1,1 @@
-"""What an operator does to a store. These calls block, and raise StoreError when they fail."""
+"""The calls that an operator makes on a store. They block, and raise StoreError on failure."""

@@ -1,4 +1,4 @@
-"""What the operator's calls share."""
+"""Helpers that the operator's calls share."""
 
 from typing import TypeVar
 
@@ -16,6 +16,7 @@ BATCH_SIZE = 1000
 
 
 def run(store: Store, operation: Operation[T]) -> T:
+    """Run an operator's operation, whose statements may take longer than a request's."""
     if not isinstance(store, Store):
         raise TypeError(
             "An operator's call blocks, and needs the store that open_store(url) gives."

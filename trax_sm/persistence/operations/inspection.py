@@ -1,4 +1,4 @@
-"""Looking at what is stored. It needs no machine and changes nothing."""
+"""Read-only views of stored drafts and effects, which need no machine."""
 
 import json
 from dataclasses import dataclass
@@ -18,7 +18,10 @@ from trax_sm.persistence.store import Store
 
 @dataclass(frozen=True, slots=True)
 class DraftCount:
-    """How many drafts are at one state of one version, and how many of those are pending."""
+    """One row of `draft_stats`: the number of `drafts` in one state of one version of a machine.
+
+    `pending` counts those of them that are waiting for an effect's outcome.
+    """
 
     machine: str
     version: int
@@ -29,7 +32,16 @@ class DraftCount:
 
 @dataclass(frozen=True, slots=True)
 class StoredDraft:
-    """A draft as it is stored: not migrated or validated. `pending` is its claim's key."""
+    """A draft exactly as it is stored, neither migrated nor validated.
+
+    Attributes:
+        snapshot: The snapshot, at the version that last wrote it.
+        token: The stored token.
+        pending: The idempotency key of an effect that has no outcome yet, or None.
+        forms: Unfinished typing, by trigger or page.
+        updated_at: The time of the last activity.
+        set_aside: The answers that have left a journey's path, by page.
+    """
 
     snapshot: Snapshot
     token: str
@@ -41,9 +53,19 @@ class StoredDraft:
 
 @dataclass(frozen=True, slots=True)
 class UnsettledEffect:
-    """A claim with no outcome yet. One made by `run_once` has no effect, owner, machine or id.
+    """An effect that has been claimed and has no outcome yet.
 
-    `reason` says why the last attempt failed, and `result` shows what the edge refused.
+    Attributes:
+        key: Its idempotency key. Pass it to `resolve_effect`.
+        status: It is `running`, `waiting` for a retry, `awaiting` its provider, or `stuck`.
+        attempts: How many times its handler has been called.
+        effect: The effect's name. For `run_once`, this and the next three are None.
+        owner: The draft's owner.
+        machine: The draft's machine.
+        id: The draft's id.
+        created_at: When it was claimed.
+        reason: Why the last attempt failed.
+        result: The `repr` of a result that the edge refused.
     """
 
     key: str
@@ -64,7 +86,7 @@ def draft_stats(store: Store) -> list[DraftCount]:
 
 
 def show_draft(store: Store, owner: str, machine: str, id: str) -> StoredDraft | None:
-    """One draft as it is stored, even if no release can rehydrate it, or None."""
+    """Return one draft as it is stored, even if no release can load it. None if it is missing."""
     require_names(owner=owner, machine=machine, id=id)
     rows = run(store, fetch(sql.show_draft(owner=owner, machine=machine, id=id)))
     if not rows:
@@ -91,13 +113,13 @@ def find_drafts(store: Store, id: str, limit: int) -> list[tuple[str, str, str, 
 
 
 def draft_history(store: Store, owner: str, machine: str, id: str) -> History:
-    """One draft's accepted steps, oldest first. It needs no machine, and fires no timer."""
+    """Return one draft's accepted steps, oldest first. It needs no machine, and fires no timer."""
     require_names(owner=owner, machine=machine, id=id)
     return run(store, read_history(owner, machine, id))
 
 
 def list_effects(store: Store) -> list[UnsettledEffect]:
-    """The effects whose outcome is not yet recorded, oldest first."""
+    """List the effects that have no outcome yet, oldest first."""
     rows = run(store, fetch(sql.unsettled_claims()))
     return [
         UnsettledEffect(

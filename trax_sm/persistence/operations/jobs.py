@@ -1,4 +1,4 @@
-"""The one list of everything that is waiting, failing or stuck."""
+"""Lists the queued jobs for an operator, and dismisses one that keeps failing."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,10 +18,19 @@ _LAST_SECOND = datetime(9999, 12, 31, tzinfo=UTC).timestamp()
 
 @dataclass(frozen=True, slots=True)
 class ListedJob:
-    """Work that is still to do. `status` is stuck, failing, awaiting, running or waiting.
+    """A piece of work that is still to do.
 
-    `subject` is the id of its draft or record, and `reason` says why its last attempt failed. An
-    action of `run_once` is in no queue, since only another call can retry it.
+    Attributes:
+        id: Pass it to `dismiss_job`. For a draft's effect, it is the idempotency key.
+        status: One of `stuck`, `failing`, `awaiting`, `running` and `waiting`.
+        queue: The queue's name. It is None for `run_once`, which only another call can retry.
+        kind: What sort of work it is, such as `effect`, `timer` or `after_enter`.
+        name: The effect, state or rule that it is for.
+        owner: The owner of its draft, if it has one.
+        subject: The id of its draft or record.
+        attempts: How many times it has been tried.
+        due_at: When it is next due, if a time is set.
+        reason: Why its last attempt failed.
     """
 
     id: str
@@ -37,7 +46,7 @@ class ListedJob:
 
 
 def list_jobs(store: Store, *, limit: int = LISTED_JOBS) -> list[ListedJob]:
-    """Up to `limit` jobs of every kind, with those that need attention first."""
+    """List up to `limit` jobs of every kind, with those that need attention first."""
     if limit < 1:
         raise ValueError("limit must be at least 1.")
     rows = run(store, fetch(sql.list_jobs(limit=limit)))
@@ -51,7 +60,10 @@ def list_jobs(store: Store, *, limit: int = LISTED_JOBS) -> list[ListedJob]:
 
 
 def dismiss_job(store: Store, id: str) -> bool:
-    """Give up on a failing hook, or on failing work of a commit. Says whether there was one."""
+    """Delete a failing job, so that it is never retried. Return whether there was such a job.
+
+    A draft's effect or timer cannot be dismissed. End an effect with `resolve_effect`.
+    """
     require_names(id=id)
     return run(store, _dismiss(id))
 

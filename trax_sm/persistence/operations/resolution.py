@@ -1,4 +1,4 @@
-"""Ending an effect by hand, once an operator has asked the provider what became of its key."""
+"""Settles an effect by hand, once an operator has asked the provider what happened to it."""
 
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
@@ -18,10 +18,17 @@ from trax_sm.persistence.store import Store
 def resolve_effect(
     store: Store, key: str, outcome: object, machines: Iterable[Machine] = ()
 ) -> Rejected | None:
-    """Settle a claim that nobody is running. Gives None, or why nothing was changed.
+    """Record the outcome of an effect that no process is running.
 
-    `outcome` is what the handler should have returned, or a `Declined`. A claim keeps its own IR,
-    so `machines` is needed only for custom handlers, or for a claim of format 1.
+    Args:
+        store: A store from `open_store`.
+        key: The effect's key, as `list_effects` gives it.
+        outcome: What the handler should have returned, or a `Declined`.
+        machines: Needed only for a machine with custom handlers, or for an effect that 0.1.0
+            claimed. Otherwise the IR that is stored with the claim is used.
+
+    Returns:
+        None if the outcome was recorded, or else a `Rejected` that says why it was not.
     """
     try:
         run(store, resolve(key, outcome, by_id(machines)))

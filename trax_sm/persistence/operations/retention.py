@@ -1,4 +1,7 @@
-"""Deleting what is no longer wanted. A pending draft and an unsettled claim always stay."""
+"""Purges old drafts and claims, and erases a person's data.
+
+A pending draft and an unsettled claim are never deleted, since a charge may have been made.
+"""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -21,7 +24,13 @@ from trax_sm.persistence.store import Store, runner_of
 
 @dataclass(slots=True)
 class Removed:
-    """How many rows were deleted. `unsettled` has the keys of the effects that an erasure left."""
+    """What `purge_drafts` or `erase_owner` deleted.
+
+    Attributes:
+        drafts: The number of drafts.
+        claims: The number of settled claims.
+        unsettled: The keys of the effects that an erasure had to leave, with their drafts.
+    """
 
     drafts: int = 0
     claims: int = 0
@@ -35,9 +44,15 @@ def purge_drafts(
     settled_for: timedelta | None = None,
     machine: str | None = None,
 ) -> Removed:
-    """Delete, in batches, the drafts idle for `idle_for` and the claims settled for `settled_for`.
+    """Delete idle drafts and old settled claims, in batches. A pending draft is never deleted.
 
-    A `run_once` intent whose claim is gone will run again if it is asked for again.
+    A `run_once` action whose claim has been purged runs again if it is asked for again.
+
+    Args:
+        store: A store from `open_store`.
+        idle_for: Delete the drafts that nobody has written for this long. None deletes no draft.
+        settled_for: Delete the claims that were settled this long ago. None deletes no claim.
+        machine: Delete only what belongs to the machine with this id.
     """
     require_names(machine=machine)
     idle = None if idle_for is None else seconds("idle_for", idle_for)
@@ -54,10 +69,11 @@ def purge_drafts(
 def erase_owner(
     store: Store, owner: str, *, machine: str | None = None, id: str | None = None
 ) -> Removed:
-    """Delete all that is stored of a person, or just what belongs to one machine or id.
+    """Delete everything that is stored about a person, or only that of one `machine` or `id`.
 
-    That is their drafts, history, settled claims, queued hooks and uploads, whose bytes the worker
-    then deletes. In other owners' drafts, their steps lose their actor and input.
+    That is their drafts, history, settled claims, queued hooks and uploads. The worker then deletes
+    the uploads' bytes. In other owners' drafts, the person's steps lose their actor and input. A
+    pending draft is left, and the result names its effect in `unsettled`.
     """
     require_names(owner=owner or "", machine=machine, id=id)
     removed = run(store, erase(owner, machine, id))
@@ -83,7 +99,8 @@ def purge_settled(age: float, only: str | None) -> Operation[int]:
 
 def erase(owner: str, machine: str | None, id: str | None) -> Operation[Removed]:
     whose = {"owner": owner, "machine": machine, "id": id, "queue": machine and queue_of(machine)}
-    # Read first, so that an effect which settles meanwhile is named, if its draft is left behind.
+    # These are read first. If an effect settles during the erasure, its draft may be left behind,
+    # and the result must still name it.
     removed = Removed(unsettled=[key for (key,) in (yield sql.unsettled_keys(**whose))])
     while batch := (yield from _read(rows.sql.erasable_drafts, **whose)):
         removed.drafts += yield from _delete(batch)
@@ -91,7 +108,8 @@ def erase(owner: str, machine: str | None, id: str | None) -> Operation[Removed]
     removed.claims = len((yield sql.erase_claims(**whose)))
     for (job_id,) in (yield sql.erase_hook_jobs(**whose)):
         yield sql.drop_claim(key=claim_key(job_id))
-    # In the order in which an actor's name is copied on, so that none slips past.
+    # An actor's name is copied from a claim to the history and to jobs. Erasing in the same order
+    # catches a copy that is made meanwhile.
     yield sql.erase_actor_of_claims(**whose)
     yield sql.erase_actor_of_steps(**whose)
     yield sql.erase_actor_of_jobs(**whose)

@@ -1,4 +1,4 @@
-"""Rewriting stored drafts at their machine's current version, with its timers set."""
+"""Rewrites stored drafts at their machine's current version, and starts any new timers."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from trax_sm.persistence.store import Store
 
 @dataclass(frozen=True, slots=True)
 class UpgradeFailure:
-    """A stored draft that does not rehydrate. It is left as it is."""
+    """A stored draft that an upgrade could not migrate, and left as it was. `rejected` says why."""
 
     owner: str
     machine: str
@@ -35,10 +35,14 @@ class UpgradeFailure:
 
 @dataclass(slots=True)
 class UpgradeReport:
-    """How far an upgrade is through the `total` drafts that are out of date.
+    """The progress of `upgrade_drafts`.
 
-    `skipped` ones were pending, or were written meanwhile. `waiting` gives, by key, the reason why
-    these machines cannot retry a pending effect.
+    Attributes:
+        total: The number of drafts that were out of date.
+        upgraded: How many have been rewritten, or would be in a dry run.
+        skipped: How many were pending, or were written by someone else meanwhile.
+        failed: How many could not be migrated.
+        waiting: The pending effects that these machines cannot retry, each by key with the reason.
     """
 
     total: int = 0
@@ -57,10 +61,18 @@ def upgrade_drafts(
     on_progress: Callable[[UpgradeReport], object] | None = None,
     on_failure: Callable[[UpgradeFailure], object] | None = None,
 ) -> UpgradeReport:
-    """Migrate the drafts of older versions and start new timers, one committed batch at a time.
+    """Migrate the stored drafts of older versions, and start any new timers.
 
-    Live writes win, and a caller sees no change of token or idle time. Run it again to resume.
-    `on_progress` gets the report after each batch, and `on_failure` each draft that cannot be read.
+    It is safe to run beside a live site. Live writes win, and it changes nothing that a load would
+    return, nor any idle time. Each batch is committed, so run it again to resume.
+
+    Args:
+        store: A store from `open_store`.
+        machines: The machines whose drafts to upgrade.
+        dry_run: Write nothing, and only report what would happen.
+        batch_size: The most drafts in one transaction.
+        on_progress: Called with the report after each batch.
+        on_failure: Called for each draft that cannot be migrated.
     """
     if batch_size < 1:
         raise ValueError("batch_size must be at least 1.")
@@ -70,6 +82,8 @@ def upgrade_drafts(
 
 @dataclass
 class Upgrade:
+    """One run of `upgrade_drafts`, which fills in `report` as it goes."""
+
     dry_run: bool = False
     batch_size: int = BATCH_SIZE
     on_progress: Callable[[UpgradeReport], object] | None = None
@@ -109,6 +123,7 @@ class Upgrade:
                 self.on_progress(self.report)
 
     def _decide(self, release: Release, row: DraftRow) -> DraftChange | None:
+        """The change that brings this row up to date, or None if it is to be left alone."""
         is_current = row.version == release.machine.version
         if is_current and not program_of(release.machine).timers.get(row.state):
             return None
@@ -130,6 +145,7 @@ class Upgrade:
         return change
 
     def _find_waiting(self, machine: Machine) -> Operation[None]:
+        """Report each open claim that this machine's handler would not be allowed to retry."""
         for (key,) in (yield sql.open_claims(machine=machine.id)):
             claim = yield from read_claim(key)
             try:

@@ -1,6 +1,7 @@
--- A claim is open until its outcome is recorded, as done or declined; it is then settled. An
--- awaiting one waits for its provider's webhook, and a stuck one for an operator. Neither is retried.
--- Every time here is the database's.
+-- The statements on effect_claim. A claim is `open` until its outcome is recorded as `done` or
+-- `declined`, and is then called settled. An `awaiting` claim waits for its provider's webhook, and
+-- a `stuck` one for an operator. Neither is retried. `fence` is the fencing token of the lease's
+-- holder. Every time here is by the database's clock.
 
 -- name: claim_action
 insert into effect_claim (key, status, attempt, fence, lease_until, created_at)
@@ -32,6 +33,7 @@ insert into trax_machine (schema_hash, ir) values (:schema_hash, :ir) on conflic
 select ir from trax_machine where schema_hash = :schema_hash;
 
 -- name: take_over
+-- Starts another attempt, if the last lease has lapsed and the time for retries has not.
 update effect_claim
 set attempt = attempt + 1, fence = :fence, lease_until = {now} + :lease {seconds}
 where key = :key and status = 'open' and coalesce(lease_until <= {now}, true)
@@ -50,6 +52,7 @@ set lease_until = {now} + :lease {seconds}
 where key = :key and fence = :fence;
 
 -- name: release
+-- Gives up a lease without settling the claim.
 update effect_claim
 set status = :status, outcome = :outcome, fence = null, lease_until = null
 where key = :key and fence = :fence and {chained};
@@ -61,7 +64,8 @@ where settled_at is null and lease_until <= {now}
 returning 1;
 
 -- name: lock_as_runner
--- Whatever settles a claim starts with one of these three locks, which say who may do so.
+-- A chain that settles a claim starts with one of these three locks. A runner must hold the lease,
+-- an operator must wait until nobody does, and the provider may settle at any time.
 select 1 from effect_claim where key = :key and fence = :fence {for_update};
 
 -- name: lock_as_operator
@@ -73,6 +77,7 @@ where key = :key and settled_at is null and coalesce(lease_until <= {now}, true)
 select 1 from effect_claim where key = :key and settled_at is null {for_update};
 
 -- name: settle
+-- The pinned inputs and the actor are erased, since they may be personal data.
 update effect_claim
 set status = :status, outcome = :outcome, pinned = null, actor = null, fence = null,
     lease_until = null, settled_at = {now}

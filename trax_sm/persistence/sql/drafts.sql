@@ -1,5 +1,6 @@
--- Three statements write a draft, and only drafts/applying.py runs them. Each is a compare-and-swap
--- on the row's revision. The token tells a row from an earlier one with the same id and revision.
+-- The statements on snapshot_draft and trax_history. Only the first three write a draft, and only
+-- drafts/applying.py runs them. Each is a compare-and-swap on the row's revision. The token is
+-- compared too, because a draft that is deleted and started again repeats its revisions.
 
 -- name: insert_draft
 insert into snapshot_draft (owner, machine, id, version, state, context, token, revision,
@@ -27,6 +28,7 @@ where owner = :owner and machine = :machine and id = :id
 returning 1;
 
 -- name: landed
+-- Ends a chain, and returns a row only if its compare-and-swap succeeded.
 select 1 where {chained};
 
 -- name: add_history
@@ -37,6 +39,8 @@ select :owner, :machine, :id, :revision, :taken_at, :actor, :trigger, :input,
 where {chained};
 
 -- name: close_pages (postgres)
+-- At a commit or a reset, blanks the inputs of the pages that were not submitted. Clearing `page`
+-- protects the submitted ones from a later reset.
 update trax_history
 set input = case when cast(:submitted as jsonb) @> to_jsonb(page) then input end, page = null
 where owner = :owner and machine = :machine and id = :id and page is not null and {chained};
@@ -61,6 +65,7 @@ from snapshot_draft
 where owner = :owner and machine = :machine and id = :id;
 
 -- name: count_owned
+-- Stops counting at the limit, so that the cost is bounded.
 select count(*)
 from (
     select 1 from snapshot_draft

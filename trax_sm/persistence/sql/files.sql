@@ -3,7 +3,8 @@ insert into trax_file (id, owner, machine, draft, lineage, name, size, type, sha
 values (:file, :owner, :machine, :id, :lineage, :name, :size, :type, :sha256, :uploaded_at);
 
 -- name: room_taken
--- A small file counts as a larger one, so that the quota bounds their number too.
+-- The bytes that count against an owner's quota. A small file counts as :least bytes, so that the
+-- quota limits the number of files too.
 select cast(coalesce(sum(case when size > :least then size else :least end), 0) as bigint)
 from trax_file
 where owner = :owner and not is_kept;
@@ -14,6 +15,7 @@ from trax_file
 where owner = :owner and machine = :machine and draft = :id and id in ({files});
 
 -- name: loose_files
+-- The draft's files that are not kept, and so may be deleted once nothing refers to them.
 select id, name, size, type, sha256, lineage, uploaded_at, is_kept
 from trax_file
 where owner = :owner and machine = :machine and draft = :id and not is_kept;
@@ -27,7 +29,8 @@ where owner = :owner and machine = :machine and draft = :id and id in ({files})
   and is_kept <> :is_kept and {chained};
 
 -- name: forget_files
--- The bytes are left to a job, which names nobody.
+-- Deletes the rows, and queues a job to delete each file's bytes. That job names no owner, so it
+-- can outlast an erasure.
 insert into trax_job (id, queue, kind, name, subject, due_at)
 select id, 'drafts:' || machine, 'file', 'delete', id, 0
 from trax_file
@@ -36,6 +39,7 @@ on conflict (id) do nothing;
 delete from trax_file where id in ({files}) and not is_kept and {chained};
 
 -- name: erase_files
+-- Like forget_files, for all of an owner's files whose drafts are gone, whether kept or not.
 insert into trax_job (id, queue, kind, name, subject, due_at)
 select id, 'drafts:' || machine, 'file', 'delete', id, 0
 from trax_file

@@ -30,11 +30,13 @@ where id = any (array(select json_array_elements_text(:cancelled))) and {chained
 delete from trax_job where id in (select value from json_each(:cancelled)) and {chained};
 
 -- name: take_job
+-- Leases the earliest due job, by postponing it to :until under a new fencing token. The `+ 0`
+-- stops the planner from choosing the index on position over the index on due_at.
 update trax_job
 set due_at = :until, attempts = attempts + 1, fence = :fence
 where position = (
     select position from trax_job
-    where queue = :queue and due_at <= :now and position + 0 <= :last -- The sum spares its index.
+    where queue = :queue and due_at <= :now and position + 0 <= :last
     order by due_at, position
     limit 1
     {skip_locked}
@@ -45,6 +47,7 @@ returning id, queue, kind, name, subject, payload, owner, actor, due_at, attempt
 select coalesce(max(position), 0) from trax_job;
 
 -- name: end_back_off
+-- Makes every job that has already been tried due now.
 update trax_job set due_at = :now where queue = :queue and attempts > 0 and due_at > :now;
 
 -- name: wake_job

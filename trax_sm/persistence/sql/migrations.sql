@@ -1,5 +1,6 @@
 -- name: lock (postgres)
--- Held by the transaction, not the session, so it works behind a pooler. The number spells "trax".
+-- The transaction holds this lock, not the session, so it works behind a pooler. The number is
+-- "trax" in ASCII.
 select pg_advisory_xact_lock(1953653112);
 
 -- name: lock (sqlite)

@@ -36,7 +36,8 @@ order by due_at is not null, code is null, due_at, position
 limit :limit;
 
 -- name: dismiss_job
--- A draft's effect is ended by its outcome, and its timer by the draft's next step.
+-- A draft's effect and timer cannot be dismissed. The effect's outcome ends the one, and the
+-- draft's next step ends the other.
 delete from trax_job
 where id = :id and code is not null
   and not (queue like 'drafts:%' and kind in ('effect', 'timer'))

@@ -40,7 +40,8 @@ class Command(BaseCommand):
 
 def _recover(stop: Callable[[], bool], *, is_last: bool) -> object:
     report = site_drafts().recover(stop=stop, early=False)
-    # As after a request. An idle pass is left out, or each would cost a new connection.
+    # Close stale connections, as Django does after a request. An idle pass skips this, or every
+    # pass would cost a new connection.
     if is_last or report != Recovery():
         close_old_connections()
     return report
