@@ -1,4 +1,4 @@
-"""Where the lending system meets the application form, and the outside world."""
+"""Connects the lending system to the application form that feeds it, and to the mail it sends."""
 
 import json
 import logging
@@ -40,7 +40,10 @@ def open_books(
 
 
 def recorder(books: AsyncBooks) -> Callable[[Entry[Submitted]], Awaitable[None]]:
-    """The `on_enter` hook of a submission. The step and its record land together, or neither."""
+    """Makes the `on_enter` hook that turns a submitted form into an `Application`.
+
+    The hook commits in the draft's own transaction, so both are stored or neither is.
+    """
 
     async def record(entry: Entry[Submitted]) -> None:
         form = entry.state

@@ -1,4 +1,4 @@
-"""The routes for reviewers, which here means anyone signed in, and for an applicant's decision."""
+"""The HTTP routes of the lending system. In this example, anyone who is signed in is a reviewer."""
 
 from collections.abc import Callable, Coroutine
 from datetime import date
@@ -20,7 +20,7 @@ _STATUS = {"never": 409, "malformed": 422, "internal-error": 422, "unavailable":
 
 
 class AnsweringRoute(APIRoute):
-    """Answers the two faults for which FastAPI would give a 500."""
+    """Answers a NaN in a body with 422, and a database failure with 503, in place of 500."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -28,7 +28,8 @@ class AnsweringRoute(APIRoute):
         async def answer(request: Request) -> Response:
             try:
                 return await handle(request)
-            except RequestValidationError as error:  # Its own reply quotes input, such as NaN.
+            except RequestValidationError as error:
+                # FastAPI's own reply would quote the input, and NaN cannot be written as JSON.
                 raise HTTPException(422, error.errors()[0]["msg"]) from None
             except StoreError:
                 raise HTTPException(503, "The service is unavailable. Try again shortly.") from None
@@ -79,7 +80,7 @@ class ApplicationPage(BaseModel):
 
 
 def lending_router(books: Callable[[], Books], *, user: Callable[..., object]) -> APIRouter:
-    """`user` is a dependency that gives the caller's name. The routes run in threads."""
+    """Makes the router. `user` is a FastAPI dependency that gives the caller's name."""
 
     def reviewer(name: Annotated[str, Depends(user)]) -> str:
         if not name.strip():
@@ -123,7 +124,7 @@ def lending_router(books: Callable[[], Books], *, user: Callable[..., object]) -
 
     @router.post("/tick")
     def tick() -> dict[str, int]:
-        """What a real host would call from a scheduler, once a day."""
+        """Runs the daily rules now. A real lender would give the schedule a time instead."""
         report = books().tick("daily")
         if not report.ok:
             first = report.failures[0]

@@ -30,7 +30,7 @@ class Loan(Shape):
     application: Application
     principal_cents: int
     due: date
-    repaid: bool = False  # Stored, so that an index spares the daily tick the loans that are over.
+    repaid: bool = False  # Stored, so that the daily tick can skip repaid loans by an index.
     repayments: list["Repayment"] = inverse("loan")
     reminders: list["Reminder"] = inverse("loan")
     discharges: list["Discharge"] = inverse("loan")

@@ -13,6 +13,7 @@ from trax_sm.commits import Books
 def differences(
     books: Books, bills: Sequence[Bill], takings: Mapping[str, tuple[str, int]]
 ) -> Iterator[str]:
+    """A sentence for each way in which the books disagree with the bills or with the takings."""
     # Each record is read once, since following a reference costs a query.
     customers = {each: each.customer for each in books.find(Subscription)}
     invoices = {

@@ -18,7 +18,7 @@ class Subscription(Shape):
     monthly_pence: int
     renews: date
     status: Literal["trial", "active", "past due", "cancelled", "lapsed"] = "trial"
-    is_live: bool = True  # Stored, so that an index spares the daily tick those that have ended.
+    is_live: bool = True  # Stored, so that the daily tick can skip ended ones by an index.
     is_cancelling: bool = False
 
 
@@ -47,12 +47,14 @@ class Subscribe(Act, transient=True):
 
 
 class Cancel(Act, transient=True):
-    """It takes effect when the trial, or the month that was invoiced, is over."""
+    """Ends a subscription when its trial, or the month that was last invoiced, is over."""
 
     subscription: Subscription
 
 
 class Charged(Act, transient=True):
+    """The provider's answer to a `Charge`."""
+
     charge: Charge
     receipt: str | None  # None if the card was declined.
 
@@ -121,6 +123,7 @@ def settle(act: Charged) -> None:
 
 
 def add_billing(builder: SystemBuilder) -> None:
+    """Declares the rules, the effect and the schedule that are the same in every release."""
     builder.never(Subscribe, is_subscribed, "This customer already has a subscription.")
     builder.never(Cancel, lambda act: not act.subscription.is_live, "It has already ended.")
     builder.frozen(Invoice, "subscription", "period", "pence")

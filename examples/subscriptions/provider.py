@@ -1,4 +1,4 @@
-"""Stands in for a payment provider. Its ledger is a file of its own, which outlives any worker."""
+"""A stand-in for a payment provider. Its ledger is a separate file, which outlives any worker."""
 
 import sqlite3
 from pathlib import Path
@@ -17,7 +17,7 @@ class Provider:
         )
 
     def charge(self, call: RecordCall[Charge]) -> Charged:
-        """The handler of a charge. As a real provider does, it takes money once for each key."""
+        """The handler of `Charge`. Like a real provider, it takes money once for each key."""
         charge = call.record
         if is_declined(charge.customer, charge.period, charge.attempt):
             return Charged(charge=charge, receipt=None)

@@ -1,4 +1,4 @@
-"""The business as it runs now, with the migration from its first release."""
+"""The current release of the business, with the record migration from its first release."""
 
 from examples.subscriptions.billing import SHAPES, Charged, Invoice, add_billing
 from trax_sm.commits import Shape, SystemBuilder

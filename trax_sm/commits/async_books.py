@@ -1,4 +1,4 @@
-"""The books, for asyncio."""
+"""`AsyncBooks`: the calls of `Books`, for asyncio. Both run the same operations."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Mapping, Sequence
@@ -9,18 +9,21 @@ from typing import Any, Self, TypeVar
 
 from trax_sm.authoring.source.locations import caller_location
 from trax_sm.commits.found import AsyncFound
-from trax_sm.commits.handlers import Handler
+from trax_sm.commits.handlers import Effects, Handler
+from trax_sm.commits.model import SystemModel
 from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, RejectedCommit, Report
 from trax_sm.commits.runtime.cascade import Runtime
 from trax_sm.commits.runtime.commands import Commands
 from trax_sm.commits.runtime.queries import Queries
 from trax_sm.commits.runtime.records import Records
+from trax_sm.commits.runtime.setup import Clock, handlers_of, runtime_of
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.vocabulary import Refinement
 from trax_sm.persistence.database.joined import AsyncJoinedRunner
 from trax_sm.persistence.database.runners import AsyncRunner
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.settings import Terms
+from trax_sm.persistence.store import AsyncStore, runner_of
 
 S = TypeVar("S", bound=Shape)
 N = TypeVar("N", int, float)
@@ -28,10 +31,10 @@ T = TypeVar("T")
 
 
 class AsyncBooks:
-    """`Books` for the tasks of one event loop. It is what `System.open_async` gives.
+    """`Books` for the tasks of one event loop, as `System.open_async` returns them.
 
-    A handler may be async; one that is not runs in a thread. An attribute cannot be awaited, so a
-    record's references and inverses are read in a thread, as with `asyncio.to_thread`.
+    A handler may be async, and one that is not runs in a thread. An attribute cannot be awaited, so
+    read a record's references and inverses in a thread, as with `asyncio.to_thread`.
     """
 
     def __init__(
@@ -98,7 +101,8 @@ class AsyncBooks:
         finder = self._queries.find(members, order_by, newest_first, limit, after)
         return AsyncFound(finder, self._run)
 
-    # These three translate at the call, where the caller's line and variables are at hand.
+    # These three are not `async def`, so that they translate the condition at once, while the
+    # caller's line is on the stack and its variables still have their values.
 
     def exists(
         self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
@@ -131,6 +135,19 @@ class AsyncBooks:
                 "`await asyncio.to_thread(lambda: ...)` around it, or use `await books.get(...)`."
             )
         return asyncio.run_coroutine_threadsafe(self._run(operation), self._loop).result()
+
+
+async def open_async_books(
+    model: SystemModel, store: AsyncStore, clock: Clock | None, effects: Effects, terms: Terms
+) -> AsyncBooks:
+    """Does the work of `System.open_async`."""
+    if not isinstance(store, AsyncStore):
+        raise TypeError("open_async needs the store that `await open_async_store()` gives.")
+    handlers = handlers_of(model, effects, can_await=True)
+    runtime = runtime_of(model, store.dialect, clock, handlers)
+    books = AsyncBooks(runner_of(store), runtime, handlers, terms)
+    await books._run(books._commands.open())
+    return books
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

@@ -1,4 +1,4 @@
-"""A system's records in one store: the calls that a host makes."""
+"""`Books`: the calls with which an application commits acts and reads records."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -7,27 +7,33 @@ from typing import Self, TypeVar
 
 from trax_sm.authoring.source.locations import caller_location
 from trax_sm.commits.found import Found
-from trax_sm.commits.handlers import Handler
+from trax_sm.commits.handlers import Effects, Handler
+from trax_sm.commits.model import SystemModel
 from trax_sm.commits.results import MAX_FAILURES, Accepted, Failure, RejectedCommit, Report
 from trax_sm.commits.runtime.cascade import Runtime
 from trax_sm.commits.runtime.commands import Commands
 from trax_sm.commits.runtime.queries import Queries
 from trax_sm.commits.runtime.records import Records
+from trax_sm.commits.runtime.setup import Clock, handlers_of, runtime_of
 from trax_sm.commits.shapes import Act, Shape
 from trax_sm.commits.vocabulary import Refinement
 from trax_sm.persistence.database.joined import JoinedRunner
 from trax_sm.persistence.database.runners import Runner
 from trax_sm.persistence.settings import Terms
+from trax_sm.persistence.store import Store, runner_of
 
 S = TypeVar("S", bound=Shape)
 N = TypeVar("N", int, float)
 
 
 class Books:
-    """What `System.open` gives. It is safe to share between threads.
+    """A commit system's records in one database, as `System.open` returns them.
 
-    `commit`, `tick` and `drain` answer a failure of the database; the others raise StoreError.
-    A condition is translated like a rule's, and may use records and values from its scope.
+    One `Books` is safe to share between threads. `commit`, `tick` and `drain` report a failure of
+    the database in their result, and the other calls raise `StoreError`.
+
+    A query's condition is translated like a rule's, and is never called. It may use records and
+    other values from its scope. One that cannot be translated raises `DefinitionError`.
     """
 
     def __init__(
@@ -43,24 +49,35 @@ class Books:
         self._queries = Queries(runtime.system, records, runtime.now)
 
     def using(self, connection: object) -> Self:
-        """These books, inside the open transaction of a psycopg or sqlite3 connection.
+        """Returns books that work inside the open transaction of a psycopg or sqlite3 connection.
 
-        After a commit there, the system's other commits wait until that transaction ends. What it
-        queues is left for the worker.
+        After a commit there, the system's other commits wait until that transaction ends. The
+        effects and after-commit rules that it queues are left for the worker.
         """
         return type(self)(
             JoinedRunner(connection), replace(self._runtime, is_joined=True), {}, self._terms
         )
 
     def commit(self, act: Act) -> Accepted | RejectedCommit:
-        """Keeps the act with all that its rules do, or nothing. Then does the work that it queued.
+        """Stores the act with everything that its rules do, or stores nothing.
 
-        A refusal has the code `never`, `malformed`, `internal-error` or `unavailable`.
+        It then runs the after-commit rules that the act queued, and its effects unless a worker is
+        running them. A failure there does not undo the act.
+
+        Returns:
+            `Accepted`, or a `Rejected` with the code `never`, `malformed`, `internal-error` or
+            `unavailable`. A `Rejected` from here is false.
         """
         return self._run(self._commands.commit(act))
 
     def tick(self, schedule: str) -> Report:
-        """Fires the schedule's rules, in declared order. One failure does not stop the others."""
+        """Fires a schedule's rules now, in declared order, for each record that meets them.
+
+        Each firing has its own transaction, so one failure does not stop the others.
+
+        Raises:
+            ValueError: If no rule fires on that schedule.
+        """
         return self._run(self._commands.tick(schedule))
 
     def drain(
@@ -70,23 +87,26 @@ class Books:
         stop: Callable[[], bool] | None = None,
         again_in: timedelta | None = None,
     ) -> Report:
-        """Does the ticks and the queued work that are due, until `stop()` is true.
+        """Runs the ticks and the queued jobs that are due. It is one pass of the worker.
 
-        With `early`, work that has failed does not wait. `again_in` promises another drain within
-        that time, so that commits leave their effects to it.
+        Args:
+            early: Also retry the jobs that have failed and are not yet due again.
+            stop: Asked between jobs. The drain ends when it returns true.
+            again_in: Promises another drain within this time, so that every process's commits leave
+                their effects to this one.
         """
         return self._run(self._commands.drain(early, stop, again_in))
 
     def failures(self, limit: int = MAX_FAILURES) -> list[Failure]:
-        """The queued work whose last attempt failed, oldest first."""
+        """Lists up to `limit` queued jobs whose last attempt did not succeed, oldest first."""
         return self._run(self._commands.failures(limit))
 
     def dismiss(self, failure: Failure) -> bool:
-        """Takes failed work off the queue for good, and says whether it was still there."""
+        """Takes a failed job off the queue for good, and returns whether it was still there."""
         return self._run(self._commands.dismiss(failure))
 
     def get(self, shape: type[S], id: str) -> S | None:
-        """The record with this id, if there is one."""
+        """Returns the record of this shape that has this id, or None."""
         record: S | None = self._run(self._queries.get(shape, id))
         return record
 
@@ -100,10 +120,19 @@ class Books:
         limit: int | None = None,
         after: str | None = None,
     ) -> Found[S]:
-        """The records of a shape or a refinement that meet the condition, oldest first.
+        """Returns an iterator over the records that meet a condition, oldest first.
 
-        `order_by` names fields to sort by before age, such as "due" or "-cents". `after` is the
-        `next` of the page before.
+        Args:
+            subject: A shape, or a refinement of one.
+            condition: Narrows the subject further.
+            order_by: One or more stored fields to sort by before age. A `-` before a name sorts
+                downwards, as in `"-cents"`.
+            newest_first: Reverses the order by age.
+            limit: The most records to give.
+            after: The `next` cursor of the page before.
+
+        Raises:
+            ValueError: If `order_by`, `limit` or `after` is not valid.
         """
         members = self._queries.condition(subject, condition, caller_location())
         return Found(self._queries.find(members, order_by, newest_first, limit, after), self._run)
@@ -111,14 +140,14 @@ class Books:
     def exists(
         self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
     ) -> bool:
-        """Whether `find` would give any record."""
+        """Returns whether any record of the shape or refinement meets the condition."""
         members = self._queries.condition(subject, condition, caller_location())
         return self._run(self._queries.exists(members))
 
     def count(
         self, subject: type[S] | Refinement[S], condition: Callable[[S], object] | None = None
     ) -> int:
-        """How many records `find` would give."""
+        """Returns how many records of the shape or refinement meet the condition."""
         members = self._queries.condition(subject, condition, caller_location())
         return self._run(self._queries.count(members))
 
@@ -128,7 +157,20 @@ class Books:
         value: Callable[[S], N],
         condition: Callable[[S], object] | None = None,
     ) -> N:
-        """The total of `value(record)` over the records that `find` would give."""
+        """Returns the total of `value(record)` over the records that meet the condition."""
         members = self._queries.condition(subject, condition, caller_location())
         total: N = self._run(self._queries.sum(members, value))
         return total
+
+
+def open_books(
+    model: SystemModel, store: Store, clock: Clock | None, effects: Effects, terms: Terms
+) -> Books:
+    """Does the work of `System.open`."""
+    if not isinstance(store, Store):
+        raise TypeError("open needs a store from open_store(). For asyncio, use open_async.")
+    handlers = handlers_of(model, effects, can_await=False)
+    runtime = runtime_of(model, store.dialect, clock, handlers)
+    books = Books(runner_of(store), runtime, handlers, terms)
+    books._run(books._commands.open())
+    return books

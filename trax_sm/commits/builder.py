@@ -1,4 +1,4 @@
-"""Declaring a system: its shapes, refinements, nevers and rules."""
+"""`SystemBuilder`, which collects a commit system's declarations and translates them."""
 
 import re
 from collections import Counter
@@ -59,10 +59,15 @@ class _DeclaredRule:
 
 
 class SystemBuilder:
-    """Collects a system's declarations. Their functions are translated by `build`, never called.
+    """Collects the declarations of a commit system: its refinements, nevers and rules.
 
-    `zone` is the IANA time zone, such as "America/Denver", whose date `today()` gives. `version`
-    goes up by one with each `migration`.
+    The conditions and rule bodies that it is given are translated by `build`, and never called.
+
+    Args:
+        name: Names the system, and starts the names of its tables.
+        shapes: Every `Shape` and `Act` class of the system.
+        zone: The IANA time zone, such as `"America/Denver"`, whose date `today()` gives.
+        version: Goes up by one with each record migration.
     """
 
     def __init__(
@@ -93,20 +98,31 @@ class SystemBuilder:
         self._bindings: Bindings = {}
 
     def refinement(self, shape: type[S], condition: Test[S]) -> Refinement[S]:
-        """Names the records that meet a condition, for rules, other conditions and `find`."""
+        """Names the records of a shape that meet a condition.
+
+        Returns:
+            A `Refinement`, to use as the subject of a rule or a query, or to call in a condition.
+        """
         self._note_bindings(condition)
         self._refinements.append(Refinement(shape, condition, caller_location()))
         return self._refinements[-1]
 
     def never(self, subject: Subject[S], condition: Test[S], message: str) -> None:
-        """Refuses, with `message`, any commit that would leave a record meeting the condition."""
+        """Refuses any commit that would leave a record of `subject` meeting the condition.
+
+        The `Rejected` has the code `never` and this `message`.
+        """
         self._note_bindings(condition)
         self._nevers.append((subject, condition, message, caller_location()))
 
     def frozen(self, subject: Subject[S], *fields: str, message: str | None = None) -> None:
-        """Refuses, as a `never` does, any commit that would delete a member or change its `fields`.
+        """Refuses any commit that would delete a record of `subject` or change these fields of it.
 
-        They may be lists of records and properties too. With none, it is every field and part.
+        Args:
+            subject: A shape, or a refinement such as the invoices that are issued.
+            fields: Names of stored fields, lists of records or properties. With none, every stored
+                field and every list of parts is frozen.
+            message: For the `Rejected`, whose code is `never`. By default it names the field.
         """
         self._frozen.append((subject, fields, message, caller_location()))
 
@@ -120,8 +136,12 @@ class SystemBuilder:
     ) -> Decorator[S]:
         """Decorates a rule that fires when a record comes to meet the condition.
 
-        `on` is "commit", a schedule's name, or a list of those. At a tick it fires for every record
-        that meets the condition. With `after_commit` it fires in a transaction of its own.
+        Args:
+            subject: A shape or a refinement. The rule's one argument is a record of it.
+            condition: Narrows the subject further.
+            on: `"commit"`, the name of a schedule, or a list of those. At a schedule's tick the
+                rule fires for every record that meets the condition.
+            after_commit: Fire from the queue, in a transaction of the rule's own.
         """
         location = caller_location()
         return self._add(_DeclaredRule("entering", subject, condition, on, after_commit, location))
@@ -134,19 +154,29 @@ class SystemBuilder:
         on: str | Sequence[str] = COMMIT,
         after_commit: bool = False,
     ) -> Decorator[S]:
-        """As `when`, for a record that met the condition and no longer does. Not for deletion."""
+        """Decorates a rule that fires when a record met the condition and no longer does.
+
+        A record that is deleted has not left. The arguments are those of `when`.
+        """
         location = caller_location()
         return self._add(_DeclaredRule("leaving", subject, condition, on, after_commit, location))
 
     def when_deleted(
         self, subject: Subject[S], condition: Test[S] | None = None, *, after_commit: bool = False
     ) -> Decorator[S]:
-        """Decorates a rule that fires when a record is deleted, and can still read it."""
+        """Decorates a rule that fires when a record that met the condition is deleted.
+
+        The rule can still read the record's fields. The arguments are those of `when`.
+        """
         rule = _DeclaredRule("deleted", subject, condition, COMMIT, after_commit, caller_location())
         return self._add(rule)
 
     def effect(self, shape: type[Shape]) -> None:
-        """Queues each new record of the shape for the handler that `open` is given in `effects`."""
+        """Declares that each new record of the shape is queued for a handler.
+
+        The handler is given to `System.open`, in `effects`. Processes without it still queue the
+        record.
+        """
         self._effects.append((shape, caller_location()))
 
     def schedule(
@@ -182,7 +212,11 @@ class SystemBuilder:
             self._schedules[name] = timetable, location
 
     def migration(self, *, from_version: int) -> SystemMigration:
-        """Declares the step that `open` takes from that version's records to the next one's."""
+        """Declares the record migration from `from_version` to the version after it.
+
+        Returns:
+            The step, to add its renames, drops and computed fields to. `System.open` runs it.
+        """
         if from_version not in range(1, self._version):
             problem = f"Version {self._version} has no step from version {from_version!r}."
             remedy = "Give SystemBuilder the version that the last step leads to."
@@ -192,10 +226,13 @@ class SystemBuilder:
         )
 
     def build(self) -> System:
-        """The proved system, or a DefinitionError that says where it is wrong and what to write.
+        """Translates the declarations and proves that the rules cannot conflict or run for ever.
 
-        It needs Z3, which `trax-sm[check]` installs, unless `trax-sm export` has written the
-        verdict on this very system.
+        The proofs need Z3, which `trax-sm[check]` installs. They are skipped if `trax-sm export`
+        has written the verdict on exactly this system.
+
+        Raises:
+            DefinitionError: Says where the system is wrong, and what to write instead.
         """
         model = lower(self)
         if verdict := exported_verdict(model):
@@ -203,7 +240,10 @@ class SystemBuilder:
         return System(model, proved(model))
 
     def _note_bindings(self, *functions: object) -> None:
-        """So that a name which changes before `build`, as a loop's does, can be refused."""
+        """Records what the functions' outer names mean now.
+
+        `build` refuses a name that has changed since then, as a loop's variable does.
+        """
         self._bindings = {**bindings_of(functions), **self._bindings}
 
     def _add(self, rule: _DeclaredRule) -> Decorator[Any]:
@@ -217,7 +257,7 @@ class SystemBuilder:
 
 
 def lower(builder: SystemBuilder) -> SystemModel:
-    """The model of what was declared: well typed, but with nothing proved about it."""
+    """Translates the builder's declarations into the system's IR. It proves nothing."""
     schemas = ModelSchemas(builder._zone)
     shapes = lower_shapes(builder._classes, schemas)
     translation = SystemTranslation(shapes=shapes, bindings=builder._bindings, zone=builder._zone)
@@ -225,7 +265,7 @@ def lower(builder: SystemBuilder) -> SystemModel:
     def check(
         expression: Expression, shape: str, location: Location, made: Mapping[str, str] = {}
     ) -> None:
-        """Refuses what names one stored record, or uses a record in a way that is not followed."""
+        """Refuses an expression that names one stored record, or whose reads cannot be traced."""
         if RECORD in free_variables(expression):
             remedy = "Reach it through a reference, or pick it out of every(Shape) by a field."
             raise DefinitionError("A system cannot name one stored record.", remedy, location)

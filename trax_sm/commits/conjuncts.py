@@ -1,4 +1,4 @@
-"""Takes a test apart into the simpler tests that must all hold."""
+"""Splits a condition into simpler tests that must all hold, for the planner and for SQL."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from trax_sm.ir.expressions import Expression, free_variables
 
 
 def conjuncts(test: Expression, truth: bool = True) -> Iterator[tuple[Expression, bool]]:
-    """Simpler tests, each with the truth that it has just when `test` has `truth`."""
+    """Pairs of a simpler test and a truth value. They all hold exactly when `test` is `truth`."""
     match test:
         case ["not", inner]:
             yield from conjuncts(inner, not truth)
@@ -29,7 +29,7 @@ def conjuncts(test: Expression, truth: bool = True) -> Iterator[tuple[Expression
 
 
 def bare(operand: Expression) -> Expression:
-    """Without the wrapper that makes instants and UUIDs comparable, which columns do not need."""
+    """Removes the wrapper that makes instants and UUIDs comparable. A column does not need it."""
     match operand:
         case ["instant" | "uuid", inner]:
             return inner

@@ -1,6 +1,7 @@
-"""A system as JSON: its IR.
+"""Writes a system's IR as a JSON document, with a hash of its contents.
 
-It is made by walking the model, so whatever the model gains is in it, and changes its hash.
+The document is made by walking the dataclasses of `model.py`. A field that is added to one of them
+is therefore in the document too, and changes the hash.
 """
 
 import hashlib
@@ -19,6 +20,7 @@ _PYTHON_ONLY = {"cls", "location", "migrations"}
 
 
 def document_of(model: SystemModel) -> JsonObject:
+    """The system as JSON. Two systems that behave differently never have the same document."""
     parts = _as_json(model)
     # Keys are not sorted, since the order of shapes, fields and a dict's entries has a meaning.
     digest = hashlib.sha256(json.dumps(parts).encode()).hexdigest()
@@ -26,7 +28,7 @@ def document_of(model: SystemModel) -> JsonObject:
 
 
 def locations_in(value: object) -> Iterator[Location | None]:
-    """Every place in the source that a model names, in an order that its document decides."""
+    """Every source location in a system's IR, in an order that depends only on its document."""
     if is_dataclass(value):
         for field in fields(value):
             if field.name == "location":

@@ -1,4 +1,4 @@
-"""The iterators that `find` gives."""
+"""The iterators that `find` returns, which read their records a chunk at a time."""
 
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -21,14 +21,22 @@ class _Found(Generic[S]):
 
     @property
     def next(self) -> str | None:
-        """What to pass as `after` for the next page, or None if this is the last."""
+        """The cursor to pass as `after` for the next page, or None if this page is the last.
+
+        Raises:
+            RuntimeError: If this page's records have not all been iterated yet.
+        """
         if self._ready or not self._finder.is_done:
             raise RuntimeError("`next` is known once all the records have been gone through.")
         return self._finder.next
 
 
 class Found(_Found[S]):
-    """The records of one `Books.find`. They are read as they are needed, and only once."""
+    """An iterator over the records of one `Books.find`.
+
+    It reads them as they are needed, and can be iterated only once. It has no length and no truth
+    value, so use `Books.count` and `Books.exists`.
+    """
 
     def __init__(self, finder: Finder, run: Callable[[Operation[Any]], Any]) -> None:
         super().__init__(finder)
@@ -46,7 +54,7 @@ class Found(_Found[S]):
 
 
 class AsyncFound(_Found[S]):
-    """The records of one `AsyncBooks.find`, for `async for`."""
+    """As `Found`, for `AsyncBooks.find` and `async for`."""
 
     def __init__(self, finder: Finder, run: Callable[[Operation[Any]], Awaitable[Any]]) -> None:
         super().__init__(finder)

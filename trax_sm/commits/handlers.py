@@ -1,6 +1,6 @@
-"""What the handler of a record's effect is given."""
+"""The argument that the handler of a record's effect is called with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -12,9 +12,13 @@ S = TypeVar("S", bound=Shape, covariant=True)
 
 @dataclass(frozen=True)
 class RecordCall(Attempt, Generic[S]):
-    """One attempt at a record's effect. Give `key` to the provider as the idempotency key.
+    """One attempt at a record's effect. Like a draft's `EffectCall`, it is an `Attempt`.
 
-    `record` is as it was created. What is read through it is the same at every attempt.
+    Give `key` to the provider as the idempotency key.
+
+    Attributes:
+        record: The record as it was created. Whatever the handler reads through its references and
+            properties is also the same at every attempt.
     """
 
     # Kept out of the repr, which error trackers copy into their reports.
@@ -22,3 +26,4 @@ class RecordCall(Attempt, Generic[S]):
 
 
 Handler: TypeAlias = Callable[[RecordCall[Any]], object]
+Effects: TypeAlias = Mapping[type[Any], Handler]

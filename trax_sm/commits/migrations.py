@@ -1,4 +1,4 @@
-"""Declaring how stored records get from one version of a system to the next."""
+"""Declares record migrations, which take stored records from one version to the next."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,7 +11,11 @@ from trax_sm.persistence.settings import takes_arguments
 
 @dataclass(frozen=True)
 class MigrationStep:
-    """A path is "Shape" or "Shape.field". Those of `computed` are new, and all others are old."""
+    """The declared changes from one version to the next.
+
+    Each key is a path, "Shape" or "Shape.field". The paths in `computed` use the new names, and all
+    the others use the old names.
+    """
 
     from_version: int
     renamed: dict[str, str] = field(default_factory=dict)
@@ -21,13 +25,17 @@ class MigrationStep:
 
 
 class SystemMigration:
-    """A step from one version to the next. All of its lines read the records as they were."""
+    """One step of a record migration, as `SystemBuilder.migration` returns it.
+
+    Its methods can be chained. They all read the records as they were before the step, so their
+    order does not matter.
+    """
 
     def __init__(self, migration: MigrationStep) -> None:
         self._migration = migration
 
     def rename(self, old: str, new: str) -> Self:
-        """Renames a field, as in rename("Loan.due", "due_on"), or a shape."""
+        """Renames a field, as in `rename("Loan.due", "due_on")`, or a shape, by its old name."""
         location = caller_location()
         self._check_old(old, location)
         if not _is_path(new, 1):
@@ -37,15 +45,18 @@ class SystemMigration:
         return self
 
     def drop(self, old: str) -> Self:
-        """Deletes a field's values, as in drop("Loan.note"), or all the records of a shape."""
+        """Deletes a field's values, as in `drop("Loan.note")`, or all the records of a shape."""
         self._check_old(old, caller_location())
         self._migration.dropped.add(old)
         return self
 
     def compute(self, new: str, function: Callable[[Any], object]) -> Self:
-        """Gives a new or retyped field, such as "Loan.cents", the value `function(old)`.
+        """Fills a new field, or gives an existing one another type or other values.
 
-        The function is plain Python. `old` has the `id` and the stored fields of one record.
+        Args:
+            new: The field, by its new names, such as `"Loan.cents"`.
+            function: Plain Python, called once for each record. Its argument has the record's `id`
+                and its stored fields, as they were before the step.
         """
         location = caller_location()
         if not (_is_path(new, 2) and takes_arguments(function, 1)):
@@ -58,7 +69,7 @@ class SystemMigration:
         return self
 
     def drop_effect(self, shape: str) -> Self:
-        """Stops queueing an effect for each new record of the shape."""
+        """Stops queueing an effect for the new records of a shape, given by its old name."""
         if not _is_path(shape, 1):
             remedy = 'Write drop_effect("Letter").'
             raise DefinitionError(f"{shape!r} is not a name.", remedy, caller_location())

@@ -1,10 +1,11 @@
-"""A system as plain, frozen data: what the proofs reason about and the runtime runs.
+"""A commit system's IR, as frozen dataclasses. The proofs reason about it and the runtime runs it.
 
-Expressions are those of the IR, with properties, refinements, helpers and a body's local names
-inlined. A record is a value that equals itself alone. `["get", record, name]` gives its `id`, a
-stored field (for a reference, a record or null) or an inverse (a list of records, oldest first).
+Its expressions are those of a machine's IR, with properties, refinements, helper functions and
+local names inlined. A record is a value that equals only itself. `["get", record, name]` gives its
+`id`, a stored field or an inverse. A reference gives a record or null, and an inverse gives a list
+of records, oldest first.
 
-The free variables are SUBJECT, NOW, EVERY, and in a body the `name` of each earlier Create.
+The free variables are SUBJECT, NOW, EVERY, and in a rule's body the `name` of each earlier Create.
 """
 
 from collections.abc import Mapping
@@ -40,7 +41,7 @@ _KINDS: dict[t.Type, str] = {
 
 @dataclass(frozen=True)
 class Field:
-    """A stored value, or with a `target`, a reference to a record of that shape."""
+    """A stored field of a shape. If it has a `target`, it refers to a record of that shape."""
 
     name: str
     type: t.Type
@@ -60,7 +61,10 @@ class Field:
 
 @dataclass(frozen=True)
 class Inverse:
-    """The records of `shape` whose reference `field` points here. Parts arrive with their act."""
+    """A list of the records of `shape` whose reference `field` points at the list's owner.
+
+    With `parts`, those records arrive inside the owner's act.
+    """
 
     name: str
     shape: str
@@ -71,7 +75,7 @@ class Inverse:
 
 @dataclass(frozen=True)
 class ShapeModel:
-    """`schema` holds the constraints and defaults of the fields that are not references."""
+    """One shape. `schema` has the constraints and defaults of its fields, except references."""
 
     name: str
     cls: type[Any]
@@ -94,15 +98,18 @@ class Condition:
 
 @dataclass(frozen=True)
 class Never:
+    """Refuses, with `message`, a commit that would leave a record meeting the condition."""
+
     condition: Condition
     message: str
 
 
 @dataclass(frozen=True)
 class Frozen:
-    """A transaction may not delete a record that met the condition as it began, or change `values`.
+    """Protects the records that met the condition when a transaction began.
 
-    Those are the record's fields, lists and properties, by name.
+    The transaction may not delete one, or change its `values`, which are fields, lists and
+    properties by name.
     """
 
     condition: Condition
@@ -112,7 +119,7 @@ class Frozen:
 
 @dataclass(frozen=True)
 class Create:
-    """`values` has every stored field, defaults included. Later steps see the record as `name`."""
+    """Creates a record, which later steps see as `name`. `values` has every stored field."""
 
     guard: Expression
     shape: str
@@ -123,7 +130,7 @@ class Create:
 
 @dataclass(frozen=True)
 class Assign:
-    """Sets `field` of `target`, a record of `shape`. Of two in one body, the later counts."""
+    """Sets `field` of `target`, a record of `shape`. If a body does so twice, the later wins."""
 
     guard: Expression
     shape: str
@@ -135,6 +142,8 @@ class Assign:
 
 @dataclass(frozen=True)
 class Delete:
+    """Deletes `target`, a record of `shape`."""
+
     guard: Expression
     shape: str
     target: Expression
@@ -149,9 +158,10 @@ Event: TypeAlias = Literal["entering", "leaving", "deleted"]
 
 @dataclass(frozen=True)
 class Rule:
-    """At most one of `on_commit` and `after_commit` is set. `name` is unique in its system.
+    """A body to run when a record enters or leaves a condition, or is deleted.
 
-    The condition of a rule on deletion is tested in the state just before the deletion.
+    `name` is unique in its system. At most one of `on_commit` and `after_commit` is set. The
+    condition of a rule on deletion is tested in the state just before the deletion.
     """
 
     name: str
@@ -166,7 +176,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class SystemModel:
-    """Everything is in declared order. `definitions` is what the shapes' schemas refer to."""
+    """A whole system, in declared order. The shapes' schemas refer to `definitions`."""
 
     name: str
     shapes: Mapping[str, ShapeModel]
@@ -185,7 +195,7 @@ class SystemModel:
 
 @dataclass(frozen=True)
 class Verdict:
-    """What the proofs found. They hold only if the system also keeps these further `nevers`."""
+    """What the proofs found. They hold only if the runtime also enforces these extra `nevers`."""
 
     findings: tuple[Finding, ...]
     nevers: tuple[Never, ...] = ()
@@ -196,6 +206,7 @@ class Verdict:
 
 
 def expressions_of(step: Step) -> list[Expression]:
+    """Every expression of a step, starting with its guard."""
     match step:
         case Create():
             return [step.guard, *step.values.values()]

@@ -1,4 +1,4 @@
-"""Declares the lists of records that refer to a record: its inverses and its parts."""
+"""`inverse` and `parts`, which declare a list of the records that refer to a record."""
 
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 @dataclass(frozen=True)
 class Relation:
-    """Marks a list as the records that refer to its owner. It is the list's default factory."""
+    """Marks a field as an inverse or as parts. pydantic carries it as the default factory."""
 
     field: str
     parts: bool
@@ -19,12 +19,19 @@ class Relation:
 
 
 def inverse(field: str) -> Any:
-    """Declares a list of the records whose reference `field` points at this one, oldest first."""
+    """Declares a list of the records whose reference `field` points at this one, oldest first.
+
+    The list is not stored. Write `repayments: list["Repayment"] = inverse("loan")`.
+    """
     return Field(default_factory=Relation(field, parts=False), repr=False)
 
 
 def parts(field: str) -> Any:
-    """As `inverse`, for records that arrive inside an act. Committing it fills in their `field`."""
+    """Declares a list of records that arrive inside an act, such as the lines of an order.
+
+    Committing the act stores each part, and sets its reference `field` to the act. After that, the
+    list reads as an `inverse` does.
+    """
     return Field(default_factory=Relation(field, parts=True))
 
 

@@ -1,4 +1,4 @@
-"""What the books' calls give back."""
+"""The results of the calls on `Books`, and the helpers that turn errors into results."""
 
 import logging
 from collections import Counter
@@ -20,7 +20,12 @@ MAX_FAILURES = 100
 
 @dataclass(frozen=True, slots=True)
 class Firing:
-    """The rule of this name fired for this record."""
+    """One entry of a commit's trace.
+
+    Attributes:
+        rule: The name of the rule that fired.
+        record: The record that it fired for.
+    """
 
     rule: str
     record: Shape
@@ -28,9 +33,16 @@ class Firing:
 
 @dataclass(slots=True)
 class Accepted:
-    """An act was committed. The records are as its transaction left them.
+    """The result of a commit that was stored.
 
-    `created` starts with the act, unless that is transient. What ran after the commit is not here.
+    The records are as its transaction left them. The work of after-commit rules and effects is not
+    included.
+
+    Attributes:
+        created: The new records. The act comes first, unless it is transient.
+        changed: The existing records whose fields changed.
+        deleted: The records that were deleted, as they last were.
+        trace: Each firing of a rule, in order.
     """
 
     ok: ClassVar[Literal[True]] = True
@@ -59,7 +71,16 @@ class RejectedCommit(Rejected):
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """A rule, or a shape's effect, that failed for a record. If it is queued, `entry` names it."""
+    """A rule or an effect that did not succeed for one record.
+
+    Attributes:
+        name: The name of the rule, or of the shape that has the effect.
+        record_id: The record's id, or None if the failure was not about one record.
+        code: The kind of failure, such as `declined` or `delivery-failed`.
+        message: The reason, for people.
+        entry: The id of the job, if the work is still on the queue.
+        attempts: How many times it has been tried.
+    """
 
     name: str
     record_id: str | None
@@ -71,7 +92,13 @@ class Failure:
 
 @dataclass(slots=True)
 class Report:
-    """What a tick or a drain did. `fired` counts by name; `failures` holds the first 100."""
+    """What a tick or a drain did.
+
+    Attributes:
+        fired: How many times each rule fired and each effect finished, by name.
+        failed: How many failures there were.
+        failures: The first 100 of them.
+    """
 
     fired: Counter[str] = field(default_factory=Counter)
     failed: int = 0
@@ -84,6 +111,7 @@ class Report:
 
 
 def note_failure(report: Report, failure: Failure) -> None:
+    """Logs the failure, and adds it to the report."""
     log.warning("%s failed for %s: %s", failure.name, failure.record_id, failure.message)
     report.failed += 1
     if len(report.failures) < MAX_FAILURES:
@@ -91,7 +119,10 @@ def note_failure(report: Report, failure: Failure) -> None:
 
 
 def faults_named(what: str, operation: Operation[T]) -> Operation[T]:
-    """Makes a fault an `internal-error`. It gives only the kind, as the text may quote values."""
+    """Turns an unexpected exception into an `internal-error` that says `what` failed.
+
+    The message gives only the exception's class, since its text may quote a record's values.
+    """
     try:
         return (yield from operation)
     except (Refusal, DatabaseError):
@@ -102,7 +133,7 @@ def faults_named(what: str, operation: Operation[T]) -> Operation[T]:
 
 
 def or_rejected(operation: Operation[T]) -> Operation[T | Rejected]:
-    """The operation's result, with refusals and database failures as values."""
+    """The operation's result, or a `Rejected` if it is refused or the database fails."""
     result = yield from total(faults_named("The commit", operation))
     if isinstance(result, Rejected):
         return Rejected(result.code, result.message, result.issues)

@@ -1,4 +1,4 @@
-"""The classes that an author derives records and acts from."""
+"""`Shape` and `Act`, the base classes of a commit system's records."""
 
 import inspect
 from collections.abc import Iterator
@@ -30,9 +30,10 @@ from trax_sm.commits.translation_hooks import (
 
 
 class Shape(BaseModel):
-    """A kind of durable record. A field whose type is a shape is a reference.
+    """The base class of a kind of durable record. Only a rule creates or changes one.
 
-    Records are read-only, and equal if they have the same `id`. Only a rule changes one.
+    It is a pydantic model, and a field whose type is another shape is a reference. Records are
+    read-only, and two are equal if they have the same `id`.
     """
 
     __slots__ = ("__identity__", "__reader__")
@@ -43,7 +44,11 @@ class Shape(BaseModel):
 
     @property
     def id(self) -> str:
-        """The opaque name that the record was given when it was committed."""
+        """The opaque id that the record was given when it was committed.
+
+        Raises:
+            ValueError: If this is not a stored record.
+        """
         if (id := id_of(self)) is None:
             raise ValueError(f"This {type(self).__name__} is not a stored record, so it has no id.")
         return id
@@ -51,7 +56,10 @@ class Shape(BaseModel):
     @classmethod
     @translated_by(translate_ref)
     def ref(cls, id: str) -> Self:
-        """Stands for the record with this id, wherever a reference is wanted."""
+        """Returns a stand-in for the record with this id, to use as a reference in an act.
+
+        It reads nothing from the database, so it has no fields. `Books.get` reads the record.
+        """
         return make_record(cls, id, {}, None)
 
     def __eq__(self, other: object) -> bool:
@@ -78,12 +86,13 @@ class Shape(BaseModel):
         return make_record, (type(self), self.id, vars(self), None)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        # Only model_copy gives no memo, and it wants a new record to change.
+        # A stored record is shared, not copied. Only model_copy passes no memo, and it needs a
+        # real copy to change.
         return self if memo is not None and id_of(self) is not None else super().__deepcopy__(memo)
 
     @field_serializer("*", mode="wrap")
     def _dump_field(self, value: object, dump: SerializerFunctionWrapHandler) -> Any:
-        """A reference is dumped as its id, or a dump would go on through all the books."""
+        """Dumps a reference as its id. Following references could dump the whole database."""
         return id_of(value) if isinstance(value, Shape) else dump(value)
 
     @model_serializer(mode="wrap")
@@ -97,7 +106,7 @@ class Shape(BaseModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:
-        for name in set(dir(cls)) - set(dir(Shape)):  # Also what a mixin brings.
+        for name in set(dir(cls)) - set(dir(Shape)):  # This includes the properties of mixins.
             if type(member := inspect.getattr_static(cls, name)) is property:
                 setattr(cls, name, DerivedProperty(member.fget))
 
@@ -105,7 +114,7 @@ class Shape(BaseModel):
     def __get_pydantic_json_schema__(
         cls, core_schema: CoreSchema, handler: GetJsonSchemaHandler, /
     ) -> JsonSchemaValue:
-        """As a request gives it: references are ids, and what the commit fills in is left out."""
+        """The schema of a request's body: a reference is an id, and derived lists are left out."""
         found = handler(core_schema)
         schema = handler.resolve_ref_schema(found)
         if properties := schema.get("properties"):
@@ -128,7 +137,7 @@ class Shape(BaseModel):
     def __term__(self) -> Term:
         return record_term(type(self), self.id)
 
-    if not TYPE_CHECKING:  # A type checker would let any keyword or attribute pass.
+    if not TYPE_CHECKING:  # If it saw these, a type checker would accept any misspelt name.
 
         def __init__(self, /, **fields):
             type(self).model_rebuild(raise_errors=False)
@@ -145,9 +154,10 @@ class Shape(BaseModel):
 
 
 class Act(Shape):
-    """A shape that the outside world may commit: at once a request and a kept fact.
+    """The base class of a shape that the application may commit.
 
-    With `class Move(Act, transient=True)` it is stored nowhere, and only its outcomes remain.
+    An act is both a request and a stored fact. One declared as `class Move(Act, transient=True)` is
+    not stored, and only what its rules do remains.
     """
 
     def __init_subclass__(cls, transient: bool | None = None, **options: Any) -> None:
@@ -169,7 +179,7 @@ def _references(shape: type[Shape]) -> dict[str, type[Shape]]:
 
 
 def _with_references(shape: type[Shape], fields: dict[str, Any]) -> dict[str, Any]:
-    """A reference may be given as its record's id, as it is in JSON."""
+    """Turns each reference that was given as an id, as in JSON, into a stand-in record."""
     given = {name: fields.get(name) for name in _references(shape)}
     ids = {name: id for name, id in given.items() if isinstance(id, str)}
     return fields | {name: _references(shape)[name].ref(id) for name, id in ids.items()}
@@ -177,7 +187,7 @@ def _with_references(shape: type[Shape], fields: dict[str, Any]) -> dict[str, An
 
 @cache
 def _owners(part: type[Shape]) -> dict[str, Shape]:
-    """Stand-ins for the records that may hold this one as a part, which is built before them."""
+    """Placeholders for a part's references to its act, since the part is built first."""
     owners = {}
     for name, reference in part.model_fields.items():
         owner = reference.annotation

@@ -1,45 +1,45 @@
-"""A built system, and opening it on a store."""
+"""A built and proved commit system, ready to be opened on a store.
 
-import inspect
-from collections.abc import Callable, Mapping
+The code that runs commits is imported by the first `open`. A process that only declares a system,
+as `trax-sm export` and a unit test of its shapes do, never loads a database driver or asyncio.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING
 
-from trax_sm.commits.async_books import AsyncBooks
-from trax_sm.commits.books import Books
 from trax_sm.commits.document import document_of
-from trax_sm.commits.handlers import Handler
 from trax_sm.commits.model import SystemModel, Verdict
-from trax_sm.commits.runtime.cascade import Runtime
-from trax_sm.commits.runtime.compiled import CompiledSystem
-from trax_sm.commits.runtime.nevers import StoredNevers
 from trax_sm.commits.verdicts import proved
-from trax_sm.commits.vocabulary import effect_shape
-from trax_sm.engine.dates import read_clock
-from trax_sm.engine.results import Refusal
-from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.values import JsonObject
-from trax_sm.persistence import AsyncStore, Store
-from trax_sm.persistence.database.statements import Dialect
-from trax_sm.persistence.settings import LEASE, RETRY_FOR, Terms, takes_arguments
-from trax_sm.persistence.store import runner_of
+from trax_sm.persistence.settings import LEASE, RETRY_FOR, Terms
 
-Clock: TypeAlias = Callable[[], datetime]
-Effects: TypeAlias = Mapping[type[Any], Handler]
+if TYPE_CHECKING:
+    from trax_sm.commits.async_books import AsyncBooks
+    from trax_sm.commits.books import Books
+    from trax_sm.commits.handlers import Effects
+    from trax_sm.persistence.store import AsyncStore, Store
 
 
 class System:
-    """What `SystemBuilder.build` gives. It holds no records; `open` does.
+    """A proved commit system, as `SystemBuilder.build` returns it.
 
-    `warnings` has the findings that did not stop the build.
+    It holds no records. `open` gives its books in one database.
+
+    Attributes:
+        name: The system's name, which also starts the names of its tables.
+        version: The version that its records are migrated to.
+        warnings: The findings of the proofs that did not stop the build.
     """
 
     def __init__(
         self, model: SystemModel, verdict: Verdict, *, is_proved_here: bool = True
     ) -> None:
-        self._declared, self._proved_here = model, verdict if is_proved_here else None
+        self._declared = model
+        self._own_verdict = verdict if is_proved_here else None
         self._model = replace(model, nevers=model.nevers + verdict.nevers)
         self.name = model.name
         self.version = model.version
@@ -47,78 +47,57 @@ class System:
 
     @property
     def ir(self) -> JsonObject:
-        """The system as JSON: all that its proofs and its commits depend on."""
+        """The system as JSON, with everything that its proofs and its commits depend on."""
         return document_of(self._declared)
 
     def open(
         self,
         store: Store,
-        clock: Clock | None = None,
+        clock: Callable[[], datetime] | None = None,
         *,
         effects: Effects | None = None,
         lease: timedelta = LEASE,
         retry_for: timedelta = RETRY_FOR,
     ) -> Books:
-        """Runs any migrations, adds what is missing and checks new nevers, or raises StoreError.
+        """Brings the database up to date with this release, and returns its books.
 
-        Each new record of a shape in `effects` is given to `handler(call)`, under `run_once` with
-        this `lease` and `retry_for`. An act that the handler returns is committed.
+        In one transaction it runs any record migrations, adds missing tables, columns and indexes,
+        and checks new nevers against the stored records.
+
+        Args:
+            store: What `open_store` returned.
+            clock: Returns the time as an aware datetime. By default, the real time.
+            effects: The handler of each shape that has an effect. It is given a `RecordCall` for
+                each new record, and an act that it returns is committed once.
+            lease: How long a job or an effect waits for a process that has died.
+            retry_for: How long an effect with an unknown outcome is retried. After that, it waits
+                for an operator.
+
+        Raises:
+            StoreError: If the database fails, or its records do not fit this release. Nothing has
+                then been changed.
+            DefinitionError: If a handler cannot be called, or is for no kept shape of the system.
         """
-        if not isinstance(store, Store):
-            raise TypeError("open needs a store from open_store(). For asyncio, use open_async.")
-        handlers = self._handlers(effects or {}, can_await=False)
-        runtime = self._runtime(store.dialect, clock, handlers)
-        books = Books(runner_of(store), runtime, handlers, Terms.of(lease, retry_for))
-        runner_of(store).run(books._commands.open())
-        return books
+        from trax_sm.commits.books import open_books
+
+        return open_books(self._model, store, clock, effects or {}, Terms.of(lease, retry_for))
 
     async def open_async(
         self,
         store: AsyncStore,
-        clock: Clock | None = None,
+        clock: Callable[[], datetime] | None = None,
         *,
         effects: Effects | None = None,
         lease: timedelta = LEASE,
         retry_for: timedelta = RETRY_FOR,
     ) -> AsyncBooks:
-        """`open`, for asyncio."""
-        if not isinstance(store, AsyncStore):
-            raise TypeError("open_async needs the store that `await open_async_store()` gives.")
-        handlers = self._handlers(effects or {}, can_await=True)
-        runtime = self._runtime(store.dialect, clock, handlers)
-        books = AsyncBooks(runner_of(store), runtime, handlers, Terms.of(lease, retry_for))
-        await runner_of(store).run(books._commands.open())
-        return books
+        """As `open`, for a store from `open_async_store`. The handlers may be async."""
+        from trax_sm.commits.async_books import open_async_books
 
-    def _runtime(
-        self, dialect: Dialect, clock: Clock | None, handlers: Mapping[str, Handler]
-    ) -> Runtime:
-        _now(clock)  # A clock that is no use is better found now.
-        compiled = CompiledSystem(self._model, dialect)
-        return Runtime(compiled, StoredNevers(compiled), handlers.keys(), partial(_now, clock))
-
-    def _handlers(self, effects: Effects, *, can_await: bool) -> dict[str, Handler]:
-        handlers = {}
-        for cls, function in effects.items():
-            shape = effect_shape(cls, self._model.shapes)
-            if inspect.iscoroutinefunction(function) and not can_await:
-                problem = f"The handler of {shape} is async, and these books are not."
-                raise DefinitionError(problem, "Open them with `await system.open_async(...)`.")
-            if not takes_arguments(function, 1):
-                problem = f"The handler of {shape} is not a function of one argument, the call."
-                remedy = "Write def handler(call), and read call.record and call.key."
-                raise DefinitionError(problem, remedy)
-            handlers[shape] = function
-        return handlers
+        terms = Terms.of(lease, retry_for)
+        return await open_async_books(self._model, store, clock, effects or {}, terms)
 
 
 def proof_of(system: System) -> tuple[SystemModel, Verdict]:
-    """What was declared, and a verdict that does not rest on an exported file."""
-    return system._declared, system._proved_here or proved(system._declared)
-
-
-def _now(clock: Clock | None) -> str:
-    try:
-        return read_clock(clock() if clock else None)
-    except Refusal:
-        raise ValueError("The clock must give an aware datetime.") from None
+    """The system's declarations and their verdict, proved afresh if that came from a file."""
+    return system._declared, system._own_verdict or proved(system._declared)

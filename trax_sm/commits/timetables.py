@@ -1,4 +1,4 @@
-"""The times at which the worker ticks a schedule."""
+"""Works out the times at which the worker ticks a schedule. A moment is seconds since 1970."""
 
 from calendar import monthrange
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ _SECOND = timedelta(seconds=1)
 
 @dataclass(frozen=True)
 class Interval:
-    """Every multiple of so many seconds since 1970."""
+    """Ticks at every multiple of this many seconds since 1970."""
 
     seconds: int
 
@@ -23,13 +23,13 @@ class Interval:
         return (moment // self.seconds + 1) * self.seconds
 
     def next_owed(self, ticked: float, now: float) -> float:
-        """One tick makes up for all that were missed."""
+        """The tick after the one for `ticked`. One tick makes up for all that were missed."""
         return self.next_after(max(ticked, now))
 
 
 @dataclass(frozen=True)
 class ClockTimes:
-    """Times of day in a zone. Where `weekdays` or `days` is empty, any day will do."""
+    """Ticks at times of day in a zone. An empty `weekdays` or `days` allows any day."""
 
     zone: str
     times: tuple[str, ...]
@@ -43,7 +43,7 @@ class ClockTimes:
         return next(each for day in days for each in sorted(self._on(day)) if each > moment)
 
     def next_owed(self, ticked: float, now: float) -> float:
-        """Each time that was missed gets a tick of its own."""
+        """The tick that follows the one for `ticked`. Each missed time gets a tick of its own."""
         return self.next_after(ticked)
 
     def _on(self, day: date) -> Iterator[float]:
@@ -62,7 +62,7 @@ Timetable: TypeAlias = Interval | ClockTimes
 def timetable_of(
     at: object, every: object, weekdays: Iterable[int], days: Iterable[int], zone: str | None
 ) -> Timetable:
-    """Raises DefinitionError, with no location, unless the arguments name some times."""
+    """Reads the arguments of `builder.schedule`. Raises DefinitionError, with no location."""
     if every is None:
         times = _times(at)
         if zone is None:

@@ -1,4 +1,4 @@
-"""What the translator makes of a record, or of a call that names one, in an author's function."""
+"""Tells the translator what a record, or a call that names one, means in an author's function."""
 
 import ast
 from collections.abc import Callable
@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def translated_by(translate: Callable[[ast.Call, Scope], Term]) -> Callable[[F], F]:
-    """Gives a function another meaning where it is called in a condition or a body."""
+    """Has the translator use `translate` where a condition or a body calls the function."""
 
     def mark(function: F) -> F:
         vars(function)["__translate__"] = translate
@@ -26,6 +26,7 @@ def translated_by(translate: Callable[[ast.Call, Scope], Term]) -> Callable[[F],
 
 
 def translate_ref(node: ast.Call, scope: Scope) -> Term:
+    """Translates `Shape.ref(id)`, whose id must be a constant."""
     ref, id = scope.value(node.func), scope.term(arguments(node, scope, "id")[0]).expression
     if not (isinstance(ref, Static) and isinstance(id, str)):
         remedy = "Use a field that is a reference, or compare the record's id."
@@ -35,11 +36,12 @@ def translate_ref(node: ast.Call, scope: Scope) -> Term:
 
 
 def refuse_creation(node: ast.Call, scope: Scope) -> NoReturn:
+    """Refuses a call of a shape's class anywhere but on a line of its own in a rule's body."""
     problem = f"{show(node)} creates a record in the middle of an expression."
     raise scope.error(node, problem, "Create it in a rule's body, on a line of its own.")
 
 
 def record_term(cls: type, id: str) -> Term:
-    """One stored record, which only a query may name."""
+    """The term for one particular stored record. Only a query's condition may contain one."""
     named = ["list", cls.__name__, constant(id).expression]
     return Term(["index", ["var", RECORD], named], t.Model(cls))

@@ -1,7 +1,8 @@
-"""Gets the verdict on a system: from its proofs, or from the file that `trax-sm export` wrote.
+"""Gets the verdict on a system, from its proofs or from the file that `trax-sm export` wrote.
 
-The file holds the system's IR, and counts only while that is this system's. It names places in the
-source by their number in the model, so a line that has only moved changes nothing.
+The file also holds the system's IR, and is used only while that equals the IR of the source. A
+warning names a source location by its index in the IR, not by its line, so moving a line does not
+make the file stale.
 """
 
 import json
@@ -17,8 +18,8 @@ from trax_sm.ir.values import JsonObject
 
 
 def proved(model: SystemModel) -> Verdict:
-    """Raises DefinitionError if the proofs refuse the system."""
-    from trax_sm.commits.proofs import prove  # A process that starts from the file is spared this.
+    """Runs the proofs. Raises DefinitionError if they refuse the system."""
+    from trax_sm.commits.proofs import prove  # Not loaded if the exported file is current.
 
     verdict = prove(model)
     if errors := verdict.errors:
@@ -28,12 +29,13 @@ def proved(model: SystemModel) -> Verdict:
 
 
 def exported_path(model: SystemModel) -> Path | None:
-    """Beside the source that declares the system, so that the two are deployed together."""
+    """Where the file belongs: beside the system's source, so that they are deployed together."""
     source = Path(model.location.file) if model.location else None
     return source.with_name(f"{model.name}.system.json") if source and source.is_file() else None
 
 
 def exported(model: SystemModel, verdict: Verdict) -> JsonObject:
+    """The contents of the exported file."""
     numbers = {place: at for at, place in enumerate(locations_in(model)) if place}
 
     def number(place: Location | None) -> int | None:
@@ -52,7 +54,7 @@ def exported(model: SystemModel, verdict: Verdict) -> JsonObject:
 
 
 def exported_verdict(model: SystemModel) -> Verdict | None:
-    """None unless this release of trax-sm has proved and exported this very system."""
+    """The verdict in the file, or None unless this trax-sm wrote it for exactly this system."""
     if (path := exported_path(model)) is None:
         return None
     try:
@@ -80,5 +82,5 @@ def _read_verdict(proof: JsonObject, model: SystemModel) -> Verdict:
 
 
 def _prover() -> str:
-    """Another release may prove more, or may have mended a proof."""
+    """Names this release. Another one may prove more, or may have mended a proof."""
     return f"trax-sm {version('trax-sm')}"

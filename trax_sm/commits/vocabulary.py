@@ -1,4 +1,4 @@
-"""What conditions and bodies may call, beyond the Python that machines translate."""
+"""`every`, `delete` and refinements: what a system's functions may call, beyond a machine's."""
 
 import ast
 from collections.abc import Callable, Mapping
@@ -31,7 +31,7 @@ class SystemTranslation(Translation):
 
 
 def shape_of(cls: object, shapes: Mapping[str, ShapeModel]) -> ShapeModel:
-    """Raises DefinitionError, with no location, for anything but one of the shapes."""
+    """The shape of a class. Raises DefinitionError, with no location, if it is not one of these."""
     name = getattr(cls, "__name__", repr(cls))
     if name in shapes and shapes[name].cls is cls:
         return shapes[name]
@@ -49,12 +49,16 @@ def effect_shape(cls: object, shapes: Mapping[str, ShapeModel]) -> str:
 
 
 class Refinement(Generic[S]):
-    """The records of a shape that meet a condition. Call it to test one."""
+    """The records of a shape that meet a condition, as `SystemBuilder.refinement` returns them.
+
+    Use it as the subject of a rule, a never or a query, or call it to test one record.
+    """
 
     def __init__(self, shape: type[S], test: Callable[[S], object], location: Location) -> None:
         self._shape, self._test, self._location = shape, test, location
 
     def __call__(self, record: S) -> bool:
+        """Returns whether the record is a member."""
         return bool(compute(record, self._test))
 
     def __translate__(self, node: ast.Call, scope: Scope) -> Term:
@@ -91,11 +95,19 @@ def _delete(node: ast.Call, scope: Scope) -> NoReturn:
 
 @translated_by(_every)
 def every(shape: type[S]) -> list[S]:
-    """All the records of a shape, oldest first. It is for conditions, bodies and properties."""
+    """All the records of a shape, oldest first, in a condition, a rule's body or a property.
+
+    Raises:
+        RuntimeError: If it is called as plain Python. Use `Books.find` there.
+    """
     raise RuntimeError("every() has a meaning only in translated code. Here, use books.find().")
 
 
 @translated_by(_delete)
 def delete(record: Shape) -> None:
-    """Deletes a record. It is for a rule's body."""
+    """Deletes a record, in a rule's body. Optional references to it become None.
+
+    Raises:
+        RuntimeError: If it is called as plain Python.
+    """
     raise RuntimeError("Only a rule deletes a record. Commit an act that makes one fire.")

@@ -1,4 +1,4 @@
-"""The business as it first ran. It kept payments in pounds, as floats."""
+"""The first release of the business, which kept payments in pounds, as floats."""
 
 from examples.subscriptions.billing import SHAPES, Charged, Invoice, add_billing
 from trax_sm.commits import Shape, SystemBuilder

@@ -1,4 +1,10 @@
-"""One transaction: a commit, the firings that follow from it, and the nevers at the end."""
+"""Runs one transaction: an act or a firing, the rules that it sets off, and the final checks.
+
+A transaction is a series of commits. Before each commit is applied, the cascade works out which
+records it could move into or out of each rule's condition. It tests those records before and after,
+and fires the rules for the ones that moved. Each firing's body is the next commit. When no rule is
+left to fire, every never and every frozen record is checked.
+"""
 
 import json
 from collections import defaultdict
@@ -10,7 +16,12 @@ from typing import NamedTuple, TypeVar
 
 from trax_sm.commits.results import faults_named
 from trax_sm.commits.runtime.changes import ChangeSet, Writes, affected, by_shape, writes_of
-from trax_sm.commits.runtime.compiled import CompiledNever, CompiledRule, CompiledSystem, Watch
+from trax_sm.commits.runtime.compiled import (
+    CompiledNever,
+    CompiledRule,
+    CompiledSystem,
+    WatchedCondition,
+)
 from trax_sm.commits.runtime.frozen import FrozenValues
 from trax_sm.commits.runtime.nevers import ForeignNever, NeverList, StoredNevers
 from trax_sm.commits.runtime.outbox import Outbox, queue_of
@@ -30,10 +41,12 @@ sql = Statements("books.sql", "trax_sm.commits")
 
 MAX_CASCADE = 1000
 FORGOTTEN = "The reason was deleted with the record."
-_ATTEMPTS = 40  # With the pauses between them, about four seconds of losing to other writers.
+_ATTEMPTS = 40  # With their pauses, these retries outlast about four seconds of contention.
 
 
 class DueFiring(NamedTuple):
+    """A rule that is to fire, and the record that it fires for."""
+
     rule: CompiledRule
     subject: View
 
@@ -64,7 +77,7 @@ class Runtime:
     def transact(
         self, start: Callable[["Cascade"], Operation[T]]
     ) -> Operation[tuple["Cascade", T]]:
-        """Runs `start` in a serializable transaction, which keeps all that follows or nothing."""
+        """Runs `start` in a serializable transaction, which stores all of its work or none."""
         gate = self.system.gate
 
         def attempt(admission: Admission) -> Operation[tuple[Cascade, T]]:
@@ -79,7 +92,7 @@ class Runtime:
 
         if self.is_joined:
             return savepoint(joined())
-        # SQLite's only way to lose is to wait out the store's timeout, which is waiting enough.
+        # On SQLite, contention means that the store's timeout has already been waited out.
         attempts = _ATTEMPTS if self.system.dialect == "postgres" else 1
         return transaction_from(
             gate.begin, lambda rows: attempt(gate.admit(rows)), attempts=attempts
@@ -97,7 +110,7 @@ class Cascade:
     def __init__(self, runtime: Runtime, foreign: Sequence[ForeignNever] = ()) -> None:
         self._runtime = runtime
         self._system = runtime.system
-        # Read once the transaction has begun, so that it sees no record from its own future.
+        # The clock is read after the transaction has begun, so no stored record is newer than it.
         self.world = World(runtime.system.tables, runtime.now())
         self.before: dict[View, JsonObject | None] = {}
         self.trace: list[DueFiring] = []
@@ -114,14 +127,16 @@ class Cascade:
         self._frozen = [FrozenValues(each, self.world) for each in runtime.system.frozen]
 
     def arrive(self, act: ChangeSet) -> Operation[None]:
-        firings = yield from self._land(act, is_act=True)
+        """Commits an act with its parts, and fires the rules that follow."""
+        firings = yield from self._apply(act, is_act=True)
         record = act.created[0]
         if record.table.shape.transient and not _is_answered(record, {f.subject for f in firings}):
             raise Refusal("internal-error", f"No rule answered this {record.shape}.")
-        yield from self._settle(firings)
+        yield from self._fire_all(firings)
 
     def fire(self, rule: CompiledRule, subject: View) -> Operation[None]:
-        yield from self._settle([DueFiring(rule, subject)])
+        """Fires one rule for one record, and then the rules that follow."""
+        yield from self._fire_all([DueFiring(rule, subject)])
 
     def fire_at_tick(self, rule: CompiledRule, subject: View) -> Operation[None]:
         """As `fire`, but `close` raises Refusal if that would repeat the subject's unfinished work.
@@ -131,9 +146,12 @@ class Cascade:
         self.outbox.ticked, self._may_overlap = subject.id, rule.tracks_members
         yield from self.fire(rule, subject)
 
-    def revive(self, shape: str, row: JsonObject) -> Operation[View]:
-        """A record that was deleted earlier, as a rule on its deletion reads it now."""
-        subject, table = self.world.draft(shape, row), self.world.tables[shape]
+    def restore_deleted(self, shape: str, row: JsonObject) -> Operation[View]:
+        """Rebuilds a deleted record from its queued row, for an after-commit rule on deletion.
+
+        An optional reference to a record that has been deleted since then becomes absent.
+        """
+        subject, table = self.world.stage(shape, row), self.world.tables[shape]
         subject.state, self._deleted[subject] = ViewState.GONE, None
         for name, target in table.references.items():
             if row[name] is not None and not (yield from self.world.existing(target, [row[name]])):
@@ -142,12 +160,14 @@ class Cascade:
                     row[name] = None
         return subject
 
-    def members(self, watch: Watch, subjects: Iterable[View]) -> Operation[list[View]]:
+    def members(self, watch: WatchedCondition, subjects: Iterable[View]) -> Operation[list[View]]:
+        """The subjects that meet the condition now."""
         subjects = list(subjects)
         holds = yield from faults_named(watch.what, self.world.evaluate(watch.test, subjects))
         return list(compress(subjects, holds))
 
     def mark(self, statement: Statement, rule: CompiledRule, subject: str) -> Query:
+        """Binds a statement about the stored members of a scheduled leaving rule."""
         return statement(system=self._system.model.name, rule=rule.rule.name, subject=subject)
 
     def close(self, admission: Admission) -> Operation[None]:
@@ -156,15 +176,15 @@ class Cascade:
         yield from self._check_foreign_nevers(admission.nevers)
         for frozen in self._frozen:
             yield from frozen.check()
-        yield from self.world.work_out(self._check_references)
+        yield from self.world.evaluate_one(self._check_references)
         self._queue_effects(admission)
         if not self._may_overlap:
             yield from self.outbox.require_no_overlap()
         for query in self.world.unsaved() + self.outbox.queries() + self._closing_queries:
             _ = yield query
 
-    def _settle(self, first: list[DueFiring]) -> Operation[None]:
-        """Depth first, on a stack of its own, since Python's is too short."""
+    def _fire_all(self, first: list[DueFiring]) -> Operation[None]:
+        """Fires rules depth first until none is due. Python's own stack would be too short."""
         stack: list[Iterator[DueFiring]] = [iter(first)]
         while stack:
             due = next(stack[-1], None)
@@ -176,15 +196,15 @@ class Cascade:
                 message = f"Rules were still firing {MAX_CASCADE} commits deep, the last {name}."
                 raise Refusal("internal-error", message)
             self.trace.append(due)
-            body = self.world.work_out(partial(due.rule.body, due.subject))
+            body = self.world.evaluate_one(partial(due.rule.body, due.subject))
             change = yield from faults_named(f"The rule {name}", body)
             self._creators.update(dict.fromkeys(change.created, due.subject))
-            stack.append(iter((yield from self._land(change))))
+            stack.append(iter((yield from self._apply(change))))
 
-    def _land(self, change: ChangeSet, *, is_act: bool = False) -> Operation[list[DueFiring]]:
-        """Makes one commit, and gives the firings that it causes in this transaction."""
+    def _apply(self, change: ChangeSet, *, is_act: bool = False) -> Operation[list[DueFiring]]:
+        """Applies one commit, and returns the firings that it causes in this transaction."""
         world, system = self.world, self._system
-        ordered = yield from world.work_out(partial(writes_of, change, world, system.referrers))
+        ordered = yield from world.evaluate_one(partial(writes_of, change, world, system.referrers))
         writes = by_shape(ordered)
         for never, unchecked in self._unchecked.items():
             unchecked.update(dict.fromkeys((yield from self._subjects(never.watch, writes))))
@@ -202,12 +222,12 @@ class Cascade:
                 compared.append((rule, subjects, (yield from self._were_members(rule, subjects))))
 
         for view in change.created:
-            world.expect(view, system.referrers[view.shape])
+            world.note_no_referrers(view, system.referrers[view.shape])
         for view, old, new in ordered:
             self.before.setdefault(view, old)
             world.write(view, new)
         for view in change.deleted:
-            view.state = ViewState.GONE  # Also one that was created by the same body.
+            view.state = ViewState.GONE  # Needed for a record that the same body created.
             self._deleted[view] = None
 
         if is_act:
@@ -229,15 +249,20 @@ class Cascade:
         self._runtime.arrange(firings)
         return firings
 
-    def _subjects(self, watch: Watch, writes: Writes) -> Operation[list[View]]:
+    def _subjects(self, watch: WatchedCondition, writes: Writes) -> Operation[list[View]]:
+        """The records for which these writes may change the condition's answer."""
         shape, stored = watch.test.shape, []
         if any(route.shape in writes for route in watch.reads):
             walk = partial(affected, shape, watch.reads, watch.test.plan.line, writes, self.world)
-            stored = yield from self.world.work_out(walk)
+            stored = yield from self.world.evaluate_one(walk)
         return stored + [write.view for write in writes.get(shape, ()) if not write.old]
 
     def _were_members(self, rule: CompiledRule, subjects: list[View]) -> Operation[list[View]]:
-        """The last comparison's answer still stands, since any write that bears on it makes one."""
+        """The subjects that meet the rule's condition before the commit that is being applied.
+
+        An answer from an earlier commit is reused. Any write that could have changed it would have
+        caused the record to be tested again.
+        """
         known = self._membership[rule]
         stored = [view for view in subjects if view.state is ViewState.LIVE]
         found = set((yield from self.members(rule.watch, (v for v in stored if v not in known))))
@@ -246,7 +271,7 @@ class Cascade:
     def _moved(
         self, rule: CompiledRule, subjects: list[View], were: list[View]
     ) -> Operation[list[View]]:
-        """The subjects that the commit has moved in the way that the rule waits for."""
+        """The subjects that the commit has moved in the way that the rule fires for."""
         if rule.rule.event == "deleted":
             return were
         live = [view for view in subjects if view.state is ViewState.LIVE]
@@ -255,7 +280,8 @@ class Cascade:
         entered = [view for view in live if view in after and view not in before]
         left = [view for view in live if view in before and view not in after]
         if rule.tracks_members:
-            # One that left is forgotten if this commit answers for it, and else waits for a tick.
+            # A record that left is unmarked if the rule fires on commits too. Otherwise it stays
+            # marked, so that the next tick fires for it.
             self._closing_queries += [self.mark(sql.mark, rule, view.id) for view in entered]
             statement = sql.unmark if rule.reacts else sql.mark
             self._closing_queries += [self.mark(statement, rule, view.id) for view in left]
@@ -291,6 +317,7 @@ class Cascade:
             self._closing_queries.append(catalog.sql.write_nevers(system=system, nevers=nevers))
 
     def _check_references(self) -> None:
+        """Refuses a deletion that would leave a required reference dangling."""
         for view in self._deleted:
             for index in self._system.referrers[view.shape]:
                 if self.world.lookup(index, (view.id,)):
@@ -314,7 +341,7 @@ class Cascade:
                     runs_here=view.shape in run_here,
                     about=self._records_behind(view),
                 )
-        # The message with which a handler declined may quote its record.
+        # A handler's reason for declining may quote its record, so it is deleted with the record.
         if deleted := [view.id for view, old in written if old and view.state is ViewState.GONE]:
             queue, subjects = queue_of(self._system.model.name), json.dumps(deleted)
             self._closing_queries.append(
@@ -329,6 +356,9 @@ class Cascade:
 
 
 def _is_answered(act: View, subjects: set[View]) -> bool:
-    """A rule fires for it, or for each of its parts. Coverage proves it, of rows that obey."""
+    """Whether a rule fires for the act, or for each of its parts.
+
+    The coverage proof shows that one does, but only if the stored records obey every never.
+    """
     parts = [part for name in act.table.shape.inverses for part in act[name]]
     return act in subjects or (bool(parts) and all(_is_answered(p, subjects) for p in parts))

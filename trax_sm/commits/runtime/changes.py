@@ -1,4 +1,4 @@
-"""One commit's worth of writes, and the subjects whose conditions it may have changed."""
+"""Turns what a commit asks for into row writes, and finds the records that those may affect."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from trax_sm.ir.values import JsonObject
 
 @dataclass
 class ChangeSet:
-    """What an act or a body asks for."""
+    """The records that an act or a rule's body asks to create, assign to and delete."""
 
     created: list[View] = field(default_factory=list)
     assigned: dict[View, JsonObject] = field(default_factory=dict)
@@ -20,7 +20,7 @@ class ChangeSet:
 
 
 class RowWrite(NamedTuple):
-    """A record's row before and after, with None where it is not there."""
+    """A record's row before and after a commit. None means that the record does not exist."""
 
     view: View
     old: JsonObject | None
@@ -33,7 +33,7 @@ Writes: TypeAlias = Mapping[str, Sequence[RowWrite]]  # By shape.
 def writes_of(
     change: ChangeSet, world: World, referrers: Mapping[str, Sequence[Index]]
 ) -> list[RowWrite]:
-    """What the change comes to, once optional references to deleted records are made absent."""
+    """The writes that a change needs, including clearing optional references to what it deletes."""
     touched = dict.fromkeys([*change.created, *change.assigned, *change.deleted])
     for view in change.deleted:
         for index in referrers[view.shape]:
@@ -70,10 +70,15 @@ def affected(
     writes: Writes,
     world: World,
 ) -> list[View]:
-    """The stored subjects that read what is about to be written, oldest first.
+    """The stored records of `subject` whose condition reads a row that is about to be written.
 
-    It is enough to walk back in the state before the writes. If a subject's test goes differently
-    after them, then all that it read up to the first difference, the route included, is unchanged.
+    It walks each of the condition's routes backwards, from the written rows to the subjects, and
+    returns them oldest first. `line` is given if only the record at one end of a list can meet the
+    condition.
+
+    It is enough to walk in the state before the writes. If a subject's test goes differently after
+    them, then everything that it read up to the first difference is unchanged, and that includes
+    the route to the written row.
     """
     found: set[View] = set()
     for route, fields in reads.items():
@@ -98,9 +103,10 @@ def affected(
 
 
 def _near_the_end(line: ListQuery, owners: list[str], writes: Writes, world: World) -> list[View]:
-    """Those who can be at the end of these owners' lines, before the writes or after them.
+    """The records that can be at the wanted end of these owners' lists, before or after the writes.
 
-    Only a record that is written joins or leaves a line, so each brings one more within reach.
+    Only a written record can join or leave a list. So with n written records, only they and the n +
+    1 records nearest to the end need to be tested.
     """
     written = [write.view for write in writes.get(line.selection.shape, ()) if write.old]
     question = line._replace(most=len(written) + 1)
@@ -108,12 +114,12 @@ def _near_the_end(line: ListQuery, owners: list[str], writes: Writes, world: Wor
 
 
 def _seen(write: RowWrite, route: ReadRoute, fields: set[str]) -> Iterator[JsonObject]:
-    """The versions of the row by which a reader on this route may notice the write."""
+    """The versions of a written row, old or new, through which this route may notice the write."""
     _, old, new = write
     if old and new:
         if not fields.isdisjoint(differing(old, new)):
             yield from (old, new)
     elif old:
         yield old
-    elif new and (route.anywhere or route.fields not in ((), ("id",))):  # No id leads to it yet.
-        yield new
+    elif new and (route.anywhere or route.fields not in ((), ("id",))):
+        yield new  # A route by id cannot reach a new record, since nothing refers to it yet.

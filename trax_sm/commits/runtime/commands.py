@@ -1,4 +1,4 @@
-"""What the books do that writes, as operations. The sync and the async books both run these."""
+"""The calls on the books that write, as operations that `Books` and `AsyncBooks` both run."""
 
 from collections.abc import Callable, Mapping
 from datetime import timedelta
@@ -32,6 +32,8 @@ from trax_sm.persistence.settings import Terms, seconds
 
 
 class Commands:
+    """Each method is the operation behind the call of the same name on `Books` or `System`."""
+
     def __init__(
         self, runtime: Runtime, records: Records, handlers: Mapping[str, Handler], terms: Terms
     ) -> None:
@@ -47,7 +49,7 @@ class Commands:
         yield from add_ticks(self._runtime, retime=True)
 
     def commit(self, act: object) -> Operation[Accepted | RejectedCommit]:
-        cascade = yield from or_rejected(self._land(act))
+        cascade = yield from or_rejected(self._commit_act(act))
         if isinstance(cascade, Rejected):
             return RejectedCommit(cascade.code, cascade.message, cascade.issues)
         yield from self._jobs.work(cascade.outbox.to_run, Report())
@@ -78,7 +80,7 @@ class Commands:
             # After a migration, an earlier release's handler must not be given the new records.
             yield from self._system.gate.look()
             if again_in is not None:
-                yield from self._effects.attend(seconds("again_in", again_in))
+                yield from self._effects.announce_worker(seconds("again_in", again_in))
 
         def run(job: Job) -> Operation[None]:
             yield from check_in()
@@ -93,7 +95,10 @@ class Commands:
                 yield from self._jobs.work([job], report, should_stop)
 
         def run_until_a_tick(early: bool) -> Operation[bool]:
-            """Says whether to go round again, which puts a tick's work before the next tick."""
+            """Runs due jobs up to the end of the next tick, and returns whether to go round again.
+
+            Going round again runs the jobs that a tick queued before the tick that follows it.
+            """
             ticks.clear()
             yield from queue.drain(
                 self._queue_name,
@@ -102,7 +107,7 @@ class Commands:
                 lease=self._terms.lease,
                 stop=lambda: bool(ticks) or should_stop(),
                 early=early,
-                only_present=True,  # Rules may queue one another for ever.
+                only_present=True,  # Rules that queue one another must not keep it going.
             )
             return any(owed <= began for owed in ticks)
 
@@ -132,7 +137,7 @@ class Commands:
 
         return (yield from transaction(remove))
 
-    def _land(self, act: object) -> Operation[Cascade]:
+    def _commit_act(self, act: object) -> Operation[Cascade]:
         arrivals = intake.unpack(act, self._system.model)
         intake.check_values(arrivals, self._system, self._runtime.now())
         cascade, _ = yield from self._runtime.transact(partial(intake.commit, arrivals))

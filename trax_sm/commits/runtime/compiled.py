@@ -1,4 +1,4 @@
-"""A system's model, compiled for one kind of database."""
+"""Compiles a system's IR into callable conditions, rule bodies and validators, for one database."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -39,7 +39,10 @@ _GUESSES = "$guesses"
 
 
 class Formula:
-    """An expression about a subject, ready to call with its view."""
+    """A compiled expression about a record. Call it with the record's view.
+
+    `made` gives the shapes of the records that earlier steps of a body create, by name.
+    """
 
     def __init__(
         self, expression: Expression, shape: str, model: SystemModel, made: Mapping[str, str] = {}
@@ -47,16 +50,20 @@ class Formula:
         self.shape = shape
         self.plan = plan(expression, shape, model.shapes, made)
         variables = (SUBJECT, NOW, EVERY, RECORD, _GUESSES, *made)
-        self._function = Compiler().compile(_persistent(self.plan.expression), variables)
+        self._function = Compiler().compile(_without_early_exits(self.plan.expression), variables)
 
     def __call__(self, subject: View, *made: View | None) -> Any:
         world = subject.world
         return self._function(subject, world.now, world, world, world.guesses, *made)
 
 
-def _persistent(node: Expression) -> Expression:
-    """No loop stops at a guess, or it would start over to load for each of its items."""
-    match rebuild(node, lambda operand, _: _persistent(operand)):
+def _without_early_exits(node: Expression) -> Expression:
+    """Rewrites `any` and `all` so that they do not stop early once a value has been guessed.
+
+    A loop that runs to its end asks for the missing rows of all its items at once. One that stopped
+    at the first guess would cost a query for each item.
+    """
+    match rebuild(node, lambda operand, _: _without_early_exits(operand)):
         case ["any", name, items, test]:
             return ["any", name, items, ["and", test, ["not", ["var", _GUESSES]]]]
         case ["all", name, items, test]:
@@ -66,8 +73,11 @@ def _persistent(node: Expression) -> Expression:
 
 
 @dataclass(frozen=True, eq=False)
-class Watch:
-    """A condition that commits are compared with. `reads` is empty for a transient subject."""
+class WatchedCondition:
+    """A condition that is tested again when a commit writes something that it reads.
+
+    `reads` is empty if no later write can matter, as for a transient act.
+    """
 
     what: str  # How an error names it.
     test: Formula
@@ -77,34 +87,42 @@ class Watch:
 @dataclass(frozen=True, eq=False)
 class CompiledNever:
     message: str
-    watch: Watch
+    watch: WatchedCondition
     early: bool  # Whether it is decided at the act's own commit, before any rule runs.
 
 
 @dataclass(frozen=True, eq=False)
 class CompiledFrozen:
     message: str | None
-    watch: Watch  # Its test gives the values of a member, and None for any other record.
+    watch: WatchedCondition  # Its test gives the values of a member, and None for any other record.
     values: Formula
 
 
 @dataclass(frozen=True, eq=False)
 class CompiledRule:
     rule: Rule
-    watch: Watch
+    watch: WatchedCondition
     body: Callable[[View], ChangeSet]
 
     @property
     def reacts(self) -> bool:
+        """Whether commits fire it, and not only ticks."""
         return self.rule.on_commit or self.rule.after_commit
 
     @property
     def tracks_members(self) -> bool:
-        """Whether its members are marked, so that a tick can tell who has left."""
+        """Whether its members are marked in the database, so that a tick can see who has left."""
         return self.rule.event == "leaving" and bool(self.rule.schedules)
 
 
 class CompiledSystem:
+    """Everything that is compiled once, when a system is opened.
+
+    Attributes:
+        referrers: For each shape, the references that can point at its records.
+        indexes: The indexes that the system's conditions need.
+    """
+
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
         self.model = model
         self.dialect = dialect
@@ -114,7 +132,7 @@ class CompiledSystem:
         self.referrers: dict[str, list[Index]] = {name: [] for name in model.shapes}
         for name, table in self.tables.items():
             for field, target in table.references.items():
-                # What a transient act referred to does not outlast it.
+                # A transient act is not stored, so its references cannot block a deletion.
                 if not table.shape.transient or model.shapes[target].transient:
                     self.referrers[target].append(Index(name, (field,)))
         checks = Checks(model.definitions, Compiler())
@@ -137,7 +155,7 @@ class CompiledSystem:
             self.indexes.add(Index(condition.shape, search.index))
 
     def check(self, shape: str, row: JsonObject, now: str, at: Path) -> list[Issue]:
-        """The issues of an arriving row. If there are none, it is completed and made normal."""
+        """Validates an arriving row. If it has no issues, it gains its defaults in place."""
         references = self.tables[shape].references
         values = {k: v for k, v in row.items() if k != "id" and k not in references}
         if issues := validate(self._checks[shape], values, Mode.INPUT, now, at):
@@ -146,7 +164,7 @@ class CompiledSystem:
         return [issue for name in values for issue in self._make_normal(shape, row, name, at)]
 
     def check_field(self, shape: str, row: JsonObject, name: str, now: str) -> list[Issue]:
-        """As `check`, for a migration's value of one field that is no reference."""
+        """As `check`, for the value that a record migration computed for one field."""
         issues = validate(self._field_checks[shape, name], row[name], Mode.MIGRATED, now, (name,))
         return issues or self._make_normal(shape, row, name)
 
@@ -158,7 +176,7 @@ class CompiledSystem:
         return []
 
     def _written(self, rule: Rule, shape: str, values: Mapping[str, Json], now: str) -> JsonObject:
-        """What a rule's values are stored as. Only they are checked, not the rest of the record."""
+        """Validates the values that a rule writes, and returns them as they are stored."""
         row = {}
         for name, value in values.items():
             if name in self.tables[shape].references:
@@ -177,11 +195,13 @@ class CompiledSystem:
         self.indexes |= formula.plan.indexes
         return formula
 
-    def _watch(self, what: str, shape: str, condition: Expression, *, compared: bool) -> Watch:
+    def _watch(
+        self, what: str, shape: str, condition: Expression, *, compared: bool
+    ) -> WatchedCondition:
         test = self._formula(condition, shape)
         reads = test.plan.reads if compared and not self.model.shapes[test.shape].transient else {}
         self.indexes |= {Index(r.parent.shape, r.parent_fields) for r in reads if r.parent}
-        return Watch(what, test, reads)
+        return WatchedCondition(what, test, reads)
 
     def compile_never(self, shape: str, test: Expression, message: str) -> CompiledNever:
         """Compiles a never of this release, or one that another release has stored."""
@@ -227,7 +247,7 @@ class CompiledSystem:
                     case Create():
                         given = dict(zip(step.values, values, strict=True))
                         row = self._written(rule, step.shape, given, world.now)
-                        view = world.draft(step.shape, {"id": new_id(), **row})
+                        view = world.stage(step.shape, {"id": new_id(), **row})
                         change.created.append(view)
                         new[step.name] = view
                     case Assign():
@@ -242,11 +262,12 @@ class CompiledSystem:
 
 
 def new_id() -> str:
-    """Random, so that it tells nothing, and so that concurrent inserts seldom share a page."""
+    """A record's id. It is random, so it reveals nothing and inserts seldom share an index page."""
     return uuid4().hex
 
 
 def _affects(step: Step, route: ReadRoute, fields: set[str]) -> bool:
+    """Whether a rule's step could change what a condition reads on this route."""
     if step.shape != route.shape:
         return False
     if isinstance(step, Assign):

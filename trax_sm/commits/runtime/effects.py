@@ -1,4 +1,4 @@
-"""Calls the handler of a record's effect, under a claim that records the act which it returns."""
+"""Calls the handler of a record's effect, under a claim that stores the act which it returns."""
 
 import inspect
 import json
@@ -22,10 +22,12 @@ from trax_sm.persistence.jobs.queue import Job
 from trax_sm.persistence.settings import Terms
 
 _SILENCE = 60.0  # A worker that is this many seconds late is taken to be gone.
-_RENEWAL = 10.0
+_RENEWAL = 10.0  # A worker says that it is running at most once in this many seconds.
 
 
 class EffectRunner:
+    """Runs the effect jobs that these books have handlers for."""
+
     def __init__(
         self,
         system: CompiledSystem,
@@ -37,15 +39,18 @@ class EffectRunner:
         self._handlers, self._terms = handlers, terms
         self._attended_at = -math.inf
 
-    def attend(self, again_in: float) -> Operation[None]:
-        """Tells every process's commits to leave these handlers' jobs on the queue."""
+    def announce_worker(self, again_in: float) -> Operation[None]:
+        """Tells the commits of every process that a worker is running these handlers."""
         if time.monotonic() > self._attended_at + _RENEWAL:
             self._attended_at, system = time.monotonic(), self._system.model.name
             for shape in self._handlers:
                 yield sql.attend(system=system, shape=shape, period=again_in + _SILENCE)
 
     def perform(self, job: Job) -> Operation[Job]:
-        """The job for the handler's act. That is its recorded result, so no crash loses it."""
+        """Calls the handler until it has a result, and returns the job that commits its act.
+
+        The act is the claim's recorded result, so a crash before it is committed cannot lose it.
+        """
         if (handler := self._handlers.get(job.name)) is None:
             message = f"These books have no handler for {job.name}. Pass one in effects=."
             raise Refusal("internal-error", message)
@@ -76,7 +81,11 @@ class EffectRunner:
         return job._replace(kind="act", payload=None)  # It gave no act, or an operator ended it.
 
     def _outcome(self, result: object) -> JsonObject:
-        """A wrong result is recorded too: the effect did happen, so it must not be tried again."""
+        """What the claim records of a handler's result.
+
+        A result that is not valid is recorded too. The effect did happen, so it must not be tried
+        again.
+        """
         if isinstance(result, Awaiting):
             return {"refused": "A record's effect cannot wait. Have the webhook commit an act."}
         if isinstance(result, list | tuple) and any(isinstance(each, Shape) for each in result):
@@ -94,6 +103,7 @@ class EffectRunner:
 
 @contextmanager
 def _noting_failure(raised: list[str]) -> Iterator[None]:
+    """Notes the class of the handler's exception, which the claim's own refusal does not name."""
     try:
         yield
     except Exception as error:

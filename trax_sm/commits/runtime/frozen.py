@@ -1,4 +1,4 @@
-"""Holds a transaction to leaving alone what was frozen when it began."""
+"""Checks that a transaction has not changed or deleted a record that was frozen when it began."""
 
 import json
 from collections.abc import Iterable
@@ -12,10 +12,10 @@ from trax_sm.persistence.database.steps import Operation
 
 
 class FrozenValues:
-    """One `frozen`, in one transaction.
+    """The values that one `frozen` declaration protects, during one transaction.
 
-    A record is noted before the first write that bears on its membership or its values. So what
-    is noted is as the transaction found it, in whatever order the rules fire.
+    A record's values are noted just before the first write that could affect them or its
+    membership. They are therefore as the transaction found them, in whatever order the rules fire.
     """
 
     def __init__(self, compiled: CompiledFrozen, world: World) -> None:
@@ -25,6 +25,7 @@ class FrozenValues:
         self._held: dict[View, dict[str, str]] = {}  # The values of each member.
 
     def note(self, subjects: Iterable[View]) -> Operation[None]:
+        """Notes the values of those subjects that are members and have not been noted yet."""
         unseen = [view for view in subjects if view not in self._noted]
         self._noted.update(unseen)
         stored = [view for view in unseen if view.state is ViewState.LIVE]
@@ -34,6 +35,7 @@ class FrozenValues:
         self._held |= {view: v for view, v in zip(stored, found, strict=True) if v is not None}
 
     def check(self) -> Operation[None]:
+        """Raises Refusal if a noted record has been deleted, or one of its values has changed."""
         message, shape = self._compiled.message, self.watch.test.shape
         if any(view.state is ViewState.GONE for view in self._held):
             raise Refusal("never", message or f"A frozen {shape} cannot be deleted.")
@@ -53,7 +55,7 @@ class FrozenValues:
 
 
 def _as_text(values: dict[str, object]) -> dict[str, str]:
-    """A copy, since the world changes its lists of records in place. A record counts by its id."""
+    """Copies the values, since lists of records change in place. A record is written as its id."""
     return {
         name: json.dumps(value, sort_keys=True, default=attrgetter("id"))
         for name, value in values.items()

@@ -1,4 +1,4 @@
-"""From an act, as a caller built it, to the commit of it and its parts."""
+"""Takes in an act: flattens it and its parts into rows, validates them, and commits them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from trax_sm.persistence.database.steps import Operation
 
 
 class Arrival(NamedTuple):
-    """The act or one of its parts, as JSON. `path` leads to it from the act."""
+    """The row of an act or of one of its parts. `path` locates it in the act, for issues."""
 
     shape: str
     row: JsonObject
@@ -25,7 +25,7 @@ class Arrival(NamedTuple):
 
 
 def unpack(act: object, model: SystemModel) -> list[Arrival]:
-    """The act, then its parts, each with a new id. Raises Refusal for what is no act."""
+    """The act and then its parts, each with a new id. Raises Refusal if it is not a valid act."""
     if isinstance(act, type):
         raise Refusal("malformed", f"{act.__name__} is a class. Call it to make an act.")
     shape = model.shapes.get(type(act).__name__)
@@ -77,7 +77,7 @@ def _listed(value: object, inverse: Inverse, path: Path) -> list[object]:
 
 
 def check_values(arrivals: list[Arrival], system: CompiledSystem, now: str) -> None:
-    """Fills in defaults, or raises Refusal with the issues."""
+    """Fills in the rows' defaults. Raises Refusal, with the issues, if a value is not valid."""
     issues: list[Issue] = []
     for shape, row, path in arrivals:
         if len(issues) < MAX_ISSUES:
@@ -87,8 +87,9 @@ def check_values(arrivals: list[Arrival], system: CompiledSystem, now: str) -> N
 
 
 def commit(arrivals: list[Arrival], cascade: Cascade) -> Operation[None]:
+    """Checks that every reference leads to a record, and then commits the rows."""
     world = cascade.world
-    created = [world.draft(shape, row) for shape, row, _ in arrivals]
+    created = [world.stage(shape, row) for shape, row, _ in arrivals]
     arriving = {view.id for view in created}
     references = [
         (target, view.row[name], (*arrival.path, name))

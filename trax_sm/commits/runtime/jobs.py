@@ -1,4 +1,14 @@
-"""The work that follows a commit: after-commit firings and effects, each done once."""
+"""Runs a system's queued jobs, each of which takes effect once.
+
+A job has one of these kinds. `schedules.py` runs the only other kind, "tick".
+
+- "rule" fires an after-commit rule.
+- "firing" is a tick's firing that had to wait for earlier work on its record.
+- "effect" calls a handler, and then becomes an "act".
+- "act" commits the act that a handler returned.
+
+A job leaves the queue in the same transaction as its writes.
+"""
 
 import json
 from collections import deque
@@ -19,10 +29,12 @@ from trax_sm.persistence.effects.once import claim_key
 from trax_sm.persistence.jobs import queue
 from trax_sm.persistence.jobs.queue import Job
 
-_ENDINGS = {"declined", "malformed"}  # After these, an effect's handler has had its last word.
+_ENDINGS = {"declined", "malformed"}  # After these codes, a handler is never called again.
 
 
 class JobRunner:
+    """Runs jobs, and puts back those that fail."""
+
     def __init__(self, runtime: Runtime, effects: EffectRunner) -> None:
         self._runtime, self._effects = runtime, effects
         self._system = runtime.system
@@ -30,7 +42,7 @@ class JobRunner:
     def work(
         self, jobs: Iterable[Job], report: Report, stop: Callable[[], bool] = lambda: False
     ) -> Operation[None]:
-        """Does these jobs, and those that they queue. What fails stays queued."""
+        """Runs these jobs, and then the jobs that they queue. A job that fails stays queued."""
         waiting = deque((job, 1) for job in jobs)
         while waiting:
             job, generation = waiting.popleft()
@@ -41,7 +53,7 @@ class JobRunner:
                 waiting += ((later, generation + 1) for later in queued)
 
     def fail(self, job: Job, why: Rejected, report: Report) -> Operation[None]:
-        """Reports the failure, and puts the job back for later unless that would be no use."""
+        """Reports the failure, and puts the job back for a retry if one could succeed."""
         if why.code == IN_PROGRESS:
             # Nothing went wrong. Another process runs this effect, or this firing must wait longer.
             if job.kind == "firing":
@@ -58,7 +70,7 @@ class JobRunner:
 
     def _retry_later(self, job: Job, why: Rejected) -> Operation[None]:
         with suppress(DatabaseError):  # The job is then due again when its lease runs out.
-            if job.kind == "act":  # It keeps what its effect came to, as the claim may be purged.
+            if job.kind == "act":  # The job must keep the act, since the claim may be purged.
                 yield queue.sql.convert_job(id=job.id, kind=job.kind, payload=job.payload)
             yield from queue.reschedule(job, self._runtime.seconds() + queue.back_off(job), why)
 
@@ -79,7 +91,7 @@ class JobRunner:
         return queued
 
     def _finish(self, job: Job) -> Operation[tuple[list[Job], bool]]:
-        """Takes the job off the queue with its writes. Gives what they queue, and if it fired."""
+        """Does the job and removes it. Returns the jobs that it queued, and whether it fired."""
         if job.kind == "act" and not job.payload:
             return [], bool((yield _finish_effect(job)))
 
@@ -105,12 +117,13 @@ class JobRunner:
         return cascade.outbox.to_run, fired
 
     def _fire(self, job: Job, cascade: Cascade) -> Operation[bool]:
+        """Fires the job's rule if its condition still says to, and returns whether it did."""
         if (rule := self._system.rules.get(job.name)) is None:
             raise Refusal("internal-error", f"These books have no rule {job.name}.")
         shape = rule.watch.test.shape
         if job.payload:
             row = self._system.tables[shape].completed(json.loads(job.payload))
-            subject = yield from cascade.revive(shape, row)
+            subject = yield from cascade.restore_deleted(shape, row)
         else:
             found = yield from cascade.world.existing(shape, [job.subject])
             is_member = bool((yield from cascade.members(rule.watch, found)))
@@ -123,7 +136,7 @@ class JobRunner:
 
 
 def forget_effect(id: str) -> Query:
-    """Wipes the copies of records that a settled effect's claim holds."""
+    """Deletes the copies of records that a settled effect's claim holds."""
     return sql.forget(claim=claim_key(id))
 
 
@@ -132,7 +145,7 @@ def _finish_effect(job: Job) -> Query:
 
 
 def _end(job: Job, why: Rejected, cascade: Cascade) -> Operation[None]:
-    """The job stays listed, with no copy of its record. Its reason lasts as long as the record."""
+    """Ends an effect for good. Its job stays listed with the reason, but with no record in it."""
     is_stored = bool((yield from cascade.world.existing(job.name, [job.subject])))
     message = why.message if is_stored else FORGOTTEN
     ending = sql.end_job(id=job.id, attempts=job.attempts, code=why.code, message=message)

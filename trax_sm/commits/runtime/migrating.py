@@ -1,4 +1,4 @@
-"""Takes a system's stored records from the database's version to the declared one."""
+"""Runs the record migrations from the database's version of a system to the declared version."""
 
 import json
 from collections.abc import Mapping
@@ -30,7 +30,10 @@ _EMPTY_THE_QUEUE = (
 
 
 class Migrator:
-    """Runs in an open transaction, which must be rolled back if it raises StoreError."""
+    """Plans the migration when it is made, and carries it out in `run`.
+
+    It needs an open transaction, which must be rolled back if it raises StoreError.
+    """
 
     def __init__(
         self, system: CompiledSystem, catalog: TableCatalog, stored: StoredSystem, now: str
@@ -74,11 +77,15 @@ class Migrator:
         return [declared[version] for version in range(first, model.version)]
 
     def _changes(self, lineage: Lineage) -> bool:
+        """Whether the migration renames, drops or computes anything of this shape."""
         as_stored = {name: name for name in self._stored.shapes[lineage.origin]["fields"]}
         return (lineage.name, lineage.sources) != (lineage.origin, as_stored)
 
     def _require_empty_queue(self, changed: set[str]) -> Operation[None]:
-        """A retry must see the values of the first attempt, so queued copies are never migrated."""
+        """Refuses to go on while a queued job may hold a copy of a record that would change.
+
+        Such a copy cannot be migrated, since a retry must see the values of its first attempt.
+        """
         jobs = yield sql.jobs_with_records(queue=queue_of(self._name), claims=claim_key(""))
         if problems := [
             f"Jobs of {name} still hold records of version {self._stored.version}: {count:,}."
@@ -88,9 +95,10 @@ class Migrator:
             raise cannot_open(self._name, problems, _EMPTY_THE_QUEUE)
 
     def _drop_indexes(self, changed: list[Lineage]) -> Operation[None]:
-        """An index's name is made from those of its table and columns, so it may be needed again.
+        """Drops the indexes of the changed tables, whose names a renamed table may need.
 
-        A dropped table otherwise keeps its indexes, with which SQLite checks its foreign keys.
+        A table that is dropped for good keeps its indexes until then, since SQLite uses them to
+        check its foreign keys.
         """
         for lineage in changed:
             if lineage.name or lineage.origin in self._catalog.fields:
@@ -98,7 +106,10 @@ class Migrator:
                     yield self._old_layout(lineage).drop_index(fields)
 
     def _rename_tables(self, changed: list[Lineage]) -> Operation[list[str]]:
-        """Through spare names, so that a shape may take another's. Gives the tables to drop."""
+        """Renames tables, and returns those that are left to drop.
+
+        Each goes through a temporary name, so that one shape may take the old name of another.
+        """
         moving = {
             f"trax_moving_{at}": each for at, each in enumerate(changed) if each.name != each.origin
         }
@@ -129,7 +140,7 @@ class Migrator:
         yield sql.describe(name=new.name, system=self._name, shape=shape, description=description)
 
     def _carried(self, field: JsonObject, path: str) -> JsonObject:
-        """A reference follows its target to its new name."""
+        """The description of a field that is kept. A reference takes its target's new name."""
         if "target" not in field:
             return field
         if target := self._lineages[field["target"]].name:
@@ -148,6 +159,8 @@ class Migrator:
         return [self._admitted(shape, id, name, values[name]) for name in lineage.computed]
 
     def _admitted(self, shape: str, id: str, name: str, value: object) -> Json:
+        """Validates a computed value, and returns it as it is stored."""
+
         def misfit(why: str) -> StoreError:
             problem = f"{shape}.{name} cannot hold what was computed for the record {id}: {why}"
             return cannot_open(self._name, [problem], "Correct the migration.")

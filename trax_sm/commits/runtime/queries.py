@@ -1,4 +1,8 @@
-"""The questions that a host asks. SQL alone answers one if it can say the whole of it."""
+"""The calls on the books that read, as operations that `Books` and `AsyncBooks` both run.
+
+If SQL can express a whole condition, one query answers. Otherwise SQL rules out the records that it
+can, and the engine tests the rest.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -27,7 +31,7 @@ from trax_sm.persistence.database.steps import Operation
 
 
 class Finder:
-    """Gives the records of one `find`, a chunk at a time. `next` is set with the last of them."""
+    """Reads the records of one `find`, a chunk at a time. It sets `next` with the last chunk."""
 
     def __init__(
         self,
@@ -53,16 +57,19 @@ class Finder:
             self._room -= len(taken)
         if len(found) > len(taken):  # Only a record past the limit shows that there is a next page.
             self.next = self._ordering.cursor(self._last)
-        self.is_done = self._members.is_spent or self.next is not None
+        self.is_done = self._members.is_exhausted or self.next is not None
         return [self._records.make(view.shape, view.row) for view, _ in taken]
 
 
 class Queries:
+    """`get`, `find`, `exists`, `count` and `sum` are the operations behind those of `Books`."""
+
     def __init__(self, system: CompiledSystem, records: Records, now: Callable[[], str]) -> None:
         self._system, self._records, self._now = system, records, now
         self._model, self._gate = system.model, system.gate
 
     def condition(self, subject: object, test: object, location: Location) -> Condition:
+        """Translates a caller's subject and condition."""
         lowered = lower_condition(subject, test, location, self._translation())
         self._require_kept(lowered.shape)
         return lowered
@@ -116,7 +123,7 @@ class Queries:
         return count
 
     def sum(self, condition: Condition, function: object) -> Operation[Any]:
-        """The function is translated at the call, while its variables have the caller's values."""
+        """Translates `function` at once, while its variables still have the caller's values."""
         return self._sum(condition, *self._number(function, condition))
 
     def _sum(self, condition: Condition, value: Expression, type_: t.Type) -> Operation[Any]:
@@ -124,7 +131,7 @@ class Queries:
         found = self._filter(condition, now)
         if type_ == t.INT and found.is_exact and (term := found.integer(value)):
             total = yield from self._select(f"coalesce(sum({term}), 0)", condition, found)
-            if isinstance(total, float):  # As SQLite gives a product that is past 64 bits.
+            if isinstance(total, float):  # SQLite turns a product past 64 bits into a float.
                 raise OverflowError("A value in this sum is too large.")
             return int(total)
         add: Callable[[list[Any]], Any] = sum if type_ == t.INT else math.fsum
@@ -136,6 +143,7 @@ class Queries:
         return add(subtotals)
 
     def _number(self, function: object, condition: Condition) -> tuple[Expression, t.Type]:
+        """Translates the value to sum as a whole number if it is one, and otherwise as a float."""
         record = [variable(SUBJECT, t.Model(self._model.shapes[condition.shape].cls))]
 
         def translated(type_: t.Type) -> tuple[Expression, t.Type]:

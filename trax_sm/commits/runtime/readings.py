@@ -1,7 +1,7 @@
-"""Stores what an effect's handler reads beyond its record, so that every attempt sees the same.
+"""Stores what an effect's handler reads through its record, so that every attempt sees the same.
 
-An answer is stored before the handler is given it. So whatever a provider may have been sent
-under a key, a retry can send again, also after a crash.
+Each value is stored before the handler is given it. So whatever a provider may have been sent under
+an idempotency key, a retry can send again, even after a crash.
 """
 
 import json
@@ -18,7 +18,7 @@ _RECORD = "\0"  # The key that marks a record in an answer. No stored text holds
 
 
 def read_once(claim: str, question: str, world: World, read: Operation[object]) -> Operation[Any]:
-    """What `read` gave when this claim's handler first asked the question."""
+    """The result of `read` from the first time that this claim's handler asked `question`."""
 
     def revived(found: JsonObject) -> object:
         if _RECORD not in found:
@@ -30,7 +30,8 @@ def read_once(claim: str, question: str, world: World, read: Operation[object]) 
 
     if not (rows := (yield sql.recall(claim=claim, question=question))):
         answer = json.dumps((yield from read), default=_marked)
-        # Nothing is stored once the effect has settled, for a record that outlives its handler.
+        # A handler may keep its record and read it after the effect has settled. Nothing is stored
+        # then, and the fresh answer is used.
         rows = (yield sql.remember(claim=claim, question=question, answer=answer)) or [(answer,)]
     return json.loads(rows[0][0], object_hook=revived)
 

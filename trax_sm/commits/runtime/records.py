@@ -1,4 +1,4 @@
-"""From rows to the read-only records that callers get, and what those read when asked."""
+"""Turns rows into the read-only records that callers get, and serves those records' lazy reads."""
 
 from collections.abc import Callable
 from copy import copy
@@ -28,7 +28,7 @@ from trax_sm.persistence.database.steps import Operation
 
 
 class _Question(NamedTuple):
-    """Something to read of a record. `name` is the same in every process."""
+    """Something to read of a record. `name` identifies it in every process, for `read_once`."""
 
     name: str
     read: Callable[[View], object]
@@ -36,7 +36,7 @@ class _Question(NamedTuple):
 
 
 class Records:
-    """The RecordReader of the records that it makes. `run` runs an operation, and waits for it."""
+    """Makes records, and is their `RecordReader`. `run` runs an operation and waits for it."""
 
     def __init__(
         self, run: Callable[[Operation[Any]], Any], system: CompiledSystem, now: Callable[[], str]
@@ -47,12 +47,13 @@ class Records:
         self._claim: str | None = None
 
     def remembered_for(self, claim: str) -> "Records":
-        """A reader that gives every attempt under this claim the answers that the first got."""
+        """A reader that gives every attempt under this claim the values that the first one read."""
         remembering = copy(self)
         remembering._claim = claim
         return remembering
 
     def make(self, shape: str, row: JsonObject) -> Any:
+        """The record of a row. A reference is a stand-in that is loaded when it is first read."""
         values: dict[str, object] = {}
         for name, field in self._shapes[shape].fields.items():
             value = row[name]
@@ -63,6 +64,7 @@ class Records:
         return make_record(self._shapes[shape].cls, row["id"], values, self)
 
     def accepted(self, cascade: Cascade) -> Accepted:
+        """The result of a transaction that has committed."""
         views = dict.fromkeys([*cascade.before, *(due.subject for due in cascade.trace)])
         records = {view: self.make(view.shape, view.row) for view in views}
         trace = [Firing(rule.rule.name, records[subject]) for rule, subject in cascade.trace]
@@ -77,6 +79,7 @@ class Records:
         return accepted
 
     def attribute(self, record: Shape, name: str) -> object:
+        """Reads an inverse, or loads the fields of a record that a reference led to."""
         shape = self._shapes[type(record).__name__]
         if name in shape.inverses:
             return self._ask(record, _Question(name, lambda view: view[name]))
@@ -84,6 +87,7 @@ class Records:
         return vars(record)[name]
 
     def compute(self, record: Shape, function: Callable[[Any], object]) -> object:
+        """Evaluates a property's or a refinement's function for a stored record."""
         key = type(record).__name__, function
         if key not in self._formulas:
             self._formulas[key] = self._formula(*key)
@@ -91,7 +95,7 @@ class Records:
         return self._ask(record, found) if found else function(record)
 
     def _formula(self, shape: str, function: object) -> _Question | None:
-        """None where Python itself will do: the function reads neither the clock nor `every`."""
+        """Compiles the function if it reads the clock or `every`. Any other runs as Python."""
         if not isinstance(function, FunctionType):
             return None
         scope = Scope(
@@ -113,7 +117,7 @@ class Records:
         view = world.view(type(record).__name__, record.id)
         if view.table.shape.transient:
             raise LookupError(f"A {view.shape} is transient, so there is no more of it to read.")
-        reading = self._system.gate.checked(world.work_out(lambda: question.read(view)))
+        reading = self._system.gate.checked(world.evaluate_one(lambda: question.read(view)))
         if self._claim:
             reading = read_once(self._claim, f"{view.id}.{question.name}", world, reading)
         return self._typed(question.type, self._run(reading))

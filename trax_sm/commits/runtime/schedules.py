@@ -1,11 +1,12 @@
-"""Ticks that the worker makes. Each schedule with times has one job, which is always on the queue.
+"""The ticks that the worker makes. Each schedule with times has one job, which is always queued.
 
-The job holds the time that is owed, and how far its tick has got. Each firing moves that place on
-in its own transaction, and only while its worker still holds the job. So a tick that is cut short
-carries on in another process, and fires for no record twice.
+The job holds the time of the tick that is owed, and how far that tick has got. Each firing saves
+the progress in its own transaction, and only while its worker still holds the job. So a tick that
+is cut short carries on in another process, and fires for no record twice.
 
-Ticks that catch up follow each other at once. So each waits for the work that the last one queued,
-or a rule would charge a card again before the first charge had marked its invoice paid.
+After downtime, the missed ticks follow each other within seconds. Each waits until the jobs of the
+one before have been tried, so that it usually sees their results, as it would have a day later.
+`outbox.py` protects the records whose jobs are still unfinished after that.
 """
 
 import json
@@ -32,10 +33,15 @@ _PAUSE = 1.0  # Seconds until a tick that is waiting looks again.
 
 
 @dataclass
-class _Owed:
-    """The job's payload. `done` lists the rules that are through, and `rule` is at `place`.
+class _OwedTick:
+    """The payload of a schedule's job.
 
-    The tick waits until each job up to the position `after_job` has been tried.
+    Attributes:
+        time: When the tick that is owed was due.
+        done: The rules that this tick has finished.
+        rule: The rule that it is in the middle of.
+        place: How far that rule has got.
+        after_job: The tick waits until every job up to this position in the queue has been tried.
     """
 
     time: float
@@ -45,7 +51,7 @@ class _Owed:
     after_job: int | None = None
 
     @classmethod
-    def read(cls, payload: str) -> "_Owed":
+    def read(cls, payload: str) -> "_OwedTick":
         fields = json.loads(payload)
         return cls(**fields | {"place": TickProgress(*fields["place"])})
 
@@ -58,19 +64,24 @@ def rules_on(schedule: str, system: CompiledSystem) -> list[CompiledRule]:
 
 
 def add_ticks(runtime: Runtime, *, retime: bool) -> Operation[None]:
-    """Adds the jobs that are missing. With `retime`, one that is not yet due takes these times."""
+    """Queues a job for each schedule that lacks one.
+
+    With `retime`, a job that is not yet due is moved to this release's times.
+    """
     model, now = runtime.system.model, runtime.seconds()
     queue = queue_of(model.name)
     for name, timetable in model.timetables.items():
-        id, owed = f"{queue}:tick:{name}", _Owed(timetable.next_after(now))
+        id, owed = f"{queue}:tick:{name}", _OwedTick(timetable.next_after(now))
         job = {"id": id, "payload": str(owed), "due_at": owed.time}
         if not (rows := (yield sql.read_tick(id=id))):
             yield sql.add_tick(**job, queue=queue, name=name)
-        elif retime and now < _Owed.read(rows[0][0]).time != owed.time:
+        elif retime and now < _OwedTick.read(rows[0][0]).time != owed.time:
             yield sql.move_tick(**job, old=rows[0][0])
 
 
 class ScheduledTick(Tick):
+    """A tick that a worker runs from a schedule's job, and that can be resumed."""
+
     def __init__(
         self,
         runtime: Runtime,
@@ -82,12 +93,13 @@ class ScheduledTick(Tick):
     ) -> None:
         super().__init__(runtime, jobs, report)
         self._job, self._lease, self._stop = job, lease, stop
-        self._owed = _Owed.read(job.payload or "")
+        self._owed = _OwedTick.read(job.payload or "")
 
     def run_job(self) -> Operation[float | None]:
-        """The time that was owed, or None if the job is handed back with more to do for it.
+        """Runs the tick, and returns the time that it was owed for.
 
-        Raises Refusal or DatabaseError if the tick must be taken up again later.
+        It returns None if it has put the job back with the tick unfinished, and raises Refusal or
+        DatabaseError if the tick must be retried later.
         """
         job, owed = self._job, self._owed
         if (timetable := self._system.model.timetables.get(job.name)) is None:
@@ -106,7 +118,7 @@ class ScheduledTick(Tick):
             yield from reschedule(job, owed.time)
             return None
         now = self._runtime.seconds()
-        following = _Owed(timetable.next_owed(owed.time, now))
+        following = _OwedTick(timetable.next_owed(owed.time, now))
         if following.time <= now:
             following.after_job = yield from last_position()
         yield sql.finish_tick(
@@ -114,8 +126,8 @@ class ScheduledTick(Tick):
         )
         return owed.time
 
-    def reach(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
-        progress = _Owed(self._owed.time, self._owed.done, rule.rule.name, place)
+    def save_progress(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
+        progress = _OwedTick(self._owed.time, self._owed.done, rule.rule.name, place)
         held = {"id": self._job.id, "fence": self._job.fence}
         until = self._runtime.seconds() + self._lease
         if self._stop() or not (
@@ -130,7 +142,7 @@ class ScheduledTick(Tick):
         return super().postponed_id(rule, record)
 
     def fail(self, rule: CompiledRule, id: str, why: Rejected) -> None:
-        # To pass on after a failure of the database would cost this record its tick.
+        # The whole tick stops and is resumed later. If it went on, this record would miss it.
         if why.code in (_INTERRUPTED, "unavailable"):
             raise Refusal(why.code, why.message)
         super().fail(rule, id, why)

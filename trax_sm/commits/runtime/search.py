@@ -1,4 +1,4 @@
-"""Going through the records that meet a condition, in bounded memory and with no snapshot."""
+"""Pages through the records that meet a condition, in bounded memory and with no snapshot."""
 
 from collections import deque
 from collections.abc import Mapping
@@ -27,10 +27,16 @@ class Candidate(NamedTuple):
 
 
 class Candidates:
-    """The records that SQL does not rule out. `also` is a further test, with `given` parameters.
+    """The ids of the records that SQL cannot rule out, a chunk at a time.
 
-    Those that are added after the first page, whose newest record is `newest`, are left out.
-    Otherwise a rule that adds subjects would never be done.
+    Records that are added after the first page is read are left out. Otherwise a tick whose rule
+    creates its own subjects would never end.
+
+    Args:
+        after: Starts after this position in the ordering.
+        newest: The age of the newest record to include, for resuming an earlier search.
+        wanted: How many records the caller expects to need.
+        also: A further test in SQL, whose parameters are `given`.
     """
 
     def __init__(
@@ -58,16 +64,16 @@ class Candidates:
         starts |= {
             fields[0] for shape, fields in system.indexes if shape == condition.shape and fields
         }
-        # Adding 0 keeps the database from walking the whole table in order, when an index would do.
-        # For the first few records, that walk may well be the quicker way.
+        # The database may walk the whole table in order of age and ignore a useful index. `_page`
+        # prevents that by adding 0 to the age, unless so few are wanted that the walk may win.
         self._prefers_index = bool(not wanted and starts.intersection(found.index))
 
     @property
-    def is_spent(self) -> bool:
+    def is_exhausted(self) -> bool:
         return not (self._has_more or self._fetched)
 
     def next_chunk(self) -> Operation[list[Candidate]]:
-        """Empty when there are no more."""
+        """The next candidates, or an empty list when there are no more."""
         if self._has_more and not self._fetched:
             rows = yield self._page()
             self._fetched += (Candidate(id, self._ordering.position(at)) for id, _, *at in rows)
@@ -89,7 +95,7 @@ class Candidates:
 
 
 class Members:
-    """The candidates that the engine finds to meet the condition."""
+    """The candidates that the engine confirms to meet the condition."""
 
     def __init__(
         self,
@@ -103,11 +109,11 @@ class Members:
         self._test = Formula(condition.test, condition.shape, system.model)
 
     @property
-    def is_spent(self) -> bool:
-        return self._candidates.is_spent
+    def is_exhausted(self) -> bool:
+        return self._candidates.is_exhausted
 
     def next_chunk(self) -> Operation[list[tuple[View, Position]]]:
-        """Empty when there are no more."""
+        """The next members, or an empty list when there are no more."""
         while candidates := (yield from self._candidates.next_chunk()):
             positions = dict(candidates)
             if views := (yield from self._among(list(positions))):

@@ -1,4 +1,4 @@
-"""One tick of a schedule. Each firing has a transaction of its own, and is tested again there."""
+"""Runs one tick of a schedule. Each firing tests its record again, in a transaction of its own."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -25,20 +25,21 @@ _UNMARKED = (
 
 
 class TickProgress(NamedTuple):
-    """How far one rule has got: past `after`, among the records up to `newest`."""
+    """How far one rule has got: past the position `after`, among the records up to `newest`."""
 
     after: Position | None = None
     newest: int | None = None
 
 
 class Tick:
-    """Fires rules for their members. A subclass may record its progress."""
+    """Fires rules for their members. `ScheduledTick` extends it to save its progress."""
 
     def __init__(self, runtime: Runtime, jobs: JobRunner, report: Report) -> None:
         self._runtime, self._jobs, self._report = runtime, jobs, report
         self._system = runtime.system
 
     def run(self, rule: CompiledRule, start: TickProgress) -> Operation[None]:
+        """Fires one rule for each of its members after `start`."""
         if rule.tracks_members:
             yield from self._leaving(rule)
         else:
@@ -46,8 +47,8 @@ class Tick:
             found = Candidates(self._system, condition, now, after=start.after, newest=start.newest)
             yield from self._each_member(rule, found, _fire_member)
 
-    def reach(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
-        """Called inside the transaction of each firing, and after each chunk of records."""
+    def save_progress(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
+        """Called inside each firing's transaction, and after each chunk. Here it does nothing."""
         yield from ()
 
     def fail(self, rule: CompiledRule, id: str, why: Rejected) -> None:
@@ -58,7 +59,7 @@ class Tick:
         return str(uuid4())
 
     def _leaving(self, rule: CompiledRule) -> Operation[None]:
-        """Fires for the marked records that are members no more, and marks the new members.
+        """Fires for the marked records that are no longer members, and marks the new members.
 
         The marks already keep it from firing twice, so it can always start from the beginning.
         """
@@ -66,7 +67,7 @@ class Tick:
         while ids := [id for (id,) in (yield sql.marked(**named, after=after, limit=CHUNK))]:
             for id in (yield from self._likely(rule, ids, members=False)):
                 yield from self._transact(rule, id, TickProgress(), _fire_leaver)
-            yield from self.reach(rule, TickProgress())
+            yield from self.save_progress(rule, TickProgress())
             after = ids[-1]
         now, condition = self._runtime.now(), rule.rule.condition
         unmarked = Candidates(self._system, condition, now, also=_UNMARKED, given=named)
@@ -77,10 +78,10 @@ class Tick:
             positions = dict(chunk)
             for id in (yield from self._likely(rule, list(positions), members=True)):
                 yield from self._transact(rule, id, TickProgress(positions[id], found.newest), act)
-            yield from self.reach(rule, TickProgress(chunk[-1].position, found.newest))
+            yield from self.save_progress(rule, TickProgress(chunk[-1].position, found.newest))
 
     def _likely(self, rule: CompiledRule, ids: list[str], *, members: bool) -> Operation[list[str]]:
-        """Those that are, or are not, members at a first look, which takes no lock."""
+        """Keeps the ids that are members, or those that are not, judged without taking a lock."""
         found = yield from or_rejected(_members(rule, ids, Cascade(self._runtime)))
         if isinstance(found, Rejected):
             return ids  # Their own transactions will show which of them is at fault.
@@ -89,12 +90,14 @@ class Tick:
     def _transact(
         self, rule: CompiledRule, id: str, place: TickProgress, act: _Action
     ) -> Operation[None]:
+        """Runs `act` for one record, or queues the firing if the record has unfinished work."""
+
         def start(cascade: Cascade) -> Operation[bool]:
-            yield from self.reach(rule, place)
+            yield from self.save_progress(rule, place)
             return (yield from act(rule, id, cascade))
 
         def postpone(_: Cascade) -> Operation[bool]:
-            yield from self.reach(rule, place)
+            yield from self.save_progress(rule, place)
             queue, name = queue_of(self._system.model.name), rule.rule.name
             yield add_jobs([Job(self.postponed_id(name, id), queue, "firing", name, id)])
             return False

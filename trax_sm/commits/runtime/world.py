@@ -1,8 +1,9 @@
-"""The records that one transaction has seen, as compiled expressions read them.
+"""A transaction's identity map: the records that it has loaded or written, for expressions to read.
 
-A compiled expression cannot wait for the database. So when it asks for what is not loaded, the
-world notes the want and answers with a guess. Whatever came of a guess is thrown away, the wants
-are loaded together, and the expression runs again.
+A compiled expression is a plain function, and cannot wait for the database. So when it asks for a
+row that is not loaded, the `World` notes what is wanted and answers with a guess, such as an empty
+list. A result that involved a guess is thrown away. Everything that was wanted is then loaded in a
+few queries, and the expression runs again.
 """
 
 from __future__ import annotations
@@ -32,7 +33,7 @@ _by_order = attrgetter("order")
 _AFTER_ALL_STORED = 2**63
 
 SHORT = 100  # A list of records up to this long is read whole, whatever is wanted of it.
-_MOST_TRIED = 8  # With more lists than this, one query for all of their rows is the cheaper.
+_MOST_TRIED = 8  # With more lists than this, it is cheaper to load them all in one query.
 
 
 class MissingRecord(LookupError):
@@ -40,14 +41,18 @@ class MissingRecord(LookupError):
 
 
 class ViewState(Enum):
-    UNREAD = auto()
-    NEW = auto()  # Worked out, but not yet part of a commit.
+    UNREAD = auto()  # Only its id is known.
+    NEW = auto()  # Made by an act or a body, but not yet written.
     LIVE = auto()
-    GONE = auto()  # Deleted, and then it keeps its row; or never there.
+    GONE = auto()  # Deleted, in which case it keeps its last row, or it never existed.
 
 
 class View:
-    """One record. A world has one view of each, so identity is equality."""
+    """One record, as a transaction sees it. A compiled expression reads a field as `view[name]`.
+
+    A world has one view of each record, so views are compared by identity. `order` sorts them by
+    age.
+    """
 
     __slots__ = ("id", "order", "row", "state", "table", "world")
 
@@ -73,6 +78,7 @@ class View:
         return self.world.view(target, value) if target and value is not None else value
 
     def read(self) -> JsonObject:
+        """The record's row. If it is not loaded yet, this asks for it and raises MissingRecord."""
         if self.state is ViewState.UNREAD:
             self.world.want(self)
         if not self.row:
@@ -81,38 +87,51 @@ class View:
 
 
 class World:
-    """Writes wait until their table is searched, so most are sent together, at the end."""
+    """The records of one transaction, with the writes that it has not yet sent.
+
+    A write is held back until its table is searched, so most are sent together at the end.
+    """
 
     def __init__(self, tables: Mapping[str, Table], now: str) -> None:
         self.tables = tables
         self.now = now
-        self.guesses: list[object] = []  # What the running expression lacked.
+        self.guesses: list[object] = []  # Not empty if the running expression has used a guess.
         self._views: dict[tuple[str, str], View] = {}
+        # The results of lookups, by shape, fields and values. Writes keep them up to date.
         self._groups: dict[str, dict[tuple[str, ...], dict[_Key, list[View]]]] = defaultdict(dict)
+        # By shape, the ids that loaded records refer to.
         self._referred: dict[str, set[str]] = defaultdict(set)
+        # What `_load` is to fetch next.
         self._wanted_shapes: set[str] = set()
         self._wanted_groups: dict[Index, set[_Key]] = defaultdict(set)
         self._wanted_if_short: dict[Index, set[_Key]] = defaultdict(set)
-        self._long: set[tuple[Index, _Key]] = set()
         self._wanted_answers: dict[tuple[ListQuery, str], None] = {}
+        self._long: set[tuple[Index, _Key]] = set()  # The lists that were too long to load.
+        # By shape, the answers about its lists. A write to the shape discards them.
         self._remembered: dict[str, dict[object, Any]] = defaultdict(dict)
         # By shape, each written record's row as the database still has it.
         self._unsaved: dict[str, dict[View, JsonObject | None]] = defaultdict(dict)
         self._orders = count(_AFTER_ALL_STORED)
 
     def view(self, shape: str, id: str) -> View:
+        """The view of a record, which need not be loaded or even exist."""
         if (shape, id) not in self._views:
             self._views[shape, id] = View(self, self.tables[shape], id)
         return self._views[shape, id]
 
-    def draft(self, shape: str, row: JsonObject) -> View:
+    def stage(self, shape: str, row: JsonObject) -> View:
+        """The view of a new record. Searches do not find it until it is written."""
         view = self.view(shape, row["id"])
         view.state, view.row = ViewState.NEW, row
         self._note_references(view)
         return view
 
     def __getitem__(self, asked: Sequence[Any]) -> Any:
-        """As the variable EVERY, answers a probe. As RECORD, gives the record of a shape and id."""
+        """Serves the variables EVERY and RECORD of a compiled expression.
+
+        It is asked for a record by shape and id, for a `ListQuery` of an owner, or for the records
+        that a chain of indexes leads to from some values.
+        """
         if isinstance(asked[0], str):
             return self.view(*asked)
         if isinstance(asked[0], ListQuery):
@@ -185,12 +204,16 @@ class World:
         return [view] if view.state is ViewState.LIVE else []
 
     def want(self, view: View) -> None:
+        """Asks for a record's row to be loaded, and marks the running expression as a guess."""
         self._referred[view.shape].add(view.id)
         self._wanted_shapes.add(view.shape)
         self.guesses.append(view)
 
     def evaluate(self, function: Callable[[A], T], arguments: Iterable[A]) -> Operation[list[T]]:
-        """What the function, which must change nothing, gives for each argument."""
+        """Calls the function for each argument, loading rows until no result rests on a guess.
+
+        The function may run several times, so it must change nothing.
+        """
         waiting = dict(enumerate(arguments))
         results: list[Any] = [None] * len(waiting)
         while True:
@@ -207,17 +230,20 @@ class World:
                 return results
             yield from self._load()
 
-    def work_out(self, function: Callable[[], T]) -> Operation[T]:
+    def evaluate_one(self, function: Callable[[], T]) -> Operation[T]:
+        """As `evaluate`, for one function of no arguments."""
         [result] = yield from self.evaluate(lambda _: function(), [None])
         return result
 
     def existing(self, shape: str, ids: Iterable[str]) -> Operation[list[View]]:
+        """Loads these records, and returns those that exist."""
         found = yield from self.evaluate(self._if_live, [self.view(shape, id) for id in ids])
         return [view for views in found for view in views]
 
     def _load(self) -> Operation[None]:
         while self._wanted_shapes:
-            # Also the others that loaded records refer to, or a loop would fetch them singly.
+            # This loads all the records of the shape that are referred to, since a loop would
+            # otherwise ask for them one at a time.
             shape = self._wanted_shapes.pop()
             views = (self.view(shape, id) for id in self._referred.pop(shape))
             unread = [view for view in views if view.state is ViewState.UNREAD]
@@ -305,8 +331,8 @@ class World:
             if view.row[name] is not None:
                 self._referred[target].add(view.row[name])
 
-    def expect(self, view: View, referrers: Iterable[Index]) -> None:
-        """Nothing refers to a record that is about to be inserted, so nothing need be asked."""
+    def note_no_referrers(self, view: View, referrers: Iterable[Index]) -> None:
+        """Notes that nothing refers to a new record yet, which saves asking the database."""
         for shape, fields in referrers:
             self._groups[shape].setdefault(fields, {})[view.id,] = []
 
@@ -328,7 +354,7 @@ class World:
             self._unsaved[view.shape].setdefault(view, old)
 
     def unsaved(self) -> list[Query]:
-        """The queries that make the database what the world is. Each is given once."""
+        """The queries for the writes that have not been sent yet. Each is returned only once."""
         return [query for shape in sorted(self._unsaved) for query in self._writes(shape)]
 
     def _writes(self, shape: str) -> Iterator[Query]:
@@ -343,7 +369,7 @@ class World:
 
 
 def differing(old: JsonObject, new: JsonObject) -> JsonObject:
-    """As JSON, since Python holds True equal to 1."""
+    """The fields of `new` that differ from `old`. They compare as JSON, where true is not 1."""
     return {
         name: value
         for name, value in new.items()

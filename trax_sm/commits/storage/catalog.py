@@ -1,4 +1,4 @@
-"""Compares a system with what the database says it holds, and works out the tables to add."""
+"""Compares a system with the database's description of it, and works out what to add."""
 
 import hashlib
 import json
@@ -19,12 +19,20 @@ from trax_sm.persistence.database.steps import Operation
 sql = Statements("catalog.sql", "trax_sm.commits")
 
 _RESERVED_PREFIXES = ("pg_", "sqlite_", "trax_")
-_MOST_INDEXED = 4  # Fields in an index, so that an entry of texts fits in one of Postgres's.
+_MOST_INDEXED = 4  # With more text fields, an entry might not fit in a Postgres index.
 
 
 @dataclass(frozen=True)
 class StoredSystem:
-    """What the database says of one system. `owners` names the shape of every system's tables."""
+    """What the database says about one system.
+
+    Attributes:
+        releases: A digest of the shapes of each release that has opened this version.
+        nevers: The digest of each never that the records obey, and whether it is enforced.
+        effects: The shapes whose new records are queued for a handler.
+        shapes: The fields and indexes of each shape's table.
+        owners: The "system.Shape" that each table belongs to, for every system in the database.
+    """
 
     version: int
     releases: list[str]
@@ -37,7 +45,8 @@ class StoredSystem:
 def read_stored(model: SystemModel) -> Operation[StoredSystem]:
     rows = yield sql.described()
     owners = {name: f"{owner}.{shape}" for name, owner, shape, _ in rows}
-    # No description means that the table was altered by hand, to what is now declared.
+    # With 0.1.0, an operator altered a table by hand and then cleared its description. Such a
+    # table is taken to match what is now declared.
     shapes = {
         shape: json.loads(text or "{}") for _, owner, shape, text in rows if owner == model.name
     }
@@ -49,16 +58,23 @@ def read_stored(model: SystemModel) -> Operation[StoredSystem]:
 
 
 def cannot_open(system: str, problems: Iterable[str], remedy: str) -> StoreError:
+    """The error with which `open` refuses a database."""
     heading = f"The database cannot hold {system} as it is now declared."
     return StoreError("\n".join([heading, *problems, f"Nothing was changed. {remedy}"]))
 
 
 def digest(value: object) -> str:
+    """A short name for a JSON value, which is the same in every process."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class TableCatalog:
-    """`fields` describes each kept shape. `release` is the same for systems that store the same."""
+    """The tables and indexes that a release needs.
+
+    Attributes:
+        fields: The description of each kept shape's fields.
+        release: A digest of `fields`, so it is the same for releases that store the same.
+    """
 
     def __init__(
         self, model: SystemModel, tables: Mapping[str, Table], indexes: Iterable[Index]
@@ -74,8 +90,9 @@ class TableCatalog:
         }
 
     def additions(self, stored: StoredSystem, *, is_migrating: bool = False) -> list[Query]:
-        """Raises StoreError for any difference that is not an addition."""
-        # Since a release last opened this version, the tables can only have been added to.
+        """The queries that add what is missing. Raises StoreError for any other difference."""
+        # A release that has opened this version before still fits. Later releases of the same
+        # version can only have added to the tables.
         is_known = self.release in stored.releases
         if not is_known and (problems := list(self._problems(stored))):
             version = stored.version
@@ -110,7 +127,7 @@ class TableCatalog:
                 yield from differences(self._tables[name], old["fields"], self.fields[name])
 
     def _update(self, shape: str, old: JsonObject | None, fields: JsonObject) -> Iterator[Query]:
-        """What brings a table, which is new if `old` is None, up to these fields."""
+        """The queries that bring a table up to these fields. `old` is None for a new table."""
         table, layout = self._tables[shape], self._layouts[shape]
         if old is None:
             yield from layout.link(list(layout.targets))
@@ -128,7 +145,7 @@ class TableCatalog:
             yield sql.describe(**named, description=json.dumps(new))
 
     def _indexes_of(self, table: Table) -> list[list[str]]:
-        """One for each reference and each search, but none that another begins with."""
+        """An index for each reference and each search, except any that is a prefix of another."""
         wanted: list[tuple[str, ...]] = [(name,) for name in table.references]
         wanted += [
             fields[:_MOST_INDEXED] for shape, fields in self._indexes if shape == table.shape.name
@@ -141,7 +158,7 @@ class TableCatalog:
 
 
 def _naming_problems(table: Table, system: str, owners: dict[str, str]) -> Iterator[str]:
-    """It also claims the table's name in `owners`."""
+    """Why the shape cannot have its table's name. This also claims that name in `owners`."""
     needs = f"{table.shape.name} needs the table {table.name}"
     claimant = f"{system}.{table.shape.name}"
     if owners.setdefault(table.name, claimant) != claimant:

@@ -1,4 +1,4 @@
-"""How each kind of value is held in each database."""
+"""Converts each kind of value between the engine's JSON and a column of either database."""
 
 import json
 import re
@@ -44,7 +44,7 @@ def quoted(name: str) -> str:
 
 @dataclass(frozen=True)
 class Column:
-    """A reference holds an id. So does the column `id`, which counts as one."""
+    """One column of a shape's table. The column `id` also has the kind "reference"."""
 
     name: str
     kind: str
@@ -60,7 +60,7 @@ class Column:
         return self.nullable or self.kind == "json"  # JSON's null is held as SQL's.
 
     def holds(self, value: Json) -> bool:
-        """Whether the database can compare the column with this scalar."""
+        """Whether this JSON scalar is a value that the column could hold."""
         match value, self.kind:
             case None, _:
                 return self.nullable
@@ -81,9 +81,11 @@ class Column:
         return False
 
     def parameter(self, name: str) -> str:
+        """SQL for a named parameter of the column's type."""
         return f"cast(:{name} as {self.type})" if self.dialect == "postgres" else f":{name}"
 
     def selected(self) -> str:
+        """SQL that selects the column in a form that `decode` reads."""
         if self.dialect == "postgres" and self.kind == "datetime":
             return f"{quoted(self.name)} at time zone 'UTC'"
         if self.dialect == "postgres" and self.kind in ("json", "uuid"):
@@ -91,17 +93,17 @@ class Column:
         return quoted(self.name)
 
     def indexed(self, value: str) -> str:
-        """What an index holds of `value`, which is SQL."""
+        """SQL for the part of `value` that an index holds. On Postgres, a text is cut short."""
         is_cut = self.dialect == "postgres" and self.kind == "text"
         return f"left({value}, {_INDEXED_CHARACTERS})" if is_cut else value
 
     def equal(self, left: str, right: str) -> str:
-        """SQL's `=`, put so that an index can serve it."""
+        """SQL for `left = right`, written so that an index can serve it."""
         tests = [f"{self.indexed(left)} = {self.indexed(right)}", f"{left} = {right}"]
         return " and ".join(dict.fromkeys(tests))
 
     def normal(self, value: Json) -> Json:
-        """The one form of an instant or a UUID, so that equal values are equal text.
+        """Spells an instant or a UUID in one way, so that equal values are equal text.
 
         Raises OverflowError for an instant that in UTC is outside the years 1 to 9999.
         """
@@ -110,7 +112,7 @@ class Column:
         return value.lower() if value is not None and self.kind == "uuid" else value
 
     def key(self, value: Any) -> Json:
-        """What to look up, to find each stored value that may equal one of any type."""
+        """The stored value to look up, to find those that may equal `value`, whatever its type."""
         match self.kind, value:
             case "boolean", int() | float():
                 return bool(value)
@@ -122,11 +124,13 @@ class Column:
         return None
 
     def encode(self, value: Json) -> object:
+        """From JSON to a parameter for the driver."""
         if value is not None and self.kind == "json":
             return canonical_json(value)
         return float(value) if value is not None and self.kind == "number" else value
 
     def decode(self, stored: Any) -> Json:
+        """From what the driver returned to JSON."""
         match stored, self.kind:
             case None, _:
                 return None
@@ -143,12 +147,12 @@ class Column:
         return stored
 
     def typed(self, stored: Any) -> object:
-        """As Python's value, where the kind alone says which. JSON stays as lists and dicts."""
+        """As `decode`, but dates, datetimes and UUIDs become Python's. Nested values stay JSON."""
         value, read = self.decode(stored), _READERS.get(self.kind)
         return read(value) if read and value is not None else value
 
     def literal(self, value: Json) -> str:
-        """For a column's default, since neither database takes a parameter there."""
+        """The value as SQL text, since a column's default cannot be a parameter."""
         encoded = self.encode(value)
         if isinstance(encoded, str):
             return "'{}'".format(encoded.replace("'", "''"))

@@ -1,4 +1,4 @@
-"""What `trax_shape` says of a stored field, and whether a declaration still fits its values."""
+"""Describes stored fields for `trax_shape`, and checks that a new declaration fits their values."""
 
 from collections.abc import Iterator
 
@@ -8,11 +8,12 @@ from trax_sm.ir.patterns import alternatives
 from trax_sm.ir.schemas import Definitions, Schema, resolve, types_of
 from trax_sm.ir.values import Json, JsonObject
 
-# They say how a value is taken in, not what is stored. An invariant is like a never in this.
+# These keywords govern how a value is taken in, so changing one does not affect stored values.
 _NOT_STORED = {"default", "discriminator", "input", "inputNames", "invariants", "required"}
 
 
 def describe(shape: ShapeModel, definitions: Definitions) -> JsonObject:
+    """The column kind and the self-contained schema of each of a shape's fields."""
     described = {}
     for name, field in shape.fields.items():
         described[name] = {"kind": field.kind, "optional": field.optional}
@@ -39,7 +40,7 @@ def _inlined(schema: Schema, definitions: Definitions) -> JsonObject:
 
 
 def differences(table: Table, old: JsonObject, new: JsonObject) -> Iterator[str]:
-    """What keeps records that were stored as `old` describes from being read as `new` does."""
+    """The reasons why records that were stored under the `old` fields may not fit the `new`."""
     for name in old | new:
         field = f"{table.shape.name}.{name}"
         if name not in new:
@@ -59,7 +60,7 @@ def _column(field: JsonObject) -> str:
 
 
 def _admits(new: JsonObject, old: JsonObject) -> bool:
-    """True only if each value of the old schema is one of the new."""
+    """True only if every value of the old schema is a value of the new. In doubt, it is false."""
     return all(
         any(all(_follows(key, wide, narrow) for key in wide) for wide in new.get("anyOf", [new]))
         for narrow in old.get("anyOf", [old])
@@ -67,8 +68,10 @@ def _admits(new: JsonObject, old: JsonObject) -> bool:
 
 
 def _follows(keyword: str, new: JsonObject, old: JsonObject) -> bool:
+    """Whether every value of the old schema satisfies this keyword of the new."""
     if keyword not in old:
-        return keyword == "money"  # It tests nothing, though another currency is another amount.
+        # Calling a number money restricts nothing. A change of currency is refused below.
+        return keyword == "money"
     wanted: Json = new[keyword]
     known: Json = old[keyword]
     if keyword == "type":

@@ -1,7 +1,7 @@
-"""From a condition to SQL that rules out most of the records that do not meet it.
+"""Translates a condition into SQL that rules out most of the records that do not meet it.
 
-The SQL never misses a member, and the engine tests what it lets through. So a part that SQL cannot
-say, or would say with another meaning, is simply left to the engine.
+The SQL never misses a member, and the engine tests the records that it lets through. So any part
+that SQL cannot express, or would give another meaning, can be left to the engine.
 """
 
 from collections.abc import Mapping
@@ -22,19 +22,20 @@ _MIRRORED = {"eq": "eq", "lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 _OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 _NUMBERS = {"integer", "number"}
 _MOST_CHOICES = 100
-# SQLite's sum fails past 64 bits, and would fail the search for one record's fault. Halves cannot.
+# SQLite's sum() raises an error past 64 bits, so one record could fail a whole search. Summing the
+# high and the low bits apart avoids that.
 _SUMS = {"postgres": "sum({0})", "sqlite": "sum({0} >> 27) * (1 << 27) + sum({0} & (1 << 27) - 1)"}
 
 _Rows: TypeAlias = Mapping[str, tuple[Table, str]]  # Each variable's table and alias.
 
 
-class _Unsayable(Exception):
-    pass
+class _NotInSql(Exception):
+    """SQL cannot express this part of a condition with the engine's meaning."""
 
 
 @dataclass(frozen=True)
 class _Value:
-    """`target` is the table that a record is in, and `alias` its row if the query has it."""
+    """SQL for one value. A record has a `target` table, and an `alias` if its row is joined."""
 
     sql: str
     column: Column
@@ -43,14 +44,20 @@ class _Value:
 
 
 class _Ids:
+    """Stands in for the variable RECORD, so that a named record evaluates to its id."""
+
     def __getitem__(self, named: list[str]) -> str:
         return named[1]
 
 
 class Filter:
-    """`sql` tests the row ROOT. `index` is the fields of the index that would serve it best.
+    """A condition as SQL about the row ROOT.
 
-    `is_exact` says that nothing was left to the engine, so that `sql` selects just the members.
+    Attributes:
+        sql: The test, for a WHERE clause.
+        parameters: The values that `sql` names.
+        is_exact: Whether `sql` selects exactly the members, leaving nothing to the engine.
+        index: The fields of the index that would serve it best.
     """
 
     def __init__(
@@ -75,25 +82,29 @@ class Filter:
         self.index = tuple(dict.fromkeys([*equal, *ranged[:1]]))
 
     def integer(self, value: Expression) -> str | None:
-        """SQL for a whole number about the row ROOT, if SQL can say it. It adds to `parameters`."""
+        """SQL for a whole number about the row ROOT, or None. It adds to `parameters`."""
         try:
             return self._whole(value, self._root)
-        except _Unsayable:
+        except _NotInSql:
             return None
 
     def _test(self, node: Expression, truth: bool, rows: _Rows, unknown: bool | None) -> str:
-        """SQL for `node == truth`, with `unknown` for each unsayable part, unless that is None."""
+        """SQL for `node == truth`.
+
+        A part that SQL cannot express is replaced by `unknown`, which the caller chooses so that no
+        member is missed. If `unknown` is None, such a part raises.
+        """
         try:
-            return f"({self._said(node, truth, rows, unknown)})"
-        except _Unsayable:
+            return f"({self._translate(node, truth, rows, unknown)})"
+        except _NotInSql:
             if unknown is None:
                 raise
             self.is_exact = False
             return str(unknown).lower()
 
-    def _said(self, node: Expression, truth: bool, rows: _Rows, unknown: bool | None) -> str:
-        if _is_closed(node):
-            return str(self._worked_out(node) == truth).lower()
+    def _translate(self, node: Expression, truth: bool, rows: _Rows, unknown: bool | None) -> str:
+        if _is_constant(node):
+            return str(self._evaluate(node) == truth).lower()
         match node:
             case ["not", inner]:
                 return self._test(inner, not truth, rows, unknown)
@@ -111,14 +122,14 @@ class Filter:
                 source, row = self._source(items, rows)
                 found = self._test(body, operator == "any", {**rows, name: row}, guess)
                 return f"{'' if exists else 'not '}exists (select 1 {source} and {found})"
-            case ["contains", choices, item] if _is_closed(choices):
-                values = self._worked_out(choices)
+            case ["contains", choices, item] if _is_constant(choices):
+                values = self._evaluate(choices)
                 if (
                     not isinstance(values, list)
                     or len(values) > _MOST_CHOICES
                     or bare(item) != item
                 ):
-                    raise _Unsayable
+                    raise _NotInSql
                 tests = [f"({self._compare('eq', item, ['const', v], rows)})" for v in values]
                 return f"{'' if truth else 'not '}({' or '.join(tests) or 'false'})"
             case ["eq", left, right]:
@@ -129,21 +140,21 @@ class Filter:
 
     def _compare(self, operator: str, left: Expression, right: Expression, rows: _Rows) -> str:
         left, right = bare(left), bare(right)
-        if _is_closed(left) and not _is_closed(right):
+        if _is_constant(left) and not _is_constant(right):
             return self._compare(_MIRRORED[operator], right, left, rows)
-        if not _is_closed(right):
+        if not _is_constant(right):
             return self._between(operator, self._value(left, rows), self._value(right, rows))
         match left:  # An amount of time moves to the other side, so that the column stands alone.
-            case ["addDays" | "addSeconds" as move, start, amount] if _is_closed(amount):
+            case ["addDays" | "addSeconds" as move, start, amount] if _is_constant(amount):
                 return self._compare(operator, start, [move, right, ["neg", amount]], rows)
-            case ["daysBetween", start, end] if _is_closed(start):
+            case ["daysBetween", start, end] if _is_constant(start):
                 return self._compare(operator, end, ["addDays", start, right], rows)
-            case ["daysBetween", start, end] if _is_closed(end):
+            case ["daysBetween", start, end] if _is_constant(end):
                 earlier = ["addDays", end, ["neg", right]]
                 return self._compare(_MIRRORED[operator], start, earlier, rows)
-        value, constant = self._value(left, rows), self._worked_out(right)
+        value, constant = self._value(left, rows), self._evaluate(right)
         if value.column.kind == "json":
-            raise _Unsayable
+            raise _NotInSql
         if constant is None:
             test = f"{value.column.indexed(value.sql)} is null"
         else:
@@ -155,7 +166,7 @@ class Filter:
     def _between(self, operator: str, left: _Value, right: _Value) -> str:
         kinds = {left.column.kind, right.column.kind}
         if "json" in kinds or not (len(kinds) == 1 or kinds in (_NUMBERS, {"text", "reference"})):
-            raise _Unsayable
+            raise _NotInSql
         if operator != "eq":
             return f"{left.sql} {_SYMBOLS[operator]} {right.sql}"
         # Never null: absent equals absent, and differs from any value.
@@ -171,18 +182,18 @@ class Filter:
         if isinstance(constant, str) and beside.kind not in ("boolean", *_NUMBERS):
             kind = beside.kind
         if kind is None:
-            raise _Unsayable
+            raise _NotInSql
         column, name = Column("", kind, False, self._dialect), f"p{len(self.parameters)}"
         try:
             self.parameters[name] = column.normal(constant)
         except OverflowError:
-            raise _Unsayable from None
+            raise _NotInSql from None
         return _Value(column.parameter(name), column)
 
     def _value(self, node: Expression, rows: _Rows) -> _Value:
         whole = Column("", "integer", False, self._dialect)
-        if _is_closed(node):
-            return self._parameter(self._worked_out(node), whole)
+        if _is_constant(node):
+            return self._parameter(self._evaluate(node), whole)
         match node:
             case ["var", name] if name in rows:
                 table, alias = rows[name]
@@ -204,22 +215,23 @@ class Filter:
                 return _Value(f"(select count(*) {self._source(items, rows)[0]})", whole)
             case ["sum", ["map", name, items, each]]:
                 source, row = self._source(items, rows)
-                # Adding the row's order, times 0, ties the sum to this query if `each` does not.
+                # SQL gives an aggregate to the outer query if it names no column of the inner one.
+                # Adding 0 times the row's order makes sure that it does.
                 term = f"({self._value(each, {**rows, name: row}).sql} + 0 * {row[1]}.{ORDER})"
                 total = _SUMS[self._dialect].format(term)
                 return _Value(f"(select coalesce({total}, 0) {source})", whole)
-        raise _Unsayable
+        raise _NotInSql
 
     def _whole(self, node: Expression, rows: _Rows) -> str:
         value = self._value(node, rows)
         if value.column.kind != "integer":
-            raise _Unsayable
+            raise _NotInSql
         return value.sql
 
     def _field(self, record: _Value, name: str) -> _Value:
         table = record.target
         if table is None or name not in table.columns:
-            raise _Unsayable
+            raise _NotInSql
         if name == "id":
             return _Value(record.sql, record.column)
         column, target = table.columns[name], self._tables.get(table.references.get(name, ""))
@@ -231,7 +243,7 @@ class Filter:
         return _Value(f"({read} where {alias}.id = {record.sql})", column, target)
 
     def _source(self, items: Expression, rows: _Rows) -> tuple[str, tuple[Table, str]]:
-        """`from ... where ...` for exactly this list of records, and its row."""
+        """The `from ... where ...` for exactly this list of records, and its table and alias."""
         alias = next(self._aliases)
         match items:
             case ["filter", name, inner, test]:
@@ -242,19 +254,20 @@ class Filter:
             case ["get", owner, name]:
                 record = self._value(owner, rows)
                 if not (record.target and (inverse := record.target.shape.inverses.get(name))):
-                    raise _Unsayable
+                    raise _NotInSql
                 table = self._tables[inverse.shape]
                 where = f"{alias}.{quoted(inverse.field)} = {record.sql}"
             case _:
-                raise _Unsayable
+                raise _NotInSql
         return f"from {table.sql} as {alias} where {where}", (table, alias)
 
-    def _worked_out(self, closed: Expression) -> Json:
+    def _evaluate(self, closed: Expression) -> Json:
         try:
             return Compiler().compile(closed, (NOW, RECORD))(self._now, _Ids())
         except Exception:  # The engine will meet the same fault, if a record leads it there.
-            raise _Unsayable from None
+            raise _NotInSql from None
 
 
-def _is_closed(node: Expression) -> bool:
+def _is_constant(node: Expression) -> bool:
+    """Whether the expression reads no row, so that it can be evaluated before the query."""
     return free_variables(node) <= {NOW, RECORD}

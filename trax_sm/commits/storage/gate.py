@@ -1,11 +1,12 @@
-"""How a commit's transaction begins, so that it is serializable wherever it runs.
+"""Begins each commit's transaction: takes its lock, and checks that its release is still current.
 
-Postgres orders serializable transactions only among themselves, and a host's is usually READ
-COMMITTED. So each system has an empty table, its gate. An ordinary commit holds a shared lock on
-it. A commit in a host's transaction holds it alone, and so does a migration. It is a table because
+The proofs assume serializable transactions. Postgres orders those only among themselves, and a
+host's transaction is usually READ COMMITTED. So each system has an empty table to lock, its gate.
+An ordinary commit holds a shared lock on it. A commit in a host's transaction holds an exclusive
+lock, and so does an `open` that migrates records or changes the nevers. The gate is a table because
 LOCK is the one statement that waits without first fixing the transaction's snapshot.
 
-SQLite has one writer at a time, and needs no gate.
+SQLite has one writer at a time, so it needs no such lock.
 """
 
 import hashlib
@@ -42,6 +43,12 @@ class Admission(NamedTuple):
 
 
 class TransactionGate:
+    """The statements that lock one system and read its row of `trax_system`.
+
+    Attributes:
+        begin: Starts a transaction. Pass its rows to `admit`.
+    """
+
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
         self._model, self._is_needed = model, dialect == "postgres"
         self._table = f"trax_gate_{hashlib.sha256(model.name.encode()).hexdigest()[:16]}"
@@ -67,7 +74,7 @@ class TransactionGate:
             yield self._lock()
 
     def join(self) -> Operation[Admission]:
-        """What `begin` does, for a transaction that the host has begun."""
+        """Does what `begin` and `admit` do, inside a transaction that the host has begun."""
         if (yield sql.isolation()) == [("repeatable read",)]:
             message = "A commit needs a READ COMMITTED or SERIALIZABLE transaction."
             raise Refusal("internal-error", f"{message} This one is REPEATABLE READ.")
@@ -78,22 +85,25 @@ class TransactionGate:
         return (yield from self.look())
 
     def look(self) -> Operation[Admission]:
+        """Does what `admit` does, with a read of its own and no lock."""
         return self.admit((yield self._read()))
 
     def checked(self, read: Operation[T]) -> Operation[T]:
+        """The result of a read, once `require_current` has confirmed it."""
         result = yield from read
         yield from self.require_current()
         return result
 
     def require_current(self) -> Operation[None]:
-        """Raises StoreError if a migration may have given what was just read another meaning.
+        """Raises StoreError if a later release has migrated the records.
 
-        Versions only rise, so one that is still this release's was so all through the read.
+        Call it after a read. Versions only rise, so if the version is this release's now, it was so
+        throughout the read.
         """
         yield from self.value("select 1", {})
 
     def value(self, select: str, parameters: Mapping[str, object]) -> Operation[Any]:
-        """What a select of one value gives, with `require_current` in the same query."""
+        """Runs a select of one value, and does `require_current` in the same query."""
         text = f"select version, ({select}) from trax_system where name = '{self._model.name}'"
         [(version, value)] = yield Statement(text)(**parameters)
         if version != self._model.version:

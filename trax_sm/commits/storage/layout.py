@@ -1,4 +1,4 @@
-"""The statements that make and alter a table, from the description of its fields."""
+"""The statements that create and alter a shape's table, made from the description of its fields."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from trax_sm.persistence.database.statements import Dialect, Query, Statement
 
 
 class Layout:
-    """One shape's table. It needs no class, so it also serves for the tables of other versions."""
+    """One shape's table. It needs no Python class, so it also serves for earlier versions."""
 
     def __init__(self, system: str, shape: str, fields: JsonObject, dialect: Dialect) -> None:
         self._dialect = dialect
@@ -37,7 +37,10 @@ class Layout:
         return Statement(f"create table {self.sql} ({', '.join(keys + columns)})")()
 
     def link(self, names: Sequence[str]) -> Iterator[Query]:
-        """SQLite can only make a foreign key with its table, and Postgres only after its target."""
+        """Adds the foreign keys of these references, on Postgres.
+
+        Postgres needs the target table to exist first. SQLite can only declare them in `create`.
+        """
         if self._dialect == "postgres":
             yield from (self.alter(f"add {self._foreign_key(name)}") for name in names)
 

@@ -1,6 +1,6 @@
-"""Follows each stored shape through the declared migrations, without touching the database.
+"""Follows each stored shape through the record migrations, without touching the database.
 
-The steps are joined into one, since only the first and the last version's types are known.
+The steps are joined into one, since only the types of the first and the last version are known.
 """
 
 from collections import Counter
@@ -20,9 +20,13 @@ class _Step(NamedTuple):
 
 @dataclass
 class Lineage:
-    """What becomes of the shape `origin`. It ends as `name`, which is None if it is dropped.
+    """What the migrations make of one stored shape.
 
-    `sources` gives the stored column that each field ends up with, or None if it is computed.
+    Attributes:
+        origin: The shape's stored name.
+        name: Its name after the steps, or None if it is dropped.
+        sources: For each resulting field, the stored column that it comes from, or None if it is
+            computed.
     """
 
     origin: str
@@ -43,7 +47,7 @@ class Lineage:
         return values
 
     def follow(self, migration: MigrationStep) -> Iterator[str]:
-        """Takes one step, and yields what is wrong with it."""
+        """Applies one step to the names, and yields a message for each fault in that step."""
         old = self.name
         if old is None or old in migration.dropped:
             self.name = None
@@ -70,7 +74,10 @@ class Lineage:
 def follow_all(
     stored: Mapping[str, JsonObject], migrations: Sequence[MigrationStep], declared: JsonObject
 ) -> tuple[list[Lineage], list[str]]:
-    """Each stored shape's lineage, and the problems. `declared` has the fields of each shape."""
+    """Each stored shape's lineage, and the faults of the steps.
+
+    `declared` has the fields of each shape as the release declares it.
+    """
     lineages = [
         Lineage(shape, shape, {name: name for name in description["fields"]})
         for shape, description in stored.items()
@@ -92,7 +99,7 @@ def follow_all(
 
 
 def _unknown_shapes(last: MigrationStep, declared: JsonObject) -> Iterator[str]:
-    """A line with a misspelt shape would otherwise do nothing, and could not be run again."""
+    """Finds lines with a misspelt shape. They would do nothing, and a step cannot be run again."""
     for path in last.computed:
         if path.partition(".")[0] not in declared:
             yield f"{path} is computed, but is not declared."

@@ -1,4 +1,4 @@
-"""The order of a search, and the cursors that name a place in it."""
+"""The order in which a search returns records, and the cursors that name a position in it."""
 
 import base64
 import json
@@ -13,9 +13,9 @@ Position: TypeAlias = Sequence[Json]  # A record's value of each key.
 
 
 class Ordering:
-    """By some fields, and then by age. It is the same on both databases.
+    """Sorts by some fields and then by age, in the same way on both databases.
 
-    Text goes by code point, and an absent value counts as larger than any other.
+    Text is sorted by code point, and an absent value counts as larger than any other.
     """
 
     def __init__(
@@ -56,11 +56,12 @@ class Ordering:
         return test, given
 
     def cursor(self, position: Position) -> str:
+        """The position as text that is safe in a URL."""
         text = json.dumps([self._name, position], separators=(",", ":"))
         return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
 
     def read_cursor(self, cursor: str) -> Position:
-        """Raises ValueError for any text that `cursor` would not give in this order."""
+        """The position in a cursor. Raises ValueError unless this ordering could have made it."""
         try:
             name, position = adopt(json.loads(base64.urlsafe_b64decode(cursor + "==")), MAX_DEPTH)
             pairs = zip(self._keys, position, strict=True)

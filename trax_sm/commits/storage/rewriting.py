@@ -1,4 +1,4 @@
-"""Alters one table as its lineage says, inside the transaction of a migration."""
+"""Renames, drops and computes the columns of one table, inside a record migration's transaction."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -22,7 +22,11 @@ _RETIRED = "_retired_"  # Starts the name of a column that is about to be droppe
 def rewrite(
     old: Layout, new: Layout, sources: Mapping[str, str | None], compute: Compute, dialect: Dialect
 ) -> Operation[None]:
-    """The table already has its new name. It is left with an index for each reference."""
+    """Changes a table, which already has its new name, from the `old` layout to the `new`.
+
+    `sources` gives each new field's old column, or None if `compute` gives its value. The table is
+    left with an index for each reference.
+    """
     computed = [new.columns[name] for name, source in sources.items() if source is None]
     # Changed columns first move to names that no field has, so that two fields may swap names.
     filling = {f"_computed_{at}": column for at, column in enumerate(computed)}
@@ -32,7 +36,7 @@ def rewrite(
         yield from _fill(new.sql, list(old.columns.values()), filling, compute)
 
     final = {source: name for name, source in sources.items() if source}
-    # A value that is only worked out again keeps its column, and so the host's indexes on that.
+    # A field that is computed under its old name keeps its column, so the host's indexes survive.
     reusable = old.columns.keys() - {*final, *old.targets, *new.targets}
     refilled = {column.name: name for name, column in filling.items() if column.name in reusable}
     arriving = {
@@ -60,7 +64,7 @@ def rewrite(
 def _fill(
     table: str, old: list[Column], filling: Mapping[str, Column], compute: Compute
 ) -> Operation[None]:
-    """In batches, so that a table of any size fits in memory."""
+    """Computes the new columns in batches, so that the table need not fit in memory."""
     selected = ", ".join([ORDER, "id", *(column.selected() for column in old)])
     size = max(1, MOST_PARAMETERS // (len(filling) + 1))
     batch = Statement(
@@ -93,6 +97,7 @@ def _fill(
 def _finish_in_place(
     table: Layout, retired: list[str], refilled: Mapping[str, str], computed: list[Column]
 ) -> Operation[None]:
+    """On Postgres, drops the retired columns and gives the computed ones their constraints."""
     for name, source in refilled.items():
         alter, type_ = f"alter {quoted(name)}", table.columns[name].type
         yield table.alter(f"{alter} drop default, {alter} drop not null")
@@ -107,7 +112,10 @@ def _finish_in_place(
 
 
 def _make_anew(table: Layout, refilled: Mapping[str, str]) -> Operation[None]:
-    """SQLite cannot change a column's constraints, nor drop one that has a foreign key."""
+    """On SQLite, copies the table into a new one.
+
+    SQLite cannot change a column's constraints, or drop a column that has a foreign key.
+    """
     if dependants := (yield sql.deleted_with_table(name=table.name)):
         raise StoreError(
             f"{table.name} must be made anew, which would set off the ON DELETE action of "

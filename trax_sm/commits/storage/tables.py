@@ -1,4 +1,4 @@
-"""The statements for one shape's table. A row is a dict of its `id` and its stored fields."""
+"""The queries that read and write one shape's table. A row is a dict of `id` and stored fields."""
 
 import json
 import re
@@ -12,10 +12,13 @@ from trax_sm.ir.values import Json, JsonObject
 from trax_sm.persistence.database.statements import Dialect, Query, Statement
 
 ROOT = "r0"  # In a query, the alias of the table whose rows are wanted.
-MOST_PARAMETERS = 500  # In one write, unless a row has more. Each size is a statement to prepare.
+# The most values in one write, unless a single row has more. Each number of rows needs a prepared
+# statement of its own, so a higher limit would mean more of those.
+MOST_PARAMETERS = 500
 
 
 def table_name(system: str, shape: str) -> str:
+    """The name of a shape's table, such as `lending_repayment`."""
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", shape)
     return f"{system}_{words}".replace("-", "_").lower()
 
@@ -34,6 +37,8 @@ class ListMembers(NamedTuple):
 
 
 class Table:
+    """Builds the queries for one shape, and keeps each statement so that it is prepared once."""
+
     def __init__(self, system: str, shape: ShapeModel, dialect: Dialect) -> None:
         self.shape = shape
         self.dialect = dialect
@@ -48,7 +53,7 @@ class Table:
         self._statements: dict[object, Statement] = {}
 
     def decode(self, stored: Sequence[Any]) -> tuple[int, JsonObject]:
-        """A selected row's place in the order, and its values."""
+        """A selected row's position in order of age, and its values."""
         pairs = zip(self.columns.values(), stored[1:], strict=True)
         return stored[0], {column.name: column.decode(value) for column, value in pairs}
 
