@@ -8,8 +8,15 @@ import pytest
 from fastapi import APIRouter
 
 from tests.promises.surface import PROTOCOLS, exports, members, surface
+from trax_sm.commits import AsyncBooks, Books, RecordCall
+from trax_sm.persistence import AsyncStore, Store
 
 PIN = Path(__file__).with_name("public_api.txt")
+
+# Annotations name these, which their modules import only for a type checker.
+IMPORTED_LAZILY = {
+    cls.__name__: cls for cls in (APIRouter, AsyncBooks, AsyncStore, Books, RecordCall, Store)
+}
 
 
 def test_the_public_api_is_as_pinned():
@@ -32,7 +39,7 @@ def hints_of(value):
         yield from (hint for name, hint in get_type_hints(value).items() if name[0] != "_")
         functions = [getattr(m, "fget", None) or getattr(m, "func", m) for _, m in members(value)]
     for function in functions:
-        yield get_type_hints(function, localns={"APIRouter": APIRouter}).get("return")
+        yield get_type_hints(function, localns=IMPORTED_LAZILY).get("return")
 
 
 def classes_in(hint):

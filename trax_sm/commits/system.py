@@ -6,10 +6,10 @@ as `trax-sm export` and a unit test of its shapes do, never loads a database dri
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from trax_sm.commits.document import document_of
 from trax_sm.commits.model import SystemModel, Verdict
@@ -20,7 +20,7 @@ from trax_sm.persistence.settings import LEASE, RETRY_FOR, Terms
 if TYPE_CHECKING:
     from trax_sm.commits.async_books import AsyncBooks
     from trax_sm.commits.books import Books
-    from trax_sm.commits.handlers import Effects
+    from trax_sm.commits.handlers import RecordCall
     from trax_sm.persistence.store import AsyncStore, Store
 
 
@@ -55,7 +55,7 @@ class System:
         store: Store,
         clock: Callable[[], datetime] | None = None,
         *,
-        effects: Effects | None = None,
+        effects: Mapping[type[Any], Callable[[RecordCall[Any]], object]] | None = None,
         lease: timedelta = LEASE,
         retry_for: timedelta = RETRY_FOR,
     ) -> Books:
@@ -87,7 +87,7 @@ class System:
         store: AsyncStore,
         clock: Callable[[], datetime] | None = None,
         *,
-        effects: Effects | None = None,
+        effects: Mapping[type[Any], Callable[[RecordCall[Any]], object]] | None = None,
         lease: timedelta = LEASE,
         retry_for: timedelta = RETRY_FOR,
     ) -> AsyncBooks:
