@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from trax_sm import MachineBuilder, State, Trigger, derived
+from trax_sm import Machine, MachineBuilder, State, Trigger, derived
 
 
 class Pay(Trigger): ...
@@ -69,3 +69,13 @@ def test_export_and_check_refuse_it(trax, export, change, field):
 def test_an_unchanged_formula_or_either_remedy_exports(export, change):
     assert export(shop(1)).code == 0
     assert export(shop(2, **change)).code == 0
+
+
+def test_a_release_that_skipped_export_leaves_what_was_paid_alone():
+    old = Machine.from_ir(shop(1))
+    paid = old.serialize(old.advance(old.initial(), "Pay").snapshot)
+    refused = Machine.from_ir(shop(2, postage=200)).rehydrate(paid)
+    assert refused.code == "invalid-context"
+    assert [(issue.path, issue.code) for issue in refused.issues] == [(("total",), "derived")]
+    mended = Machine.from_ir(shop(2, postage=200, is_committed=True))
+    assert mended.rehydrate(paid).snapshot.context["total"] == 100

@@ -1,6 +1,7 @@
 """A compiled journey: which pages are on the path, and which of them still need an answer."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from trax_sm.engine.expressions import Compiler
@@ -74,6 +75,24 @@ class Journey:
             if context.get(name) is not None:
                 context[name], has_changed = None, True
         return context, self.answers_lost(given, context) if has_changed else {}
+
+    def prune_stored(
+        self, given: JsonObject, *, revalidate: bool = False
+    ) -> tuple[JsonObject, JsonObject]:
+        """Like `prune`, for answers that may have been accepted under other conditions.
+
+        A new condition may fault on an old answer, as by dividing by it. The answers are then put
+        back one at a time, and any that causes a fault is set aside, to be asked again.
+        """
+        try:
+            return self.prune(given, revalidate=revalidate)
+        except Exception:
+            context = given | dict.fromkeys(self._names)
+        for name in self._names:
+            with suppress(Exception):
+                context, _ = self.prune(context | {name: given.get(name)}, revalidate=revalidate)
+        context, _ = self.prune(context)  # A fault that no answer causes is still a fault.
+        return context, self.answers_lost(given, context)
 
     def answers_lost(self, before: JsonObject, after: JsonObject) -> JsonObject:
         """Copies of the answers that one context holds and a later one does not."""

@@ -10,7 +10,15 @@ from trax_sm.engine.results import Refusal, unknown_state
 from trax_sm.engine.validation import Checks, Mode, has_formula
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
-from trax_sm.ir.document import Document, MigrationIr, Move, current_state, state_after, steps_from
+from trax_sm.ir.document import (
+    Document,
+    MigrationIr,
+    Move,
+    current_state,
+    state_after,
+    states_after_effects,
+    steps_from,
+)
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
 
@@ -42,6 +50,7 @@ class Migrations:
         self._oldest = document["version"]
         while self._oldest - 1 in declared:
             self._oldest -= 1
+        self._after_effects = states_after_effects(document)
         self._kept_old_schema = cache(self._keep_old_schema)
         self._final_schema = cache(self._choose_final_schema)
         self._given_fields = cache(self._leave_out_pages_and_rules)
@@ -61,6 +70,8 @@ class Migrations:
         destination = current_state(document, version, state)
         journey = self._journeys.get(destination)
         keeps_formulas |= destination in document["committed"]
+        # Such a state may hold what was paid. Only a step that names it may change that.
+        verifies_formulas = destination in self._after_effects and not (journey or keeps_formulas)
 
         migrated = Migrated(state, context, {})
         for step in steps_from(document, version):
@@ -71,7 +82,7 @@ class Migrations:
                 self._move(
                     step, migrated, Mode.STORED if is_first else Mode.MIGRATED, keeps_formulas
                 )
-                keeps_formulas = False
+                keeps_formulas = verifies_formulas = False
             else:
                 migrated.state = state_after(step, migrated.state)
                 _edit(step, migrated.context, migrated.state)
@@ -82,10 +93,12 @@ class Migrations:
         if journey:
             # A condition may read a field that is new, so the defaults come before the path.
             context = self._admit(self._given_fields(destination), migrated.context, Mode.MIGRATED)
-            migrated.context, set_aside = journey.prune(context, revalidate=True)
+            migrated.context, set_aside = journey.prune_stored(context, revalidate=True)
             migrated.set_aside |= set_aside
-        schema = self._final_schema(destination, keeps_formulas)
+        schema = self._final_schema(destination, keeps_formulas or verifies_formulas)
         migrated.context = self._admit(schema, migrated.context, Mode.MIGRATED)
+        if verifies_formulas:
+            self._admit(document["states"][destination], migrated.context, Mode.STORED)
         return migrated
 
     def migrate_answers(self, version: int, by_page: JsonObject) -> JsonObject:

@@ -83,7 +83,7 @@ def _pruned(program: Program, state: str, context: JsonObject) -> Rehydrated:
     """Sets aside any answer in a valid stored context that is off the journey's path."""
     set_aside: JsonObject = {}
     if journey := program.journeys.get(state):
-        context, set_aside = journey.prune(context)
+        context, set_aside = journey.prune_stored(context)
     if set_aside:
         context = program.states[state].admit_context(context)
     return Rehydrated(program.snapshot(state, context), set_aside)

@@ -152,10 +152,11 @@ def _take(
 ) -> Transitioned:
     reduced = edge.reduce(context, input, clock)
     set_aside: JsonObject = {}
-    if edge.enters:
+    if edge.enters and edge.source in program.committed:
         # A submission may hold answers to questions that have changed since.
-        revalidate = edge.source in program.committed
-        reduced, set_aside = edge.enters.prune(reduced, revalidate=revalidate)
+        reduced, set_aside = edge.enters.prune_stored(reduced, revalidate=True)
+    elif edge.enters:
+        reduced, set_aside = edge.enters.prune(reduced)
     reduced = edge.target_validator.admit_context(reduced)
     if edge.leaves:
         set_aside = edge.leaves.answers_lost(context, reduced) | set_aside

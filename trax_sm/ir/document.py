@@ -179,6 +179,12 @@ def reachable_states(document: Document, may_cross: Callable[[EdgeIr], bool]) ->
     return reached
 
 
+def states_after_effects(document: Document) -> set[str]:
+    """The states that can be reached, but only by way of an effect such as a payment."""
+    without_effects = reachable_states(document, lambda edge: "effect" not in edge)
+    return reachable_states(document, lambda _: True) - without_effects
+
+
 def reserved_states(document: Document) -> frozenset[str]:
     """The states that a save may not enter, edit or leave.
 

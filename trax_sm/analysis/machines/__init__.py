@@ -68,6 +68,7 @@ def check_machine(machine: Machine, exported: Document | None = None) -> list[Fi
 def _check_changes(machine: Machine, exported: Document | None) -> list[Finding]:
     """The findings about snapshots that earlier versions of the machine may have stored."""
     lost = list(check_lost_answers(machine, exported)) if exported else []
-    repriced = check_repricing(machine, exported) if exported else ()
-    # Once answers are known to be lost, a stranded journey would only show one of them again.
-    return [*lost, *repriced, *check_stranded(machine, exported, skip_pages=bool(lost))]
+    repriced = list(check_repricing(machine, exported)) if exported else []
+    # A lost answer or a new price also strands snapshots, which would report the same fault again.
+    stranded = check_stranded(machine, exported, skip_pages=bool(lost), skip_paid=bool(repriced))
+    return [*lost, *repriced, *stranded]

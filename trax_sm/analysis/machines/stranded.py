@@ -25,7 +25,7 @@ from trax_sm.engine.machine import program_of
 from trax_sm.engine.validation import Checks, Mode
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import stored_schema
-from trax_sm.ir.document import Document, current_state, steps_from
+from trax_sm.ir.document import Document, current_state, states_after_effects, steps_from
 from trax_sm.ir.journeys import journeys_of, pages_held
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import JsonObject
@@ -43,17 +43,21 @@ class _StoredState:
 
 
 def check_stranded(
-    machine: Machine, exported: Document | None, *, skip_pages: bool
+    machine: Machine, exported: Document | None, *, skip_pages: bool, skip_paid: bool
 ) -> Iterator[Finding]:
     """Yields a finding for each stored state that may no longer open.
 
-    With `skip_pages`, the exported states that hold a journey's answers are not checked.
+    With `skip_pages`, the exported states that hold a journey's answers are not checked. With
+    `skip_paid`, nor are those that follow an effect.
     """
     document, lost_versions = program_of(machine).document, set()
+    skipped = states_after_effects(exported) if exported and skip_paid else set()
     for stored in _all_stored(document, exported):
         if stored.version in lost_versions or _is_unchanged(stored, document):
             continue
         if skip_pages and stored.document is exported and _holds_pages(stored):
+            continue
+        if stored.document is exported and stored.state in skipped:
             continue
         try:
             with bounded():

@@ -111,6 +111,30 @@ export class Journey {
     return { context, setAside };
   }
 
+  /**
+   * Like `prune`, for answers that may have been accepted under other conditions.
+   *
+   * A new condition may fault on an old answer, as by dividing by it. The answers are then put back
+   * one at a time, and any that causes a fault is set aside, to be asked again.
+   */
+  pruneStored(given: JsonObject, options?: { revalidate: boolean }): Pruned {
+    try {
+      return this.prune(given, options);
+    } catch {
+      let context = { ...given };
+      for (const name of this.pageNames) put(context, name, null);
+      for (const page of this.pages) {
+        try {
+          context = this.prune({ ...context, [page.name]: answerTo(page, given) }, options).context;
+        } catch {
+          // This answer stays out of the context.
+        }
+      }
+      context = this.prune(context).context; // A fault that no answer causes is still a fault.
+      return { context, setAside: this.answersLost(given, context) };
+    }
+  }
+
   /** By page, copies of the answers that one context holds and a later one does not. */
   answersLost(before: JsonObject, after: JsonObject): JsonObject {
     const lost = this.pages.filter(

@@ -1,7 +1,7 @@
 /** Machine migrations, which bring the state and context of an older snapshot up to date. */
 
-import { storedSchema, submittedSchema, withKeptFormulas } from "../ir/committed.js";
-import type { Document, MigrationIr, Position, Schema } from "../ir/document.js";
+import { submittedSchema, withKeptFormulas } from "../ir/committed.js";
+import type { Document, EdgeIr, MigrationIr, Position, Schema } from "../ir/document.js";
 import { fieldsOf, formulaOf, resolve } from "../ir/schemas.js";
 import { has, isPlain, type JsonObject, mapValues, own, put, type Value } from "../ir/values.js";
 import { admitContext } from "./admission.js";
@@ -39,12 +39,19 @@ export function compileMigrations(
     ]),
   );
   const finalValidators = mapValues(document.states, (schema, state) => ({
-    keepingFormulas: lazily(() => storedSchema(document, state)),
+    keepingFormulas: lazily(() =>
+      withKeptFormulas(submittedSchema(document, state), document.$defs),
+    ),
     recomputingFormulas: lazily(() => submittedSchema(document, state)),
     withoutPagesOrRules: lazily(() =>
       withoutPagesOrRules(resolve(schema, document.$defs), journeys.get(state) as Journey),
     ),
   }));
+  const reachable = reachableStates(document, document.edges);
+  const beforeEffects = reachableStates(
+    document,
+    document.edges.filter((edge) => !edge.effect),
+  );
   let oldestVersion = document.version;
   while (movesByVersion.has(oldestVersion - 1)) oldestVersion--;
 
@@ -55,6 +62,9 @@ export function compileMigrations(
     const journey = journeys.get(destination);
     // A committed snapshot is a fact, so its derived fields stand until a step rebuilds it.
     let keepsFormulas = document.committed.includes(destination);
+    // A state after an effect may hold what was paid. Only a step that names it may change that.
+    const followsEffect = reachable.has(destination) && !beforeEffects.has(destination);
+    let verifiesFormulas = followsEffect && !journey && !keepsFormulas;
 
     const setAside: JsonObject = {};
     for (const step of steps) {
@@ -66,6 +76,7 @@ export function compileMigrations(
         const validator = keepsFormulas ? move.keepingFormulas() : move.validator;
         context = move.reduce([admitContext(validator, context, isAsStored ? STORED : MIGRATED)]);
         keepsFormulas = false;
+        verifiesFormulas = false;
       } else {
         applyEdits(step, context, state);
       }
@@ -74,17 +85,28 @@ export function compileMigrations(
 
     const validators = finalValidators.get(state) ?? refuseUnknownState(document);
     // A condition may read a field that is new, so the defaults come before the path.
-    const pruned = journey?.prune(
+    const pruned = journey?.pruneStored(
       admitContext(validators.withoutPagesOrRules(), context, MIGRATED),
       { revalidate: true },
     );
-    const validator = keepsFormulas ? validators.keepingFormulas : validators.recomputingFormulas;
-    return {
-      state,
-      context: admitContext(validator(), pruned ? pruned.context : context, MIGRATED),
-      setAside: { ...setAside, ...pruned?.setAside },
-    };
+    const validator =
+      keepsFormulas || verifiesFormulas
+        ? validators.keepingFormulas
+        : validators.recomputingFormulas;
+    context = admitContext(validator(), pruned ? pruned.context : context, MIGRATED);
+    if (verifiesFormulas) admitContext(validators.recomputingFormulas(), context, STORED);
+    return { state, context, setAside: { ...setAside, ...pruned?.setAside } };
   };
+}
+
+/** The states that these edges lead to from the initial one, in any number of steps. */
+function reachableStates(document: Document, edges: EdgeIr[]): Set<string> {
+  const reached = new Set([document.initial.state]);
+  // A Set's iterator also visits what is added on the way.
+  for (const state of reached) {
+    for (const edge of edges) if (edge.from === state) reached.add(edge.to);
+  }
+  return reached;
 }
 
 /** The declared migration steps that a snapshot of this version goes through, in order. */

@@ -64,7 +64,7 @@ function restore(program: Program, stored: Value): Rehydrated {
 
 function withoutOffPathAnswers(program: Program, state: string, stored: JsonObject): Rehydrated {
   const { document, journeys, states } = program;
-  const pruned = journeys.get(state)?.prune(stored);
+  const pruned = journeys.get(state)?.pruneStored(stored);
   if (!pruned || pruned.context === stored) return succeeded(document, state, stored, {});
   // Derived fields may have read the answers that are gone.
   const context = admitContext(states.get(state) as Validator, pruned.context, FRESH);

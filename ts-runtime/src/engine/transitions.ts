@@ -90,7 +90,9 @@ function enterTarget(
   const { document, journeys } = program;
   const entered = journeys.get(edge.to);
   // A submission that is reopened may hold answers to questions that have changed since.
-  const pruned = entered?.prune(reduced, { revalidate: document.committed.includes(edge.from) });
+  const pruned = document.committed.includes(edge.from)
+    ? entered?.pruneStored(reduced, { revalidate: true })
+    : entered?.prune(reduced);
   const context = admitNewContext(program, edge, pruned ? pruned.context : reduced);
 
   let setAside = pruned?.setAside ?? {};
