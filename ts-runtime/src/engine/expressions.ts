@@ -65,7 +65,10 @@ export function compile(
     }
     case "get": {
       const owner = inner(first);
-      return (frame) => found(owner(frame)[second]);
+      if (first?.[0] !== "var") return (frame) => found(owner(frame)[second]);
+      // A field of a variable is the most common expression of all, so it saves a call.
+      const slot = scope.lastIndexOf(first[1]);
+      return (frame) => found(frame[slot][second]);
     }
     case "object":
       // The keys are made in sorted order, so that `serialize` need not sort them.
@@ -90,6 +93,13 @@ export function compile(
     }
   }
 
+  // Most conditions of a journey ask whether a page is answered, and need no deep comparison.
+  if ((operator === "eq" || operator === "ne") && second === null) {
+    const operand = inner(first);
+    return operator === "eq"
+      ? (frame) => operand(frame) === null
+      : (frame) => operand(frame) !== null;
+  }
   const binder = own(BINDERS, operator);
   if (binder) {
     const body = compile(third, [...scope, first], callables, reads);

@@ -10,13 +10,16 @@ import {
   adopt,
   adoptScalar,
   has,
+  INTEGER,
   isPlain,
+  isStorable,
   OBJECT,
   put,
+  STRING,
   typeBit,
   type Value,
 } from "../ir/values.js";
-import type { Constraint } from "./keywords.js";
+import type { Constraint, Test } from "./keywords.js";
 import { equal } from "./operators.js";
 import { fault } from "./results.js";
 import {
@@ -26,10 +29,13 @@ import {
   MIGRATED,
   type Mode,
   modeForMade,
-  renameToWireNames,
   STORED,
+  withWireNames,
 } from "./validation.js";
 import type { FastCheck, InputRules, ObjectField, Validator } from "./validators.js";
+
+/** V8 turns an object into a slow hash table if many more keys are added to it one by one. */
+const MOST_KEYS_TO_ADD = 12;
 
 /** It is compiled when it is first needed, so a long journey starts without compiling every page. */
 export function fastCheckOf(validator: Validator | undefined, mode: Mode): FastCheck {
@@ -43,6 +49,8 @@ function compileCheck(validator: Validator, mode: Mode): FastCheck {
   if (branches) return unionCheck(validator, branches, mode);
   if (mode === INPUT && inputRules) return enteredCheck(validator, inputRules);
   if (mask === OBJECT && !constraints.length) return objectCheck(validator, mode);
+  if (mask === STRING) return stringCheck(allOf(constraints, STRING));
+  if (mask === INTEGER) return integerCheck(allOf(constraints, INTEGER));
   const checkArray = mask & ARRAY ? arrayCheck(validator, mode) : fault;
   const checkObject = mask & OBJECT ? objectCheck(validator, mode) : fault;
   return (value, room, now) => {
@@ -54,6 +62,27 @@ function compileCheck(validator: Validator, mode: Mode): FastCheck {
     }
     if (bit === ARRAY) return checkArray(value, room, now);
     return bit === OBJECT ? checkObject(value, room, now) : adoptScalar(value, bit);
+  };
+}
+
+/** One test for all the constraints that apply to a type, or none if none does. */
+function allOf(constraints: Constraint[], bit: number): Test | undefined {
+  const tests = constraints.filter(({ mask }) => mask & bit).map(({ holds }) => holds);
+  if (!tests.length) return undefined;
+  return tests.reduce((earlier, test) => (value) => earlier(value) && test(value));
+}
+
+function stringCheck(holds: Test | undefined): FastCheck {
+  return (value) => {
+    const isValid = typeof value === "string" && isStorable(value) && (!holds || holds(value));
+    return isValid ? value : fault();
+  };
+}
+
+function integerCheck(holds: Test | undefined): FastCheck {
+  return (value) => {
+    const isValid = Number.isSafeInteger(value) && (!holds || holds(value));
+    return isValid ? adoptScalar(value, INTEGER) : fault();
   };
 }
 
@@ -100,8 +129,25 @@ function arrayCheck(validator: Validator, mode: Mode): FastCheck {
   };
 }
 
+/** Checks an object's fields, then works out or verifies its formulas, then tries its invariants. */
 function objectCheck(validator: Validator, mode: Mode): FastCheck {
-  const { extra, invariants, schema } = validator;
+  const checkFields = fieldsCheck(validator, mode);
+  const formulas = validator.derivedFields.filter((field) => !field.isKept);
+  const { invariants } = validator;
+  if (!formulas.length && !invariants.length) return checkFields;
+  return (value, room, now) => {
+    const object = checkFields(value, room, now);
+    for (const { name, validator, formula } of formulas) {
+      const derived = formula([object]);
+      if (mode !== STORED) put(object, name, checkOfMade(validator, mode)(derived, room - 1, now));
+      else if (!equal(derived, object[name])) fault();
+    }
+    for (const { holds } of invariants) if (!holds([object, null, now])) fault();
+    return object;
+  };
+}
+
+function fieldsCheck(validator: Validator, mode: Mode): FastCheck {
   const fields = [...validator.fields.values()]
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map((field) => ({
@@ -111,43 +157,39 @@ function objectCheck(validator: Validator, mode: Mode): FastCheck {
     }));
   const fieldsByName = new Map(fields.map((field) => [field.name, field]));
   const required = fields.filter((field) => field.isRequired);
-  const formulas = validator.derivedFields.filter((field) => !field.isKept);
-  const checkExtra = extra === false ? fault : fastCheckOf(extra, mode);
-  // Defaults and formulas add fields. A copy that starts with every required key, as undefined,
-  // keeps its keys sorted, so that `serialize` need not sort them.
-  const addsFields = fillsDefaults(mode) || formulas.length > 0;
-  const blank = addsFields && Object.fromEntries(required.map(({ name }) => [name, undefined]));
+  const checkExtra = validator.extra === false ? fault : fastCheckOf(validator.extra, mode);
+  const otherNames = mode === INPUT && validator.schema.inputNames;
+  // A copy that starts with every required key has them sorted, so `serialize` need not sort them.
+  // It is slower to make than an empty object, so it is only used where that would not do.
+  const addsFields = fillsDefaults(mode) || validator.derivedFields.length > 0;
+  const blank =
+    (addsFields || required.length > MOST_KEYS_TO_ADD) &&
+    Object.fromEntries(required.map(({ name }) => [name, undefined]));
 
-  return (value, outerRoom, now) => {
-    if (outerRoom === 0 || !isPlain(value)) fault();
-    const room = outerRoom - 1;
+  return (given, room, now) => {
+    if (room === 0 || !isPlain(given)) fault();
+    const value = otherNames ? withWireNames(given, otherNames) : given;
     let object = value;
-    if (mode !== STORED) object = blank ? { ...blank, ...value } : { ...value };
-    if (mode === INPUT && schema.inputNames) renameToWireNames(object, schema.inputNames);
+    if (mode !== STORED) object = blank ? { ...blank } : {};
 
     let position = 0;
     let requiredFound = 0;
-    for (const key in object) {
+    for (const key in value) {
+      // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes only this spelling free in a for-in loop
+      if (!Object.prototype.hasOwnProperty.call(value, key)) continue;
       // Keys usually come in sorted order, and guessing the next is faster than looking it up.
       const guess = fields[position++];
       const field = guess?.name === key ? guess : fieldsByName.get(key);
-      const held = object[key];
-      if (field) {
-        if (field.isRequired) requiredFound++;
-        const accepted = field.check(held, room, now);
-        if (!Object.is(accepted, held)) put(object, key, accepted);
-      } else if (has(object, key)) {
-        put(object, adopt(key, room), checkExtra(held, room, now));
-      }
+      if (field?.isRequired) requiredFound++;
+      else if (!field && !isStorable(key)) fault();
+      const held = value[key];
+      const accepted = (field ? field.check : checkExtra)(held, room - 1, now);
+      if (object !== value || !Object.is(accepted, held)) put(object, key, accepted);
     }
-    if (requiredFound < required.length) fault();
-
-    for (const { name, validator, formula } of formulas) {
-      const derived = formula([object]);
-      if (mode !== STORED) put(object, name, checkOfMade(validator, mode)(derived, room, now));
-      else if (!equal(derived, object[name])) fault();
+    if (requiredFound === required.length) return object;
+    for (const { name, check } of required) {
+      if (!has(value, name)) put(object, name, check(undefined, room - 1, now));
     }
-    for (const { holds } of invariants) if (!holds([object, null, now])) fault();
     return object;
   };
 }

@@ -147,8 +147,8 @@ function checkObject(validator: Validator, value: Value, room: number, run: Run,
   const { schema, givenFields, derivedFields } = validator;
   const { mode, issues } = run;
   const issuesBefore = issues.length;
-  const object = mode === STORED ? value : { ...value };
-  if (mode === INPUT && schema.inputNames) renameToWireNames(object, schema.inputNames);
+  const otherNames = (mode === INPUT && schema.inputNames) || {};
+  const object = mode === STORED ? value : withWireNames(value, otherNames);
 
   for (const field of givenFields) checkField(field, object, room, run, path);
   const canDerive = issues.length === issuesBefore;
@@ -161,13 +161,15 @@ function checkObject(validator: Validator, value: Value, room: number, run: Run,
   return issues.length > issuesBefore ? undefined : object;
 }
 
-/** An input may give a field under another name. `otherNames` is by the field's name on the wire. */
-export function renameToWireNames(object: Value, otherNames: Record<string, string>): void {
+/** A shallow copy of an input, in which a field given under its other name has its name on the wire. */
+export function withWireNames(given: Value, otherNames: Record<string, string>): Value {
+  const object = { ...given };
   for (const [name, other] of Object.entries(otherNames)) {
     if (own(object, name) !== undefined || own(object, other) === undefined) continue;
     put(object, name, object[other]);
     delete object[other];
   }
+  return object;
 }
 
 function checkField(field: ObjectField, owner: Value, room: number, run: Run, path: Path): void {

@@ -12,12 +12,14 @@ export type Value = any;
 /** How many arrays and objects may nest in a snapshot. */
 export const MAX_DEPTH = 64;
 
-// With the u flag, a whole pair of surrogates is one character, which is outside this range.
+// With the u flag, a whole pair of surrogates is one character, which is outside these ranges.
+const LONE_SURROGATE = /[\ud800-\udfff]/u;
 const UNSTORABLE = /[\0\ud800-\udfff]/u;
+const LONG_TEXT = 64;
 
 // Each kind of JSON value is one bit, so that a set of types is a mask.
-const STRING = 1;
-const INTEGER = 2;
+export const STRING = 1;
+export const INTEGER = 2;
 const OTHER_NUMBER = 4;
 const BOOLEAN = 8;
 const NULL = 16;
@@ -88,9 +90,16 @@ export function adopt(value: Value, room: number): Value {
   return copy;
 }
 
+/** Whether a text has no NUL and no lone surrogate, which Postgres's jsonb cannot hold. */
+export function isStorable(text: string): boolean {
+  if (text.length < LONG_TEXT) return !UNSTORABLE.test(text);
+  // Two searches cost more to start, but each is far quicker than one that looks for both.
+  return !text.includes("\0") && !LONE_SURROGATE.test(text);
+}
+
 /** `adopt` for a scalar whose type bit is known. */
 export function adoptScalar(value: Value, bit: number): Value {
-  if (bit === STRING && UNSTORABLE.test(value)) {
+  if (bit === STRING && !isStorable(value)) {
     throw new NotJsonError("a string holds a NUL or a lone surrogate");
   }
   return value === 0 ? 0 : value; // JSON has no -0.

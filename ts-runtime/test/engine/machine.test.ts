@@ -52,6 +52,16 @@ describe("an input", () => {
     );
   });
 
+  test.each(["\0", "\ud800"])("is malformed if a long text holds %j", (character) => {
+    const long = "😀".repeat(100);
+    expect(go({ text: long }).ok).toBe(true);
+    expect(go({ text: long + character })).toMatchObject({ code: "malformed" });
+  });
+
+  test("does not have the fields that it only inherits", () => {
+    expect(order.can(order.initial(), "Add", Object.create(pen))).toBe(false);
+  });
+
   test("has its keys counted as they were given, without its defaults", () => {
     const counted = { ...record({ a: { default: 1 }, b: { type: "string" } }), maxProperties: 1 };
     const machine = machineWith({ triggers: { Go: counted }, edges: [edge("Go", ["const", {}])] });
