@@ -32,5 +32,5 @@ def is_proved(claim):
 
 
 @pytest.mark.parametrize("name", ALWAYS | SOMETIMES)
-def test_just_what_is_always_true_is_proved(name):
+def test_a_claim_is_proved_only_if_it_is_always_true(name):
     assert is_proved((ALWAYS | SOMETIMES)[name]) == (name in ALWAYS)

@@ -178,5 +178,5 @@ def test_checkout_passes_its_guard_with_items_and_a_total_of_0():
 
 
 @pytest.mark.parametrize("machine", [loan, without_samples(order)], ids=["loan", "order"])
-def test_all_is_decided_of_our_other_machines(machine):
+def test_nothing_is_undecided_about_the_other_example_machines(machine):
     assert check_machine(machine, machine.ir) == []

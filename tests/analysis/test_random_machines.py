@@ -1,6 +1,6 @@
-"""What `check` proves of a random machine, no run of the engine contradicts.
+"""No run of the engine contradicts what `check` proves of a random machine.
 
-Where it reports nothing, it claims a proof. For a longer run, set TRAX_SOUNDNESS_SEEDS.
+Wherever `check` reports nothing, it claims a proof. For a longer run, set TRAX_SOUNDNESS_SEEDS.
 """
 
 import os
@@ -23,7 +23,7 @@ CLOCKS = ["2024-02-29T23:59:59.999Z", "0001-01-01T00:00:00.000Z", "2026-01-01T00
 
 
 def is_accident(result):
-    """Proofs leave out a number or a date past its range, and a custom handler that fails."""
+    """Whether a refusal is of a kind that the checks leave out, such as an overflow."""
     return "OverflowError" in result.message or "The custom" in result.message
 
 

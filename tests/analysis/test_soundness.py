@@ -1,4 +1,4 @@
-"""Whatever the engine does with random values must be possible under the translation.
+"""The translation to formulas is sound: it allows whatever the engine does with random values.
 
 For a longer run, set TRAX_SOUNDNESS_SEEDS.
 """
@@ -50,7 +50,7 @@ def is_exactly(value, known):
 
 
 def pinned(random, known):
-    """A symbolic value and what makes it `known`: either a constant, or an unknown held to it."""
+    """A symbolic value, and the formula that it equals `known`. It is a constant or an unknown."""
     value = constant(known) if random.random() < 0.25 else Value(Symbol("x", INT)())
     return value, is_exactly(value, known)
 
@@ -65,14 +65,14 @@ def test_an_expression_can_give_what_the_engine_gave(seed):
         expression = normal(writer.write(writer.some_shape(scope), scope, random.randint(1, 3)))
         context = normal(shape.value(random))
         (value, is_context), now = pinned(random, context), clock()
-        meaning = translate(expression, {"context": value, "now": now})
+        evaluation = translate(expression, {"context": value, "now": now})
         run = Compiler(HANDLERS, HANDLERS).compile(expression, ("context", "now"))
         try:
             result = normal(run(context, NOW))
         except Exception:
-            result, outcome = "a fault", meaning.fault
+            result, outcome = "a fault", evaluation.fault
         else:
-            outcome = ~meaning.fault & is_exactly(meaning.value, result)
+            outcome = ~evaluation.fault & is_exactly(evaluation.value, result)
         given = is_context & is_exactly(now, NOW)
         assert not solve(given, outcome, limit=LIMIT).impossible, (expression, context, result)
         decided += solve(given, ~outcome, limit=LIMIT).impossible

@@ -46,7 +46,7 @@ def test_a_page_that_only_the_timer_reads_is_looked_at():
 
 
 @pytest.mark.parametrize("at", [0, "", "2030-01-01", ["var", "context"]])
-def test_an_ir_file_may_give_what_is_no_time(at):
+def test_an_ir_file_may_give_a_value_that_is_not_a_time(at):
     lapse = edge("Lapse", ["object", {}], "Done", serverOnly=True, timer={"at": at})
     states = {"Free": FREE, "Done": FREE}
     machine = machine_with(states=states, triggers={"Lapse": FREE}, edges=[lapse])

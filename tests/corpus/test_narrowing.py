@@ -1,3 +1,5 @@
+"""Which changes to a schema's keywords make it refuse values that it took before."""
+
 import pytest
 
 from trax_sm.corpus.narrowing import is_narrower
@@ -46,7 +48,7 @@ def test_a_new_or_tighter_limit_takes_less(kind, wide, narrow):
         ("array", {}, {"minItems": 0}),
     ],
 )
-def test_a_limit_that_is_written_another_way_does_not(kind, one, other):
+def test_a_limit_that_is_written_another_way_takes_no_less(kind, one, other):
     one, other = one | {"type": kind}, other | {"type": kind}
     assert not is_narrower(one, other) and not is_narrower(other, one)
 

@@ -1,3 +1,5 @@
+"""Reading goldens, and replaying them against a machine."""
+
 import json
 
 import pytest

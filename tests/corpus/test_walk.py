@@ -1,3 +1,5 @@
+"""Which cases the walk makes from a machine's samples and seeds, and where it stops."""
+
 from collections import Counter
 from itertools import pairwise
 

@@ -192,8 +192,25 @@ def test_export_and_check_insist_on_the_line(change, changes, line):
 
 def test_export_refuses_a_rename_with_no_line_even_if_the_new_name_has_a_default(change):
     changes = {"note: str | None": "remark: str | None"}
-    assert 'step.rename("organisation.note", ...)' in change("export", changes, step="").text
-    assert change("export", changes, step='step.rename("organisation.note", "remark")').code == 0
+    line = 'step.rename("organisation.note", "remark")'
+    assert line in change("export", changes, step="").text
+    assert change("export", changes, step=line).code == 0
+
+
+@pytest.mark.parametrize("step", ["", None], ids=["a new version", "the same version"])
+def test_a_renamed_question_is_one_error_and_is_not_taken_for_a_new_one(change, step):
+    text = change("check", {"    name: str\n": "    legal_name: str\n"}, step=step).text
+    assert text.count("error[") == 1, text
+    assert 'step.rename("organisation.name", "legal_name")' in text
+
+
+def test_a_replaced_question_needs_its_own_line_once_the_old_one_is_dropped(change):
+    changes, step = {"    name: str\n": "    founded: date\n"}, 'step.drop("organisation.name")'
+    assert 'step.absent("organisation.founded")' in change("export", changes, step=step).text
+
+
+def test_a_new_question_is_one_error_however_many_states_hold_it(change):
+    assert change("check", REQUIRED, step=None).text.count("error[") == 1
 
 
 @pytest.mark.parametrize(
@@ -203,9 +220,9 @@ def test_export_refuses_a_rename_with_no_line_even_if_the_new_name_has_a_default
         (
             {"    note: str | None = None\n": ""},
             'step.rename("organisation.note", "name")',
-            "of its own",
+            "was removed or renamed",
         ),
-        (NOTE_DERIVED, "", "organisation.note has no field of its own"),
+        (NOTE_DERIVED, "", "organisation.note is now worked out by a formula"),
         ({"name: str\n": "name: str = Field(max_length=50)\n"}, None, "name takes less"),
         ({'"club", ': ""}, None, "Bump the version to 2"),
         ({"le=999": "le=998"}, None, "Bump the version to 2"),

@@ -36,7 +36,7 @@ def find_losses(old: Document, new: Document) -> list[Loss]:
     for state in filter(lambda name: pages_held(old, name), old["states"]):
         if migration := automatic_migration(new, old["version"], state):
             losses += _Comparison(old, state, new, *migration).losses()
-    return list(dict.fromkeys(losses))
+    return list(dict.fromkeys(losses))  # Several states may hold the same pages.
 
 
 def automatic_migration(new: Document, version: int, state: str) -> tuple[str, list[Edit]] | None:
@@ -95,33 +95,50 @@ class _Comparison:
                     yield from self._compare(before[keyword], after[keyword], path)
 
     def _compare_fields(self, old: Schema, new: Schema, path: list[str]) -> Iterator[Loss]:
+        """Matches each old field of a model with a new one, and reports those left over."""
         fields, filled, taken = fields_of(new), set(), set()
+        removed: list[str] = []
         for name, field in fields_of(old).items():
             if (moved := self._today([*path, name])) is None:
                 continue
             successor = None if moved[-1] in taken else fields.get(moved[-1])
-            # A question that became a derived field is lost too: the formula overwrites the answer.
-            if successor is None or (path and "derived" in successor.keys() - field.keys()):
-                dotted = ".".join([*path, name])
-                problem = f"{dotted} has no field of its own now, so its answers would be lost."
-                yield self._loss(problem, f'step.rename("{dotted}", ...), or step.drop("{dotted}")')
+            if successor is None:
+                removed.append(name)
                 continue
             taken.add(moved[-1])
+            if path and "derived" in successor.keys() - field.keys():
+                yield self._unmatched([*path, name], "is now worked out by a formula", [])
+                filled.add(moved[-1])
+                continue
             if name in old.get("required", ()):
                 filled.add(moved[-1])
             yield from self._compare(field, successor, [*path, name])
+        known = taken | fields_of(old).keys()
+        added = [name for name in fields if name not in known and "derived" not in fields[name]]
+        for name in removed:
+            guesses = added if len(removed) == 1 else []
+            yield self._unmatched([*path, name], "was removed or renamed", guesses)
+        if removed:  # An added field may be a renamed one, so it is not yet known to lack answers.
+            filled.update(added)
         for name in (name for name in new.get("required", ()) if name not in filled):
             if self._is_same_version or not fields[name].keys() & {"default", "derived"}:
                 yield from self._unanswered([*(self._today(path) or ()), name])
+
+    def _unmatched(self, path: list[str], how: str, new_names: list[str]) -> Loss:
+        """The loss of a field with no successor. The remedy names one if only one is likely."""
+        dotted = ".".join(path)
+        new_name = f'"{new_names[0]}"' if len(new_names) == 1 else "..."
+        line = f'step.rename("{dotted}", {new_name}) to keep them, or else step.drop("{dotted}")'
+        return self._loss(f"{dotted} {how}, so its answers would be lost.", line)
 
     def _unanswered(self, path: list[str]) -> Iterator[Loss]:
         """Reports a newly required field, at `path` by its new names, unless it is asked for."""
         dotted = ".".join(path)
         if self._is_committed and not self._is_same_version:
-            problem = f"{dotted} is required now, but a committed {self._state} may not have it."
+            problem = f"{dotted} is required now, but what was already submitted may not have it."
             yield self._loss(problem, f'step.absent("{dotted}")')
         elif not self._is_asked_again(path):
-            yield self._refused(f"{dotted} is new, so a stored {self._state} does not have it.")
+            yield self._refused(f"{dotted} is new, so stored drafts do not have it.")
 
     def _retyped(self, path: list[str], old: Schema) -> Iterator[Loss]:
         """Reports a field whose old values, of the type in `old`, no longer fit it."""
@@ -131,7 +148,7 @@ class _Comparison:
             yield from self._unanswered(self._today(path) or path)
         else:
             dotted = ".".join(path)
-            problem = f"{dotted} has another type, which a committed {self._state} does not fit."
+            problem = f"{dotted} has another type, so what was already submitted does not fit it."
             yield self._loss(problem, f'step.drop("{dotted}"), and ask it under a new name')
 
     def _narrowed(self, path: list[str], how: str) -> Iterator[Loss]:
@@ -143,7 +160,7 @@ class _Comparison:
         today = self._today(path) or path
         is_kept = self._is_committed and not self._is_same_version
         if today and today[0] in self._pages and not is_kept and not self._is_asked_again(today):
-            yield self._refused(f"{'.'.join(path)} {how}, so a stored {self._state} may not open.")
+            yield self._refused(f"{'.'.join(path)} {how}, so stored drafts may not open.")
 
     def _is_asked_again(self, path: list[str]) -> bool:
         """Whether an invalid answer here is set aside, so that the page is asked again."""
@@ -155,7 +172,7 @@ class _Comparison:
         if self._is_same_version:
             return self._loss(problem, "")
         if self._destination in journeys_of(self._new):
-            return Loss(problem, "Give it a default, or name the state with step.state(...).")
+            return Loss(problem, f"Give it a default, or name {self._state} with step.state(...).")
         return self._loss(problem, f"step.reopen({self._state}, ...), or step.state(...)")
 
     def _loss(self, problem: str, line: str) -> Loss:

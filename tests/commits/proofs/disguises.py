@@ -1,7 +1,8 @@
-"""Rewrites a system's source to mean the same by way of every construct that translates.
+"""Rewrites a system's source into a roundabout form that means the same.
 
 A record is passed through a model, a number through a date, a statement through a helper, and so
-on. The oracle runs the plain source, so it does not share the runtime's reading of these.
+on, until every construct that translates is used. The oracle runs the plain source, so it cannot
+share a mistake that the runtime makes about these constructs.
 """
 
 import ast
@@ -79,7 +80,7 @@ _LISTS = {"items": "Item", "marks": "Mark", "tags": "Tag", "answers": "Answer"}
 
 
 class Disguiser(ast.NodeTransformer):
-    """For one condition or statement, in which `x` is a record of `shape`."""
+    """Disguises the condition and the statements of a rule whose subject `x` is a `shape`."""
 
     def __init__(self, shape, chance, rate):
         self.shape, self.chance, self.rate = shape, chance, rate
@@ -118,7 +119,7 @@ class Disguiser(ast.NodeTransformer):
 
     def visit_Attribute(self, node):
         if self.shape == "Item" and ast.unparse(node) == "x.box":
-            return node  # It may be None, and a test of that narrows only the same words.
+            return node  # It may be None, and a test for None narrows only an identical expression.
         is_optional = ast.unparse(node) == "t.item.box"
         self.generic_visit(node)
         if not isinstance(node.ctx, ast.Load):

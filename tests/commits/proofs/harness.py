@@ -1,3 +1,5 @@
+"""Assertions about whether a system builds, which the tests of each check share."""
+
 import pytest
 
 from trax_sm import DefinitionError
@@ -9,7 +11,7 @@ def accepted(builder):
 
 
 def refused(builder, check):
-    """The first finding of a system that this check refuses, and no other."""
+    """Asserts that this check, and no other, refuses the system. Returns the first finding."""
     with pytest.raises(DefinitionError) as caught:
         builder.build()
     findings = caught.value.findings
@@ -21,7 +23,7 @@ def refused(builder, check):
 
 
 def judged(builder, check, problem):
-    """Refused with these words, or with None, accepted."""
+    """Asserts that the check refuses the system with these words, or with None, that it builds."""
     if problem is None:
         accepted(builder)
     else:

@@ -1,4 +1,4 @@
-"""The shapes of the random systems, and all else that their source may name."""
+"""The shapes of the random systems, and the other names that their source may use."""
 
 import math
 from datetime import UTC, date, datetime, time, timedelta

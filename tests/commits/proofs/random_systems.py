@@ -1,4 +1,4 @@
-"""Small systems drawn at random, as an author would write them, and acts to commit to them."""
+"""Draws small systems at random, as source that an author might write, and acts to commit."""
 
 import linecache
 import random
@@ -54,12 +54,12 @@ STEPS = {
     ],
     "Tag": ["x.item.on = ?", "x.item.n = #", "Log(n=x.item.n)", "Log(n=x.n)", "delete(x)"],
 }
-# Rules that may or may not be on their way to a bound.
+# Conditions and steps for a rule that may or may not move toward a bound.
 BOUNDS = ["x.n < 3", "x.n > #", "x.n != 3", "x.due <= today()", "len(x.marks) < 3"]
 BOUNDS += ["x.n < 3 and x.due < today()", "x.n < 2 or not x.on", "x.n < 3 and not x.done"]
 MOVES = ["x.n += 1", "x.n += 1", "x.n -= 1", "x.n += #", "x.due += timedelta(days=#)", "x.on = ?"]
 MOVES += ["x.due = add_months(x.due, 1)", "Mark(box=x, n=#)", "if x.on: x.n += 1", "x.done = ?"]
-# For a kept act: the rule that grants it, and the one that may not always refuse it.
+# For a kept act: the steps of a rule that grants it, and conditions for a rule that refuses it.
 GRANTS = ["x.box.n -= x.n", "x.box.n -= x.n", "Mark(box=x.box, n=x.n)", "x.box.on = ?"]
 REFUSALS = ["x.n > x.box.n", "x.n > x.box.n", "x.n > x.box.n + #", "x.n >= x.box.n"]
 LIMITS = [
@@ -78,7 +78,7 @@ KINDS = [
     *[("when_deleted", ""), ("when", ", after_commit=True"), ("when", ", on=['commit', 'daily']")],
 ]
 RISKY = ["delete", "every", "if x.box: x.box.n", "Box(", "Item(box=x,", "x.item.", "x.box.items"]
-# What a step writes, and the words by which a rule that it may fire is known.
+# For words in a step, the words that mark a condition which that step may make true.
 FOLLOWERS = {
     "Mark(": ["Mark:", "marks", "total"],
     "Item(": ["Item: True", "tags", "items"],
@@ -99,7 +99,7 @@ class Drawn(NamedTuple):
 
 
 def draw(seed):
-    """The rules and the limits. An earlier rule is likely to fire each, so there are cascades."""
+    """Draws the rules and the limits. Later rules are likely to be fired by earlier ones."""
     chance, rules, cues = random.Random(seed), [], []
 
     def filled(text):
@@ -171,7 +171,7 @@ def builder_of(seed, *, disguised=False):
 
 
 def random_act(chance, boxes):
-    """`boxes` stand for the stored ones, oldest first."""
+    """Draws an act. `boxes` are references to the stored boxes, oldest first."""
     if len(boxes) < 2 or chance.random() < 0.2:
         items = [
             Item(n=chance.randrange(4), on=chance.random() < 0.3)

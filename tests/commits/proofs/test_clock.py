@@ -1,3 +1,5 @@
+"""The clock check: a condition that time can change needs a schedule."""
+
 from datetime import date
 
 import pytest

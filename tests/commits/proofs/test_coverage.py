@@ -1,3 +1,5 @@
+"""The coverage check: every transient act is answered, and a missing case is shown by example."""
+
 from datetime import date
 from typing import Literal
 

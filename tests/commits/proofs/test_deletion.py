@@ -1,3 +1,5 @@
+"""The deletion check: no rule deletes what a reference, a latch or a never relies on."""
+
 from datetime import date, timedelta
 
 import pytest
@@ -97,9 +99,9 @@ def purge(reminder):
     delete(reminder)
 
 
-def reminders(guard, expired):
+def reminders(latch, expired):
     system = SystemBuilder("loans", [Loan, Reminder], zone="America/Denver")
-    system.when(Loan, guard, on="daily")(remind)
+    system.when(Loan, latch, on="daily")(remind)
     system.when(Reminder, expired, on="daily")(purge)
     return system
 
@@ -109,17 +111,17 @@ def is_quiet(loan):
 
 
 @pytest.mark.parametrize(("days", "problem"), [(90, None), (6, None), (5, "keeps remind from")])
-def test_old_reminders_may_go_while_a_guard_reads_the_last_seven_days(days, problem):
+def test_old_reminders_may_go_while_a_latch_reads_the_last_seven_days(days, problem):
     system = reminders(is_quiet, lambda reminder: reminder.on < today() - timedelta(days=days))
     judged(system, "deletion", problem)
 
 
 @pytest.mark.parametrize(
-    "guard",
+    "latch",
     [lambda loan: not loan.reminders, lambda it: not any(r.loan == it for r in every(Reminder))],
 )
-def test_a_guard_that_reads_all_time_relies_on_every_witness(guard):
-    system = reminders(guard, lambda reminder: reminder.on < today() - timedelta(days=90))
+def test_a_latch_that_reads_all_time_relies_on_every_witness(latch):
+    system = reminders(latch, lambda reminder: reminder.on < today() - timedelta(days=90))
     judged(system, "deletion", "keeps remind from firing again")
 
 
@@ -168,7 +170,7 @@ class Cancel(Act, transient=True):
     ],
     ids=["correlation key", "slot"],
 )
-def test_a_correlation_key_is_a_run_once_guard_and_a_free_slot_is_not(is_taken, problem):
+def test_a_correlation_key_is_a_run_once_latch_and_a_free_slot_is_not(is_taken, problem):
     system = SystemBuilder("desk", [Slot, Booking, Book, Cancel], zone="America/Denver")
     system.never(Book, is_taken, "Taken.")
     system.when(Book)(lambda act: Booking(slot=act.slot, key=act.key))

@@ -1,3 +1,5 @@
+"""The drift warning: a rule on a kept act can fire long after the act was dealt with."""
+
 import pytest
 
 from trax_sm.commits import Act, Shape, SystemBuilder, every
@@ -52,7 +54,7 @@ def test_a_kept_act_that_is_split_on_a_changing_flag_is_warned_of():
     assert drifting(is_frozen) == ["the rule apply", "the rule refuse"]
 
 
-def test_its_transient_twin_and_a_split_on_what_never_changes_are_not():
+def test_a_transient_act_and_a_split_on_what_never_changes_get_no_warning():
     assert drifting(is_frozen, transient=True) == []
     assert drifting(lambda request: request.account.region == "north") == []
 
@@ -65,5 +67,5 @@ def test_its_transient_twin_and_a_split_on_what_never_changes_are_not():
     ],
     ids=["no outcome", "no outcome of its own"],
 )
-def test_a_rule_that_is_limited_to_acts_with_no_outcome_yet_is_not(is_open, warnings):
+def test_a_rule_that_is_limited_to_acts_with_no_outcome_yet_gets_no_warning(is_open, warnings):
     assert len(drifting(is_frozen, is_open)) == warnings

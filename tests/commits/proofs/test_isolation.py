@@ -1,3 +1,5 @@
+"""The isolation check: nothing that outlives a transaction depends on a transient act."""
+
 import pytest
 
 from tests.commits.proofs.harness import accepted, judged, refused

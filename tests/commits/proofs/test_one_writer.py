@@ -1,3 +1,5 @@
+"""The one-writer check: no write in a transaction is lost to another."""
+
 import pytest
 
 from tests.commits.proofs.harness import accepted, judged, refused
@@ -53,7 +55,7 @@ def test_a_finding_says_when_the_solver_met_its_limit(monkeypatch):
     assert ("cannot tell" in finding.problem, finding.example) == (True, {})
 
 
-def test_different_acts_and_different_fields_do_not_meet():
+def test_different_acts_and_different_fields_do_not_collide():
     system = shop(charge, mark_paid)
 
     @system.when(Batch, lambda batch: len(batch.items) == 1)
@@ -161,7 +163,7 @@ def lower_product(pick):
 
 
 @pytest.mark.parametrize(("body", "problem"), [(lower_product, "fire twice"), (pick_line, None)])
-def test_firings_meet_through_the_cascades_of_siblings(body, problem):
+def test_firings_collide_through_the_cascades_of_siblings(body, problem):
     system = shop(mark_paid)
     system.when(Line, lambda line: line.order.paid)(lambda line: Pick(line=line))
     system.when(Pick)(body)
@@ -198,7 +200,7 @@ def remove(drop):
     ("second", "problem"), [(resize, "one deletes the Thing whose size"), (remove, "both delete")]
 )
 @pytest.mark.parametrize("disjoint", [False, True])
-def test_a_deletion_meets_any_write_to_its_record(second, problem, disjoint):
+def test_a_deletion_collides_with_any_write_to_its_record(second, problem, disjoint):
     system = SystemBuilder("things", [Thing, Drop])
     system.when(Drop, lambda drop: drop.thing.size > 0)(remove)
     system.when(Drop, (lambda drop: drop.thing.size <= 0) if disjoint else None)(second)

@@ -1,3 +1,5 @@
+"""The order check: a transaction has one result, in whatever order its siblings fire."""
+
 import pytest
 
 from tests.commits.proofs.harness import accepted, judged, refused

@@ -1,3 +1,5 @@
+"""The quiescence check: rules come to rest, and none repeats its work."""
+
 from datetime import date, datetime, timedelta
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -65,7 +67,7 @@ def with_an_early_return(task):
 
 
 @pytest.mark.parametrize("condition", [with_a_local_name, with_an_early_return])
-def test_a_guard_is_found_however_its_function_is_written(condition):
+def test_a_latch_is_found_however_its_function_is_written(condition):
     system = tasks()
 
     @system.when(Task, condition, after_commit=True)
@@ -114,7 +116,7 @@ def test_a_witness_must_point_at_the_subject(timing, body, problem):
     judged(system, "quiescence", problem)
 
 
-def test_the_example_is_a_subject_for_which_the_guard_stays_open():
+def test_the_example_is_a_subject_for_which_the_latch_stays_open():
     system = tasks()
 
     @system.when(Task, lambda task: not task.applied and task.size >= 0, on="daily")
@@ -146,9 +148,9 @@ def stamp(task):
         (lambda t: t.size > 9, lambda t: delete(t)),
         (None, lambda t: Receipt(task=t)),
     ],
-    ids=["instant", "day of instant", "day", "key", "count", "deletion", "no guard"],
+    ids=["instant", "day of instant", "day", "key", "count", "deletion", "no latch"],
 )
-def test_the_usual_guards_of_a_schedule_are_proved(condition, body):
+def test_the_usual_latches_of_a_schedule_are_proved(condition, body):
     system = tasks()
     system.when(Task, condition, on="daily")(body)
     accepted(system)
@@ -194,7 +196,7 @@ def test_rules_that_move_a_record_through_stages_must_not_move_it_back(back, pro
 
 
 @pytest.mark.parametrize(("after_commit", "problem"), [(True, "fire each other"), (False, None)])
-def test_a_guard_that_time_opens_breaks_no_cycle_across_transactions(after_commit, problem):
+def test_a_latch_that_time_opens_breaks_no_cycle_across_transactions(after_commit, problem):
     system = tasks()
 
     def is_due(task):

@@ -1,4 +1,4 @@
-"""Random systems do what the oracle does, and what the proofs accept does what they promise."""
+"""On random systems the books agree with the oracle, and the proofs refuse any that misbehave."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Whatever a finding tells its reader to do gives a system that builds with no finding."""
+"""Doing what a finding's remedy says gives a system that builds with no finding."""
 
 import ast
 import inspect
@@ -28,7 +28,7 @@ def findings_of(source):
 
 @cache
 def broken(name):
-    """The case's finding, and each file and line that made one."""
+    """The finding of a case before any fix, and the file and line of each `Finding` call made."""
     places, make = set(), Finding.__init__
 
     def noting(*arguments, **options):

@@ -1,5 +1,6 @@
-"""Holds a random system to the oracle, and if the proofs accept it, to their promises.
+"""Tests the runtime and the proofs on random systems, against a simple oracle.
 
+The books must do what the oracle does, and the proofs must refuse each system that misbehaves.
 `python -m tests.commits.proofs.trials 0 5000` runs those seeds, and prints each that fails.
 """
 
@@ -37,8 +38,8 @@ class BrokenPromise(Exception):
     pass
 
 
-class Limited(Oracle):
-    """Gives up on a step that does not come to rest, and notes the rules that fired."""
+class LimitedOracle(Oracle):
+    """An oracle that gives up on a step which does not come to rest, and notes what fired."""
 
     def step(self, act):
         """With no act, two days pass and there is a tick."""
@@ -58,8 +59,8 @@ class Limited(Oracle):
         return [Box.ref(box.id) for box in self.ledger["Box"]]
 
 
-class Auditor(Limited):
-    """Tries each transaction in several orders of siblings, before it lets it happen."""
+class Auditor(LimitedOracle):
+    """An oracle that tries each transaction in several orders of siblings before it commits."""
 
     def __init__(self, model, chance):
         super().__init__(model, Clock())
@@ -80,7 +81,7 @@ class Auditor(Limited):
         super().tick(schedule)
 
     def exhaust(self, rule, subject):
-        """Fired over and over, with no other rule, it must leave its condition false."""
+        """Fires a scheduled rule alone until its condition is false, and then undoes that."""
         undo, fired = self.ledger.savepoint(), self.fired
         self.fired, self.arrange = [], list.clear
         while subject in self.members(rule.condition):
@@ -101,7 +102,7 @@ class Auditor(Limited):
         self.widest = max(self.widest, len(firings))
 
     def trial(self, work, order):
-        """The outcome, the records and the queued firings. It leaves nothing behind."""
+        """Runs a transaction in one order and undoes it. Returns all that it would have left."""
         undo, old, queued = self.ledger.savepoint(), set(self.ledger.records), []
 
         def alone():
@@ -129,7 +130,7 @@ class Auditor(Limited):
 
 
 def history(seed):
-    """For each step, what draws its act from a list of boxes. Every seventh is a tick."""
+    """For each step, a function from the stored boxes to an act, or to None for a tick."""
     for step in range(STEPS):
         yield (
             lambda boxes, step=step: (
@@ -147,11 +148,12 @@ def audit(model, seed):
 
 
 def compare(plain, disguised, seed):
-    """Asserts that the books, with the disguised system, do what the oracle does with the plain.
+    """Asserts that the books on the disguised system do what the oracle does on the plain one.
 
-    A system that does not come to rest is compared up to there. It gives the number of steps.
+    A system that does not come to rest is compared up to that point. Returns the number of steps
+    compared.
     """
-    oracle, steps = Limited(plain, Clock()), 0
+    oracle, steps = LimitedOracle(plain, Clock()), 0
     ticks = any(rule.schedules for rule in plain.rules)
     # The lists here are tiny, so for two seeds in three, nearly all are made to count as long.
     short = [world.SHORT, 0, 1][seed % 3]
@@ -175,7 +177,7 @@ def compare(plain, disguised, seed):
 
 
 def is_refused(model, likely):
-    """As `build` would say, but it asks the `likely` checks first, and stops at an error."""
+    """Whether `build` would refuse the system. It tries the `likely` checks first, for speed."""
 
     def first_error(cascades):
         findings = (
@@ -188,10 +190,10 @@ def is_refused(model, likely):
 
 
 def trial(seed):
-    """Raises AssertionError, or else gives counts of what was seen.
+    """Tests one seed. It raises AssertionError, or returns counts of what was seen.
 
-    That no accepted system misbehaves is to say that each one that misbehaves is refused. Only
-    those are proved, since a proof takes many times as long as a history.
+    To show that no accepted system misbehaves, it is enough that each one which misbehaves is
+    refused. So only those are proved, since a proof takes many times as long as a history.
     """
     plain, disguised = (lower(builder_of(seed, disguised=each)) for each in (False, True))
     counts = Counter(systems=1, steps=compare(plain, disguised, seed))
