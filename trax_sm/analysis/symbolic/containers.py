@@ -2,21 +2,11 @@
 
 from collections.abc import Callable
 
-from trax_sm.analysis.logic.terms import (
-    FALSE,
-    ONE,
-    TRUE,
-    ZERO,
-    SmtTerm,
-    ite,
-    literal,
-)
+from trax_sm.analysis.logic.terms import FALSE, ONE, TRUE, ZERO, SmtTerm, ite, literal
 from trax_sm.analysis.symbolic.arrays import ComputedArray, FixedArray, JoinedArray
 from trax_sm.analysis.symbolic.comparisons import equal
 from trax_sm.analysis.symbolic.evaluation import Evaluation
-from trax_sm.analysis.symbolic.texts import (
-    has_part,
-)
+from trax_sm.analysis.symbolic.texts import has_part
 from trax_sm.analysis.symbolic.values import (
     ARRAY,
     NULL,

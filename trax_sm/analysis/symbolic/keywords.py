@@ -4,16 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
 
-from trax_sm.analysis.logic.terms import (
-    BOOL,
-    TRUE,
-    SmtTerm,
-    Symbol,
-    all_of,
-    any_of,
-    ite,
-    literal,
-)
+from trax_sm.analysis.logic.terms import BOOL, TRUE, SmtTerm, Symbol, all_of, any_of, ite, literal
 from trax_sm.analysis.symbolic import dates
 from trax_sm.analysis.symbolic.comparisons import compare, equal
 from trax_sm.analysis.symbolic.constants import constant

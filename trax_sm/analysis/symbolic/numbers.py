@@ -8,15 +8,7 @@ from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, SmtTerm, Symbol, all_o
 from trax_sm.analysis.symbolic.arrays import FixedArray
 from trax_sm.analysis.symbolic.comparisons import compare
 from trax_sm.analysis.symbolic.evaluation import Evaluation
-from trax_sm.analysis.symbolic.values import (
-    FRACTION,
-    INTEGER,
-    NONE,
-    Scalar,
-    Value,
-    choose,
-    integer,
-)
+from trax_sm.analysis.symbolic.values import FRACTION, INTEGER, NONE, Scalar, Value, choose, integer
 from trax_sm.engine.numbers import MAX_DIGITS
 from trax_sm.ir.values import MAX_INTEGER
 

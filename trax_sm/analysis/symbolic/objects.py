@@ -4,24 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property, reduce
 
 from trax_sm.analysis.logic.aggregates import first
-from trax_sm.analysis.logic.terms import (
-    ONE,
-    TRUE,
-    ZERO,
-    SmtTerm,
-    any_of,
-    ite,
-    literal,
-)
+from trax_sm.analysis.logic.terms import ONE, TRUE, ZERO, SmtTerm, any_of, ite, literal
 from trax_sm.analysis.symbolic.arrays import ComputedArray, FixedArray
-from trax_sm.analysis.symbolic.values import (
-    OBJECT,
-    ConditionalValue,
-    Value,
-    built,
-    choose,
-    select,
-)
+from trax_sm.analysis.symbolic.values import OBJECT, ConditionalValue, Value, built, choose, select
 from trax_sm.ir.values import wire_order
 
 

@@ -26,14 +26,7 @@ from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.keywords import is_among, passes_input_rules, passes_keywords
 from trax_sm.analysis.symbolic.objects import MappedObject, MergedObject, object_of
-from trax_sm.analysis.symbolic.values import (
-    ARRAY,
-    KINDS_OF_TYPE,
-    OBJECT,
-    Value,
-    choose,
-    select,
-)
+from trax_sm.analysis.symbolic.values import ARRAY, KINDS_OF_TYPE, OBJECT, Value, choose, select
 from trax_sm.ir.schemas import (
     Definitions,
     Schema,

@@ -7,26 +7,10 @@ which is computed exactly when its operand is a known text.
 from collections.abc import Callable
 from functools import cache, partial
 
-from trax_sm.analysis.logic.terms import (
-    BOOL,
-    INT,
-    TRUE,
-    SmtTerm,
-    Symbol,
-    all_of,
-    ite,
-    literal,
-)
+from trax_sm.analysis.logic.terms import BOOL, INT, TRUE, SmtTerm, Symbol, all_of, ite, literal
 from trax_sm.analysis.symbolic.arrays import ComputedArray
 from trax_sm.analysis.symbolic.evaluation import Evaluation
-from trax_sm.analysis.symbolic.values import (
-    NULL,
-    TEXT,
-    Value,
-    built,
-    length_of,
-    text,
-)
+from trax_sm.analysis.symbolic.values import NULL, TEXT, Value, built, length_of, text
 from trax_sm.engine.text import MAX_TEXT_LENGTH, lower, upper
 from trax_sm.ir.values import MAX_INTEGER, utf16
 

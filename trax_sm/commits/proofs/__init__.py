@@ -1,11 +1,11 @@
 """The proofs that `SystemBuilder.build` runs on a commit system. docs/proofs.md describes them.
 
 Start at `prove`, and then read one of the `checks`: each is a module that says what it proves and
-why its argument holds. They all work in the same way. A check writes a bad outcome as a formula,
-and asks the solver whether it is possible. Whatever the solver cannot rule out is reported. So the
-proofs may refuse a good system, but do not accept a bad one.
+why its argument holds. A typical check writes a bad outcome as a formula, and asks the solver
+whether it is possible. Whatever the solver cannot rule out is reported. So a check may refuse a
+good system, but does not accept one that has the fault which it looks for.
 
-The checks share these modules, each of which builds on those before it:
+The checks share these modules, which are best read in this order:
 
 - `acts` and `places`: what can be told with no solver, such as which fields a rule reads.
 - `fields`, `states` and `later_states`: all the records at one moment, as formulas.

@@ -9,14 +9,7 @@ from functools import cached_property
 from trax_sm.analysis.logic.terms import FALSE, SmtTerm, all_of, any_of
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.values import RecordValue, Value
-from trax_sm.commits.model import (
-    Assign,
-    Create,
-    Delete,
-    Rule,
-    Step,
-    expressions_of,
-)
+from trax_sm.commits.model import Assign, Create, Delete, Rule, Step, expressions_of
 from trax_sm.commits.proofs import fields
 from trax_sm.commits.proofs.places import Place
 from trax_sm.commits.proofs.states import SymbolicState, SymbolicWrite

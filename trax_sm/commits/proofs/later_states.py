@@ -5,26 +5,13 @@ Each wraps the state before it, and overrides only what has changed.
 
 from collections.abc import Iterable
 
-from trax_sm.analysis.logic.terms import (
-    FALSE,
-    SmtTerm,
-    all_of,
-    any_of,
-)
+from trax_sm.analysis.logic.terms import FALSE, SmtTerm, all_of, any_of
 from trax_sm.analysis.symbolic.values import NULL, Value, choose
-from trax_sm.commits.model import (
-    Assign,
-    Create,
-    Delete,
-)
+from trax_sm.commits.model import Assign, Create, Delete
 from trax_sm.commits.proofs import fields
 from trax_sm.commits.proofs.acts import with_parts
 from trax_sm.commits.proofs.places import CREATED, DELETED, Place, Places
-from trax_sm.commits.proofs.states import (
-    SymbolicState,
-    SymbolicWrite,
-    some_record,
-)
+from trax_sm.commits.proofs.states import SymbolicState, SymbolicWrite, some_record
 
 
 class _LaterState(SymbolicState):

@@ -5,14 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from trax_sm.analysis.findings import Subject
-from trax_sm.commits.model import (
-    Frozen,
-    Never,
-    Rule,
-    Step,
-    SystemModel,
-    expressions_of,
-)
+from trax_sm.commits.model import Frozen, Never, Rule, Step, SystemModel, expressions_of
 from trax_sm.ir.expressions import Expression
 
 

@@ -37,15 +37,7 @@ from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import NONE, NULL, Measure, RecordValue, Value, choose, text
-from trax_sm.commits.model import (
-    EVERY,
-    NOW,
-    SUBJECT,
-    Condition,
-    Never,
-    Step,
-    SystemModel,
-)
+from trax_sm.commits.model import EVERY, NOW, SUBJECT, Condition, Never, Step, SystemModel
 from trax_sm.commits.proofs import fields
 from trax_sm.commits.proofs.places import DELETED, Place, written
 from trax_sm.ir.expressions import Expression

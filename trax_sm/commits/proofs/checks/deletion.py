@@ -5,7 +5,7 @@ Three things can rely on a record:
 - A required reference, which would be left dangling.
 - A latch such as "there is no reminder yet". Deleting the reminder, its *witness*, would open the
   latch, and the rule would fire a second time.
-- A never such as "no account has no owner", which the deletion would break.
+- A never that the deletion would break, such as one that forbids an account with no owners.
 
 For the last two, each deleting step is judged by comparing the state after its commit with the
 state after the same commit without that step. Any harm that only the first shows is due to the
@@ -127,8 +127,8 @@ class _Deletion:
     def _is_run_once(self, latch: Latch, rule: Rule) -> bool:
         """Whether the latch looks for a witness of the deleted shape that the rule creates."""
         cascades, condition = self._cascades, latch.condition
-        is_left = Place(self._shape, CREATED) in written(cascades.cascade(rule))
-        if not (is_left and self._reads(condition, CREATED)):
+        is_created_by_rule = Place(self._shape, CREATED) in written(cascades.cascade(rule))
+        if not (is_created_by_rule and self._reads(condition, CREATED)):
             return False
         if cascades.is_transient(condition.shape) and not self._is_by_key(condition):
             return False
