@@ -28,6 +28,12 @@ def test_commits_load_nothing_that_only_machines_and_drafts_need():
     assert {f"trax_sm.{name}" for name in unneeded} & loaded_by("trax_sm.commits") == set()
 
 
+def test_declaring_a_system_loads_nothing_that_only_running_it_needs():
+    program = "import sys, trax_sm.commits; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert {"trax_sm.commits.runtime", "trax_sm.persistence.store"}.isdisjoint(loaded)
+
+
 def test_a_lazy_name_is_listed_before_it_is_loaded_and_an_unknown_one_is_refused():
     program = (
         "import trax_sm as t; print('Machine' in dir(t), 'Machine' in vars(t), hasattr(t, 'x'))"

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from trax_sm.lazy import export_lazily
 from trax_sm.persistence.database.steps import StoreError
-from trax_sm.persistence.effects.once import run_once, sweep_claims
 from trax_sm.persistence.handlers import Attempt, Awaiting, Declined, EffectCall, Entry
 from trax_sm.persistence.results import (
     Draft,
@@ -23,16 +22,9 @@ from trax_sm.persistence.results import (
     Settlement,
     Uploaded,
 )
-from trax_sm.persistence.store import (
-    AsyncStore,
-    Store,
-    migrate_database,
-    open_async_store,
-    open_store,
-    schema_sql,
-)
 
 if TYPE_CHECKING:
+    from trax_sm.persistence.effects.once import run_once, sweep_claims
     from trax_sm.persistence.files.storages import ObjectStorage, Storage
     from trax_sm.persistence.files.uploads import Uploads
     from trax_sm.persistence.handles import AsyncDraftHandle, AsyncDrafts, DraftHandle, Drafts
@@ -49,10 +41,19 @@ if TYPE_CHECKING:
     from trax_sm.persistence.operations.resolution import resolve_effect
     from trax_sm.persistence.operations.retention import Removed, erase_owner, purge_drafts
     from trax_sm.persistence.operations.upgrade import UpgradeFailure, UpgradeReport, upgrade_drafts
+    from trax_sm.persistence.store import (
+        AsyncStore,
+        Store,
+        migrate_database,
+        open_async_store,
+        open_store,
+        schema_sql,
+    )
 
 export_lazily(
     __name__,
     {
+        "trax_sm.persistence.effects.once": ["run_once", "sweep_claims"],
         "trax_sm.persistence.files.storages": ["ObjectStorage", "Storage"],
         "trax_sm.persistence.files.uploads": ["Uploads"],
         "trax_sm.persistence.handles": ["AsyncDraftHandle", "AsyncDrafts", "DraftHandle", "Drafts"],
@@ -72,6 +73,14 @@ export_lazily(
             "UpgradeFailure",
             "UpgradeReport",
             "upgrade_drafts",
+        ],
+        "trax_sm.persistence.store": [
+            "AsyncStore",
+            "Store",
+            "migrate_database",
+            "open_async_store",
+            "open_store",
+            "schema_sql",
         ],
     },
 )
