@@ -21,7 +21,7 @@ from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.analysis.symbolic.values import ARRAY, OBJECT, Value
 from trax_sm.engine.expressions import Compiler
-from trax_sm.engine.validation import Checks, Mode, validate
+from trax_sm.engine.validation import Mode, SchemaCompiler, validate
 from trax_sm.ir.values import MAX_DEPTH, NotJsonError, adopt, wire_order
 
 SEEDS = range(int(os.environ.get("TRAX_SOUNDNESS_SEEDS", "2")))
@@ -86,7 +86,7 @@ def test_a_schema_can_give_the_verdict_that_the_engine_gave(seed):
         shapes = Shapes(random, Writer(random))
         shape = shapes.record(random.randint(0, 2), clock=False)
         schema, definitions = normal([shape.schema, shapes.definitions])
-        check = Checks(definitions, Compiler(HANDLERS, HANDLERS)).compile(schema)
+        check = SchemaCompiler(definitions, Compiler(HANDLERS, HANDLERS)).compile(schema)
         known, mode = shape.value(random), random.choice([Mode.FRESH, Mode.STORED])
         try:
             known = adopt(values.damaged(random, known) if random.random() < 0.4 else known, 8)

@@ -12,7 +12,7 @@ from tests.fuzz.values import damaged
 from trax_sm import Machine, Snapshot, canonical_json
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.fastpath import FastPath
-from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, validate
+from trax_sm.engine.validation import CONTEXT_ROOM, Mode, SchemaCompiler, validate
 from trax_sm.ir.values import MAX_INTEGER, NotJsonError, adopt
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -88,7 +88,7 @@ def attempt(accept, value):
 @seeded
 @given(machines, randoms)
 def test_the_fast_path_accepts_only_what_full_validation_gives(subject, random):
-    checks = Checks(subject.ir["$defs"], Compiler(HANDLERS, HANDLERS))
+    checks = SchemaCompiler(subject.ir["$defs"], Compiler(HANDLERS, HANDLERS))
     shape = random.choice([*subject.states.values(), *subject.triggers.values()])
     check = checks.compile(shape.schema)
     modes = Mode.INPUT, Mode.FRESH, Mode.STORED
@@ -161,7 +161,7 @@ def test_validation_agrees_with_jsonschema(subject, random):
     shape = random.choice([*subject.states.values(), *subject.triggers.values()])
     written = [standard(shape.schema), standard(subject.ir["$defs"])]
     schema, definitions = adopt(written, CONTEXT_ROOM)  # As loading does, so that 8.0 is 8.
-    check = Checks(definitions, Compiler()).compile(schema)
+    check = SchemaCompiler(definitions, Compiler()).compile(schema)
     oracle = Oracle({**schema, "$defs": definitions})
     for value in filter(is_value, candidates(shape, random, 10)):
         normal = adopt(value, CONTEXT_ROOM)

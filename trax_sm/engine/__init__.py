@@ -1,8 +1,8 @@
 """Runs an IR document: validates, steps, migrates and serializes snapshots, with no I/O.
 
 Start at `machine.py`, the public class. `program.py` compiles a document, and `transitions.py` and
-`rehydration.py` hold the operations on it. The TypeScript engine, in ts-runtime/src/engine, does
-the same jobs in files of the same names.
+`rehydration.py` hold the operations on it. Where the TypeScript engine, in ts-runtime/src/engine,
+has a file of the same name, that file does the same job.
 """
 
 from typing import TYPE_CHECKING

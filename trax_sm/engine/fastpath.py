@@ -13,7 +13,7 @@ import orjson
 from trax_sm.engine.inputs import broken_rules, in_case, tidied
 from trax_sm.engine.keywords import constraints_of
 from trax_sm.engine.source import indent, number_literal
-from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, has_formula
+from trax_sm.engine.validation import CONTEXT_ROOM, Mode, SchemaCompiler, has_formula
 from trax_sm.ir.schemas import Schema, fields_of, resolve, tags_of, types_of
 from trax_sm.ir.values import MAX_INTEGER, TYPE_NAMES, Json, adopt, adopt_number
 
@@ -60,14 +60,14 @@ class FastPath:
     `_value(depth)`, and the lines leave the accepted value in that variable.
     """
 
-    def __init__(self, checks: Checks, mode: Mode) -> None:
-        self._definitions = checks.definitions
-        self._compiler = checks.compiler
-        self._constant = checks.compiler.source.constant
+    def __init__(self, schemas: SchemaCompiler, mode: Mode) -> None:
+        self._definitions = schemas.definitions
+        self._compiler = schemas.compiler
+        self._constant = schemas.compiler.source.constant
         self._mode = mode
         self._copies = mode is not Mode.STORED
         # Nobody entered a default or a formula's value, so the rules for input do not apply to it.
-        self._made = FastPath(checks, Mode.MIGRATED) if mode is Mode.INPUT else self
+        self._made = FastPath(schemas, Mode.MIGRATED) if mode is Mode.INPUT else self
         # By the schema's id and depth. The schema is kept alive too, so its id is never reused.
         self._compiled: dict[tuple[int, int], tuple[Schema, FastCheck]] = {}
 

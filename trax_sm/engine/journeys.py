@@ -9,7 +9,7 @@ from trax_sm.engine.guards import Guard, compile_guard
 from trax_sm.engine.progress import DeclaredSection, PageProgress, Progress
 from trax_sm.engine.results import Issue
 from trax_sm.engine.source import indent
-from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, validate
+from trax_sm.engine.validation import CONTEXT_ROOM, FullCheck, Mode, SchemaCompiler, validate
 from trax_sm.engine.wording.messages import new_issue
 from trax_sm.ir.document import Document, PageIr, SectionIr
 from trax_sm.ir.expressions import free_variables
@@ -24,7 +24,7 @@ class CompiledPage:
     """A page's checks, and the full check of its model."""
 
     checks: tuple[Guard, ...]
-    model: Check
+    model: FullCheck
 
 
 class Journey:
@@ -34,13 +34,13 @@ class Journey:
     page is off the path, which is called setting that answer aside.
     """
 
-    def __init__(self, document: Document, state: str, checks: Checks) -> None:
-        sections, compiler = document["journeys"][state], checks.compiler
+    def __init__(self, document: Document, state: str, schemas: SchemaCompiler) -> None:
+        sections, compiler = document["journeys"][state], schemas.compiler
         written = {page["name"]: page for section in sections for page in section["pages"]}
         self.pages = {
             name: CompiledPage(
                 tuple(compile_guard(rule, compiler) for rule in page.get("checks", ())),
-                checks.compile(page_schema(document, state, name)),
+                schemas.compile(page_schema(document, state, name)),
             )
             for name, page in written.items()
         }
@@ -130,7 +130,7 @@ class Journey:
         )
 
 
-def revalidated(model: Check, answer: Json) -> Json:
+def revalidated(model: FullCheck, answer: Json) -> Json:
     """A copy of an older answer with the model's defaults filled in, or None if it is refused."""
     copy = adopt(answer, _ANSWER_ROOM)
     try:

@@ -7,7 +7,7 @@ from functools import cache
 from trax_sm.engine.journeys import Journey, revalidated
 from trax_sm.engine.renames import rename, rename_box
 from trax_sm.engine.results import Refusal, unknown_state
-from trax_sm.engine.validation import Checks, Mode, has_formula
+from trax_sm.engine.validation import Mode, SchemaCompiler, has_formula
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
 from trax_sm.ir.document import (
@@ -38,13 +38,15 @@ class Migrations:
     Schemas that only old snapshots need are compiled when the first such snapshot arrives.
     """
 
-    def __init__(self, document: Document, checks: Checks, journeys: Mapping[str, Journey]) -> None:
-        self._document, self._checks, self._journeys = document, checks, journeys
+    def __init__(
+        self, document: Document, schemas: SchemaCompiler, journeys: Mapping[str, Journey]
+    ) -> None:
+        self._document, self._schemas, self._journeys = document, schemas, journeys
         self._reducers: dict[tuple[int, str], Callable[[Json], Json]] = {}
         for step in document["migrations"]:
             for name, move in step["states"].items():
-                checks.compile(move["schema"])  # A missing custom handler is reported now.
-                reducer = checks.compiler.compile(move["context"], ("context",))
+                schemas.compile(move["schema"])  # A missing custom handler is reported now.
+                reducer = schemas.compiler.compile(move["context"], ("context",))
                 self._reducers[step["from"], name] = reducer
         declared = {step["from"] for step in document["migrations"]}
         self._oldest = document["version"]
@@ -121,11 +123,11 @@ class Migrations:
         """Sets aside each answer that an earlier step made invalid, so the rest can move on."""
         for name, field in fields_of(move["schema"]).items():
             answer = migrated.context.get(name) if name in journey.pages else None
-            if answer is not None and revalidated(self._checks.compile(field), answer) is None:
+            if answer is not None and revalidated(self._schemas.compile(field), answer) is None:
                 migrated.set_aside[name], migrated.context[name] = answer, None
 
     def _admit(self, schema: Schema, context: Json, mode: Mode) -> JsonObject:
-        return admit_in_full(self._checks.compile(schema), context, mode)
+        return admit_in_full(self._schemas.compile(schema), context, mode)
 
     def _keep_old_schema(self, version: int, state: str) -> Schema:
         move = steps_from(self._document, version)[0]["states"][state]

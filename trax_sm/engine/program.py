@@ -19,7 +19,7 @@ from trax_sm.engine.migrations import Migrations
 from trax_sm.engine.rehearsal import Rehearsal
 from trax_sm.engine.results import Snapshot
 from trax_sm.engine.timers import Timer, compile_timer
-from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validation import Mode, SchemaCompiler
 from trax_sm.engine.validators import Validator
 from trax_sm.ir.committed import stored_schema, target_schema
 from trax_sm.ir.document import Document, EdgeIr, edge_reads_clock, guards_of, reserved_states
@@ -56,10 +56,10 @@ class Program:
         self.committed = frozenset(document["committed"])
         self.reserved = reserved_states(document)
 
-        self._checks = Checks(document["$defs"], compiler)
-        self._fresh = FastPath(self._checks, Mode.FRESH)
-        self._entered = FastPath(self._checks, Mode.INPUT)
-        stored = FastPath(self._checks, Mode.STORED)
+        self._schemas = SchemaCompiler(document["$defs"], compiler)
+        self._fresh = FastPath(self._schemas, Mode.FRESH)
+        self._entered = FastPath(self._schemas, Mode.INPUT)
+        stored = FastPath(self._schemas, Mode.STORED)
         self.triggers = trigger_schemas(document)
         self.forms = forms_of(document)
         self._state_forms = {name: form_of_state(document, name) for name in document["states"]}
@@ -71,14 +71,14 @@ class Program:
             name: stored.compile(schema) for name, schema in self.stored_schemas.items()
         }
         self.journeys = {
-            state: Journey(document, state, self._checks) for state in journeys_of(document)
+            state: Journey(document, state, self._schemas) for state in journeys_of(document)
         }
-        self.migrations = Migrations(document, self._checks, self.journeys)
+        self.migrations = Migrations(document, self._schemas, self.journeys)
 
         self.edges = [self._compile_edge(at, edge) for at, edge in enumerate(document["edges"])]
         self.effects = frozenset(edge.effect for edge in self.edges if edge.effect)
         self.rehearsals = {
-            edge.position: Rehearsal(document, edge.ir, self._checks)
+            edge.position: Rehearsal(document, edge.ir, self._schemas)
             for edge in self.edges
             if edge.effect
         }
@@ -111,11 +111,11 @@ class Program:
 
     def _validator_of(self, state: str, schema: Schema) -> Validator:
         reword = self._state_forms[state].worded
-        return Validator(self._checks.compile(schema), self._fresh.compile(schema), reword)
+        return Validator(self._schemas.compile(schema), self._fresh.compile(schema), reword)
 
     def _input_validator_of(self, trigger: str, schema: Schema) -> Validator:
         """If the schema is that of the trigger's form, its issues name their fields."""
-        validator = Validator(self._checks.compile(schema), self._entered.compile(schema))
+        validator = Validator(self._schemas.compile(schema), self._entered.compile(schema))
         form = self.forms[trigger]
         if form.root.written != schema:
             return validator

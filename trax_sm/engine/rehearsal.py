@@ -12,7 +12,14 @@ from trax_sm.engine.partial_values import (
     adopt_partial,
     is_known,
 )
-from trax_sm.engine.validation import CONTEXT_ROOM, Check, Checks, Mode, ValidationRun, validate
+from trax_sm.engine.validation import (
+    CONTEXT_ROOM,
+    FullCheck,
+    Mode,
+    SchemaCompiler,
+    ValidationRun,
+    validate,
+)
 from trax_sm.engine.validators import refuse_issues
 from trax_sm.ir.committed import target_schema
 from trax_sm.ir.document import Document, EdgeIr, guards_of
@@ -25,14 +32,14 @@ from trax_sm.ir.values import JsonObject, Path
 class Rehearsal:
     """One effect edge, compiled to run on values that are partly unknown."""
 
-    def __init__(self, document: Document, edge: EdgeIr, exact: Checks) -> None:
-        checks = _PartialChecks(exact)
-        compiler = checks.compiler
+    def __init__(self, document: Document, edge: EdgeIr, exact: SchemaCompiler) -> None:
+        schemas = _PartialSchemaCompiler(exact)
+        compiler = schemas.compiler
         self._result = _unknown_result(document["triggers"][edge["trigger"]])
         self._guards = [compile_guard(rule, compiler) for rule in guards_of(edge)[1]]
         self._reduce = compiler.compile(edge["context"], EDGE_VARIABLES)
         self._pages = [page["name"] for _, page in pages_of(document, edge["to"])]
-        self._check = checks.compile(target_schema(document, edge))
+        self._check = schemas.compile(target_schema(document, edge))
         self._times = [
             compiler.compile(later["timer"].get("at"), ("context",))
             for later in document["edges"]
@@ -61,14 +68,14 @@ def _unknown_result(trigger: Schema) -> Partial:
     return UNKNOWN
 
 
-class _PartialChecks(Checks):
+class _PartialSchemaCompiler(SchemaCompiler):
     """Checks a partial value, and reports only the issues that no unknown part could put right."""
 
-    def __init__(self, exact: Checks) -> None:
+    def __init__(self, exact: SchemaCompiler) -> None:
         super().__init__(exact.definitions, PartialCompiler(exact.compiler))
         self._exact = exact
 
-    def compile(self, schema: Schema) -> Check:
+    def compile(self, schema: Schema) -> FullCheck:
         check_known, check_partial = self._exact.compile(schema), super().compile(schema)
         tag = schema.get("discriminator")
 

@@ -53,7 +53,7 @@ class ValidationRun:
         if len(self.issues) == MAX_ISSUES:
             raise _EnoughIssues
 
-    def check_made(self, check: "Check", value: Json, path: Path) -> None:
+    def check_made(self, check: "FullCheck", value: Json, path: Path) -> None:
         """Checks a default or a derived value. Nobody typed it, so no rule for input applies."""
         mode = self.mode
         self.mode = Mode.MIGRATED if mode is Mode.INPUT else mode
@@ -63,17 +63,19 @@ class ValidationRun:
 
 # A check reports its issues to the run. If it tidies a text or a set it returns the new value, and
 # otherwise it returns None.
-Check: TypeAlias = Callable[[Json, Path, ValidationRun], Json]
+FullCheck: TypeAlias = Callable[[Json, Path, ValidationRun], Json]
 _Invariant: TypeAlias = tuple[Callable[[Json, str | None], object], Json]
 
 
 class _UnionBranch(NamedTuple):
     types: list[str]
     tags: list[Json]  # The values of the discriminator that choose it.
-    check: Check
+    check: FullCheck
 
 
-def validate(check: Check, value: Json, mode: Mode, now: str | None, at: Path = ()) -> list[Issue]:
+def validate(
+    check: FullCheck, value: Json, mode: Mode, now: str | None, at: Path = ()
+) -> list[Issue]:
     """Lists the issues of `value`, and fills in its defaults and derived fields in place."""
     run = ValidationRun(mode, now)
     with suppress(_EnoughIssues):
@@ -81,16 +83,16 @@ def validate(check: Check, value: Json, mode: Mode, now: str | None, at: Path = 
     return run.issues
 
 
-class Checks:
+class SchemaCompiler:
     """Compiles the schemas of one document to full checks, each schema once."""
 
     def __init__(self, definitions: Definitions, compiler: Compiler) -> None:
         self.definitions = definitions
         self.compiler = compiler
         # By the schema's id. The schema is kept alive too, so that its id is never reused.
-        self._compiled: dict[int, tuple[Schema, Check]] = {}
+        self._compiled: dict[int, tuple[Schema, FullCheck]] = {}
 
-    def compile(self, schema: Schema) -> Check:
+    def compile(self, schema: Schema) -> FullCheck:
         schema = resolve(schema, self.definitions)
         if id(schema) not in self._compiled:
             check = self._union(schema) if "anyOf" in schema else self._value(schema)
@@ -101,7 +103,7 @@ class Checks:
         """Normalizes a formula's value. A rehearsal overrides this to allow unknown values."""
         return adopt(value, room)
 
-    def _value(self, schema: Schema) -> Check:
+    def _value(self, schema: Schema) -> FullCheck:
         types = types_of(schema)
         constraints = list(constraints_of(schema))
         check_item = self.compile(schema["items"]) if "items" in schema else None
@@ -122,7 +124,7 @@ class Checks:
 
         return _with_input_rules(schema, check) if "input" in schema else check
 
-    def _object(self, schema: Schema) -> Check:
+    def _object(self, schema: Schema) -> FullCheck:
         fields = fields_of(schema)
         required = set(schema.get("required", ()))
         given = [(n, f, self.compile(f)) for n, f in fields.items() if not has_formula(f)]
@@ -201,7 +203,7 @@ class Checks:
 
         return check_derived
 
-    def _union(self, schema: Schema) -> Check:
+    def _union(self, schema: Schema) -> FullCheck:
         tag = schema.get("discriminator")
         branches = [
             _UnionBranch(types_of(branch), tags_of(branch, tag), self.compile(branch))
@@ -227,13 +229,15 @@ class Checks:
         return check_union
 
 
-def _check_at(check: Check, owner: Json, key: str | int, path: Path, run: ValidationRun) -> None:
+def _check_at(
+    check: FullCheck, owner: Json, key: str | int, path: Path, run: ValidationRun
+) -> None:
     """Checks one item of a container, and replaces it if the check tidied it."""
     if (tidy := check(owner[key], (*path, key), run)) is not None:
         owner[key] = tidy
 
 
-def _with_input_rules(schema: Schema, check: Check) -> Check:
+def _with_input_rules(schema: Schema, check: FullCheck) -> FullCheck:
     """Adds to a check the steps of the `input` keyword, in the order that docs/ir.md gives."""
 
     def check_entered(value: Json, path: Path, run: ValidationRun) -> Json:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from trax_sm.engine.fastpath import FastCheck
 from trax_sm.engine.results import Issue, Refusal
-from trax_sm.engine.validation import CONTEXT_ROOM, Check, Mode, validate
+from trax_sm.engine.validation import CONTEXT_ROOM, FullCheck, Mode, validate
 from trax_sm.ir.values import Json, JsonObject, NotJsonError, adopt
 
 # Given an issue and the value that was checked, gives the issue in the wording of its field.
@@ -28,7 +28,7 @@ class Validator:
     Its methods return a valid copy of the value, which shares nothing with it, or raise Refusal.
     """
 
-    check: Check
+    check: FullCheck
     fast_check: FastCheck
     reword: Reword = _as_it_is
 
@@ -63,7 +63,7 @@ class Validator:
 
 
 def admit_in_full(
-    check: Check, context: Json, mode: Mode, reword: Reword = _as_it_is
+    check: FullCheck, context: Json, mode: Mode, reword: Reword = _as_it_is
 ) -> JsonObject:
     """Validates a copy of a context with the full check alone."""
     accepted: JsonObject = adopt(context, CONTEXT_ROOM)

@@ -21,7 +21,7 @@ from trax_sm.corpus.answers.scenarios import Scenarios
 from trax_sm.engine import Machine
 from trax_sm.engine.dates import parse_date_time, read_clock
 from trax_sm.engine.machine import program_of
-from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validation import Mode, SchemaCompiler
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.document import PageIr, SectionIr
 from trax_sm.ir.expressions import EDGE_VARIABLES, Expression, walk
@@ -60,7 +60,7 @@ class _PageChecker:
     def __init__(self, machine: Machine, scenarios: Scenarios) -> None:
         self._machine, self._scenarios = machine, scenarios
         self._program, self._dependencies = program_of(machine), scenarios.dependencies
-        self._checks = Checks(self._program.document["$defs"], self._program.compiler)
+        self._checks = SchemaCompiler(self._program.document["$defs"], self._program.compiler)
         # The pages with a check that nothing passes. Later questions ignore those checks, or each
         # page that depends on one would be reported as unreachable too.
         self._unpassable: set[str] = set()

@@ -22,7 +22,7 @@ from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.corpus.answers.values import ValueMaker
 from trax_sm.engine import Machine, Rejected, canonical_json
 from trax_sm.engine.machine import program_of
-from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validation import Mode, SchemaCompiler
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import stored_schema
 from trax_sm.ir.document import Document, current_state, states_after_effects, steps_from
@@ -132,7 +132,7 @@ def _holds_pages(stored: _StoredState) -> bool:
 def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> Finding | None:
     """Asks whether any valid snapshot is refused on this way to the present version."""
     program, old = program_of(machine), stored.document
-    check = Checks(old["$defs"], program.compiler).compile(stored.schema)
+    check = SchemaCompiler(old["$defs"], program.compiler).compile(stored.schema)
     values = ValueMaker(old["$defs"], old["corpus"]["now"])
     fields = fields_of(stored.schema)
     ignored_answers = {

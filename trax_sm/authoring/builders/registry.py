@@ -14,7 +14,7 @@ from trax_sm.authoring.vocabulary.markers import Custom
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.models import State, Trigger, to_json
 from trax_sm.engine.results import Refusal
-from trax_sm.engine.validation import Checks, Mode
+from trax_sm.engine.validation import Mode, SchemaCompiler
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.document import Position
 from trax_sm.ir.errors import DefinitionError, Location
@@ -128,7 +128,7 @@ class Registry:
         """Validates a state instance, and returns its name and its context with derived fields."""
         name = instance.__trax_name__
         check_nested_classes(instance)
-        check = Checks(self.schemas.definitions, Compiler()).compile(self.states[name])
+        check = SchemaCompiler(self.schemas.definitions, Compiler()).compile(self.states[name])
         try:
             return {"state": name, "context": admit_in_full(check, to_json(instance), Mode.FRESH)}
         except Refusal as refusal:

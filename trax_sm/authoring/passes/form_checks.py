@@ -9,7 +9,7 @@ from trax_sm.authoring.models.fields import blame_field, given_fields
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.forms.fields import FormField
 from trax_sm.engine.forms.form import forms_of, server_only_triggers
-from trax_sm.engine.validation import Checks, Mode, validate
+from trax_sm.engine.validation import Mode, SchemaCompiler, validate
 from trax_sm.ir.document import Document
 from trax_sm.ir.errors import DefinitionError
 from trax_sm.ir.schemas import reachable
@@ -19,7 +19,7 @@ def check_forms(
     document: Document, models: Mapping[str, type[BaseModel] | None], compiler: Compiler
 ) -> None:
     """Checks each form's defaults and amounts of money. `models` has each trigger's model."""
-    checks = Checks(document["$defs"], compiler)
+    checks = SchemaCompiler(document["$defs"], compiler)
     server_only = server_only_triggers(document)
     for trigger, form in forms_of(document).items():
         if not (cls := models.get(trigger)):
@@ -43,7 +43,7 @@ def _fields_in(field: FormField, subject: str) -> Iterator[tuple[FormField, str]
         yield from _fields_in(inner, f"its field {inner.name}")
 
 
-def _check_default(field: FormField, subject: str, checks: Checks) -> None:
+def _check_default(field: FormField, subject: str, checks: SchemaCompiler) -> None:
     """Refuses a default that breaks its field's own limits.
 
     pydantic never tests a default, but both engines do, so they would refuse an empty box.
@@ -59,7 +59,7 @@ def _check_default(field: FormField, subject: str, checks: Checks) -> None:
         )
 
 
-def _check_money(field: FormField, subject: str, checks: Checks) -> None:
+def _check_money(field: FormField, subject: str, checks: SchemaCompiler) -> None:
     """Refuses Money in a field that a form takes as raw JSON, where 12 would be twelve pence."""
     if field.kind == "json" and any(
         "money" in schema for schema in reachable(field.schema, checks.definitions)

@@ -29,7 +29,7 @@ from trax_sm.engine import Issue
 from trax_sm.engine.dates import read_clock
 from trax_sm.engine.expressions import Compiler
 from trax_sm.engine.results import Refusal
-from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, validate
+from trax_sm.engine.validation import CONTEXT_ROOM, Mode, SchemaCompiler, validate
 from trax_sm.ir.expressions import Expression, rebuild
 from trax_sm.ir.schemas import fields_of
 from trax_sm.ir.values import Json, JsonObject, Path, adopt
@@ -135,7 +135,7 @@ class CompiledSystem:
                 # A transient act is not stored, so its references cannot block a deletion.
                 if not table.shape.transient or model.shapes[target].transient:
                     self.referrers[target].append(Index(name, (field,)))
-        checks = Checks(model.definitions, Compiler())
+        checks = SchemaCompiler(model.definitions, Compiler())
         self._checks = {name: checks.compile(shape.schema) for name, shape in model.shapes.items()}
         self._field_checks = {
             (name, field): checks.compile(schema)

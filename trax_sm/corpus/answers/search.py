@@ -8,7 +8,7 @@ from itertools import count
 from trax_sm.corpus.answers.distance import Distances
 from trax_sm.corpus.answers.values import Hints, ValueMaker
 from trax_sm.engine.program import Program
-from trax_sm.engine.validation import CONTEXT_ROOM, Checks, Mode, validate
+from trax_sm.engine.validation import CONTEXT_ROOM, Mode, SchemaCompiler, validate
 from trax_sm.ir.expressions import Expression
 from trax_sm.ir.schemas import Schema, expressions_in, reachable, resolve
 from trax_sm.ir.values import Json, JsonObject, adopt
@@ -39,7 +39,7 @@ class AnswerSearch:
     def __init__(self, program: Program) -> None:
         document = program.document
         self.values = ValueMaker(document["$defs"], document["corpus"]["now"])
-        self._checks = Checks(document["$defs"], program.compiler)
+        self._checks = SchemaCompiler(document["$defs"], program.compiler)
         self._distances = Distances(program.compiler)
         self._validated: dict[tuple[int, str], tuple[Json, float]] = {}
 
