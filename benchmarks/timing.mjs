@@ -1,4 +1,4 @@
-/** The twin of timing.py, in CPU time. */
+/** Times contenders in CPU time, in interleaved rounds, as timing.py does for Python. */
 
 import assert from "node:assert/strict";
 
@@ -19,6 +19,7 @@ export function race(...contenders) {
     for (const { contender, runs, seconds } of order) seconds.push(turn(contender, runs) / runs);
     order.push(order.shift());
   }
+  // Each time follows from its ratio to the first in the same round, which load disturbs least.
   const first = lanes[0].seconds;
   return lanes.map(
     ({ seconds }) => median(first) * median(seconds.map((each, at) => each / first[at])),

@@ -6,6 +6,7 @@ import { createActor, transition } from "xstate";
 import { machineBetween } from "./peers/with_xstate.mjs";
 import { race } from "./timing.mjs";
 
+/** Our step, then XState's through a running actor, then XState's through its pure function. */
 function step({ ir, stored, trigger, input, advanced }) {
   const machine = machineFromIr(ir);
   const { snapshot } = machine.rehydrate(stored);
@@ -28,6 +29,7 @@ function step({ ir, stored, trigger, input, advanced }) {
   return race(...runs.map((run) => ({ run, expected: after.context })));
 }
 
+/** Two contenders: a whole request, and just parsing and writing its JSON. */
 function requestAndFloor({ ir, stored, trigger, input, advanced }) {
   const machine = machineFromIr(ir);
   const run = () =>
@@ -42,6 +44,7 @@ function request(workload) {
   return race(...requestAndFloor(workload));
 }
 
+/** Our request, its floor and the request of SurveyJS. Then our live step, and that of SurveyJS. */
 async function form(workload) {
   const { Model } = await import("survey-core");
   const { ir, stored, trigger, input, following, survey } = workload;

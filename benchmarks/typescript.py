@@ -1,4 +1,7 @@
-"""The TypeScript engine as built in ts-runtime/dist, on the same workloads, under Node."""
+"""Times the TypeScript engine under Node, as it is built in ts-runtime/dist.
+
+The workloads are those of the Python engine. typescript.mjs runs them, and this module reports.
+"""
 
 import json
 import subprocess
@@ -16,7 +19,11 @@ _BY_SECTION = "SurveyJS, split by section"
 
 
 def steps() -> Iterator[Result]:
-    """V8 sometimes leaves XState three times slower for a whole process, so its best one counts."""
+    """One step in memory, against XState.
+
+    V8 sometimes leaves XState three times slower for a whole process, so each machine runs in
+    three processes, and the one that is best for XState counts.
+    """
     plain = [each for each in small_machines() if each.machine.id in ("turnstile", "order")]
     for workload in (*plain, CHECKOUT, LOAN):
         leads = (_step_in_one_process(workload) for _ in range(scaled(3)))
@@ -30,7 +37,7 @@ def _step_in_one_process(workload: Workload) -> Lead:
 
 
 def requests() -> Iterator[Result]:
-    """One process serves every machine, as a real one would."""
+    """A request on each small machine, against JSON. One process runs all, as a server does."""
     workloads = small_machines()
     found = _in_node("request", map(_as_json, workloads))
     for workload, (ours, floor) in zip(workloads, found, strict=True):
@@ -38,6 +45,7 @@ def requests() -> Iterator[Result]:
 
 
 def large_form_requests() -> Iterator[Result]:
+    """On the large form: a request against JSON and SurveyJS, and a live step against SurveyJS."""
     [[ours, floor, theirs, ours_live, theirs_live]] = _in_node("form", [large_form_as_json()])
     yield Overhead("TypeScript request, large form", ours, "JSON", floor, target=2.5)
     yield Lead("TypeScript request, large form", ours, _BY_SECTION, theirs, target=20)

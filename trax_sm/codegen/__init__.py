@@ -1,1 +1,1 @@
-"""From an IR to text: JSON laid out for review, TypeScript, and Mermaid."""
+"""Writes an IR out as text: as JSON that is easy to review, as TypeScript, and as a diagram."""

@@ -1,4 +1,4 @@
-"""A machine as a Mermaid state diagram."""
+"""Draws a machine as a Mermaid state diagram."""
 
 import re
 from collections.abc import Sequence
@@ -28,14 +28,17 @@ _SYNTAX = re.compile(
 
 
 def mermaid_diagram(document: Document) -> str:
-    """Edges read `Trigger [guards] / effect`, and committed states have a heavy border."""
+    """The diagram's source.
+
+    An edge reads `Trigger [guards] / effect`, and a committed state has a heavy border.
+    """
     ids = {
         name: name if _PLAIN_NAME.fullmatch(name) and not _KEYWORD.fullmatch(name) else f"s{number}"
         for number, name in enumerate(document["states"])
     }
     on_edges = {name for edge in document["edges"] for name in (edge["from"], edge["to"])}
     lines = [
-        f'state "{_text(name)}" as {id}'
+        f'state "{_escaped(name)}" as {id}'
         for name, id in ids.items()
         if id != name or name not in on_edges
     ]
@@ -43,7 +46,7 @@ def mermaid_diagram(document: Document) -> str:
         lines += _journey(ids[state], sections, f"j{number}")
     lines.append(f"[*] --> {ids[document['initial']['state']]}")
     lines += [
-        f"{ids[edge['from']]} --> {ids[edge['to']]}: {_text(_label(edge))}"
+        f"{ids[edge['from']]} --> {ids[edge['to']]}: {_escaped(_label(edge))}"
         for edge in document["edges"]
     ]
     if document["committed"]:
@@ -53,7 +56,7 @@ def mermaid_diagram(document: Document) -> str:
 
 
 def _journey(id: str, sections: list[SectionIr], prefix: str) -> list[str]:
-    """A box of sections, each a box of pages. The arrow into one has its condition."""
+    """A box of sections, each a box of pages. An arrow shows the condition of what it leads to."""
     boxes = []
     for at, section in enumerate(sections):
         pages = _in_order(section["pages"], f"{prefix}s{at}p")
@@ -62,11 +65,16 @@ def _journey(id: str, sections: list[SectionIr], prefix: str) -> list[str]:
 
 
 def _in_order(parts: Sequence[SectionIr | PageIr], prefix: str) -> list[str]:
-    lines = []
+    """The parts as a chain of states, whose ids are `prefix` and a number."""
+    lines, previous = [], "[*]"
     for at, part in enumerate(parts):
-        label = f": {_text(_bracketed(print_expression(part['when'])))}" if "when" in part else ""
-        lines.append(f'state "{_text(part["title"].strip() or part["name"])}" as {prefix}{at}')
-        lines.append(f"{f'{prefix}{at - 1}' if at else '[*]'} --> {prefix}{at}{label}")
+        id = f"{prefix}{at}"
+        label = (
+            f": {_escaped(_bracketed(print_expression(part['when'])))}" if "when" in part else ""
+        )
+        lines.append(f'state "{_escaped(part["title"].strip() or part["name"])}" as {id}')
+        lines.append(f"{previous} --> {id}{label}")
+        previous = id
     return lines
 
 
@@ -75,7 +83,9 @@ def _box(id: str, lines: list[str]) -> list[str]:
 
 
 def _bracketed(condition: str) -> str:
-    return f"[{condition[:_MAX_GUARD_LENGTH]}{'…' * (len(condition) > _MAX_GUARD_LENGTH)}]"
+    if len(condition) > _MAX_GUARD_LENGTH:
+        condition = f"{condition[:_MAX_GUARD_LENGTH]}…"
+    return f"[{condition}]"
 
 
 def _label(edge: EdgeIr) -> str:
@@ -95,5 +105,6 @@ def _label(edge: EdgeIr) -> str:
     return " ".join(parts)
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
+    """Escapes whatever Mermaid would take for syntax, so that an author's text stays text."""
     return _SYNTAX.sub(lambda match: f"#{ord(match[0])};", text)

@@ -1,4 +1,4 @@
-"""The sources of @trax-sm/runtime, for `export --with-runtime`."""
+"""Finds the TypeScript sources of @trax-sm/runtime, which `export --with-runtime` copies."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The type of the custom guards and reducers that an IR names."""
+"""Writes the TypeScript type of the custom guards and reducers that an app must supply."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,7 +15,10 @@ _OWN_ARGUMENTS = [["var", "context"], ["var", "input"]]
 
 
 def handlers_type(document: Document, types: TypeWriter, prefix: str) -> str:
-    """Nothing, if there are no handlers. `prefix` starts the names of the machine's types."""
+    """The type of the factory's `handlers`, or "" if the machine names none.
+
+    `prefix` starts the names of the machine's own types, as `Order` starts `OrderContext`.
+    """
     tables = {}
     for operator, generic in _TYPES.items():
         callers: dict[str, list[EdgeIr | None]] = defaultdict(list)
@@ -36,7 +39,11 @@ def handlers_type(document: Document, types: TypeWriter, prefix: str) -> str:
 def _arguments(
     callers: list[EdgeIr | None], document: Document, types: TypeWriter, prefix: str
 ) -> str:
-    """A handler is typed if every call passes it an edge's own context and input."""
+    """A handler's type arguments.
+
+    They are known only if every call passes an edge's own context and input. In `callers`, None
+    stands for a call that does not.
+    """
     edges = [edge for edge in callers if edge]
     if len(edges) < len(callers):
         return ""
@@ -47,7 +54,7 @@ def _arguments(
 
 
 def _expressions(document: Document) -> Iterator[tuple[Expression, EdgeIr | None]]:
-    """Every expression, with the edge whose guard or reducer it is."""
+    """Every expression, each with the edge whose guard or reducer it is, or else with None."""
     schemas = [*document["states"].values(), *document["triggers"].values()]
     for edge in document["edges"]:
         yield edge["context"], edge

@@ -1,4 +1,8 @@
-"""Schemas as TypeScript types. A user's name becomes a quoted key, or an identifier of ours."""
+"""Writes schemas as TypeScript types.
+
+A name from the author's code is never written as it is. It becomes a quoted key, or an identifier
+that is made here, so that no name can change the meaning of the module.
+"""
 
 import json
 import re
@@ -29,19 +33,22 @@ _INLINE_WIDTH = 60
 
 
 def literal(value: Json) -> str:
-    """A scalar in ASCII, so that no character of it can end a line."""
+    """A scalar as a literal. It is in ASCII, so that none of its characters can end a line."""
     return json.dumps(value)
 
 
 def key(name: str) -> str:
+    """A property's name, in quotes unless it is a plain identifier."""
     return name if _IDENTIFIER.fullmatch(name) else literal(name)
 
 
 def union(members: Iterable[str]) -> str:
+    """The union of these types, each named once."""
     return " | ".join(dict.fromkeys(members)) or "never"
 
 
 def object_type(members: Iterable[str]) -> str:
+    """An object type with these members, on one line if it is short."""
     lines = list(members)
     if not lines:
         return "Record<never, never>"
@@ -52,11 +59,12 @@ def object_type(members: Iterable[str]) -> str:
 
 
 def table(types: dict[str, str]) -> str:
+    """An object type with a property of each name and type."""
     return object_type(f"{key(name)}: {text}" for name, text in types.items())
 
 
 def type_name(text: str) -> str:
-    """An identifier that starts with a capital, as no keyword does."""
+    """An identifier made from any text. It starts with a capital, so it is never a keyword."""
     name = "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text))
     return name if name[:1].isalpha() else f"Flow{name}"
 
@@ -72,14 +80,16 @@ class TypeWriter:
         self._names: dict[tuple[str, bool], str] = {}
 
     def imported(self, name: str) -> str:
+        """Notes that the module must import this type from the runtime, and returns its name."""
         self.imports.add(name)
         return name
 
     def context(self, schema: Schema) -> str:
+        """The type of a context, which has all of its fields."""
         return self._type(schema, is_input=False)
 
     def input(self, schema: Schema | None) -> str:
-        """An input may leave out the fields that the engine fills in."""
+        """The type of an input, which may leave out the fields that the engine fills in."""
         if schema is None or (
             schema.get("additionalProperties") is False and not fields_of(schema)
         ):
@@ -87,7 +97,7 @@ class TypeWriter:
         return self._type(schema, is_input=True)
 
     def answer(self, page: Schema) -> str:
-        """The input of a page, from its field in the journey's state."""
+        """The type of a page's input, from the page's field in the journey's state."""
         model = page["anyOf"][0]
         if not fields_of(resolve(model, self._definitions)):
             return "Record<string, undefined>"  # Unlike NoInput, it may be given as {}.
@@ -123,7 +133,7 @@ class TypeWriter:
         required = set(schema.get("required", ()))
         for name, field in fields_of(schema).items():
             optional = name not in required or (is_input and _is_filled_in(field))
-            members.append(f"{key(name)}{'?' * optional}: {self._type(field, is_input)}")
+            members.append(f"{key(name)}{'?' if optional else ''}: {self._type(field, is_input)}")
         others = schema.get("additionalProperties", {})
         if others is False:
             # An empty context must refuse to be read from, and an empty input to be added to.
@@ -133,16 +143,20 @@ class TypeWriter:
         return object_type([f"[key: string]: {self._type(others, is_input)}"])
 
     def _reference(self, schema: Schema, is_input: bool) -> str:
+        """The alias of a nested model. One whose input differs from its value has two."""
         definition = resolve(schema, self._definitions)
         differs = is_input and any(map(_is_filled_in, reachable(definition, self._definitions)))
         variant = schema["$ref"], differs
         if variant not in self._names:
-            wanted = type_name(schema["$ref"].removeprefix(REF_PREFIX)) + "Input" * differs
+            wanted = type_name(schema["$ref"].removeprefix(REF_PREFIX)) + (
+                "Input" if differs else ""
+            )
             name = self._names[variant] = self._claim(wanted)
             self.aliases.append(f"export type {name} = {self._type(definition, differs)};")
         return self._names[variant]
 
     def _claim(self, wanted: str) -> str:
+        """Takes the wanted name, with a number after it if it is taken already."""
         name, number = wanted, 1
         while name in self._taken:
             number += 1

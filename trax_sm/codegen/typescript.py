@@ -67,7 +67,8 @@ const ir =
 
 def typescript_module(machine: Machine, runtime: str = RUNTIME_PACKAGE) -> str:
     """The text of `<id>.g.ts`. `runtime` is the package, or the `index.js` of a copy of it."""
-    # Sorted, so that two IRs that differ only in the order of their keys give one module.
+    # The types come from the document with its helper functions expanded, and the module embeds
+    # the shorter one as it was written. Keys are sorted, so that their order changes nothing.
     document = without_server_rules(_sorted(program_of(machine).document))
     written = without_server_rules(_sorted(machine.ir))
     name = type_name(document["id"])
@@ -120,6 +121,7 @@ def _names(names: Iterable[str]) -> str:
 
 
 def _spec(document: Document, types: TypeWriter) -> str:
+    """The machine's `Spec`, which is the one type parameter of the engine, client and hook."""
     states = {name: types.context(with_allowances(document, name)) for name in document["states"]}
     pages = {
         page["name"]: types.answer(document["states"][state]["properties"][page["name"]])

@@ -4,7 +4,7 @@ import { adopt, type JsonObject, NotJsonError, type Value } from "../ir/values.j
 import type { Clock } from "./clock.js";
 import { fastCheckOf } from "./fastpath.js";
 import { type Issue, refuse } from "./results.js";
-import { CONTEXT_ROOM, INPUT, type Mode, type Run, validate } from "./validation.js";
+import { CONTEXT_ROOM, INPUT, type Mode, type ValidationRun, validate } from "./validation.js";
 import type { Validator } from "./validators.js";
 
 /** Puts an issue of the given value in the words of the field that it is at. */
@@ -44,7 +44,7 @@ function admitInFull(
   refusalCode: string,
   validator: Validator,
   given: Value,
-  run: Run,
+  run: ValidationRun,
   reword?: Reword,
 ): JsonObject {
   const accepted = validate(validator, given, CONTEXT_ROOM, run, []);

@@ -88,7 +88,7 @@ export function compile(
     }
     case "customGuard":
     case "customReducer": {
-      const handler = needed(callables.handlerFor, "custom handlers")(operator, first);
+      const handler = needed(callables.handlerFor, "feature 'customHandlers'")(operator, first);
       return applied(handler, [inner(second), inner(third)]);
     }
   }

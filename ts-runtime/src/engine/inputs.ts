@@ -53,7 +53,7 @@ export function compileInputRules(
 function calendarOf({ formats, operators }: SchemaFeatures) {
   return {
     isDate: formatNamed("date", formats).holds,
-    dateIn: needed(operators.dateIn, "time zones"),
+    dateIn: needed(operators.dateIn, "feature 'zones'"),
   };
 }
 

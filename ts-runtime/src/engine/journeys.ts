@@ -14,7 +14,7 @@ import {
 import { compileGuard, type Guard, issueOf } from "./guards.js";
 import { type PageProgress, type Progress, progressThrough, sectionStatus } from "./progress.js";
 import type { Issue } from "./results.js";
-import { CONTEXT_ROOM, MIGRATED, type Run, validate } from "./validation.js";
+import { CONTEXT_ROOM, MIGRATED, type ValidationRun, validate } from "./validation.js";
 import type { Validator, ValidatorOf } from "./validators.js";
 import { newIssue } from "./wording/messages.js";
 
@@ -189,7 +189,7 @@ function answerTo(page: CompiledPage, context: JsonObject): Value {
 /** A copy of an older answer with its model's defaults filled in, or null if the model refuses it. */
 export function revalidated(validator: Validator, answer: Value): Value {
   const copy = adopt(answer, ANSWER_ROOM);
-  const run: Run = { mode: MIGRATED, issues: [] };
+  const run: ValidationRun = { mode: MIGRATED, issues: [] };
   try {
     const accepted = validate(validator, copy, ANSWER_ROOM, run, []);
     return run.issues.length ? null : accepted;

@@ -54,8 +54,9 @@ export function compileProgram(
     functions: document.functions ?? {},
     handlerFor: bindHandler && ((kind, name) => bindHandler(kind, name, handlers)),
   };
-  if (document.wording || document.journeys) needed(features.wording, "wording");
-  const migrations = document.version > 1 ? needed(features.migrations, "migrations") : undefined;
+  if (document.wording || document.journeys) needed(features.wording, "feature 'wording'");
+  const migrations =
+    document.version > 1 ? needed(features.migrations, "feature 'migrations'") : undefined;
   const validatorOf = compileValidators(document.$defs, callables, features);
 
   const states = mapValues(document.states, validatorOf);
@@ -63,7 +64,7 @@ export function compileProgram(
     validatorOf(migrations?.storedSchema(document, state) ?? schema),
   );
   const journeys = mapValues(document.journeys ?? {}, (_, state) =>
-    needed(features.compileJourney, "journeys")(document, state, validatorOf, callables),
+    needed(features.compileJourney, "feature 'journeys'")(document, state, validatorOf, callables),
   );
   const pages = [...journeys.values()].flatMap((journey) => journey.pages);
   const inputs = mapValues(document.triggers, validatorOf);

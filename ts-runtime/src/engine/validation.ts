@@ -53,7 +53,7 @@ export function modeForMade(mode: Mode): Mode {
 }
 
 /** One validation: its mode and clock, and the issues so far. */
-export interface Run {
+export interface ValidationRun {
   mode: Mode;
   now?: Clock | undefined;
   issues: Issue[];
@@ -62,13 +62,13 @@ export interface Run {
 /** Thrown in order to stop a validation that has found as many issues as are reported. */
 const ENOUGH_ISSUES = {};
 
-function add(run: Run, issue: Issue): void {
+function add(run: ValidationRun, issue: Issue): void {
   run.issues.push(issue);
   if (run.issues.length === MAX_ISSUES) throw ENOUGH_ISSUES;
 }
 
 /** Reports that a value fails the keyword `code`, whose operand is in `schema`. */
-function report(run: Run, path: Path, code: string, schema: Schema = {}): void {
+function report(run: ValidationRun, path: Path, code: string, schema: Schema = {}): void {
   add(run, schemaIssue(path, code, schema));
 }
 
@@ -80,7 +80,7 @@ export function validate(
   validator: Validator,
   value: Value,
   room: number,
-  run: Run,
+  run: ValidationRun,
   path: Path,
 ): Value {
   try {
@@ -96,7 +96,7 @@ function check(
   whole: Validator | undefined,
   value: Value,
   room: number,
-  run: Run,
+  run: ValidationRun,
   path: Path,
 ): Value {
   if (!whole) return adopt(value, room);
@@ -118,7 +118,13 @@ function check(
   );
 }
 
-function checkMade(validator: Validator, value: Value, room: number, run: Run, path: Path): Value {
+function checkMade(
+  validator: Validator,
+  value: Value,
+  room: number,
+  run: ValidationRun,
+  path: Path,
+): Value {
   return check(validator, value, room, { ...run, mode: modeForMade(run.mode) }, path);
 }
 
@@ -127,7 +133,7 @@ function checkEntered(
   rules: InputRules,
   given: Value,
   room: number,
-  run: Run,
+  run: ValidationRun,
   path: Path,
 ): Value {
   const { schema } = validator;
@@ -143,7 +149,13 @@ function checkEntered(
   return checkMade(validator, cased, room, run, path);
 }
 
-function checkObject(validator: Validator, value: Value, room: number, run: Run, path: Path) {
+function checkObject(
+  validator: Validator,
+  value: Value,
+  room: number,
+  run: ValidationRun,
+  path: Path,
+) {
   const { schema, givenFields, derivedFields } = validator;
   const { mode, issues } = run;
   const issuesBefore = issues.length;
@@ -172,7 +184,13 @@ export function withWireNames(given: Value, otherNames: Record<string, string>):
   return object;
 }
 
-function checkField(field: ObjectField, owner: Value, room: number, run: Run, path: Path): void {
+function checkField(
+  field: ObjectField,
+  owner: Value,
+  room: number,
+  run: ValidationRun,
+  path: Path,
+): void {
   const { name, validator } = field;
   const at = [...path, name];
   const held = own(owner, name);
@@ -192,7 +210,7 @@ function checkDerived(
   owner: Value,
   canDerive: boolean,
   room: number,
-  run: Run,
+  run: ValidationRun,
   path: Path,
 ): void {
   const { name, formula, isKept } = field;
@@ -213,12 +231,18 @@ function checkDerived(
 }
 
 function followsFromFormula(field: DerivedField, owner: Value, room: number): boolean {
-  const trial: Run = { mode: FRESH, issues: [] };
+  const trial: ValidationRun = { mode: FRESH, issues: [] };
   const expected = validate(field.validator, adopt(field.formula([owner]), room), room, trial, []);
   return !trial.issues.length && equal(expected, owner[field.name]);
 }
 
-function checkExtraKeys(validator: Validator, object: Value, room: number, run: Run, path: Path) {
+function checkExtraKeys(
+  validator: Validator,
+  object: Value,
+  room: number,
+  run: ValidationRun,
+  path: Path,
+) {
   const { fields, extra } = validator;
   for (const key of wireOrder(object)) {
     if (fields.has(key)) continue;
@@ -232,7 +256,7 @@ function checkInvariants(
   validator: Validator,
   object: Value,
   invalidKeys: Value[],
-  run: Run,
+  run: ValidationRun,
   path: Path,
 ): void {
   for (const { holds, reads, at = [], message } of validator.invariants) {
@@ -257,7 +281,12 @@ export function branchFor(union: Validator, value: Value): Validator | undefined
   return union.branches?.find((branch) => tagsOf(branch, tag).includes(held));
 }
 
-function reportTag({ schema, branches = [] }: Validator, value: Value, run: Run, path: Path): void {
+function reportTag(
+  { schema, branches = [] }: Validator,
+  value: Value,
+  run: ValidationRun,
+  path: Path,
+): void {
   const tag = schema.discriminator as string;
   const tags = branches.flatMap((branch) => tagsOf(branch, tag));
   if (has(value, tag)) report(run, [...path, tag], "enum", { enum: tags });

@@ -110,7 +110,7 @@ export function compileValidators(
       constraints: constraintsOf(schema, features.keywords, features.formats),
       inputRules:
         schema.input &&
-        needed(features.compileInputRules, "input rules")(schema, schema.input, features),
+        needed(features.compileInputRules, "feature 'inputRules'")(schema, schema.input, features),
       branches,
       items: schema.items && validatorOf(schema.items),
       fields: new Map(fields.map((field) => [field.name, field])),
@@ -144,8 +144,8 @@ export function compileValidators(
 function checkFeatures(schema: Schema, { wording, money }: SchemaFeatures): void {
   const isWorded =
     typesOf(schema).includes("boolean") || WORDED_KEYWORDS.some((keyword) => keyword in schema);
-  if (isWorded) needed(wording, "wording");
-  if (schema.money) needed(money, "money");
+  if (isWorded) needed(wording, "feature 'wording'");
+  if (schema.money) needed(money, "feature 'money'");
 }
 
 function maskOf(types: string[]): number {
