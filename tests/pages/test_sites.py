@@ -1,7 +1,7 @@
 """What a host can set, and the states that come before and after a journey."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 from pydantic import BaseModel
@@ -154,6 +154,24 @@ def test_an_effect_with_no_outcome_yet_is_not_shown_as_submitted(paying):
     page, _ = paying
     page.fill({"Number": "2"}).press("Pay")
     assert page.follow("Check again").heading == "We are working on it"
+
+
+class Sign(Trigger):
+    signed_by: str
+    agrees: Literal[True]
+
+
+@pytest.mark.parametrize("link", ["All sections", "Change Seats", "Tickets"])
+def test_links_out_of_the_check_page_keep_its_typing_but_not_its_declaration(serve, link):
+    flow = MachineBuilder("tickets", initial=Booking(), committed=[Paid])
+    flow.journey(Booking).section("all", "All").page("seats", "Seats")
+    flow.on(Booking, Sign).when_complete().to(Paid)
+    page = Tab(serve(flow.build()), "/apply/").press("Start now").follow("Continue")
+    check = page.fill({"Count": "2"}).press().response.url
+    assert page.fill({"Signed by": "Sam"}).choose("Agrees").follow(link).response.url != check
+    assert page.open(check).value("Signed by") == "Sam"
+    assert not page.control("Agrees").has_attr("checked")
+    assert page.choose("Agrees").press("Sign").heading == "Your form has been submitted"
 
 
 class Loose(BaseModel):

@@ -200,6 +200,12 @@ def test_a_pending_draft_is_not_shown_if_a_migration_would_replace_its_values(sy
     assert drafts.list("ada", "shop").unreadable["cart"].code == "effect-in-progress"
 
 
+def test_a_dry_run_finds_the_drafts_that_a_forgotten_bump_would_strand(sync_host):
+    in_review(sync_host.cart())
+    assert upgrade_drafts(sync_host.admin, [shop], dry_run=True).total == 0
+    assert upgrade_drafts(sync_host.admin, [release(Taxed).build()], dry_run=True).failed == 1
+
+
 def test_an_old_process_does_not_charge_its_price_for_a_new_processs_page(sync_host):
     in_review(sync_host.cart())
     repriced = sync_host.cart(bumped(Taxed).build()).load()

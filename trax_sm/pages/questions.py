@@ -81,7 +81,7 @@ def draw_question(
         "section": visit.translate(visit.outline.sections[page]),
         "form": form,
         "action": visit.page_url(page, then=returning_to(visit)),
-        "has_boxes": bool(form.parts),
+        "links_post": "question" if form.parts else None,
         "stored_boxes": draft and digest_of(boxes),
         "seen": seen,
         "problems": problems + place_issues(form, issues, visit.locale),

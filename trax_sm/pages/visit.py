@@ -141,7 +141,7 @@ class PageVisit:
             "problems": [],
             "unsaved": [],
             "script": None,
-            "has_boxes": False,
+            "links_post": None,
         }
         page = self.site.find_template(templates).render(shared | values)
         headers = [

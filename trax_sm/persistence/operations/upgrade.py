@@ -69,7 +69,8 @@ def upgrade_drafts(
     Args:
         store: A store from `open_store`.
         machines: The machines whose drafts to upgrade.
-        dry_run: Write nothing, and only report what would happen.
+        dry_run: Write nothing, and only report what would happen. This also tries to open the
+            drafts that are at the current version already.
         batch_size: The most drafts in one transaction.
         on_progress: Called with the report after each batch.
         on_failure: Called for each draft that cannot be migrated.
@@ -104,9 +105,11 @@ class Upgrade:
 
     def _walk(self, release: Release) -> Operation[None]:
         machine = release.machine
-        # A release can add or change a timer without a new version.
-        has_timers = any(program_of(machine).timers.values())
-        which = {"machine": machine.id, "version": machine.version - (not has_timers)}
+        # A release can add or change a timer without a new version. It can also break its drafts by
+        # forgetting to bump the version, which a dry run should reveal.
+        reads_current = self.dry_run or any(program_of(machine).timers.values())
+        newest = machine.version if reads_current else machine.version - 1
+        which = {"machine": machine.id, "version": newest}
         after, has_more = {"owner": "", "id": ""}, True
         while has_more:
             batch, _, has_more = yield from read_batch(
@@ -125,7 +128,8 @@ class Upgrade:
     def _decide(self, release: Release, row: DraftRow) -> DraftChange | None:
         """The change that brings this row up to date, or None if it is to be left alone."""
         is_current = row.version == release.machine.version
-        if is_current and not program_of(release.machine).timers.get(row.state):
+        has_timers = bool(program_of(release.machine).timers.get(row.state))
+        if is_current and not (has_timers or self.dry_run):
             return None
         try:
             reading = open_row(row, release, datetime.now(UTC))
@@ -136,7 +140,7 @@ class Upgrade:
                 UpgradeFailure(row.owner, row.machine, row.id, row.version, refusal.rejected)
             )
             return None
-        if is_current and change.result.row.timers == row.timers:
+        if is_current and (not has_timers or change.result.row.timers == row.timers):
             return None
         self.report.total += is_current
         if row.pending:
