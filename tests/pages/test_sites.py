@@ -66,7 +66,7 @@ def test_a_post_that_the_host_could_not_verify_is_shown_again(tab, draft, monkey
     page = tab("/pages/organisation").fill({"Name": "A"}).choose("No")
     with monkeypatch.context() as patch:
         unverified = lambda **given: replace(Request(**given), is_verified=False)  # noqa: E731
-        patch.setattr("trax_sm.http.fastapi.translation.Request", unverified)
+        patch.setattr("trax_sm.http.fastapi.conversion.Request", unverified)
         assert page.press().response.status_code == 403
     assert draft.load().prefill("organisation") is None
     assert page.press().problems == []

@@ -22,7 +22,7 @@ from trax_sm.persistence.handles import settings_of
 from trax_sm.persistence.operations.resolution import resolve
 from trax_sm.persistence.operations.retention import purge_idle, purge_settled
 from trax_sm.persistence.operations.upgrade import Upgrade
-from trax_sm.persistence.results import total
+from trax_sm.persistence.results import catch_failures
 from trax_sm.persistence.store import runner_of
 
 FAULTS = ["fail before", "fail after", "die before", "die after"]
@@ -109,7 +109,7 @@ class World:
         self.now += timedelta(minutes=6)
 
     def begin(self, name, operation):
-        actor = Actor(name, total(operation))
+        actor = Actor(name, catch_failures(operation))
         actor.resume()
         return actor
 

@@ -9,7 +9,7 @@ from trax_sm.commits.shapes import Shape
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.steps import DatabaseError, Operation
-from trax_sm.persistence.results import total
+from trax_sm.persistence.results import catch_failures
 
 T = TypeVar("T")
 
@@ -134,7 +134,7 @@ def faults_named(what: str, operation: Operation[T]) -> Operation[T]:
 
 def or_rejected(operation: Operation[T]) -> Operation[T | Rejected]:
     """The operation's result, or a `Rejected` if it is refused or the database fails."""
-    result = yield from total(faults_named("The commit", operation))
+    result = yield from catch_failures(faults_named("The commit", operation))
     if isinstance(result, Rejected):
         return Rejected(result.code, result.message, result.issues)
     return result

@@ -15,7 +15,7 @@ from django.utils.functional import lazy
 from django.views.decorators.csrf import csrf_exempt
 
 from trax_sm.django.conf import actor_of, site_drafts, site_machines
-from trax_sm.django.translation import limit_files, posts_files, request_from, response_from
+from trax_sm.django.conversion import limit_files, posts_files, request_from, response_from
 from trax_sm.engine import Machine
 from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint

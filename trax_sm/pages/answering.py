@@ -23,7 +23,7 @@ from trax_sm.pages.filling import (
 )
 from trax_sm.pages.navigation import leaving_url, onward_url, returning_to
 from trax_sm.pages.notation import as_kept
-from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
+from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_from, obstacle_to
 from trax_sm.pages.posts import Post, under_todays_names
 from trax_sm.pages.questions import draw_question
 from trax_sm.pages.row_buttons import change_rows
@@ -42,13 +42,13 @@ async def answer_question(visit: PageVisit, post: Post) -> Reply:
     if answering.leaving_for and answering.is_untouched:
         return redirect(answering.leaving_for)
     if obstacle := obstacle_to(visit, post):
-        return answering.again(obstacle)
+        return answering.show_again(obstacle)
     try:
         return await answering.run()
     except Refusal as refusal:
         if refusal.rejected.code == "not-found":
             raise
-        return answering.again(refused(visit, refusal.rejected))
+        return answering.show_again(obstacle_from(visit, refusal.rejected))
 
 
 class _Answering:
@@ -80,7 +80,7 @@ class _Answering:
                 code = "effect-in-progress" if draft.pending else "draft-committed"
                 return dead_end(visit, Rejected(code, ""), self.post)
             try:
-                return self._clash(draft) or await self._store(draft, focus)
+                return self._conflict_page(draft) or await self._store(draft, focus)
             except Refusal as refusal:
                 if refusal.rejected.code != "conflict":
                     raise
@@ -149,7 +149,7 @@ class _Answering:
             await self.visit.handle().keep_form(self.page, boxes, revision=draft.revision)
         )
 
-    def _clash(self, draft: Draft) -> Reply | None:
+    def _conflict_page(self, draft: Draft) -> Reply | None:
         """A page with both versions, if the post would overwrite what its sender never saw."""
         visit, page = self.visit, self.page
         # The sender's own writes are no conflict. The script has stored the boxes as they were
@@ -164,7 +164,7 @@ class _Answering:
         ]
         if not found:
             return None
-        work = stored_boxes(visit, draft, page)
+        typing = stored_boxes(visit, draft, page)
         return draw_question(
             visit,
             page,
@@ -174,7 +174,7 @@ class _Answering:
             issues=self.file_issues,
             differences=found,
             before_conflict=seen,
-            is_work_mine=page in draft.forms and is_same(visit, page, work, self.posted),
+            is_typing_mine=page in draft.forms and is_same(visit, page, typing, self.posted),
         )
 
     def _seen(self) -> PageDigests:
@@ -184,7 +184,7 @@ class _Answering:
             return PageDigests(answer, typing)
         return PageDigests.in_post(self.post)
 
-    def again(self, obstacle: Obstacle) -> Reply:
+    def show_again(self, obstacle: Obstacle) -> Reply:
         """Show the form again, filled in, with the reason why it was not stored.
 
         Text that no longer has a box, as after a deploy, is listed below the form.

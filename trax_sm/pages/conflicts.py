@@ -21,7 +21,7 @@ class PageDigests(NamedTuple):
     """
 
     answer: str
-    work: str
+    typing: str
 
     @classmethod
     def in_draft(cls, draft: Draft, page: str) -> Self:
@@ -29,7 +29,7 @@ class PageDigests(NamedTuple):
 
     @classmethod
     def in_post(cls, post: Post) -> Self:
-        return cls(post.get("answer"), post.get("work"))
+        return cls(post.get("answer"), post.get("typing"))
 
 
 def digest_of_answers(visit: PageVisit, draft: Draft) -> str:
@@ -48,7 +48,7 @@ def unseen_versions(
     now = PageDigests.in_draft(draft, page)
     if now.answer != seen.answer and (answer := answer_of(draft, page)) is not None:
         yield boxes_of(visit, page, answer)
-    if now.work != seen.work and page in draft.forms:
+    if now.typing != seen.typing and page in draft.forms:
         yield kept_boxes(visit, draft, page)
 
 

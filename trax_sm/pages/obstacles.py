@@ -18,7 +18,7 @@ class Obstacle(NamedTuple):
     problems: list[ErrorLine]
 
 
-def refused(visit: PageVisit, refusal: Rejected) -> Obstacle:
+def obstacle_from(visit: PageVisit, refusal: Rejected) -> Obstacle:
     return Obstacle(STATUS[refusal.code], [ErrorLine(visit.explain(refusal))])
 
 

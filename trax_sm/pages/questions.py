@@ -52,10 +52,10 @@ async def show_question(visit: PageVisit) -> Reply:
     )
 
 
-def _without_a_box(visit: PageVisit, work: Json, page: str) -> JsonObject:
+def _without_a_box(visit: PageVisit, typing: Json, page: str) -> JsonObject:
     """The stored typing for questions that no longer exist, as from a tab older than a deploy."""
     asked = {field.name for field in visit.describe(page).fields}
-    stored = work.items() if isinstance(work, dict) else ()
+    stored = typing.items() if isinstance(typing, dict) else ()
     return {name: box for name, box in stored if name not in asked}
 
 

@@ -16,7 +16,7 @@ from trax_sm.pages.files import store_files
 from trax_sm.pages.filling import boxes_of, is_same, issues_of, kept_boxes, parse, tidied
 from trax_sm.pages.navigation import leaving_url
 from trax_sm.pages.notation import as_kept
-from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_to, refused
+from trax_sm.pages.obstacles import Obstacle, dead_end, obstacle_from, obstacle_to
 from trax_sm.pages.outline import StepButton
 from trax_sm.pages.posts import Post
 from trax_sm.pages.row_buttons import change_rows
@@ -148,7 +148,7 @@ async def take_step(visit: PageVisit, post: Post) -> Reply:
     if current.pending or current.snapshot.state != draft.snapshot.state:
         return _overtaken(visit, current, post)
     if not result.issues and result.code != "conflict":
-        return show_state(visit, current, attempt._replace(obstacle=refused(visit, result)))
+        return show_state(visit, current, attempt._replace(obstacle=obstacle_from(visit, result)))
     # An effect's request, such as a card's token, is never stored.
     may_keep = not (step.has_effect or leaving_for) and current.token == post.get("token")
     if may_keep and issues_of(visit, current, step.trigger, attempt.boxes):

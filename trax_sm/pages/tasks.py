@@ -49,12 +49,12 @@ def _task(visit: PageVisit, draft: Draft, progress: Progress, section: SectionPr
         if (status := status_of(visit, draft, progress, name)) != "answered":
             title = visit.translate(progress.pages[name].title)
             left.append(ToDo(title, status, visit.page_url(name)))
-    has_work_left = any(each.status != "unanswered" for each in left)
+    is_begun = any(each.status != "unanswered" for each in left)
     urls = [*(each.url for each in left), *map(visit.page_url, section.pages[:1])]
     return Task(
         section.name,
         visit.translate(section.title),
-        "in-progress" if has_work_left else section.status,
+        "in-progress" if is_begun else section.status,
         urls[0] if urls else None,
         left,
     )

@@ -33,10 +33,10 @@ from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Handler
 from trax_sm.persistence.results import (
     DraftRejected,
+    catch_failures,
     catch_refusals,
     refuse_effect,
     rejection_of,
-    total,
 )
 from trax_sm.persistence.settings import (
     DEADLINE,
@@ -66,10 +66,12 @@ class _Bound(Generic[Subject]):
         """Wrap an operation to return its refusals, and to suit any transaction around it."""
         if not isinstance(self._runner, JoinedRunner | AsyncJoinedRunner):
             is_bound = has_effect and self._runner.may_be_rolled_back()
-            return total(refuse_effect() if is_bound else operation)
+            return catch_failures(refuse_effect() if is_bound else operation)
         # A refusal does not roll the savepoint back, since a timer may have fired before it, and
         # the refusal may show the draft that the timer wrote.
-        return total(refuse_effect() if has_effect else savepoint(catch_refusals(operation)))
+        return catch_failures(
+            refuse_effect() if has_effect else savepoint(catch_refusals(operation))
+        )
 
 
 def _blocking(
@@ -168,7 +170,7 @@ class _Drafts(_Bound[DraftSettings], Generic[AnyStore]):
             max_bytes=max_bytes,
             max_drafts=max_drafts,
             clock=clock,
-            uploads=_beside(store) if uploads is None else uploads,
+            uploads=_default_uploads(store) if uploads is None else uploads,
         )
         check_uploads(settings, can_await=self._is_async)
         is_async_postgres = self._is_async and store.dialect == "postgres"
@@ -196,7 +198,7 @@ class _Drafts(_Bound[DraftSettings], Generic[AnyStore]):
         return joined
 
 
-def _beside(store: Store | AsyncStore) -> Uploads | None:
+def _default_uploads(store: Store | AsyncStore) -> Uploads | None:
     """The default for uploads: a folder beside a SQLite file, and none for another database."""
     database = runner_of(store).database
     path = database.path if isinstance(database, Sqlite | AsyncSqlite) else IN_MEMORY

@@ -15,7 +15,7 @@ from trax_sm.persistence.database.transactions import transaction
 from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.drafts.applying import apply
 from trax_sm.persistence.drafts.changes import queue_of, rewrite
-from trax_sm.persistence.drafts.file_cleanup import delete_bytes, tidy
+from trax_sm.persistence.drafts.file_cleanup import delete_bytes, delete_unused_files
 from trax_sm.persistence.drafts.hooks import call_on_enter, entry_of
 from trax_sm.persistence.drafts.releases import DraftSettings, Release
 from trax_sm.persistence.drafts.rows import read_row
@@ -47,7 +47,7 @@ def recover(
     for name, release in settings.releases.items():
         yield from queue.drain(
             queue_of(name),
-            _Jobs(settings, release, recovery).run,
+            _JobRunner(settings, release, recovery).run,
             clock=lambda: settings.now().timestamp(),
             lease=settings.terms.lease,
             stop=stop or (lambda: False),
@@ -57,7 +57,7 @@ def recover(
 
 
 @dataclass(frozen=True, slots=True)
-class _Jobs:
+class _JobRunner:
     """Runs the jobs of one machine, and counts the results in `recovery`."""
 
     settings: DraftSettings
@@ -72,7 +72,7 @@ class _Jobs:
             elif job.kind == "timer":
                 yield from self._fire_timers(job, at)
             elif job.kind == "files":
-                yield from tidy(job, at)
+                yield from delete_unused_files(job, at)
             elif job.kind == "file":
                 self.recovery.files += yield from delete_bytes(job, self.settings)
             else:

@@ -261,7 +261,7 @@ def catch_refusals(operation: Operation[T]) -> Operation[T | DraftRejected]:
         return rejection_of(refusal)
 
 
-def total(operation: Operation[T]) -> Operation[T | DraftRejected]:
+def catch_failures(operation: Operation[T]) -> Operation[T | DraftRejected]:
     """Like `catch_refusals`, and also return a database failure as `unavailable`."""
     try:
         return (yield from operation)

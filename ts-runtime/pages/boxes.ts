@@ -1,4 +1,4 @@
-/** Reads a form's inputs into boxes of the shape that the server keeps, and writes them back. */
+/** Converts between a form's inputs and its "boxes": their text, nested as the server stores it. */
 
 import type { FieldDescription } from "../src/index.js";
 import { isPlain, type JsonObject, type Value } from "../src/ir/values.js";
@@ -48,7 +48,7 @@ export function readBoxes(form: HTMLFormElement, description: FieldDescription):
 /**
  * Changes just those inputs in which `to` differs from `from`.
  *
- * Gives false if that is not enough, as when a row or a file has come or gone.
+ * Returns false if the page needs other inputs, as when a row or a file was added or removed.
  */
 export function writeChanges(form: HTMLFormElement, from: Value, to: Value): boolean {
   const [before, after] = [byName(form, from), byName(form, to)];
@@ -64,7 +64,7 @@ export function writeChanges(form: HTMLFormElement, from: Value, to: Value): boo
   return isComplete;
 }
 
-/** Those that a person can type in or tick. */
+/** The inputs of this name that a person can type in or tick. */
 export function inputsNamed(form: HTMLFormElement, name: string): Input[] {
   const selector = `[name="${CSS.escape(name)}"]:not([type=hidden], [type=file])`;
   return [...form.querySelectorAll<Input>(selector)];
@@ -79,7 +79,7 @@ function write(input: Input, texts: string[]): void {
   else if (input.value !== (texts[0] ?? "")) input.value = texts[0] ?? "";
 }
 
-/** The texts that each name would be posted with. A row that is a group has none of its own. */
+/** Flattens boxes into the texts that each input's name would be posted with. */
 export function byName(form: HTMLFormElement, box: Value, name = ""): Map<string, string[]> {
   const isRows = Array.isArray(box) && !inputsNamed(form, name).length;
   if (!isRows && !isPlain(box)) {

@@ -37,7 +37,7 @@ function inWords(form: HTMLFormElement, name: string, box: Value): string {
   return words.join("\n");
 }
 
-/** What a person reads for a choice, or for a file. */
+/** The label of a choice, or the name of a file, to show in place of its stored value. */
 function labelOf(form: HTMLFormElement, name: string, text: string): string | undefined {
   if (fieldAt(form, [name])?.matches(".upload")) return JSON.parse(text).name;
   const choices = inputsNamed(form, name).flatMap((input): { value: string; label?: string }[] => {

@@ -1,4 +1,4 @@
-/** Finds the part of a page that draws a field. Each has the name of its boxes in `data-field`. */
+/** Finds the element that draws a field, by the name in its `data-field` attribute. */
 
 /** The innermost field that a path leads into. The path need not name a union's chosen branch. */
 export function fieldAt(form: HTMLFormElement, path: readonly (string | number)[]) {

@@ -1,5 +1,5 @@
 /**
- * Kept typing holds its numbers with English separators, whatever they were typed in.
+ * Converts the separators in typed numbers, since unfinished typing is stored with English ones.
  *
  * trax_sm/pages/notation.py does the same on the server, and says why.
  */
@@ -17,7 +17,7 @@ export interface Notation {
 }
 
 export function notationOf(form: FieldDescription, { decimal, group }: Locale): Notation {
-  // The same marks in two orders, so that the exchange can be undone.
+  // The two lists are permutations of each other, so that the conversion can be undone.
   const shown = [...new Set([decimal, group, ...ENGLISH_MARKS])];
   const kept = [...new Set([...ENGLISH_MARKS, decimal, group])];
   return {

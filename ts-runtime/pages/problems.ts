@@ -33,7 +33,7 @@ export function showSummary({ say }: Site, lines: (Node | string)[]): void {
   summary.focus();
 }
 
-/** Takes the error off each field that has none of these issues. The summary is left as it is. */
+/** Removes the error from each field that has none of these issues. The summary stays. */
 export function clearMended(form: HTMLFormElement, issues: readonly Issue[]): void {
   const stillWrong = new Set<Element | undefined>(issues.map(({ path }) => fieldAt(form, path)));
   for (const field of form.querySelectorAll(".invalid")) {
@@ -45,7 +45,7 @@ export function clearMended(form: HTMLFormElement, issues: readonly Issue[]): vo
   }
 }
 
-/** Gives the input that a link to the issue should focus. */
+/** Shows an issue beside its field, and returns the input that its link should focus. */
 function mark(site: Site, field: HTMLElement, issue: Issue): HTMLElement | undefined {
   const prefix = Object.assign(document.createElement("span"), { className: "unseen" });
   prefix.append(`${site.say("errors.prefix")} `);
@@ -60,7 +60,7 @@ function mark(site: Site, field: HTMLElement, issue: Issue): HTMLElement | undef
   return wrong[0] ?? inputsOf(field)[0];
 }
 
-/** A field's own inputs that can be marked as invalid, which one of several choices cannot. */
+/** The inputs of a field that take `aria-invalid`. One radio or checkbox of several does not. */
 function typedIn(field: Element): HTMLInputElement[] {
   if (field.matches(".radios, .checkboxes, .union")) return [];
   return inputsOf(field).filter((input) => input.closest("[data-field]") === field);

@@ -1,4 +1,4 @@
-/** A page of questions: what happens between a press of one of its buttons and the post. */
+/** Enhances a page of questions: before it is posted, shows its errors and saves its typing. */
 
 import { describeForm, type Issue, parseForm } from "../src/index.js";
 import { readBoxes } from "./boxes.js";
@@ -27,7 +27,7 @@ export function enhanceQuestion(site: Site, form: HTMLFormElement, question: Que
     return result.ok ? [] : result.issues;
   }
 
-  /** The same boxes a second time go to the server, in case it knows better. */
+  /** Shows any errors. If the same boxes are sent twice, the server gets to judge them. */
   function showsErrors(): boolean {
     const boxes = JSON.stringify(read());
     const found = boxes === lastRefused || hasFiles(form) ? [] : issues();
@@ -43,13 +43,13 @@ export function enhanceQuestion(site: Site, form: HTMLFormElement, question: Que
     return !!button;
   }
 
-  /** The server takes a stored form that differs from the post for another person's. */
+  /** Saves first, since the server takes stored typing that differs from a post for a conflict. */
   async function postOnceStored(submitter: HTMLElement | null): Promise<void> {
     phase = "waiting";
     await typing?.settled();
     // A form cannot be submitted from inside its own submit event.
     await new Promise((resolve) => setTimeout(resolve));
-    // Each is only a hint. A browser that is offline can still reach a server on its own machine.
+    // Both must agree, since a browser that is offline can still reach a server on localhost.
     if (!navigator.onLine && typing?.flow().status === "offline") {
       showSummary(site, [site.say("unsaved.offline")]);
     } else if (!showsClash()) {

@@ -1,4 +1,4 @@
-/** What the server tells the script: a page's own settings, and the machine with its words. */
+/** The settings that the server embeds in a page, and loading the machine that they name. */
 
 import { translated } from "../src/engine/wording/locales.js";
 import { filled } from "../src/engine/wording/templates.js";
@@ -17,8 +17,9 @@ export interface Settings {
 
 export interface Question {
   page: string;
-  /** What the server drew in the boxes, and the stored form that it took that from, if any. */
+  /** What the server drew in the boxes. */
   boxes: JsonObject;
+  /** The stored unfinished typing that the boxes came from, if any. */
   kept: Value;
   /** Null if the page shows a post that could not be stored. */
   draft: { url: string; id: string; ownerTag: string; headers: Record<string, string> } | null;
@@ -27,7 +28,7 @@ export interface Question {
 export interface Site {
   machine: Machine;
   locale: Locale;
-  /** By the server's clock. */
+  /** The time by the server's clock. */
   now(): Date;
   /** One of the pages' own texts. `limit` picks its plural. */
   say(key: string, limit?: number): string;
@@ -40,13 +41,13 @@ interface MachineFile {
   texts: Record<string, Template>;
 }
 
-/** Gives nothing if the machine cannot be fetched or, during a deploy, is another release's. */
+/** Returns nothing if the machine cannot be fetched or, during a deploy, is another release's. */
 export async function loadSite(settings: Settings): Promise<Site | undefined> {
   const clockOffset = Date.parse(settings.now) - Date.now();
   const reply = await fetch(settings.machineUrl).catch(() => undefined);
   if (!reply?.ok) return undefined;
   const { ir, customHandlers, locale, texts }: MachineFile = await reply.json();
-  // Custom handlers are only in Python. These refuse nothing, so the server decides.
+  // Custom handlers exist only in Python. These stand-ins refuse nothing, so the server decides.
   const machine = machineFromIr(ir, {
     customGuards: Object.fromEntries(customHandlers.map((name) => [name, () => true])),
     customReducers: Object.fromEntries(customHandlers.map((name) => [name, (same) => same])),

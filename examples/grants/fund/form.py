@@ -55,12 +55,12 @@ flow = MachineBuilder(
     committed=[Submitted],
     translations="locale",
 )
-form = flow.journey(Applying)
+journey = flow.journey(Applying)
 
-about = form.section("about", "About you")
+about = journey.section("about", "About you")
 about.page("contact", "How we can reach you")
 
-plan = form.section("plan", "Your project")
+plan = journey.section("plan", "Your project")
 plan.page("project", "Tell us about it")
 plan.page("amount", "Cost")
 plan.page("budget", "Budget", when=lambda a: a.amount and a.amount.pence > NEEDS_A_BUDGET)

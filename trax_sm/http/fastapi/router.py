@@ -6,8 +6,8 @@ from typing import Annotated, Any, TypeAlias
 import fastapi
 from fastapi import APIRouter, Depends, Response
 
+from trax_sm.http.fastapi.conversion import request_from, response_from
 from trax_sm.http.fastapi.paths import SlashKeepingRoute
-from trax_sm.http.fastapi.translation import request_from, response_from
 from trax_sm.http.messages import Endpoint
 from trax_sm.http.openapi import describe_replies, describe_request
 from trax_sm.http.routes import ROUTES

@@ -32,7 +32,7 @@ class NoAnswer(psycopg.OperationalError):
     """The server did not answer in time. The statement may or may not have landed."""
 
 
-class _Watched:
+class _TimeLimited:
     """The age and time-limit tracking that the blocking and the async connection share."""
 
     pgconn: PGconn
@@ -80,7 +80,7 @@ class _Watched:
 _CAN_CANCEL = psycopg.capabilities.has_cancel_safe()
 
 
-class Connection(_Watched, psycopg.Connection[TupleRow]):
+class Connection(_TimeLimited, psycopg.Connection[TupleRow]):
     """A blocking connection that cancels its statement and closes at the time limit."""
 
     def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:
@@ -94,7 +94,7 @@ class Connection(_Watched, psycopg.Connection[TupleRow]):
             raise
 
 
-class AsyncConnection(_Watched, psycopg.AsyncConnection[TupleRow]):
+class AsyncConnection(_TimeLimited, psycopg.AsyncConnection[TupleRow]):
     """An async connection that cancels its statement and closes at the time limit."""
 
     async def wait(self, gen: PQGen[T], *args: Any, **options: Any) -> T:

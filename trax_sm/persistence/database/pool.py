@@ -50,19 +50,19 @@ _PING = Statement("select 1")
 _PATIENT_LIMIT = 3600.0
 
 
-class _Link(NamedTuple):
+class _Pooled(NamedTuple):
     """A connection, and the one cursor that it reuses."""
 
     connection: Connection
     cursor: RawCursor[Any]
 
 
-class _AsyncLink(NamedTuple):
+class _AsyncPooled(NamedTuple):
     connection: AsyncConnection
     cursor: AsyncRawCursor[Any]
 
 
-L = TypeVar("L", _Link, _AsyncLink)
+L = TypeVar("L", _Pooled, _AsyncPooled)
 
 
 def _may_repeat(query: Query, error: DatabaseError, tries: int) -> bool:
@@ -98,7 +98,7 @@ def _connection_settings(url: str, timeout: float) -> dict[str, Any]:
 
 
 class _Pool(Generic[L]):
-    """The bookkeeping that the blocking and the async pool share: one process's idle links."""
+    """What the blocking and the async pool share: the idle connections of one process."""
 
     dialect: Dialect = "postgres"
 
@@ -125,14 +125,14 @@ class _Pool(Generic[L]):
     def _take(self) -> L | None:
         if self._closed:
             raise DatabaseError("The store is closed.")
-        while (link := self._pop_idle()) and not link.connection.is_reusable():
-            link.connection.pgconn.finish()
-        return link
+        while (pooled := self._pop_idle()) and not pooled.connection.is_reusable():
+            pooled.connection.pgconn.finish()
+        return pooled
 
-    def _give_back(self, link: L) -> None:
-        pgconn = link.connection.pgconn
+    def _give_back(self, pooled: L) -> None:
+        pgconn = pooled.connection.pgconn
         if pgconn.transaction_status == TransactionStatus.IDLE and not self._closed:
-            self._idle.append(link)
+            self._idle.append(pooled)
             return
         if pgconn.status == ConnStatus.BAD:  # Whatever ended this one likely affects the others.
             self._drop_idle()
@@ -145,18 +145,18 @@ class _Pool(Generic[L]):
             return None
 
     def _drop_idle(self) -> None:
-        while link := self._pop_idle():
-            link.connection.pgconn.finish()
+        while pooled := self._pop_idle():
+            pooled.connection.pgconn.finish()
 
     def _time_limit(self, query: Query) -> float:
         return max(self._statement_timeout, _PATIENT_LIMIT if query.patient else 0)
 
-    def _tune(self, link: L, backend: Rows) -> None:
+    def _tune(self, pooled: L, backend: Rows) -> None:
         """Turn prepared statements on, unless the connection goes through a pooler."""
         # A pooler such as PgBouncer announces an invented process id, which is how we notice it.
         # Behind one, the next statement may reach a server process that has not prepared it.
-        direct = backend == [(link.connection.info.backend_pid,)]
-        link.connection.prepare_threshold = 1 if direct else None
+        direct = backend == [(pooled.connection.info.backend_pid,)]
+        pooled.connection.prepare_threshold = 1 if direct else None
 
     def _exhausted(self) -> DatabaseError:
         return DatabaseError(f"No connection of {self._size} was free in {self._timeout} seconds.")
@@ -167,7 +167,7 @@ class _Pool(Generic[L]):
             self._drop_idle()
 
 
-class Postgres(_Pool[_Link]):
+class Postgres(_Pool[_Pooled]):
     """A pool of blocking connections, which threads may share."""
 
     def _own(self) -> None:
@@ -181,64 +181,66 @@ class Postgres(_Pool[_Link]):
         tries = 1
         while True:
             try:
-                with self._connected(to_write=not query.statement.reads_only) as link:
-                    return self._fetch(link, query)
+                with self._connected(to_write=not query.statement.reads_only) as pooled:
+                    return self._fetch(pooled, query)
             except DatabaseError as error:
                 if not _may_repeat(query, error, tries):
                     raise
             tries += 1
 
     def session(self, operation: Operation[T]) -> T:
-        with self._connected(to_write=True) as link:
-            return drive(operation, partial(self._perform, link))
+        with self._connected(to_write=True) as pooled:
+            return drive(operation, partial(self._perform, pooled))
 
     def close(self) -> None:
         self._close()
 
-    def _perform(self, link: _Link, step: Query | LendConnection) -> object:
+    def _perform(self, pooled: _Pooled, step: Query | LendConnection) -> object:
         if isinstance(step, Query):
-            return self._fetch(link, step)
-        return lend(link.connection, step)
+            return self._fetch(pooled, step)
+        return lend(pooled.connection, step)
 
-    def _fetch(self, link: _Link, query: Query) -> Rows:
-        link.connection.time_limit = self._time_limit(query)
+    def _fetch(self, pooled: _Pooled, query: Query) -> Rows:
+        pooled.connection.time_limit = self._time_limit(query)
         try:
-            return fetch(link.cursor, query)
+            return fetch(pooled.cursor, query)
         except ReadOnly:
-            link.connection.pgconn.finish()
+            pooled.connection.pgconn.finish()
             raise
 
-    def _answers(self, link: _Link) -> bool:
+    def _answers(self, pooled: _Pooled) -> bool:
         with suppress(Disconnected):
-            return bool(self._fetch(link, _PING()))
+            return bool(self._fetch(pooled, _PING()))
         self._drop_idle()
         return False
 
     @contextmanager
-    def _connected(self, *, to_write: bool) -> Iterator[_Link]:
+    def _connected(self, *, to_write: bool) -> Iterator[_Pooled]:
         if self._process != os.getpid():
             self._own()
-        slots, link = self._slots, None
+        slots, pooled = self._slots, None
         try:
             slots.get(timeout=self._timeout)
         except Empty:
             raise self._exhausted() from None
         try:
-            link = self._take()
-            if not link or (to_write and link.connection.is_in_doubt() and not self._answers(link)):
+            pooled = self._take()
+            if not pooled or (
+                to_write and pooled.connection.is_in_doubt() and not self._answers(pooled)
+            ):
                 connection = Connection.connect(**self._settings)
-                link = _Link(connection, RawCursor(connection))
-                self._tune(link, self._fetch(link, _BACKEND()))
-            yield link
+                pooled = _Pooled(connection, RawCursor(connection))
+                self._tune(pooled, self._fetch(pooled, _BACKEND()))
+            yield pooled
         except psycopg.Error as error:
             raise failure(error) from None
         finally:
-            if link:
-                self._give_back(link)
+            if pooled:
+                self._give_back(pooled)
             slots.put(None)
 
 
-class AsyncPostgres(_Pool[_AsyncLink]):
+class AsyncPostgres(_Pool[_AsyncPooled]):
     """A pool of async connections, which the tasks of one event loop may share."""
 
     def _own(self) -> None:
@@ -249,61 +251,61 @@ class AsyncPostgres(_Pool[_AsyncLink]):
         tries = 1
         while True:
             try:
-                async with self._connected(to_write=not query.statement.reads_only) as link:
-                    return await self._fetch(link, query)
+                async with self._connected(to_write=not query.statement.reads_only) as pooled:
+                    return await self._fetch(pooled, query)
             except DatabaseError as error:
                 if not _may_repeat(query, error, tries):
                     raise
             tries += 1
 
     async def session(self, operation: Operation[T]) -> T:
-        async with self._connected(to_write=True) as link:
-            return await drive_async(operation, partial(self._perform, link))
+        async with self._connected(to_write=True) as pooled:
+            return await drive_async(operation, partial(self._perform, pooled))
 
     async def close(self) -> None:
         self._close()
 
-    async def _perform(self, link: _AsyncLink, step: Query | LendConnection) -> object:
+    async def _perform(self, pooled: _AsyncPooled, step: Query | LendConnection) -> object:
         if isinstance(step, Query):
-            return await self._fetch(link, step)
-        return await lend_async(link.connection, step)
+            return await self._fetch(pooled, step)
+        return await lend_async(pooled.connection, step)
 
-    async def _fetch(self, link: _AsyncLink, query: Query) -> Rows:
-        link.connection.time_limit = self._time_limit(query)
+    async def _fetch(self, pooled: _AsyncPooled, query: Query) -> Rows:
+        pooled.connection.time_limit = self._time_limit(query)
         try:
-            return await fetch_async(link.cursor, query)
+            return await fetch_async(pooled.cursor, query)
         except ReadOnly:
-            link.connection.pgconn.finish()
+            pooled.connection.pgconn.finish()
             raise
 
-    async def _answers(self, link: _AsyncLink) -> bool:
+    async def _answers(self, pooled: _AsyncPooled) -> bool:
         with suppress(Disconnected):
-            return bool(await self._fetch(link, _PING()))
+            return bool(await self._fetch(pooled, _PING()))
         self._drop_idle()
         return False
 
     @asynccontextmanager
-    async def _connected(self, *, to_write: bool) -> AsyncIterator[_AsyncLink]:
+    async def _connected(self, *, to_write: bool) -> AsyncIterator[_AsyncPooled]:
         if self._process != os.getpid():
             self._own()
-        slots, link = self._slots, None
+        slots, pooled = self._slots, None
         try:
             async with asyncio.timeout(self._timeout if slots.locked() else None):
                 await slots.acquire()
         except TimeoutError:
             raise self._exhausted() from None
         try:
-            link = self._take()
-            if not link or (
-                to_write and link.connection.is_in_doubt() and not await self._answers(link)
+            pooled = self._take()
+            if not pooled or (
+                to_write and pooled.connection.is_in_doubt() and not await self._answers(pooled)
             ):
                 connection = await AsyncConnection.connect(**self._settings)
-                link = _AsyncLink(connection, AsyncRawCursor(connection))
-                self._tune(link, await self._fetch(link, _BACKEND()))
-            yield link
+                pooled = _AsyncPooled(connection, AsyncRawCursor(connection))
+                self._tune(pooled, await self._fetch(pooled, _BACKEND()))
+            yield pooled
         except psycopg.Error as error:
             raise failure(error) from None
         finally:
-            if link:
-                self._give_back(link)
+            if pooled:
+                self._give_back(pooled)
             slots.release()

@@ -42,7 +42,7 @@ _MACROS: dict[Dialect, dict[str, str]] = {
 }
 # Quoted text and casts come first, so that nothing inside them is taken for syntax.
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|::|--[^\n]*|:\w+|\{\w+\}|[^'":{;-]+|.""", re.DOTALL)
-_GATE = re.compile(r"^select\b|\breturning\b")
+_CONDITION = re.compile(r"^select\b|\breturning\b")
 _HEADING = re.compile(r"^-- name: (\w+)(?: \((postgres|sqlite)\))?$", re.MULTILINE)
 
 
@@ -72,11 +72,11 @@ def _render(script: str, dialect: Dialect) -> tuple[list[str], tuple[str, ...]]:
 
 def _as_one(links: list[str]) -> str:
     """Render a chain as a single Postgres statement, with a `with` clause for the earlier links."""
-    texts, gate = [], "true"
+    texts, condition = [], "true"
     for number, link in enumerate(links):
-        texts.append(link.replace("{chained}", gate))
-        if _GATE.search(link):
-            gate = f"exists (select from link_{number})"
+        texts.append(link.replace("{chained}", condition))
+        if _CONDITION.search(link):
+            condition = f"exists (select from link_{number})"
     *earlier, last = texts
     named = ", ".join(f"link_{number} as ({text})" for number, text in enumerate(earlier))
     return f"with {named} {last}" if earlier else last

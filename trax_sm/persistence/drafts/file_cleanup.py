@@ -4,17 +4,17 @@ from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.drafts.applying import apply
 from trax_sm.persistence.drafts.changes import rewrite
-from trax_sm.persistence.drafts.file_tracking import GRACE, named_by
+from trax_sm.persistence.drafts.file_tracking import GRACE, file_ids_of
 from trax_sm.persistence.drafts.releases import DraftSettings
 from trax_sm.persistence.drafts.rows import as_stored, read_row
 from trax_sm.persistence.drafts.tokens import lineage_of
 from trax_sm.persistence.drafts.uploading import in_storage, uploads_of
-from trax_sm.persistence.files.rows import FileRow, listed, sql
+from trax_sm.persistence.files.rows import FileRow, as_json_array, sql
 from trax_sm.persistence.jobs import queue
 from trax_sm.persistence.jobs.queue import Job
 
 
-def tidy(job: Job, at: DraftAddress) -> Operation[None]:
+def delete_unused_files(job: Job, at: DraftAddress) -> Operation[None]:
     """Delete the rows of the draft's unused files, and queue jobs to delete their bytes.
 
     The deletion is written as a change to the draft. So a step that has just checked one of those
@@ -27,14 +27,14 @@ def tidy(job: Job, at: DraftAddress) -> Operation[None]:
     row = yield from read_row(at.owner, at.machine, at.id)
     if row.pending:  # Only the effect's outcome may write a pending draft.
         return (yield from queue.reschedule(job, now.timestamp() + GRACE))
-    named = named_by(row)
+    named = file_ids_of(row)
     due = {
         file.id: file.uploaded_at + GRACE if file.lineage == lineage_of(row.token) else 0
         for file in files
         if file.id not in named
     }
     if overdue := [id for id, due_at in due.items() if due_at <= now.timestamp()]:
-        forget = sql.forget_files(files=listed(overdue))
+        forget = sql.forget_files(files=as_json_array(overdue))
         if row.exists:
             stored = as_stored(row, now)
             change = rewrite(stored, stored.content)._replace(is_activity=False, files=forget)

@@ -13,7 +13,7 @@ from trax_sm.persistence.drafts.releases import HOOK_KINDS
 from trax_sm.persistence.drafts.rows import DraftRow, LoadedDraft
 from trax_sm.persistence.drafts.tokens import lineage_of
 from trax_sm.persistence.files.references import ids_in, references_in
-from trax_sm.persistence.files.rows import listed, read_files, sql
+from trax_sm.persistence.files.rows import as_json_array, read_files, sql
 from trax_sm.persistence.jobs.queue import AT_ONCE, Job
 from trax_sm.persistence.names import uuid_of
 
@@ -21,12 +21,12 @@ from trax_sm.persistence.names import uuid_of
 GRACE = 24 * 60 * 60
 
 
-def named_by(row: DraftRow) -> set[str]:
+def file_ids_of(row: DraftRow) -> set[str]:
     """The ids of the files in a draft's context, unfinished typing and set-aside answers."""
     return ids_in(row.context, row.forms, row.set_aside)
 
 
-def tidying_job(owner: str, machine: str, id: str, due_at: float) -> Job:
+def cleanup_job(owner: str, machine: str, id: str, due_at: float) -> Job:
     """The draft's one job for deleting unused files.
 
     Each upload or removal postpones it, so that every file gets its full grace period.
@@ -41,16 +41,16 @@ def with_files(change: DraftChange) -> DraftChange:
     Dropping a reference queues a cleanup. Giving one to a hook or a handler marks the file as kept.
     """
     old, new = change.before.row, change.after and change.after.row
-    if named_by(old) - (named_by(new) if new else set()):
+    if file_ids_of(old) - (file_ids_of(new) if new else set()):
         due_at = change.before.now.timestamp() + GRACE if new else AT_ONCE
-        job = tidying_job(old.owner, old.machine, old.id, due_at)
+        job = cleanup_job(old.owner, old.machine, old.id, due_at)
         change = change._replace(added=(*change.added, job))
-    if new and _reaches_host(change) and (ids := ids_in(new.context, change.request)):
-        change = change._replace(files=sql.mark_files(files=listed(ids), is_kept=True))
+    if new and _reaches_application(change) and (ids := ids_in(new.context, change.request)):
+        change = change._replace(files=sql.mark_files(files=as_json_array(ids), is_kept=True))
     return change
 
 
-def _reaches_host(change: DraftChange) -> bool:
+def _reaches_application(change: DraftChange) -> bool:
     """Whether a hook or handler will see the draft, and so may copy its file references."""
     has_hook = change.on_enter or any(job.kind in HOOK_KINDS for job in change.added)
     return bool(has_hook or change.claim)

@@ -17,13 +17,13 @@ from trax_sm.ir.wording import Locale
 from trax_sm.persistence.database.statements import chain
 from trax_sm.persistence.database.steps import Operation, blocking
 from trax_sm.persistence.drafts.address import DraftAddress, check_named
-from trax_sm.persistence.drafts.file_tracking import GRACE, tidying_job
+from trax_sm.persistence.drafts.file_tracking import GRACE, cleanup_job
 from trax_sm.persistence.drafts.lifecycle import load
 from trax_sm.persistence.drafts.preconditions import check_takes_form
 from trax_sm.persistence.drafts.releases import DraftSettings
 from trax_sm.persistence.drafts.tokens import lineage_of
 from trax_sm.persistence.files.examining import examine, too_large
-from trax_sm.persistence.files.rows import FileRow, listed, read_files, sql
+from trax_sm.persistence.files.rows import FileRow, as_json_array, read_files, sql
 from trax_sm.persistence.files.uploads import Uploads
 from trax_sm.persistence.handlers import Declined
 from trax_sm.persistence.jobs.queue import add_jobs
@@ -120,7 +120,7 @@ def _store(at: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Ope
     columns = made.model_dump(exclude={"id"})
     yield chain(
         sql.add_file(**at.key, **columns, file=made.id, lineage=lineage, uploaded_at=now),
-        add_jobs([tidying_job(at.owner, at.machine, at.id, now + GRACE)]),
+        add_jobs([cleanup_job(at.owner, at.machine, at.id, now + GRACE)]),
     )
     file.seek(0)
     yield from in_storage(lambda: storage.save(made.id, file))
@@ -147,7 +147,7 @@ def keep_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
     A file whose reference has been given to one of your hooks or effect handlers is kept already.
     """
     yield from _own_file(at, file)
-    yield sql.mark_files(**at.key, files=listed([_id_of(file)]), is_kept=True)
+    yield sql.mark_files(**at.key, files=as_json_array([_id_of(file)]), is_kept=True)
     # Read again, since a job may have deleted it just before it was marked.
     return Uploaded(Upload(**(yield from _own_file(at, file)).reference))
 
@@ -157,8 +157,8 @@ def release_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
     row = yield from _own_file(at, file)
     due_at = at.settings.now().timestamp() + GRACE
     yield chain(
-        sql.mark_files(**at.key, files=listed([row.id]), is_kept=False),
-        add_jobs([tidying_job(at.owner, at.machine, at.id, due_at)]),
+        sql.mark_files(**at.key, files=as_json_array([row.id]), is_kept=False),
+        add_jobs([cleanup_job(at.owner, at.machine, at.id, due_at)]),
     )
     return Uploaded(Upload(**row.reference))
 

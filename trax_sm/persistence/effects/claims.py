@@ -146,7 +146,7 @@ def attempt(
         yield from _release(lease, "open", reason=f"The handler raised {type(error).__name__}.")
         return None
     try:
-        return (yield from _persistently(lambda: record(outcome)))
+        return (yield from _retry_through_outage(lambda: record(outcome)))
     except Refusal as refusal:
         # The effect did happen, so another attempt would only return the same.
         log.error("The effect %r needs an operator. Its result was refused.", lease.key)
@@ -161,10 +161,10 @@ def _release(lease: Lease, status: str, **outcome: str) -> Operation[None]:
     def release() -> Operation[None]:
         yield sql.release(**lease.held, status=status, outcome=json.dumps(outcome))
 
-    return _persistently(release)
+    return _retry_through_outage(release)
 
 
-def _persistently(record: Callable[[], Operation[T]]) -> Operation[T]:
+def _retry_through_outage(record: Callable[[], Operation[T]]) -> Operation[T]:
     """Retry a write through a brief outage, since only this process knows the outcome.
 
     The fencing token makes a repeated write safe.

@@ -14,7 +14,7 @@ from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.effects.claims import Lease, attempt, may_retry, read_claim, sql, take_over
 from trax_sm.persistence.handlers import Declined
 from trax_sm.persistence.names import check_name
-from trax_sm.persistence.results import Completed, refuse_effect, total
+from trax_sm.persistence.results import Completed, catch_failures, refuse_effect
 from trax_sm.persistence.settings import DEADLINE, LEASE, RETRY_FOR, Terms, takes_arguments
 from trax_sm.persistence.store import AsyncStore, Store, runner_of
 
@@ -67,13 +67,15 @@ def run_once(
     Returns:
         A result with `value` and `replayed`, or a `Rejected` with one of the codes of `send`.
     """
-    operation = total(once(intent, _taking_the_intent(fn), Terms.of(lease, retry_for, deadline)))
+    operation = catch_failures(
+        once(intent, _taking_the_intent(fn), Terms.of(lease, retry_for, deadline))
+    )
     if isinstance(store, AsyncStore):
         return runner_of(store).run(operation, shielded=True)
     if inspect.iscoroutinefunction(fn):
         raise TypeError("An async function needs a store from open_async_store.")
     runner = runner_of(store)
-    return runner.run(total(refuse_effect()) if runner.may_be_rolled_back() else operation)
+    return runner.run(catch_failures(refuse_effect()) if runner.may_be_rolled_back() else operation)
 
 
 def _taking_the_intent(fn: Callable[..., object]) -> Callable[[str], object]:

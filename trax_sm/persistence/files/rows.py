@@ -41,12 +41,12 @@ class FileRow(NamedTuple):
         return {name: getattr(self, name) for name in ("id", "name", "size", "type", "sha256")}
 
 
-def listed(ids: Iterable[str]) -> str:
+def as_json_array(ids: Iterable[str]) -> str:
     """The ids as a JSON array, which is how a statement takes its `:files` parameter."""
     return orjson.dumps(sorted(ids)).decode()
 
 
 def read_files(draft: Mapping[str, str], ids: Iterable[str]) -> Operation[dict[str, FileRow]]:
     """The rows of those `ids` that were uploaded to `draft`, which is an owner, machine and id."""
-    rows = yield sql.read_files(**draft, files=listed(ids))
+    rows = yield sql.read_files(**draft, files=as_json_array(ids))
     return {row[0]: FileRow(*row) for row in rows}
