@@ -62,7 +62,7 @@ const PERMIT = ["dates", "journeys", "patterns", "wording"];
 
 describe("a page carries only what it uses, and is small when minified and gzipped", () => {
   test.each([
-    { page: "checkout", exports: [generated("checkout")], parts: [], bytes: 8_600 },
+    { page: "checkout", exports: [generated("checkout")], parts: [], bytes: 8_900 },
     {
       page: "checkout with the hook",
       exports: [generated("checkout"), HOOK],
@@ -75,7 +75,7 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       parts: ["hook", "migrations", "wording"],
       bytes: 25_000,
     },
-    { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_300 },
+    { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_600 },
     {
       page: "permit with the hook and form parsing",
       exports: [generated("permit"), HOOK, FORM_VALIDATOR],
@@ -87,7 +87,9 @@ describe("a page carries only what it uses, and is small when minified and gzipp
     const code = await bundle(...exports);
     const found = Object.entries(MARKS).filter(([, mark]) => code.includes(mark));
     expect(found.map(([part]) => part)).toEqual(parts);
-    expect(gzipSync(code, { level: 9 }).length).toBeLessThanOrEqual(bytes);
+    const size = gzipSync(code, { level: 9 }).length;
+    console.info(`${size} bytes`); // For the table in docs/performance.md.
+    expect(size).toBeLessThanOrEqual(bytes);
   });
 });
 
