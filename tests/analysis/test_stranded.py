@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from machines.order.history import v1, v2
 from machines.order.order import order
@@ -12,6 +12,9 @@ from trax_sm.analysis.machines import check_machine
 
 
 class Stay(Trigger): ...
+
+
+class Pay(Trigger): ...
 
 
 def form(least=1, fee=0, name="Form"):
@@ -61,6 +64,56 @@ def test_a_changed_formula_needs_a_step_even_if_an_empty_one():
     assert stranded(flow)[0] == "version-mismatch"
     flow.migration(from_version=1)
     assert is_clean(flow)
+
+
+def paying(model, version, *, nested):
+    """Its one state after an effect holds the model's fields, or a list of such models."""
+
+    class Unpaid(State): ...
+
+    class Paid(State, *([] if nested else [model])):
+        lines: list[model] = []
+
+    flow = builder(Unpaid, version)
+    flow.on(Unpaid, Pay).effect("charge").to(Paid)
+    flow.on(Paid, Stay).to(Unpaid)
+    if version > 1:
+        flow.migration(from_version=1)
+    return flow
+
+
+class Priced(BaseModel):
+    count: int = Field(default=1, ge=1, le=9)
+    cents: int = 500
+
+
+class NowDerived(BaseModel):
+    count: int = Field(default=1, ge=1, le=9)
+
+    @derived
+    def cents(self) -> int:
+        return self.count * 500
+
+
+class WithNewFormula(Priced):
+    @derived
+    def is_bulk(self) -> bool:
+        return self.count > 5
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_stored_value_that_follows_an_effect_must_agree_with_its_new_formula(nested):
+    old = paying(Priced, 1, nested=nested).build()
+    assert stranded(paying(NowDerived, 2, nested=nested), old)[0] == "invalid-context"
+    assert check_machine(paying(WithNewFormula, 2, nested=nested).build(), old.ir) == []
+
+
+def test_a_field_with_a_default_that_is_added_to_a_nested_model_is_proved_safe():
+    class WithNewDefault(Priced):
+        is_gift: bool = False
+
+    old = paying(Priced, 1, nested=True).build()
+    assert check_machine(paying(WithNewDefault, 2, nested=True).build(), old.ir) == []
 
 
 def test_a_renamed_state():

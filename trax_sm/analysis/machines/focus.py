@@ -6,7 +6,7 @@ cannot change the outcome, so they are left out, and put back when an example is
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from trax_sm.analysis.logic.terms import BOOL, SmtTerm, Symbol, all_of
+from trax_sm.analysis.logic.terms import BOOL, FALSE, INT, SmtTerm, Symbol, all_of
 from trax_sm.analysis.machines.schema_fields import fields_in_rules, without_fields
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
@@ -65,19 +65,21 @@ class PageFocus:
 
     def pruned(self, edge: EdgeIr, result: Evaluation) -> Evaluation:
         """The edge's new context, without the answers that the engine would set aside."""
-        schemas, context, mistake = (
-            SymbolicSchemas(self._document["$defs"]),
-            result.value,
-            result.mistake,
-        )
+        schemas, context, faults = SymbolicSchemas(self._document["$defs"]), result.value, FALSE
+        is_reopened = self._source in self._document["committed"]
         for page in self._needed_pages(edge["to"]):
             dependencies, answer = self._scenarios[edge["to"]].dependencies, context.field(page)
             on_path = translate(dependencies.on_path[page], {"context": context})
-            stays, mistake = on_path.value.truth, mistake | on_path.mistake
-            if self._source in self._document["committed"]:
+            stays, faults = on_path.value.truth, faults | on_path.mistake
+            if is_reopened:
                 stays &= schemas.admits(dependencies.fields[page], answer)
             context = MergedObject(context, object_of({page: choose(stays, answer, NONE)}))
-        return Evaluation(context, mistake, result.accident)
+        if is_reopened:
+            # The engine tries to get past a faulty condition by setting old answers aside. Whether
+            # it does, and what is then left, are both unknown.
+            context = choose(faults, Value(Symbol("what is left", INT)()), context)
+            faults &= Symbol("still faults", BOOL)()
+        return Evaluation(context, result.mistake | faults, result.accident)
 
     def fill(self, example: JsonObject) -> Iterator[JsonObject]:
         """Completes an example: first with the ignored pages unanswered, and then answered."""

@@ -1,7 +1,7 @@
 """What `rehydrate` does with a stored snapshot, as a formula. It mirrors `engine.migrations`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trax_sm.analysis.logic.terms import FALSE, TRUE, SmtTerm
 from trax_sm.analysis.machines.schema_fields import fields_in_rules, without_fields
@@ -12,7 +12,14 @@ from trax_sm.analysis.symbolic.values import Value
 from trax_sm.corpus.answers.dependencies import Dependencies
 from trax_sm.engine import canonical_json
 from trax_sm.ir.committed import stored_schema, submitted_schema, with_kept_formulas
-from trax_sm.ir.document import Document, current_state, path_after, state_after, steps_from
+from trax_sm.ir.document import (
+    Document,
+    current_state,
+    path_after,
+    state_after,
+    states_after_effects,
+    steps_from,
+)
 from trax_sm.ir.journeys import journeys_of, pages_held
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, reachable, resolve
 
@@ -47,6 +54,16 @@ class Rehydration:
     schema: Schema
     new: Document
     ignored: frozenset[str] = frozenset()
+
+    @property
+    def added_names(self) -> tuple[str, ...]:
+        """The names of the fields that nested models have gained since the old document."""
+        added = {
+            name
+            for model, schema in self.new["$defs"].items()
+            for name in fields_of(schema).keys() - fields_of(self.old["$defs"].get(model, {}))
+        }
+        return tuple(sorted(added))
 
     def is_refused(self, context: Value) -> SmtTerm:
         """A formula that is true of every context that `rehydrate` refuses.
@@ -91,7 +108,17 @@ class Rehydration:
             and pages_held(self.old, self.state)
         ):
             final, context = self._edited(final, destination, context)
-        return refused | (running & ~schemas.admits(final, schemas.with_defaults(final, context)))
+        context = schemas.with_defaults(final, context)
+        if self._may_have_been_paid(destination) and not is_moved:
+            passes = replace(schemas, may_lack_derived=True).verifies(final, context)
+        else:
+            passes = schemas.admits(final, context)
+        return refused | (running & ~passes)
+
+    def _may_have_been_paid(self, state: str) -> bool:
+        """Whether the state's stored derived values are verified, and not worked out anew."""
+        is_open = state not in self.new["committed"] and state not in journeys_of(self.new)
+        return is_open and state in states_after_effects(self.new)
 
     def _final_schema(self, state: str, is_moved: bool) -> Schema:
         """The schema that the context must pass once every migration has run.

@@ -157,9 +157,8 @@ def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> 
         result = machine.rehydrate(wire)
         return None if result.ok else result
 
-    context = Unknown(
-        SymbolicSchemas(old["$defs"]), without_fields(stored.schema, rehydration.ignored)
-    )
+    schemas = SymbolicSchemas(old["$defs"], later_names=rehydration.added_names)
+    context = Unknown(schemas, without_fields(stored.schema, rehydration.ignored))
     samples = [{"context": each["context"]} for each in (old["initial"], *old["corpus"]["seeds"])]
     conclusion = Decider({"context": context}, samples, samples[0]).counterexample(
         rehydration.is_refused(context.value), lambda example: refusal(example) is not None

@@ -50,13 +50,19 @@ class SymbolicSchemas:
 
     `now` is the clock that an input's invariants read. If `accidents` is False, formulas and
     invariants are read as if nothing ever overflowed. If `entered` is True, the values are inputs,
-    to which the `input` keyword applies.
+    to which the `input` keyword applies. If `may_lack_derived` is True, `verifies` lets a derived
+    field be missing, as one that a new version adds is.
+
+    `later_names` are the names of fields that a later version adds. A closed object is stated to
+    lack them, which the solver could not work out from the count of its keys.
     """
 
     definitions: Definitions
     now: Value | None = None
     accidents: bool = True
     entered: bool = False
+    may_lack_derived: bool = False
+    later_names: tuple[str, ...] = ()
 
     def unknown(self, name: str, schema: Schema) -> Callable[..., Value]:
         """A new unknown function, from any terms to a valid value of the schema.
@@ -187,6 +193,8 @@ class SymbolicSchemas:
     def _object(self, schema: Schema, value: Value, stored: bool) -> Iterator[SmtTerm]:
         """Yields what an object must meet: its fields, its other keys and its invariants."""
         fields, required = fields_of(schema), schema.get("required", ())
+        if self.may_lack_derived:
+            required = [name for name in required if "derived" not in fields.get(name, ())]
         for name, field in fields.items():
             if stored or "derived" not in field:
                 present, passes = (
@@ -197,11 +205,13 @@ class SymbolicSchemas:
         for name, formula in self._formulas(schema, value).items():
             yield self._completes(formula) & self.admits(fields[name], formula.value)
             if stored:
-                yield equal(value.field(name), self.filled(fields[name], formula.value))
+                agrees = equal(value.field(name), self.filled(fields[name], formula.value))
+                yield value.has(literal(name)).implies(agrees) if self.may_lack_derived else agrees
 
         extra = schema.get("additionalProperties", True)
         if extra is False:
             yield value.length.eq(sum((ite(value.has(literal(n)), 1, 0) for n in fields), ZERO))
+            yield from (~value.has(literal(n)) for n in self.later_names if n not in fields)
         elif extra is not True:
             yield ~value.some_entry(
                 lambda key, item: ~any_of(map(key.eq, fields)) & ~self._passes(extra, item, stored)
