@@ -2,7 +2,7 @@
 
 `[each for each in event.bookings if not each.seated]` is a selection. Where an expression needs
 only its length or one of its ends, the planner asks for just that, so a long list costs no more
-than a short one. `` answers the queries.
+than a short one. The runtime answers the queries.
 """
 
 from __future__ import annotations
