@@ -1,3 +1,5 @@
+"""Runs each test on an empty database of both kinds."""
+
 import pytest
 
 from tests.commits.harness import Clock, execute

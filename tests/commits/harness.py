@@ -1,3 +1,5 @@
+"""Helpers that the tests of commits share."""
+
 import multiprocessing
 import signal
 from datetime import UTC, datetime, timedelta

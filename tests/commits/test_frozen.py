@@ -1,3 +1,5 @@
+"""Records that `builder.frozen` protects from change and deletion."""
+
 from datetime import date, timedelta
 
 import pytest

@@ -192,7 +192,7 @@ def test_a_tick_waits_for_the_outcome_of_the_last_charge(store, clock, route, de
     assert {failure.code for failure in books.failures()} <= {"declined"}
 
 
-def test_a_record_that_waits_holds_up_no_other_record_and_no_rule_that_stays_indoors(store, clock):
+def test_a_record_that_waits_holds_up_no_other_record_and_no_rule_without_effects(store, clock):
     provider = Provider()
     books = collecting().open(store, clock, effects={Charge: provider})
     books.commit(Invoice())
