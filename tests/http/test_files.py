@@ -1,3 +1,5 @@
+"""Uploading and downloading files through the JSON routes."""
+
 import asyncio
 import hashlib
 import io

@@ -1,3 +1,5 @@
+"""How the routes read a request, and refuse one that is malformed or too large."""
+
 import io
 import json
 from functools import partial

@@ -1,3 +1,5 @@
+"""Mounting the FastAPI router, and the dependencies that it takes."""
+
 import asyncio
 import sys
 

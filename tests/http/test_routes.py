@@ -1,3 +1,5 @@
+"""Each JSON route's replies and refusals."""
+
 import json
 import socket
 import sqlite3

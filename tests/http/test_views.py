@@ -1,4 +1,4 @@
-"""What a view is given, and what becomes of its reply."""
+"""The FastAPI and Django adapters give a view the same request, and send the same reply."""
 
 import ast
 
@@ -76,6 +76,19 @@ def test_a_file_past_the_limit_is_dropped_and_the_rest_is_read(site):
     parts = [("f", ("big", b"x" * 200_000)), ("a", (None, "1")), ("g", ("small", b"hi"))]
     fields, files = ast.literal_eval(site.post("/echo", files=parts).text)
     assert (fields, files) == ([("a", "1")], [("f", "big", 200_000), ("g", "small", b"hi")])
+
+
+def test_a_form_of_too_many_inputs_is_refused(site):
+    too_many = [("f", ("a", b""))] * 2001
+    assert site.post("/echo", files=too_many).status_code == 400
+
+
+@pytest.mark.parametrize("site", ["fastapi"], indirect=True)
+@pytest.mark.parametrize("ending", ["", "\r\n--x\r\nno header\r\n\r\n"])
+def test_half_of_a_form_is_never_taken_for_all_of_it(site, ending):
+    body = f'--x\r\nContent-Disposition: form-data; name="a"\r\n\r\nhalf{ending}'
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert site.post("/echo", content=body, headers=headers).text == "malformed"
 
 
 def test_a_form_that_cannot_be_read_is_malformed(site):

@@ -1,4 +1,4 @@
-"""One blocking face on sync and async stores, so that each contract test is written once."""
+"""Gives sync and async stores one blocking interface, so that each test is written once."""
 
 import asyncio
 import inspect

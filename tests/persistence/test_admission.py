@@ -1,3 +1,5 @@
+"""The settings that `Drafts` refuses, and the checks on a caller before a draft is read."""
+
 from datetime import UTC, datetime, timedelta
 
 import pytest

@@ -1,4 +1,4 @@
-"""The `Call` step: where a handler runs, how it may fail, and how long its heartbeat lasts."""
+"""The `HostCall` step: where a handler runs, how it may fail, and how long its heartbeat lasts."""
 
 import asyncio
 import concurrent.futures

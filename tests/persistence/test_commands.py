@@ -1,3 +1,5 @@
+"""The `trax-sm` commands that operate on a store."""
+
 import json
 import signal
 import subprocess

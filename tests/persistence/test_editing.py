@@ -1,3 +1,5 @@
+"""Changing a draft with `advance`, `save` and `keep_form`."""
+
 import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor

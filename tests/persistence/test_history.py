@@ -1,3 +1,5 @@
+"""The history of a draft's steps."""
+
 import subprocess
 from datetime import UTC, datetime, timedelta
 

@@ -1,3 +1,5 @@
+"""Starting, loading, expiring and discarding a draft."""
+
 from datetime import timedelta
 
 from tests.persistence.flows import Add, build_shop, in_review, paid, shop, shop_v2, time_out

@@ -1,3 +1,5 @@
+"""`run_once`, which records one result for an action that belongs to no draft."""
+
 import asyncio
 from datetime import timedelta
 

@@ -1,3 +1,5 @@
+"""The operator's calls: inspecting, upgrading, purging and erasing drafts."""
+
 import re
 from datetime import UTC, datetime, timedelta
 

@@ -1,4 +1,4 @@
-"""What a caller can learn of the writes that it did not see, and forms that respect them."""
+"""Revisions, which stop a caller from overwriting unfinished typing that it has not seen."""
 
 import pytest
 

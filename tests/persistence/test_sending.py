@@ -1,3 +1,5 @@
+"""`send`, through every way in which an effect can succeed, fail or be repeated."""
+
 import asyncio
 import threading
 import time

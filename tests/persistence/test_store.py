@@ -1,3 +1,5 @@
+"""Opening a store, and applying its SQL migrations."""
+
 import sqlite3
 import subprocess
 import sys

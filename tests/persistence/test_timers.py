@@ -1,3 +1,5 @@
+"""The timers of stored drafts, fired by the worker or by a call."""
+
 from datetime import UTC, datetime, timedelta
 
 import pytest

@@ -7,9 +7,8 @@ from trax_sm.pages.posts import Post
 from trax_sm.pages.visit import PageVisit
 from trax_sm.persistence import Draft
 
-_LOCAL_URL = re.compile(
-    r"/(?![/\\])[!-~]*"
-)  # A browser reads `//` and `/\` as the start of a host.
+# A path on this host. A browser would read `//` or `/\` as the start of another host's name.
+_LOCAL_URL = re.compile(r"/(?![/\\])[!-~]*")
 
 
 def returning_to(visit: PageVisit) -> str | None:

@@ -65,14 +65,14 @@ class _JobRunner:
     recovery: Recovery
 
     def run(self, job: Job) -> Operation[None]:
-        at = DraftAddress(self.settings, job.owner or "", self.release.machine.id, job.subject)
+        address = DraftAddress(self.settings, job.owner or "", self.release.machine.id, job.subject)
         try:
             if job.kind == "effect":
-                yield from self._retry_effect(job, at)
+                yield from self._retry_effect(job, address)
             elif job.kind == "timer":
-                yield from self._fire_timers(job, at)
+                yield from self._fire_timers(job, address)
             elif job.kind == "files":
-                yield from delete_unused_files(job, at)
+                yield from delete_unused_files(job, address)
             elif job.kind == "file":
                 self.recovery.files += yield from delete_bytes(job, self.settings)
             else:
@@ -93,10 +93,10 @@ class _JobRunner:
         is_stuck = isinstance(refusal, NeedsOperator)
         yield from queue.reschedule(job, None if is_stuck else retry_at, refusal.rejected)
 
-    def _retry_effect(self, job: Job, at: DraftAddress) -> Operation[None]:
+    def _retry_effect(self, job: Job, address: DraftAddress) -> Operation[None]:
         """Retry a pending effect. The write that records its outcome also deletes the job."""
         try:
-            draft = yield from resume(at, self.release, job.id)
+            draft = yield from resume(address, self.release, job.id)
         except Refusal as refusal:
             if refusal.rejected.code != "declined":
                 raise
@@ -104,17 +104,17 @@ class _JobRunner:
         else:
             self.recovery.completed += not draft.pending
 
-    def _fire_timers(self, job: Job, at: DraftAddress) -> Operation[None]:
-        row = yield from read_row(at.owner, at.machine, at.id)
-        if (reading := (yield from catch_up(self.settings, self.release, row))) is None:
+    def _fire_timers(self, job: Job, address: DraftAddress) -> Operation[None]:
+        row = yield from read_row(address.owner, address.machine, address.id)
+        if (loaded := (yield from catch_up(self.settings, self.release, row))) is None:
             # Another writer came first, and may not have rescheduled this job.
             yield from queue.reschedule(job, self.settings.now().timestamp())
             return
-        if fired := reading.row.revision - row.revision:
+        if fired := loaded.row.revision - row.revision:
             self.recovery.timers += fired
             return
         # Nothing was due: the clocks differ, or a deploy has moved or removed the timer.
-        change = rewrite(reading, reading.content)._replace(is_activity=False)
+        change = rewrite(loaded, loaded.content)._replace(is_activity=False)
         if row.exists and change.result.row.wake_at != row.wake_at:
             yield from apply(change)
         elif row.wake_at is None:

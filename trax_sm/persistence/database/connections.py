@@ -17,9 +17,8 @@ from psycopg.rows import TupleRow
 
 T = TypeVar("T")
 
-MAX_AGE = (
-    15 * 60.0
-)  # After this a connection is replaced, so that the pool follows a change of DNS.
+# In seconds. An older connection is replaced, so that the pool follows a change of DNS.
+MAX_AGE = 15 * 60.0
 # In seconds. A connection that has been idle for longer is tested before a write.
 TRUSTED_FOR = 1.0
 

@@ -90,9 +90,8 @@ def _connection_settings(url: str, timeout: float) -> dict[str, Any]:
         "tcp_user_timeout": 60_000,
         "fallback_application_name": "trax-sm",
     }
-    if "," in str(
-        given.get("host")
-    ):  # After a failover, the first host to answer may be a standby.
+    # With several hosts, the first to answer after a failover may be a standby.
+    if "," in str(given.get("host")):
         defaults["target_session_attrs"] = "read-write"
     return {**defaults, **given, "client_encoding": "utf8", "autocommit": True}
 

@@ -14,17 +14,17 @@ from trax_sm.persistence.jobs import queue
 from trax_sm.persistence.jobs.queue import Job
 
 
-def delete_unused_files(job: Job, at: DraftAddress) -> Operation[None]:
+def delete_unused_files(job: Job, address: DraftAddress) -> Operation[None]:
     """Delete the rows of the draft's unused files, and queue jobs to delete their bytes.
 
     The deletion is written as a change to the draft. So a step that has just checked one of those
     files loses its compare-and-swap, and checks again.
     """
-    now = at.settings.now()
+    now = address.settings.now()
     # The files are read before the draft. Otherwise a file of a draft that is started between the
     # two reads would look abandoned.
-    files = [FileRow(*each) for each in (yield sql.loose_files(**at.key))]
-    row = yield from read_row(at.owner, at.machine, at.id)
+    files = [FileRow(*each) for each in (yield sql.loose_files(**address.key))]
+    row = yield from read_row(address.owner, address.machine, address.id)
     if row.pending:  # Only the effect's outcome may write a pending draft.
         return (yield from queue.reschedule(job, now.timestamp() + GRACE))
     named = file_ids_of(row)

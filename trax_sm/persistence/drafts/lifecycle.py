@@ -17,24 +17,24 @@ from trax_sm.persistence.drafts.writing import write
 from trax_sm.persistence.results import Draft, History, HistoryEntry
 
 
-def start(at: DraftAddress) -> Operation[Draft]:
+def start(address: DraftAddress) -> Operation[Draft]:
     """Create the draft at the machine's initial state, or return it if it exists already."""
 
-    def decide(reading: LoadedDraft) -> DraftChange | None:
-        if reading.row.exists:
+    def decide(loaded: LoadedDraft) -> DraftChange | None:
+        if loaded.row.exists:
             return None
-        return rewrite(reading, reading.content._replace(token=first_token()))
+        return rewrite(loaded, loaded.content._replace(token=first_token()))
 
-    return (yield from write(at, at.admit(), decide))
+    return (yield from write(address, address.admit(), decide))
 
 
-def load(at: DraftAddress) -> Operation[Draft]:
+def load(address: DraftAddress) -> Operation[Draft]:
     """Return the draft, migrated to the machine's version. Any overdue timer fires first."""
-    return (yield from write(at, at.admit(), lambda reading: None))
+    return (yield from write(address, address.admit(), lambda loaded: None))
 
 
 def discard(
-    at: DraftAddress, *, token: str | None = None, unless_committed: bool = False
+    address: DraftAddress, *, token: str | None = None, unless_committed: bool = False
 ) -> Operation[Draft]:
     """Delete the draft and its history, and return the draft as it was.
 
@@ -43,31 +43,31 @@ def discard(
         unless_committed: Refuse, as `draft-committed`, a draft that is in a committed state or has
             taken an effect.
     """
-    release = at.admit()
+    release = address.admit()
     program = program_of(release.machine)
 
-    def decide(reading: LoadedDraft) -> DraftChange:
-        check_writable(reading, token)
-        if unless_committed and _is_past_commit(program, reading.content.snapshot.state):
+    def decide(loaded: LoadedDraft) -> DraftChange:
+        check_writable(loaded, token)
+        if unless_committed and _is_past_commit(program, loaded.content.snapshot.state):
             raise committed()
-        return delete(reading)
+        return delete(loaded)
 
-    return (yield from write(at, release, decide))
+    return (yield from write(address, release, decide))
 
 
-def history(at: DraftAddress) -> Operation[History]:
+def history(address: DraftAddress) -> Operation[History]:
     """Return the draft's accepted steps, oldest first."""
-    yield from load(at)
-    return (yield from read_history(at.owner, at.machine, at.id))
+    yield from load(address)
+    return (yield from read_history(address.owner, address.machine, address.id))
 
 
 def read_history(owner: str, machine: str, id: str) -> Operation[History]:
     rows = yield sql.read_history(owner=owner, machine=machine, id=id)
     return History(
         HistoryEntry(
-            datetime.fromtimestamp(at, UTC), actor, trigger, input and orjson.loads(input), *rest
+            datetime.fromtimestamp(time, UTC), actor, trigger, input and orjson.loads(input), *rest
         )
-        for at, actor, trigger, input, *rest in rows
+        for time, actor, trigger, input, *rest in rows
     )
 
 

@@ -158,10 +158,10 @@ def _current(
 ) -> Operation[Draft | Rejected | None]:
     """The draft as a load would give it, or why it cannot be read, or None if it has gone."""
     try:
-        if reading := (yield from catch_up(settings, release, row)):
-            return reading.draft
-        at = DraftAddress(settings, row.owner, row.machine, row.id)
-        return (yield from write(at, release, lambda reading: None))
+        if loaded := (yield from catch_up(settings, release, row)):
+            return loaded.draft
+        address = DraftAddress(settings, row.owner, row.machine, row.id)
+        return (yield from write(address, release, lambda loaded: None))
     except Refusal as refusal:
         if refusal.rejected.code == "unavailable":
             raise

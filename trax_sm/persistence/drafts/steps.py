@@ -75,15 +75,15 @@ def take_step(
     return change._replace(step=step, submitted=submitted if program.journeys else None)
 
 
-def fire_timer(reading: LoadedDraft) -> DraftChange | None:
+def fire_timer(loaded: LoadedDraft) -> DraftChange | None:
     """The change that the first overdue timer makes, if there is one.
 
     It is worked out at the timer's own time, so it is the same however late it is made.
     """
-    release, content = reading.release, reading.content
+    release, content = loaded.release, loaded.content
     assert release
-    snapshot, now = content.snapshot, reading.now.timestamp()
-    if not timer_edges(release, snapshot.state) or content.pending or not reading.row.exists:
+    snapshot, now = content.snapshot, loaded.now.timestamp()
+    if not timer_edges(release, snapshot.state) or content.pending or not loaded.row.exists:
         return None
     timers = content.timers.started(release, snapshot.state, now)
     alarm = timers.first_alarm(release, snapshot)
@@ -91,7 +91,7 @@ def fire_timer(reading: LoadedDraft) -> DraftChange | None:
         return None
     edge, then = alarm.edge, datetime.fromtimestamp(alarm.due, UTC)
     moved = take_timed_edge(program_of(release.machine), edge, snapshot, then)
-    change = take_step(reading._replace(now=then), edge, None, moved, None, may_refuse=False)
+    change = take_step(loaded._replace(now=then), edge, None, moved, None, may_refuse=False)
     known = timers.by_trigger[edge.trigger].hooks.get(edge.target, [])
     change = with_hooks(change, may_refuse=False, known=known)
-    return change._replace(after=change.result._replace(now=reading.now), is_activity=False)
+    return change._replace(after=change.result._replace(now=loaded.now), is_activity=False)

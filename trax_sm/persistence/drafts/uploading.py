@@ -63,7 +63,7 @@ class UploadBox(NamedTuple):
 
 
 def upload(
-    at: DraftAddress, trigger: str, field: str, name: str, file: IO[bytes]
+    address: DraftAddress, trigger: str, field: str, name: str, file: IO[bytes]
 ) -> Operation[Uploaded]:
     """Store a file, and return the reference to put in a trigger's input.
 
@@ -76,10 +76,10 @@ def upload(
         name: The file's name. Its extension gives the media type.
         file: The bytes, as a binary file that can seek.
     """
-    release = at.admit()
+    release = address.admit()
     check_named(trigger)
     box = UploadBox.of(release.machine, trigger, field)
-    uploads, draft = uploads_of(at.settings), (yield from load(at))
+    uploads, draft = uploads_of(address.settings), (yield from load(address))
     if draft.pending:
         raise in_progress()
     check_takes_form(program_of(release.machine), draft.snapshot, trigger)
@@ -89,11 +89,11 @@ def upload(
         made = yield from blocking(lambda: examine(name, file, *limits))
     except UnreadableError as error:
         raise box.refusal(error) from None
-    [(taken,)] = yield sql.room_taken(owner=at.owner, least=_LEAST_COUNTED)
+    [(taken,)] = yield sql.room_taken(owner=address.owner, least=_LEAST_COUNTED)
     if taken + made.size > uploads.quota:
         raise box.refusal(UnreadableError("guard.file"))
     yield from _scan(uploads, made, file, box.path)
-    yield from _store(at, lineage_of(draft.token), made, file)
+    yield from _store(address, lineage_of(draft.token), made, file)
     return Uploaded(made)
 
 
@@ -111,16 +111,16 @@ def _scan(uploads: Uploads, made: Upload, file: IO[bytes], path: Path) -> Operat
         _fail("The scanner failed.")
 
 
-def _store(at: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Operation[None]:
+def _store(address: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Operation[None]:
     """Write the file's row and its cleanup job, and then its bytes.
 
     In that order, a crash never leaves bytes that nothing will delete.
     """
-    storage, now = uploads_of(at.settings).storage, at.settings.now().timestamp()
+    storage, now = uploads_of(address.settings).storage, address.settings.now().timestamp()
     columns = made.model_dump(exclude={"id"})
     yield chain(
-        sql.add_file(**at.key, **columns, file=made.id, lineage=lineage, uploaded_at=now),
-        add_jobs([cleanup_job(at.owner, at.machine, at.id, now + GRACE)]),
+        sql.add_file(**address.key, **columns, file=made.id, lineage=lineage, uploaded_at=now),
+        add_jobs([cleanup_job(address.owner, address.machine, address.id, now + GRACE)]),
     )
     file.seek(0)
     yield from in_storage(lambda: storage.save(made.id, file))
@@ -130,35 +130,35 @@ def _store(at: DraftAddress, lineage: str, made: Upload, file: IO[bytes]) -> Ope
         raise Refusal("not-found", "There is no such draft.")
 
 
-def open_file(at: DraftAddress, file: Upload | str) -> Operation[OpenedFile]:
+def open_file(address: DraftAddress, file: Upload | str) -> Operation[OpenedFile]:
     """Open a file that was uploaded to this draft, given its `Upload` or its id.
 
     Any other file is `not-found`. Close the result's `file` when you are done.
     """
-    row = yield from _own_file(at, file)
-    uploads = uploads_of(at.settings)
+    row = yield from _own_file(address, file)
+    uploads = uploads_of(address.settings)
     opened = yield from in_storage(lambda: uploads.open(row.id))
     return OpenedFile(Upload(**row.reference), opened)
 
 
-def keep_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
+def keep_file(address: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
     """Mark a file as kept, so that it outlives the draft. Call it if your records refer to it.
 
     A file whose reference has been given to one of your hooks or effect handlers is kept already.
     """
-    yield from _own_file(at, file)
-    yield sql.mark_files(**at.key, files=as_json_array([_id_of(file)]), is_kept=True)
+    yield from _own_file(address, file)
+    yield sql.mark_files(**address.key, files=as_json_array([_id_of(file)]), is_kept=True)
     # Read again, since a job may have deleted it just before it was marked.
-    return Uploaded(Upload(**(yield from _own_file(at, file)).reference))
+    return Uploaded(Upload(**(yield from _own_file(address, file)).reference))
 
 
-def release_file(at: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
+def release_file(address: DraftAddress, file: Upload | str) -> Operation[Uploaded]:
     """Undo `keep_file`. The file is then deleted once the draft no longer refers to it."""
-    row = yield from _own_file(at, file)
-    due_at = at.settings.now().timestamp() + GRACE
+    row = yield from _own_file(address, file)
+    due_at = address.settings.now().timestamp() + GRACE
     yield chain(
-        sql.mark_files(**at.key, files=as_json_array([row.id]), is_kept=False),
-        add_jobs([cleanup_job(at.owner, at.machine, at.id, due_at)]),
+        sql.mark_files(**address.key, files=as_json_array([row.id]), is_kept=False),
+        add_jobs([cleanup_job(address.owner, address.machine, address.id, due_at)]),
     )
     return Uploaded(Upload(**row.reference))
 
@@ -186,10 +186,10 @@ def _id_of(file: Upload | str) -> str:
     return file.id if isinstance(file, Upload) else file
 
 
-def _own_file(at: DraftAddress, file: Upload | str) -> Operation[FileRow]:
-    at.admit()
+def _own_file(address: DraftAddress, file: Upload | str) -> Operation[FileRow]:
+    address.admit()
     id = _id_of(file)
     is_id = isinstance(id, str) and re.fullmatch(ID_PATTERN, id)
-    if not (is_id and (found := (yield from read_files(at.key, [id])))):
+    if not (is_id and (found := (yield from read_files(address.key, [id])))):
         raise Refusal("not-found", "There is no such file.")
     return found[id]

@@ -34,7 +34,7 @@ _jitter = random.SystemRandom()
 
 
 def write(
-    at: DraftAddress, release: Release, decide: Callable[[LoadedDraft], DraftChange | None]
+    address: DraftAddress, release: Release, decide: Callable[[LoadedDraft], DraftChange | None]
 ) -> Operation[Draft]:
     """Load the draft, apply the change that `decide` returns, and return the resulting draft.
 
@@ -42,18 +42,18 @@ def write(
     """
 
     def try_once() -> Operation[Draft | None]:
-        row = yield from read_row(at.owner, at.machine, at.id, at.settings.ttl)
-        if (reading := (yield from catch_up(at.settings, release, row))) is None:
+        row = yield from read_row(address.owner, address.machine, address.id, address.settings.ttl)
+        if (loaded := (yield from catch_up(address.settings, release, row))) is None:
             return None
-        if (change := decide(reading)) is None:
-            return reading.draft
-        if not reading.row.exists:
-            yield from _check_room(at, release)
+        if (change := decide(loaded)) is None:
+            return loaded.draft
+        if not loaded.row.exists:
+            yield from _check_room(address, release)
         yield from check_step(change)
-        landed = yield from apply(change, joined=at.settings.joined)
+        landed = yield from apply(change, joined=address.settings.joined)
         return change.result.draft if landed else None
 
-    return until_it_lands(try_once, joined=at.settings.joined)
+    return until_it_lands(try_once, joined=address.settings.joined)
 
 
 def until_it_lands(
@@ -80,27 +80,29 @@ def catch_up(
     has_expired = row.expired and not row.pending and row.version <= release.machine.version
     # An expired draft is deleted even if it is unreadable, but any due timer fires first.
     if not has_expired or (row.wake_at is not None and row.wake_at <= now.timestamp()):
-        reading = yield from _fire_timers(settings, open_row(row, release, now))
-        if reading is None or not has_expired:
-            return reading
-        row = reading.row
+        loaded = yield from _fire_timers(settings, open_row(row, release, now))
+        if loaded is None or not has_expired:
+            return loaded
+        row = loaded.row
     if not (yield from apply(delete(as_stored(row, now)))):
         return None
     return open_row(DraftRow(row.owner, row.machine, row.id), release, now)
 
 
-def _fire_timers(settings: DraftSettings, reading: LoadedDraft) -> Operation[LoadedDraft | None]:
+def _fire_timers(settings: DraftSettings, loaded: LoadedDraft) -> Operation[LoadedDraft | None]:
     for _ in range(_MAX_TIMERS_AT_ONCE):
-        if (change := fire_timer(reading)) is None:
-            return reading
+        if (change := fire_timer(loaded)) is None:
+            return loaded
         if not (yield from apply(change, joined=settings.joined)):
             return None
-        reading = change.result
+        loaded = change.result
     raise Refusal("unavailable", "This draft's timers are still catching up. Try again shortly.")
 
 
-def _check_room(at: DraftAddress, release: Release) -> Operation[None]:
-    limit, version = at.settings.max_drafts, release.machine.version
-    [(count,)] = yield sql.count_owned(**at.key, version=version, ttl=at.settings.ttl, limit=limit)
+def _check_room(address: DraftAddress, release: Release) -> Operation[None]:
+    limit, version = address.settings.max_drafts, release.machine.version
+    [(count,)] = yield sql.count_owned(
+        **address.key, version=version, ttl=address.settings.ttl, limit=limit
+    )
     if count >= limit:
         raise Refusal("too-large", f"The limit is {limit} drafts. Discard one to start another.")

@@ -59,7 +59,7 @@ class _Delivery(NamedTuple):
 
 
 def send(
-    at: DraftAddress,
+    address: DraftAddress,
     trigger: str,
     request: object = None,
     *,
@@ -84,75 +84,75 @@ def send(
         by_server: Whether server-only edges may be taken.
     """
     request = as_input(request)
-    release, settings = at.admit(json_size(request)), at.settings
+    release, settings = address.admit(json_size(request)), address.settings
     check_named(trigger)
     check_revision(revision)
-    intent = (at.owner, at.machine, at.id, trigger, token)
+    intent = (address.owner, address.machine, address.id, trigger, token)
     key, format_1_key = uuid_of(*intent), digest_of(*intent)[:40]
 
     def try_once() -> Operation[Draft | None]:
-        row = yield from read_row(at.owner, at.machine, at.id, settings.ttl)
+        row = yield from read_row(address.owner, address.machine, address.id, settings.ttl)
         if row.pending and row.pending in (key, format_1_key):
-            return (yield from resume(at, release, row.pending))
-        if (reading := (yield from catch_up(settings, release, row))) is None:
+            return (yield from resume(address, release, row.pending))
+        if (loaded := (yield from catch_up(settings, release, row))) is None:
             return None
-        is_stale = reading.row.exists and token != reading.content.token
+        is_stale = loaded.row.exists and token != loaded.content.token
         claim = (yield from read_claim(key, older_key=format_1_key)) if is_stale else None
         if claim and not (fresh and claim.status == "declined"):
-            return (yield from _report(at, claim.key))
-        check_writable(reading, token or "")
-        step = _plan(at, release, reading, trigger, request, by_server)
-        check_cleared_forms_unchanged(program_of(release.machine), reading, step.edge, revision)
-        yield from check_references(reading, request)
-        call = call_for(step, release.machine, key, at.owner, at.id)
+            return (yield from _report(address, claim.key))
+        check_writable(loaded, token or "")
+        step = _plan(address, release, loaded, trigger, request, by_server)
+        check_cleared_forms_unchanged(program_of(release.machine), loaded, step.edge, revision)
+        yield from check_references(loaded, request)
+        call = call_for(step, release.machine, key, address.owner, address.id)
         lease = Lease(key, settings.terms)
-        change = _claim(reading, step, lease)
+        change = _claim(loaded, step, lease)
         if not (yield from apply(change)):
             # A claim needs its IR stored, so a release's first claim fails until this is done.
             yield from store_ir(release.machine)
             return None
-        return (yield from _deliver(at, release, lease, _Delivery(change.result, step, call)))
+        return (yield from _deliver(address, release, lease, _Delivery(change.result, step, call)))
 
     return (yield from until_it_lands(try_once))
 
 
-def resume(at: DraftAddress, release: Release, key: str) -> Operation[Draft]:
+def resume(address: DraftAddress, release: Release, key: str) -> Operation[Draft]:
     """Make another attempt at an existing claim if nobody holds its lease, and report on it."""
-    terms = at.settings.terms
+    terms = address.settings.terms
     claim = yield from read_claim(key, terms.retry_for)
     if claim and claim.version > release.machine.version:
         raise Refusal("version-mismatch", "A newer release began this, and must finish it.")
     if claim and (yield from may_retry(claim)):
-        delivery = yield from _prepare_retry(at, release, claim)
+        delivery = yield from _prepare_retry(address, release, claim)
         if delivery and (lease := (yield from take_over(claim, terms))):
-            return (yield from _deliver(at, release, lease, delivery))
-    return (yield from _report(at, key))
+            return (yield from _deliver(address, release, lease, delivery))
+    return (yield from _report(address, key))
 
 
 def _plan(
-    at: DraftAddress,
+    address: DraftAddress,
     release: Release,
-    reading: LoadedDraft,
+    loaded: LoadedDraft,
     trigger: str,
     request: object,
     by_server: bool,
 ) -> ClaimedStep:
-    program, snapshot = program_of(release.machine), reading.content.snapshot
+    program, snapshot = program_of(release.machine), loaded.content.snapshot
     check_open_to(find_route(program, snapshot, trigger).edges, by_server)
-    edge, accepted = plan_effect(program, snapshot, trigger, request, reading.now)
+    edge, accepted = plan_effect(program, snapshot, trigger, request, loaded.now)
     check_open_to([edge], by_server)
     hooks = release.hook_kinds(edge.target)
-    return ClaimedStep(release.machine, edge, snapshot, accepted, reading.now, hooks, at.acting)
+    return ClaimedStep(release.machine, edge, snapshot, accepted, loaded.now, hooks, address.acting)
 
 
-def _claim(reading: LoadedDraft, step: ClaimedStep, lease: Lease) -> DraftChange:
+def _claim(loaded: LoadedDraft, step: ClaimedStep, lease: Lease) -> DraftChange:
     """The change that makes the draft pending and creates its claim.
 
     The token stays the same, so that a second click or a second device joins the same claim.
     """
     assert step.edge.effect
-    change = rewrite(reading, reading.content._replace(pending=lease.key))
-    lapses_at = reading.now.timestamp() + lease.terms.lease
+    change = rewrite(loaded, loaded.content._replace(pending=lease.key))
+    lapses_at = loaded.now.timestamp() + lease.terms.lease
     return change._replace(
         added=(outcomes.effect_job(change.result.row, step.edge.effect, lapses_at),),
         lock=sql.has_ir(schema_hash=step.machine.schema_hash),
@@ -167,15 +167,19 @@ def _claim(reading: LoadedDraft, step: ClaimedStep, lease: Lease) -> DraftChange
     )
 
 
-def _prepare_retry(at: DraftAddress, release: Release, claim: Claim) -> Operation[_Delivery | None]:
+def _prepare_retry(
+    address: DraftAddress, release: Release, claim: Claim
+) -> Operation[_Delivery | None]:
     """Build a retry. Return None if the claim has settled, or needs another release to run it."""
-    row = yield from read_row(at.owner, at.machine, at.id)
+    row = yield from read_row(address.owner, address.machine, address.id)
     if row.pending != claim.key:
         return None
     try:
         step = yield from claimed_step(claim, release.machine)
-        call = call_for(step, release.machine, claim.key, at.owner, at.id)
-        return _Delivery(outcomes.open_pending(row, step, release, at.settings.now()), step, call)
+        call = call_for(step, release.machine, claim.key, address.owner, address.id)
+        return _Delivery(
+            outcomes.open_pending(row, step, release, address.settings.now()), step, call
+        )
     except Refusal as refusal:
         reason = f"It waits for the release that claimed it. {refusal.rejected.message}"
     log.error("The effect %r cannot be retried here. %s", claim.key, reason)
@@ -184,14 +188,14 @@ def _prepare_retry(at: DraftAddress, release: Release, claim: Claim) -> Operatio
 
 
 def _deliver(
-    at: DraftAddress, release: Release, lease: Lease, delivery: _Delivery
+    address: DraftAddress, release: Release, lease: Lease, delivery: _Delivery
 ) -> Operation[Draft]:
     """Make one attempt, and return the draft or raise the refusal that results."""
     step = delivery.step
     assert step.edge.effect
 
     def record(outcome: object) -> Operation[DraftChange | None]:
-        pending = delivery.pending._replace(now=at.settings.now())
+        pending = delivery.pending._replace(now=address.settings.now())
         if isinstance(outcome, Declined):
             change = outcomes.decline(pending.row, str(outcome), pending.now)
         elif isinstance(outcome, Awaiting):
@@ -206,16 +210,16 @@ def _deliver(
         return None
 
     call = replace(delivery.call, attempt=lease.attempt)
-    change = yield from attempt(lease, at.settings.handlers[step.edge.effect], call, record)
+    change = yield from attempt(lease, address.settings.handlers[step.edge.effect], call, record)
     if change and change.result.release is release:
         return change.result.draft
     # The retry job was queued for the end of the lease, which has now been given up.
     if not change and lease.attempt == 1:
-        yield from wake(lease.key, at.settings.now().timestamp())
-    return (yield from _report(at, lease.key))
+        yield from wake(lease.key, address.settings.now().timestamp())
+    return (yield from _report(address, lease.key))
 
 
-def _report(at: DraftAddress, key: str) -> Operation[Draft]:
+def _report(address: DraftAddress, key: str) -> Operation[Draft]:
     """Return the draft, or raise the refusal that the claim's status calls for.
 
     The claim is read first, so that the draft is at least as new as the claim.
@@ -223,7 +227,7 @@ def _report(at: DraftAddress, key: str) -> Operation[Draft]:
     claim = yield from read_claim(key)
     if claim and not claim.is_settled and claim.status != "awaiting":
         raise claim.unsettled()
-    draft = yield from load(at)
+    draft = yield from load(address)
     if claim is None:  # Purged just now.
         raise refusal_with(draft, "conflict", "This draft was changed elsewhere.")
     if claim.status == "declined":

@@ -132,8 +132,8 @@ class Upgrade:
         if is_current and not (has_timers or self.dry_run):
             return None
         try:
-            reading = open_row(row, release, datetime.now(UTC))
-            change = rewrite(reading, reading.content)._replace(is_activity=False)
+            loaded = open_row(row, release, datetime.now(UTC))
+            change = rewrite(loaded, loaded.content)._replace(is_activity=False)
         except Refusal as refusal:
             self.report.total += is_current
             self._fail(

@@ -5,7 +5,7 @@ alter table snapshot_draft
     add form_revisions text not null default '{}', -- JSON: when each form last changed and was cleared
     add last_step text,                       -- JSON: the step that issued the token
     add timers    text,                       -- JSON: when the state's timers started and are due
-    add awaiting  text;                       -- JSON: what an unfinished effect gave for the page
+    add awaiting  text;                       -- JSON: the data of the Awaiting that a handler returned
 
 create index snapshot_draft_state on snapshot_draft (machine, state, owner, id);
 
@@ -26,7 +26,7 @@ create table trax_history (
     machine      text collate "C" not null,
     id           text collate "C" not null,
     revision     bigint not null,
-    taken_at     double precision not null,   -- seconds since 1970, by the host's clock
+    taken_at     double precision not null,   -- seconds since 1970, by the application's clock
     actor        text,
     trigger_name text,
     input        text,                        -- JSON
@@ -39,7 +39,7 @@ create table trax_history (
 
 create index trax_history_actor on trax_history (actor) where actor <> owner;
 
--- Everything that must happen later.
+-- The job queue: work that must happen later, added in the transaction that causes it.
 create table trax_job (
     position bigint generated always as identity primary key,
     id       text collate "C" not null unique,
@@ -50,9 +50,9 @@ create table trax_job (
     payload  text,                            -- JSON
     owner    text,
     actor    text,
-    due_at   double precision,                -- seconds since 1970, by the host's clock; or never
+    due_at   double precision,                -- seconds since 1970, by the application's clock; or never
     attempts bigint not null default 0,
-    fence    text,                            -- names the worker that took it last
+    fence    text,                            -- the fencing token of the worker that took it last
     code     text,                            -- why the last attempt failed
     message  text
 );

@@ -10,7 +10,7 @@ alter table snapshot_draft add form_revisions text not null default '{}';
 alter table snapshot_draft add last_step text;
 -- JSON: when the state's timers started and are due.
 alter table snapshot_draft add timers text;
--- JSON: what an unfinished effect gave for the page.
+-- JSON: the data of the Awaiting that a handler returned.
 alter table snapshot_draft add awaiting text;
 
 create index snapshot_draft_state on snapshot_draft (machine, state, owner, id);
@@ -20,7 +20,7 @@ create table effect_claim_2 (
     key         text not null primary key,    -- the idempotency key
     status      text not null check (status in ('open', 'awaiting', 'stuck', 'done', 'declined')),
     attempt     integer not null,
-    fence       text,                         -- names the runner that may record the outcome
+    fence       text,                         -- the fencing token of the lease's holder
     lease_until real,
     -- The next six are null for run_once.
     owner       text,
@@ -53,7 +53,7 @@ create table trax_history (
     machine      text not null,
     id           text not null,
     revision     integer not null,
-    taken_at     real not null,               -- by the host's clock
+    taken_at     real not null,               -- by the application's clock
     actor        text,
     trigger_name text,
     input        text,                        -- JSON
@@ -66,7 +66,7 @@ create table trax_history (
 
 create index trax_history_actor on trax_history (actor) where actor <> owner;
 
--- Everything that must happen later.
+-- The job queue: work that must happen later, added in the transaction that causes it.
 create table trax_job (
     position integer primary key autoincrement,
     id       text not null unique,
@@ -77,9 +77,9 @@ create table trax_job (
     payload  text,                            -- JSON
     owner    text,
     actor    text,
-    due_at   real,                            -- by the host's clock; null means never
+    due_at   real,                            -- by the application's clock; null means never
     attempts integer not null default 0,
-    fence    text,                            -- names the worker that took it last
+    fence    text,                            -- the fencing token of the worker that took it last
     code     text,                            -- why the last attempt failed
     message  text
 );

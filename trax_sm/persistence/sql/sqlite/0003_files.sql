@@ -10,9 +10,9 @@ create table trax_file (
     size        integer not null,
     type        text not null,
     sha256      text not null,
-    -- Seconds since 1970, by the host's clock.
+    -- Seconds since 1970, by the application's clock.
     uploaded_at real not null,
-    -- Whether a record of the host's may name it.
+    -- Whether the application's own records may refer to it, so that it must outlive its draft.
     is_kept     integer not null default 0
 );
 
