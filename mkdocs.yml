@@ -44,7 +44,7 @@ plugins:
         python:
           options:
             extensions: [docs/_site/wrapped_methods.py]
-            filters: public
+            filters: ["!^_", "!^model_", "^__(a?enter|a?iter|call|len)__$"]
             inherited_members: true
             merge_init_into_class: true
             separate_signature: true
@@ -55,6 +55,7 @@ plugins:
             show_source: false
             show_symbol_type_heading: true
             signature_crossrefs: true
+            summary: { classes: true, functions: true }
 
 nav:
   - Start here: index.md

@@ -9,13 +9,16 @@ from urllib.parse import urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
 from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.conftest import FLAGS
 from tests.promises.surface import exports, members
 from tests.support.postgres import missing
 
-SITE = Path(__file__).parents[2] / "site"
+ROOT = Path(__file__).parents[2]
+SITE = ROOT / "site"
+WRITTEN_PAGES = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("docs/how-to/*.md")])
 ADDRESS = "http://localhost"
 PATIENCE_MS = 60_000
 
@@ -53,6 +56,21 @@ def test_every_public_name_has_a_docstring():
         name for name in public_names() if not api_entries()[name].find("p", recursive=False)
     ]
     assert undescribed == []
+
+
+@pytest.mark.parametrize("page", WRITTEN_PAGES, ids=lambda page: page.name)
+def test_a_page_has_the_same_structure_as_on_github(page):
+    """MkDocs is stricter than GitHub about the blank lines and indents of lists and tables."""
+
+    def structure(html):
+        return {each: len(html.select(each)) for each in ("h2", "li", "li li", "tr", "td", "pre")}
+
+    as_on_github = MarkdownIt().enable("table").render(page.read_text(encoding="utf-8"))
+    folder = SITE if page.name == "index.md" else SITE / page.relative_to(ROOT / "docs")
+    built = (folder.with_suffix("") / "index.html").read_text(encoding="utf-8")
+    assert structure(BeautifulSoup(built, "html.parser").article) == structure(
+        BeautifulSoup(as_on_github, "html.parser")
+    )
 
 
 def test_search_and_diagrams_work_with_no_other_host():
