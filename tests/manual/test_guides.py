@@ -33,12 +33,12 @@ def running(command, **options):
             process.wait(PATIENCE)
 
 
-def client_once_listening(port, **options):
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    wait_for(is_listening)
+
+def client_of(port, **options):
     address = f"http://127.0.0.1:{port}"
     return httpx2.Client(base_url=address, follow_redirects=True, **LOOPBACK, **options)
 
@@ -95,8 +95,9 @@ def test_use_django(tmp_path):
     port = free_port()
     with (
         running([*serve, str(port), "--noreload"], **reader.shell),
-        client_once_listening(port) as client,
+        client_of(port) as client,
     ):
+        wait_for(lambda: is_listening(port))
         tab = Tab(client, "/apply/fund/")
         form = {each["name"]: each.get("value") for each in tab.html.select("input[name]")}
         form |= {"username": "ada", "password": "a-password"}
@@ -112,12 +113,16 @@ def test_deploy(tmp_path, postgres_url):
     reader.save_the_tutorials_journey()
     steps = reader.follow("deploy.md")
     _set_the_url, (serve, work) = next(steps), next(steps)
-    port, log = free_port(), tmp_path / "worker.log"
+    log = tmp_path / "worker.log"
     with (
+        # The server inherits a socket that is already listening, so requests wait while it starts.
+        socket.create_server(("127.0.0.1", 0)) as listener,
         log.open("w") as output,
-        running([*serve, "--port", str(port)], **reader.shell),
+        running(
+            [*serve, "--fd", str(listener.fileno())], pass_fds=[listener.fileno()], **reader.shell
+        ),
         running(work, stdout=output, **reader.shell),
-        client_once_listening(port, headers={"X-Forwarded-User": "ada"}) as client,
+        client_of(listener.getsockname()[1], headers={"X-Forwarded-User": "ada"}) as client,
     ):
         [reference] = apply_as_a_charity(client).press("Submit").texts(".panel strong")
         wait_for(lambda: log.read_text() == f"Application {reference} is from ada.\n")
