@@ -6,7 +6,7 @@ PYTHON_READY := .venv/.ready
 NODE_READY := node_modules/.ready
 RUNTIME := ts-runtime/dist/index.js
 
-.PHONY: demo web export script package docs test lint test-node test-python test-pythons fuzz chaos bench
+.PHONY: demo web export script package docs test lint test-node test-python test-pythons test-lowest fuzz chaos bench
 
 demo: export $(RUNTIME)
 	$(BIN)/trax-sm replay
@@ -58,6 +58,15 @@ test-pythons: $(UV) $(RUNTIME)
 			--python $$version pytest -q tests/authoring tests/machines \
 			tests/engine/test_text.py || exit 1; \
 	done
+
+# Only our own requirements are held at their lowest versions. The test tools are not.
+test-lowest: $(UV) $(RUNTIME) docs
+	$(UV) venv --quiet --clear .venv-lowest
+	$(UV) pip compile --quiet pyproject.toml --extra all --no-deps --resolution lowest-direct \
+		--output-file .venv-lowest/lowest.txt
+	$(UV) pip install --quiet --python .venv-lowest --constraint .venv-lowest/lowest.txt \
+		--editable '.[all]' --group dev --group bench --group docs
+	.venv-lowest/bin/pytest -n auto --dist worksteal
 
 fuzz: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/python -m tests.fuzz

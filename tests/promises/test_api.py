@@ -1,4 +1,4 @@
-"""A released name, argument, flag or route is kept for good. Lines may be added to the pin."""
+"""The public names, arguments, flags and routes are pinned, so that no change goes unseen."""
 
 import inspect
 from pathlib import Path
