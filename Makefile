@@ -71,7 +71,7 @@ test-lowest: $(UV) $(RUNTIME) docs
 fuzz: $(PYTHON_READY) $(RUNTIME)
 	$(BIN)/python -m tests.fuzz
 	$(BIN)/python -m tests.commits.proofs.trials 0 5000
-	$(BIN)/python -m tests.browser.model
+	$(BIN)/python -m tests.browser.client.simulation
 
 chaos: $(PYTHON_READY)
 	$(BIN)/python -m tests.chaos

@@ -22,7 +22,7 @@ from trax_sm.persistence import AsyncDrafts, EffectCall, StoreError, open_async_
 
 DATABASE_URL = os.environ.get("TRAX_DATABASE_URL", "sqlite:///example.db")
 PAGES = os.environ.get("EXAMPLE_PAGES", Path(__file__).parent / "dist")
-LEASE = timedelta(seconds=5)  # Short, so that a restart during a payment is soon made good.
+LEASE = timedelta(seconds=5)  # Short, so that the worker soon finishes an interrupted payment.
 WORKER_PAUSE_SECONDS = 1
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 

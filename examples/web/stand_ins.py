@@ -33,7 +33,7 @@ class Account(Settings):
 
 @contextmanager
 def account_of(name: str) -> Iterator[Account]:
-    """Changes to it are kept on disk, since a real provider outlives our restarts."""
+    """Lends one account, and saves any change. It is on disk, as a provider outlives a restart."""
     with closing(sqlite3.connect(LEDGER)) as ledger, ledger:
         ledger.execute("create table if not exists account (name text primary key, json text)")
         ledger.execute("begin immediate")

@@ -1,3 +1,5 @@
+"""Both of the example's flows, once through in Firefox."""
+
 import shutil
 
 from tests.browser.firefox import running_firefox

@@ -1,3 +1,5 @@
+"""The example's loan application, used in Chromium as an applicant would."""
+
 from datetime import date
 
 from playwright.sync_api import expect
@@ -114,6 +116,21 @@ def test_two_browsers_typing_on_one_page_merge_and_choose(visit, api):
     assert api.get(LOAN).json()["snapshot"]["context"]["address"] == ADDRESS
 
 
+def test_dependants_added_in_two_browsers_can_both_be_kept(visit, api):
+    answer(api, steps=2)
+    laptop, phone = visit("loan"), visit("loan")
+    expect_step(phone, "Your dependants")
+    button(laptop, "Add a dependant").click()
+    fill(laptop, {"Their full name": "First"})
+    expect_status(laptop, "Saved")
+    button(phone, "Add a dependant").click()
+    fill(phone, {"Their full name": "Second"})
+    button(phone, "Keep both").click()
+    expect_status(phone, "Saved")
+    people = api.get(LOAN).json()["forms"]["dependants"]["people"]
+    assert [person["name"] for person in people] == ["First", "Second"]
+
+
 def test_typing_is_stored_when_the_page_is_left_before_it_pauses(visit, api):
     page = visit("loan")
     expect_status(page, "Saved")
@@ -131,7 +148,7 @@ def test_typing_into_an_application_that_was_sent_elsewhere_shows_it_as_sent(vis
     fill(page, {"City": "Late"})
     expect_step(page, "Application sent")
     expect_status(page, "Saved")
-    expect(page.get_by_role("alert")).to_be_hidden()
+    expect(page.get_by_text("Not saved: “1 Main St Late 12345”")).to_be_visible()
 
 
 def test_a_page_answered_after_the_sign_in_has_ended_is_stored_once_it_is_renewed(visit, api):

@@ -1,3 +1,5 @@
+"""The example's order is charged once, whatever happens to the tab or the server."""
+
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect

@@ -1,3 +1,5 @@
+"""The example's pages are accessible, fit a phone, and run under a strict security policy."""
+
 import pytest
 from playwright.sync_api import expect
 

@@ -1,3 +1,5 @@
+"""The example's review page, from a sent application to a repaid loan."""
+
 import json
 import re
 

@@ -134,6 +134,20 @@ def test_submitting_erases_this_drafts_typing_from_the_device(question, site, co
     assert page.evaluate("Object.keys(localStorage)") == [other_draft]
 
 
+def test_typing_that_a_closed_tab_left_for_an_answered_page_is_shown(question, site, draft):
+    page = question("organisation")
+    page.wait_for_load_state("networkidle")
+    page.context.set_offline(True)
+    box(page, "Name").fill("On the train")
+    later = page.context.new_page()
+    page.close()
+    draft.advance("organisation", {"name": "Theirs", "is_charity": False})
+    later.context.set_offline(False)
+    later.goto(f"{site}/apply/A1/pages/organisation")
+    expect(later.locator("#problems li").last).to_have_text("On the train")
+    expect(box(later, "Name")).to_have_value("Theirs")
+
+
 def test_two_people_merge_in_different_fields_and_choose_in_one(question, draft):
     theirs, mine = question("project"), question("project")
     mine.wait_for_load_state("networkidle")

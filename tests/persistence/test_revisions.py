@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.persistence.test_journeys import COSTS, FUND, filled
+from tests.persistence.test_journeys import COSTS, FUND, filled, fund, renamed
 
 TYPED = {"pounds": "5"}
 
@@ -39,6 +39,25 @@ def test_a_late_save_does_not_bring_back_a_form_that_is_gone(form, clear):
     clear(form)
     assert form.keep_form("costs", TYPED, revision=read.revision).code == "conflict"
     assert form.load().forms == {}
+
+
+def test_a_form_read_from_a_discarded_draft_does_not_overwrite_the_new_drafts(form):
+    read = form.load()
+    assert form.advance("charity", {"number": "12"}).ok
+    assert form.keep_form("costs", TYPED, revision=read.revision, token=read.token).ok
+    form.discard()
+    new = filled(form).keep_form("costs", {"pounds": "6"})
+    late = form.keep_form("costs", TYPED, revision=new.revision, token=read.token)
+    assert (late.code, late.current) == ("conflict", new)
+
+
+def test_a_form_from_another_version_is_kept_only_if_no_question_was_renamed(host, form):
+    flow = fund(2)
+    flow.migration(from_version=1)
+    assert host.cart(renamed()).keep_form("charity", TYPED, version=1).code == "schema-mismatch"
+    assert form.keep_form("costs", TYPED, version=2).code == "schema-mismatch"
+    assert form.keep_form("costs", TYPED, version="1").code == "malformed"
+    assert host.cart(flow.build()).keep_form("costs", TYPED, version=1).ok
 
 
 def test_a_draft_says_when_a_step_last_cleared_each_form(form):

@@ -89,6 +89,21 @@ _PATH_PARAMETERS = {
     "trigger": ("The trigger's name.", _TEXT),
     "file": ("The `id` in the file's reference.", _TEXT),
 }
+_WHOLE_NUMBER = {**_INTEGER, "minimum": 0, "maximum": 2**53}
+_FORM_CONDITIONS: dict[str, tuple[str, JsonObject]] = {
+    "revision": (
+        "The `revision` that was read. If this form has changed since, it is a `conflict`.",
+        _WHOLE_NUMBER,
+    ),
+    "token": (
+        "The `token` that was read. If the draft was started again since, it is a `conflict`.",
+        _TEXT,
+    ),
+    "version": (
+        "The client's version of the machine. After a rename or a drop, it is `schema-mismatch`.",
+        _WHOLE_NUMBER,
+    ),
+}
 
 
 def describe_request(route: JsonRoute) -> JsonObject:
@@ -105,11 +120,10 @@ def describe_request(route: JsonRoute) -> JsonObject:
     about = "The `ownerTag` of an earlier reply. Another person's is `owner-mismatch`."
     parameters.append({"name": OWNER_TAG, "in": "query", "description": about, "schema": _TEXT})
     if route.call is keep_form:
-        about = "The `revision` that was read. If this form has changed since, it is a `conflict`."
-        schema = {**_INTEGER, "minimum": 0, "maximum": 2**53}
-        parameters.append(
-            {"name": "revision", "in": "query", "description": about, "schema": schema}
-        )
+        parameters += [
+            {"name": name, "in": "query", "description": about, "schema": schema}
+            for name, (about, schema) in _FORM_CONDITIONS.items()
+        ]
     taken: JsonObject = route.takes.model_json_schema() if route.takes else {"title": "Form"}
     if route.body == JSON:
         body = {"required": True, "content": {JSON: {"schema": taken}}}

@@ -112,10 +112,10 @@ def check_owner_tag(request: Request) -> None:
         raise Refusal("owner-mismatch", "Someone else has signed in. Reload to continue.")
 
 
-def read_revision(request: Request) -> int | None:
-    given = request.query.get("revision")
+def read_whole_number(request: Request, name: str) -> int | None:
+    given = request.query.get(name)
     if given is not None and not re.fullmatch("[0-9]{1,18}", given):
-        raise Refusal("malformed", "Cannot use 'revision': it must be a whole number.")
+        raise Refusal("malformed", f"Cannot use {name!r}: it must be a whole number.")
     return None if given is None else int(given)
 
 

@@ -26,7 +26,7 @@ from trax_sm.http.requests import (
     owner_tag,
     parse,
     read_json,
-    read_revision,
+    read_whole_number,
     wire_of,
 )
 from trax_sm.ir.values import Json
@@ -105,7 +105,13 @@ def save_draft(caller: RouteCaller, saved: Save) -> AwaitedResult:
 def keep_form(caller: RouteCaller, form: Json) -> AwaitedResult:
     """Keep a trigger's half-typed input, or drop it with null."""
     request = caller.request
-    return caller.draft.keep_form(request.params["trigger"], form, revision=read_revision(request))
+    return caller.draft.keep_form(
+        request.params["trigger"],
+        form,
+        revision=read_whole_number(request, "revision"),
+        token=request.query.get("token"),
+        version=read_whole_number(request, "version"),
+    )
 
 
 def upload_file(caller: RouteCaller, place: FileFor) -> AwaitedResult:

@@ -8,6 +8,7 @@ import { writeChanges } from "./boxes.js";
 import { showClashes } from "./clashes.js";
 import { showCounts } from "./counts.js";
 import { notationOf } from "./notation.js";
+import { showSummary } from "./problems.js";
 import type { Question, Site } from "./site.js";
 
 const LONGEST_WAIT_MS = 3000;
@@ -34,6 +35,7 @@ export function keepTyping(
   let held: Value = boxes; // What the inputs held when they were last read or written.
   let shown: Value = kept ?? boxes; // The form that they were last made to agree with.
   let clashes: Flow["clashes"] = [];
+  let hasTyped = false;
   let lastProblem: Flow["problem"];
   let phase: "following" | "outgrown" | "leaving" = "following";
 
@@ -42,6 +44,7 @@ export function keepTyping(
     held = read();
     if (equal(before, held)) return;
     shown = held;
+    hasTyped = true;
     controller.current().keepForm(page, held, before);
   }
 
@@ -69,11 +72,18 @@ export function keepTyping(
     showCounts(site);
   }
 
-  /** Someone's answer to this page has withdrawn typing that they never saw. It is kept again. */
+  /**
+   * Someone's answer has withdrawn typing that they never saw. What is in this page's boxes is kept
+   * again. What a closed tab left is shown for copying, as it may be older than that answer.
+   */
   function rescue({ problem, keepForm }: Flow): void {
     if (problem === lastProblem) return;
     lastProblem = problem;
-    if (problem?.undone.some(({ trigger }) => trigger === page)) keepForm(page, held, boxes);
+    const undone = problem?.undone ?? [];
+    const own = hasTyped ? undone.filter(({ trigger }) => trigger === page).at(-1) : undefined;
+    if (own) keepForm(page, held, boxes);
+    const texts = undone.filter((each) => each !== own).flatMap(({ input }) => textsIn(input));
+    if (texts.length) showSummary(site, [site.say("unsaved.advice"), ...texts]);
   }
 
   function settled(): Promise<void> {
@@ -106,6 +116,11 @@ export function keepTyping(
       phase = "leaving";
     },
   };
+}
+
+function textsIn(form: Value): string[] {
+  if (form && typeof form === "object") return Object.values(form).flatMap(textsIn);
+  return typeof form === "string" && form ? [form] : [];
 }
 
 export function hasFiles(form: HTMLFormElement): boolean {

@@ -1,3 +1,5 @@
+/** An order: a cart, a review and a payment. The machine holds every price and rule. */
+
 import { type Flow, useMachine } from "@trax-sm/runtime/react";
 import { createOrderMachine, type OrderSpec } from "../../../machines/order/order.g";
 import { drafts } from "./api";
@@ -41,7 +43,7 @@ export function Order() {
             <button type="button" disabled={!flow.can("Back")} onClick={() => flow.send("Back")}>
               Back
             </button>
-            {/* It is never disabled, and need not be: a second click joins the first. */}
+            {/* This button need not be disabled, since a second click joins the first payment. */}
             <button type="button" className="primary" onClick={() => flow.send("Pay")}>
               {flow.status === "pending" ? "Paying…" : `Pay ${money(flow.context.total_cents)}`}
             </button>
@@ -65,9 +67,9 @@ export function Order() {
 
 function Product({ flow, sku }: Props & { sku: "book" | "pen" }) {
   const quantity = flow.context.lines.find((line) => line.sku === sku)?.quantity ?? 0;
-  const set = (to: number) =>
-    to ? flow.send("Add", { sku, quantity: to }) : flow.send("Remove", { sku });
-  // The price list is in the machine alone, so ask it what one would cost.
+  const setQuantity = (to: number) =>
+    to > 0 ? flow.send("Add", { sku, quantity: to }) : flow.send("Remove", { sku });
+  // Only the machine has the price list, so this asks it what an order of one would cost.
   const one = order.advance(order.initial(), "Add", { sku, quantity: 1 });
   return (
     <li>
@@ -80,7 +82,7 @@ function Product({ flow, sku }: Props & { sku: "book" | "pen" }) {
           type="button"
           aria-label={`Remove a ${sku}`}
           disabled={!flow.can("Remove", { sku })}
-          onClick={() => set(quantity - 1)}
+          onClick={() => setQuantity(quantity - 1)}
         >
           −
         </button>
@@ -89,7 +91,7 @@ function Product({ flow, sku }: Props & { sku: "book" | "pen" }) {
           type="button"
           aria-label={`Add a ${sku}`}
           disabled={!flow.can("Add", { sku, quantity: quantity + 1 })}
-          onClick={() => set(quantity + 1)}
+          onClick={() => setQuantity(quantity + 1)}
         >
           +
         </button>

@@ -1,4 +1,4 @@
-/** What happens after the form. Each button commits one act, and examples/lending does the rest. */
+/** The reviewer's page. Each button commits one act, and the rules in examples/lending do the rest. */
 
 import { parseForm } from "@trax-sm/runtime";
 import { type FormEvent, useCallback, useEffect, useState } from "react";
@@ -6,7 +6,7 @@ import { api } from "./api";
 import type { Application, Loan } from "./applications";
 import { day, money, reference } from "./format";
 import { Answers } from "./loan/Answers";
-import { application as form } from "./loan/machine";
+import { application as applicationMachine } from "./loan/machine";
 import { hrefOf, type Route } from "./route";
 
 type Page = { applications: Application[]; next: string | null };
@@ -16,7 +16,7 @@ type Post = (path: string, body?: object) => Promise<object | undefined>;
 export function Review({ route: [after] }: { route: Route }) {
   const [page, setPage] = useState<Page>();
   const [problem, setProblem] = useState<Error>();
-  const [ticked, setTicked] = useState("");
+  const [tickReport, setTickReport] = useState("");
   const [isBusy, setBusy] = useState(false);
 
   const load = useCallback(() => {
@@ -37,7 +37,7 @@ export function Review({ route: [after] }: { route: Route }) {
   async function tick() {
     const fired = await post("tick");
     const counts = Object.entries(fired ?? {}).map(([rule, count]) => `${rule} × ${count}`);
-    setTicked(fired ? `The daily tick fired ${counts.join(", ") || "no rule"}.` : "");
+    setTickReport(fired ? `The daily tick fired ${counts.join(", ") || "no rule"}.` : "");
   }
 
   return (
@@ -49,7 +49,7 @@ export function Review({ route: [after] }: { route: Route }) {
         </button>
       </header>
       <p role="status" className="eyebrow">
-        {ticked || "Another person must decide. Switch the sign-in above to be one."}
+        {tickReport || "Another person must decide. Switch the sign-in above to be one."}
       </p>
       {problem && (
         <p role="alert" className="problem">
@@ -71,7 +71,9 @@ export function Review({ route: [after] }: { route: Route }) {
 function Card(props: { application: Application; post: Post; isBusy: boolean }) {
   const { application, post, isBusy } = props;
   const { id, name, applicant, amount_cents, submitted, status, reviewer, loan } = application;
-  const stored = application.answers ? form.rehydrate(application.answers) : undefined;
+  const stored = application.answers
+    ? applicationMachine.rehydrate(application.answers)
+    : undefined;
   const decide = (approve: boolean) => post(`applications/${id}/decision`, { approve });
   return (
     <article className="card application">
@@ -83,7 +85,7 @@ function Card(props: { application: Application; post: Post; isBusy: boolean }) 
           {reference(id)} · Sent by {applicant} on {day(submitted)}.
           {reviewer && ` Decided by ${reviewer}.`}
         </small>
-        {loan && <p>{standing(loan)}</p>}
+        {loan && <p>{describeLoan(loan)}</p>}
       </div>
       {status === "waiting" && (
         <fieldset disabled={isBusy}>
@@ -106,17 +108,18 @@ function Card(props: { application: Application; post: Post; isBusy: boolean }) 
   );
 }
 
-/** Its box is text, since the mouse wheel changes a number box. */
+/** The amount is in a text box, since the mouse wheel changes a number box. */
 function Repayment({ loan, post, isBusy }: { loan: Loan; post: Post; isBusy: boolean }) {
   const [dollars, setDollars] = useState("");
   const [issue, setIssue] = useState("");
   async function record(event: FormEvent) {
     event.preventDefault();
-    // It is read just as the amount of an application is.
-    const read = parseForm(form, "amount", { cents: dollars });
+    // The application's page for an amount knows how to read dollars, so this borrows it.
+    const read = parseForm(applicationMachine, "amount", { cents: dollars });
     setIssue(read.ok ? "" : read.message);
     if (read.ok && (await post(`loans/${loan.id}/repayments`, read.input))) {
-      setDollars((now) => (now === dollars ? "" : now));
+      // The box is emptied, unless another amount has been typed meanwhile.
+      setDollars((typed) => (typed === dollars ? "" : typed));
     }
   }
   return (
@@ -137,7 +140,8 @@ function Repayment({ loan, post, isBusy }: { loan: Loan; post: Post; isBusy: boo
   );
 }
 
-function standing({ owed_cents, due, reminders, letters }: Loan): string {
+function describeLoan({ owed_cents, due, reminders, letters }: Loan): string {
   if (owed_cents <= 0) return `Repaid in full. Discharge letters: ${letters}.`;
-  return `${money(owed_cents)} owed, due ${day(due)}.${reminders ? ` Reminders: ${reminders}.` : ""}`;
+  const owing = `${money(owed_cents)} owed, due ${day(due)}.`;
+  return reminders ? `${owing} Reminders: ${reminders}.` : owing;
 }

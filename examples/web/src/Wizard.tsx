@@ -3,6 +3,7 @@
 import type { Rejected } from "@trax-sm/runtime";
 import type { Status } from "@trax-sm/runtime/client";
 import { type ReactNode, useEffect, useRef } from "react";
+import { inWords } from "./format";
 
 const STATUS: Record<Status, string> = {
   loading: "Loading…",
@@ -14,7 +15,13 @@ const STATUS: Record<Status, string> = {
 };
 
 interface Props {
-  flow: { status: Status; loaded: boolean; storage: string; problem: Rejected | undefined };
+  flow: {
+    status: Status;
+    loaded: boolean;
+    storage: string;
+    forms: object;
+    problem: (Rejected & { undone: { trigger: string; input: unknown }[] }) | undefined;
+  };
   name: string;
   steps: { label: string; isCurrent: boolean; isDone: boolean }[];
   title: string;
@@ -22,7 +29,7 @@ interface Props {
 }
 
 export function Wizard({ flow, name, steps, title, children }: Props) {
-  const { status, loaded, storage, problem } = flow;
+  const { status, loaded, storage, forms, problem } = flow;
   const position = steps.findIndex((step) => step.isCurrent);
   // An issue about a field is shown beside that field.
   const alert = problem && !problem.issues.some(({ path }) => path.length) && (
@@ -30,6 +37,8 @@ export function Wizard({ flow, name, steps, title, children }: Props) {
       {problem.message}
     </p>
   );
+  // Withdrawn typing that has not come back as a form is shown, so that it can be copied.
+  const lost = problem?.undone.filter(({ trigger, input }) => input && !(trigger in forms)) ?? [];
   return (
     <main className="wizard">
       <header>
@@ -55,6 +64,9 @@ export function Wizard({ flow, name, steps, title, children }: Props) {
           )}
           <Title>{title}</Title>
           {alert}
+          {lost.length > 0 && (
+            <p className="clash">Not saved: “{inWords(lost.map(({ input }) => input))}”</p>
+          )}
           {children}
         </section>
       ) : (
@@ -64,7 +76,7 @@ export function Wizard({ flow, name, steps, title, children }: Props) {
   );
 }
 
-/** On a phone, the button that was pressed may be a screen away. */
+/** Scrolls to an alert, since on a phone it may be a screen away from the button that caused it. */
 function reveal(alert: HTMLElement | null) {
   alert?.scrollIntoView({ block: "nearest" });
 }

@@ -1,4 +1,4 @@
-/** What examples/lending/routes.py says of an application. */
+/** The types of the replies that examples/lending/routes.py gives. */
 
 export interface Application {
   id: string;
@@ -13,7 +13,10 @@ export interface Application {
   loan: Loan | null;
 }
 
-export type Loan = { id: string; due: string } & Record<
-  "owed_cents" | "reminders" | "letters",
-  number
->;
+export interface Loan {
+  id: string;
+  due: string;
+  owed_cents: number;
+  reminders: number;
+  letters: number;
+}

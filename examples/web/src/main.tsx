@@ -1,3 +1,5 @@
+/** The app's entry point: the masthead, and the page that the URL names. */
+
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { Loan } from "./loan/Loan";

@@ -9,7 +9,7 @@ function watchHash(listener: () => void) {
 
 export type Route = (string | undefined)[];
 
-/** Only the app's root calls it, so no page is drawn for another page's route. */
+/** The parts of the URL's hash. Only the root calls this, so no page sees another page's route. */
 export function useRoute(): Route {
   const hash = useSyncExternalStore(watchHash, () => location.hash);
   return hash.slice(1).split("/");

@@ -12,7 +12,7 @@ interface Account {
 function useAccount() {
   const [account, setAccount] = useState<Account>();
   const call = (method: string, body?: object) =>
-    // Offline, it stays as it was.
+    // If the request fails, the account that is shown stays as it was.
     api<Account>(method, "stand-in/account", body).then(setAccount, () => {});
   // biome-ignore lint/correctness/useExhaustiveDependencies: it loads once
   useEffect(() => void call("GET"), []);

@@ -30,6 +30,8 @@ from trax_sm.persistence.drafts.preconditions import (
     check_form_unchanged,
     check_open_to,
     check_revision,
+    check_same_draft,
+    check_same_questions,
     check_takes_form,
     check_writable,
     committed,
@@ -128,7 +130,13 @@ def save(at: DraftAddress, wire: str | bytes, *, token: str | None = None) -> Op
 
 
 def keep_form(
-    at: DraftAddress, trigger: str, form: object, *, revision: int | None = None
+    at: DraftAddress,
+    trigger: str,
+    form: object,
+    *,
+    revision: int | None = None,
+    token: str | None = None,
+    version: int | None = None,
 ) -> Operation[Draft]:
     """Store a form's unfinished typing beside the snapshot.
 
@@ -139,15 +147,21 @@ def keep_form(
         form: The typing, as any JSON, or None to drop it.
         revision: The revision of the draft that was read. If this form's typing has changed since,
             the call is a `conflict`.
+        token: The token of the draft that was read. If that draft has since been discarded and
+            started again, the call is a `conflict`.
+        version: The version of the machine that drew the form. If a question has been renamed or
+            dropped since, the call is `schema-mismatch`.
     """
     release = at.admit(json_size(form))
     check_named(trigger)
     check_revision(revision)
+    check_same_questions(program_of(release.machine), version)
 
     def decide(reading: LoadedDraft) -> DraftChange:
         check_writable(reading, None)
         content = reading.content
         check_takes_form(program_of(release.machine), content.snapshot, trigger)
+        check_same_draft(reading, token)
         check_form_unchanged(reading, trigger, revision)
         kept = adopt_or_refuse("form", form, CONTEXT_ROOM)
         answers = content.answers.keeping_form(trigger, kept, reading.row.revision + 1)

@@ -6,6 +6,7 @@ from trax_sm.engine import Snapshot
 from trax_sm.engine.edges import Edge
 from trax_sm.engine.program import Program
 from trax_sm.engine.results import Refusal
+from trax_sm.ir.document import steps_from
 from trax_sm.persistence.drafts.rows import LoadedDraft, not_found
 from trax_sm.persistence.drafts.tokens import revision_seen
 from trax_sm.persistence.results import in_progress, refusal_with
@@ -54,6 +55,23 @@ def check_cleared_forms_unchanged(
 def check_revision(revision: object) -> None:
     if revision is not None and type(revision) is not int:
         raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
+
+
+def check_same_draft(reading: LoadedDraft, token: str | None) -> None:
+    """Refuse the token of an earlier draft with this id, whose revisions this draft repeats."""
+    if token is not None and revision_seen(token, reading.content.token) is None:
+        raise conflict(reading)
+
+
+def check_same_questions(program: Program, version: int | None) -> None:
+    """Refuse a form from a version of the machine whose questions may have other names."""
+    if version is None:
+        return
+    if type(version) is not int:
+        raise Refusal("malformed", "The version must be an integer, as a machine gives it.")
+    later_steps = steps_from(program.document, version)
+    if version > program.version or any(step.get("edits") for step in later_steps):
+        raise Refusal("schema-mismatch", "This flow has been updated. Reload to continue.")
 
 
 def check_open_to(edges: Sequence[Edge], by_server: bool) -> None:

@@ -1,4 +1,4 @@
-/** The server's time, and the timers that a controller asks for by name. */
+/** The server's time as this device knows it, and the timers that a controller starts by name. */
 
 export function createClock() {
   const timers = new Map<string, ReturnType<typeof setTimeout>>();
@@ -6,14 +6,14 @@ export function createClock() {
 
   return {
     now: () => Date.now() + offset,
-    /** Sets the clock by a reply. It is then behind by the time that the reply took to arrive. */
+    /** Sets the clock from a reply. It is then slow by the time that the reply took to arrive. */
     set(serverTime: number): void {
       offset = serverTime - Date.now();
     },
-    /** Replaces any running timer of the same name. */
-    start(name: string, milliseconds: number, ring: () => void): void {
+    /** Starts a timer, in place of any running timer of the same name. */
+    startTimer(name: string, milliseconds: number, onExpiry: () => void): void {
       clearTimeout(timers.get(name));
-      timers.set(name, setTimeout(ring, milliseconds));
+      timers.set(name, setTimeout(onExpiry, milliseconds));
     },
   };
 }

@@ -1,43 +1,30 @@
-/** A state as the app sees it: its fields, and methods that turn calls into events. */
+/** Builds the `Flow` that an app sees: the state's data, and methods that turn calls into events. */
 
-import type { Program } from "../engine/program.js";
 import type { Rejected, Transitioned } from "../engine/results.js";
 import { progressOf } from "../engine/transitions.js";
 import { readJson } from "../ir/loading.js";
 import { check } from "./core/calls.js";
-import { standingOf } from "./core/standing.js";
-import type { Call, Event, State } from "./core/state.js";
+import type { Call, Event } from "./core/events.js";
+import { viewOf } from "./core/selectors.js";
+import type { State } from "./core/state.js";
 import type { Client } from "./http.js";
 import { inputValidator } from "./validator.js";
 import type { Flow } from "./view.js";
 
-interface Workings {
+/** What a flow needs from the controller that runs it. */
+interface FlowHost {
   dispatch(event: Event): void;
   state(): State;
   verdictOf(call: string): Promise<Transitioned | Rejected>;
   client: Client;
   files: Pick<Flow, "upload" | "fileUrl">;
   now(): number;
+  isInHandler(): boolean;
   autosave(): boolean;
 }
 
-const SEEN_FIELDS = [
-  "draft",
-  "link",
-  "loadRefusal",
-  "steps",
-  "decision",
-  "typing",
-  "shown",
-  "problem",
-] as const;
-
-export function looksTheSame(before: State, after: State): boolean {
-  return SEEN_FIELDS.every((field) => before[field] === after[field]);
-}
-
 export function newId(): string {
-  // crypto.randomUUID is only there on a secure page.
+  // Only a secure page has `crypto.randomUUID`.
   const bytes = [...crypto.getRandomValues(new Uint8Array(12))];
   return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
@@ -47,71 +34,68 @@ function copy(form: object | null | undefined) {
   return readJson([form])[0];
 }
 
-/** The machine and the server's clock that are behind a flow. */
-interface FlowSource {
-  program: Program;
-  now(): number;
+// The key is `send`, which all the flows of one controller share, as does any copy made by the app.
+const hosts = new WeakMap<object, FlowHost>();
+
+export function hostOf(flow: Flow): FlowHost {
+  const host = hosts.get(flow.send);
+  if (!host) throw new TypeError("This is not a flow from useMachine or createController.");
+  return host;
 }
 
-// By `send`, which all the flows of one controller share, as does any copy that the app makes.
-const sources = new WeakMap<object, FlowSource>();
-
-export function sourceOf(flow: Flow): FlowSource {
-  const source = sources.get(flow.send);
-  if (!source) throw new TypeError("This is not a flow from useMachine or createController.");
-  return source;
-}
-
-/** Gives a function that makes the flow of the present state. */
-export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
-  const { dispatch, now } = workings;
+/** Returns a function that makes the `Flow` of the present state. */
+export function flowMaker(host: FlowHost): (storage: Flow["storage"]) => Flow {
+  const { dispatch, now, isInHandler } = host;
+  // A call's `this` tells which flow it was made on, and so which snapshot its caller had seen.
   const replacementsAt = new WeakMap<object, number>();
 
   function call(flow: object, eventOf: (call: Call) => Event) {
     const id = newId();
-    const verdict = workings.verdictOf(id);
-    dispatch(eventOf({ id, replacements: replacementsAt.get(flow), now: now() }));
+    const verdict = host.verdictOf(id);
+    const replacements = replacementsAt.get(flow);
+    dispatch(eventOf({ id, replacements, now: now(), isInHandler: isInHandler() }));
     return verdict;
   }
 
-  // These are the same in every flow, so they are safe among an effect's dependencies.
+  // These are the same in every flow, so they are safe among the dependencies of `useEffect`.
   const methods: Pick<
     Flow,
     "send" | "discard" | "keepForm" | "saveNow" | "choose" | "startAnother" | "upload" | "fileUrl"
   > = {
     send(trigger: string, input?: unknown) {
-      const autosave = workings.autosave();
+      const autosave = host.autosave();
       return call(this, (made) => ({ type: "send", ...made, trigger, input, autosave }));
     },
     discard() {
       return call(this, (made) => ({ type: "discard", ...made }));
     },
     keepForm(trigger, form, before) {
-      dispatch({ type: "type", id: newId(), trigger, form: copy(form), before: copy(before) });
+      const typed = { trigger, form: copy(form), before: copy(before) };
+      dispatch({ type: "keep-form", id: newId(), isInHandler: isInHandler(), ...typed });
     },
-    ...workings.files,
-    saveNow: () => dispatch({ type: "hurry" }),
+    ...host.files,
+    saveNow: () => dispatch({ type: "save-now" }),
     choose: (clash, side) => dispatch({ type: "choose", clash, side }),
     async startAnother() {
       const id = newId();
-      const started = workings.state().isLocal ? undefined : await workings.client.start(id);
+      const started = host.state().isLocal ? undefined : await host.client.start(id);
       return started?.ok === false ? started : { ok: true, id };
     },
   };
 
-  sources.set(methods.send, { program: workings.state().program, now });
+  hosts.set(methods.send, host);
 
   return (storage) => {
-    const state = workings.state();
-    const { snapshot, setAside, ...standing } = standingOf(state);
+    const state = host.state();
+    const { snapshot, setAside, ...view } = viewOf(state);
     const issues = Object.create(null);
-    for (const { path, message } of standing.problem?.issues ?? []) {
+    for (const { path, message } of view.problem?.issues ?? []) {
       issues[path.join(".")] ??= message;
     }
     let progress: Flow["progress"] | undefined;
     const flow: Flow = {
       ...snapshot,
-      ...standing,
+      ...view,
       ...methods,
       setAside: setAside as Flow["setAside"],
       storage,
@@ -120,8 +104,8 @@ export function flows(workings: Workings): (storage: Flow["storage"]) => Flow {
         progress ??= progressOf(state.program, snapshot, new Date(now()));
         return progress;
       },
-      // New with each flow, so that a memo which depends on it is worked out again.
-      can: (trigger: string, input?: unknown) => check(workings.state(), trigger, input, now()).ok,
+      // This is new with each flow, so that a memo which depends on it is worked out again.
+      can: (trigger: string, input?: unknown) => check(host.state(), trigger, input, now()).ok,
       validator: (trigger) => inputValidator(state.program, trigger, now),
     };
     replacementsAt.set(flow, state.replacements);

@@ -3,7 +3,7 @@
 import { type LocaleOption, parseFormOf } from "../engine/forms/operations.js";
 import type { Boxes, Sent, Spec, TriggerOf } from "../engine/spec.js";
 import type { Value } from "../ir/values.js";
-import { sourceOf } from "./flow.js";
+import { hostOf } from "./flow.js";
 import { issuesOf, type StandardSchema, standardSchema } from "./validator.js";
 import type { Flow } from "./view.js";
 
@@ -21,7 +21,8 @@ export function formValidator(
   trigger: string,
   options?: LocaleOption,
 ): StandardSchema<Value> {
-  const { program, now } = sourceOf(flow);
+  const { state, now } = hostOf(flow);
+  const { program } = state();
   return standardSchema((typed) => {
     const result = parseFormOf(program, trigger, typed, { ...options, now: new Date(now()) });
     return result.ok ? { value: result.input } : issuesOf(result);

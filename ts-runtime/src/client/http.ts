@@ -1,37 +1,39 @@
-/** The HTTP routes as total functions: whatever goes wrong comes back as a value. */
+/** The router's HTTP routes as methods, and the types of their replies. No method ever throws. */
 
 import type { Machine } from "../engine/machine.js";
 import type { Rejected, Snapshot } from "../engine/results.js";
 import type { InputArguments, LooseSpec, Sent, Spec, TriggerOf } from "../engine/spec.js";
-import { type Call, type ClientOptions, transport } from "./transport.js";
+import { type ClientOptions, createTransport, type Transport } from "./transport.js";
 
 export type { ClientOptions, Sent };
 
 type Unfinished<T> = T extends object ? { [Key in keyof T]?: Unfinished<T[Key]> } : T;
 
-/** Half-typed input, by trigger. It was never validated. */
+/** Unfinished typing, by trigger. It has not been validated. */
 export type Forms<S extends Spec = LooseSpec> = {
   [Trigger in TriggerOf<S>]?: Unfinished<Sent<S, Trigger>>;
 };
 
-/** A stored flow. `pending` says that an effect's outcome is not yet recorded. */
+/** A flow as the server stores it. */
 export interface Draft<S extends Spec = LooseSpec> {
   ok: true;
   snapshot: Snapshot<S>;
+  /** It changes with every step. A write that names an older token is a `conflict`. */
   token: string;
+  /** Whether an effect has begun whose outcome is not yet recorded. */
   pending: boolean;
   forms: Forms<S>;
   /** The answers that have left a journey's path, by page. A later release may have outdated them. */
   setAside: Forms<S>;
   /** What a pending effect's handler gave for the page, or null. */
   awaiting: unknown;
-  /** It grows with every write, also of a form. */
+  /** It grows with every write, including that of a form. */
   revision: number;
   /** The revision at which a step last cleared each form. */
   formsCleared: Record<string, number>;
   /** The step that made the snapshot, and the token before it. A save has no trigger. */
   lastStep: { trigger: string | null; token: string; requestId: string | null } | null;
-  /** Stands for the person who asked. */
+  /** An opaque tag for the person who made the request. */
   ownerTag: string;
 }
 
@@ -66,48 +68,55 @@ export interface Uploaded {
 
 export type Reply<S extends Spec = LooseSpec> = Draft<S> | DraftRejected<S>;
 
-/** An input as a field: forbidden, optional or required. */
-type Field<Name extends string, Input> =
+/** The property that carries an input, which is forbidden, optional or required as the input is. */
+type InputProperty<Name extends string, Input> =
   [] extends InputArguments<Input>
     ? { [_ in Name]?: InputArguments<Input>[0] }
     : { [_ in Name]: Input };
 
-/** One machine's drafts on a server, a method for each route. No method throws or retries. */
+/** One machine's drafts on a server, with a method for each route. None throws or retries. */
 export interface Client<S extends Spec = LooseSpec> {
+  /** Lists the owner's drafts, in order of id. */
   list(page?: {
     limit?: number | undefined;
     after?: string | undefined;
   }): Promise<DraftPage<S> | DraftRejected<S>>;
   /** Creates the draft, or gives the one that is there. */
   start(id: string): Promise<Reply<S>>;
+  /** Gives the draft, migrated to the server's version. */
   load(id: string): Promise<Reply<S>>;
   /** Deletes a draft that has not been committed, and gives it as it was. */
   discard(id: string, condition: { token: string }): Promise<Reply<S>>;
+  /** Takes a step with no effect. A `requestId` that is repeated takes no second step. */
   advance<Trigger extends TriggerOf<S>>(
     id: string,
-    step: { trigger: Trigger; token?: string | undefined; requestId?: string | undefined } & Field<
-      "input",
-      S["triggers"][Trigger]
-    >,
+    step: {
+      trigger: Trigger;
+      token?: string | undefined;
+      requestId?: string | undefined;
+    } & InputProperty<"input", S["triggers"][Trigger]>,
   ): Promise<Reply<S>>;
-  /** Crosses an effect edge. Repeat it with the same token, and not `fresh`, until it is answered. */
+  /** Takes a step with an effect. If the reply is lost, repeat it with the same token and no `fresh`. */
   send<Trigger extends keyof S["effects"] & string>(
     id: string,
-    step: { trigger: Trigger; token: string; fresh?: boolean | undefined } & Field<
+    step: { trigger: Trigger; token: string; fresh?: boolean | undefined } & InputProperty<
       "request",
       S["effects"][Trigger]
     >,
   ): Promise<Reply<S>>;
+  /** Stores a whole snapshot, on a machine that allows autosave. */
   save(id: string, saved: { snapshot: Snapshot<S>; token?: string | undefined }): Promise<Reply<S>>;
   /**
-   * Keeps half-typed input beside the snapshot, or drops it with null. With the `revision` that
-   * was read, it is a `conflict` if this form has changed since.
+   * Keeps unfinished typing beside the snapshot, or drops it with null.
+   *
+   * With the `revision` and `token` that were read, it is a `conflict` if this form has changed
+   * since. With the machine's `version`, it is `schema-mismatch` if questions have been renamed.
    */
   keepForm(
     id: string,
     trigger: TriggerOf<S>,
     form: unknown,
-    condition?: { revision: number },
+    condition?: { revision: number; token?: string | undefined; version?: number | undefined },
   ): Promise<Reply<S>>;
   /** Stores a file for a field of the trigger's input, such as `costs.0.receipt`. */
   upload(
@@ -118,15 +127,15 @@ export interface Client<S extends Spec = LooseSpec> {
   ): Promise<Uploaded | DraftRejected<S>>;
 }
 
-/** A client for the drafts of `machine`. With no answer from the router, the code is `transport-error`. */
+/** Creates a client for a machine's drafts. A request with no reply gives `transport-error`. */
 export function createClient<S extends Spec>(
   machine: Machine<S>,
   options: ClientOptions,
 ): Client<S> {
-  return clientOver(transport(machine, () => options));
+  return clientOver(createTransport(machine, () => options));
 }
 
-export function clientOver<S extends Spec>(call: Call): Client<S> {
+export function clientOver<S extends Spec>(call: Transport): Client<S> {
   return {
     list: (page) => call("GET", [], { query: page }),
     start: (id) => call("PUT", [id]),
@@ -135,7 +144,7 @@ export function clientOver<S extends Spec>(call: Call): Client<S> {
     advance: (id, step) => call("POST", [id, "advance"], { json: step }),
     send: (id, step) => call("POST", [id, "send"], { json: step }),
     save: (id, saved) => call("PUT", [id, "snapshot"], { json: saved }),
-    // A form fits any release, so a tab from before a deploy can still store what was typed.
+    // A tab from before a deploy can still store its typing, unless `version` rules that out.
     keepForm: (id, trigger, form, query) =>
       call("PUT", [id, "forms", trigger], { json: form ?? null, query, isForAnyRelease: true }),
     upload: (id, trigger, field, file) =>

@@ -1,4 +1,4 @@
-/** Drafts over HTTP, and a controller that knows no framework. */
+/** `@trax-sm/runtime/client`: a controller for any framework, and the bare HTTP calls. */
 
 export { createController } from "./controller.js";
 export { formValidator } from "./forms.js";
@@ -13,4 +13,4 @@ export {
   type Uploaded,
 } from "./http.js";
 export { forgetUnsent } from "./outbox.js";
-export type { Clash, Controller, ControllerOptions, Flow, Problem, Status } from "./view.js";
+export type { Clash, Controller, ControllerOptions, Flow, Problem, Side, Status } from "./view.js";

@@ -1,11 +1,11 @@
-/** News between the controllers of one browser, in this tab and in others. It holds no answers. */
+/** Messages between the controllers of one browser, in this tab and others. They hold no answers. */
 
 const CHANNEL = "trax-sm";
 
-/** A draft has changed, or else all unsent work is to be forgotten. */
-export type News = { changed: string; by: string } | { forget: true };
+/** The controller named `by` has changed a draft, or else all unsent work is to be forgotten. */
+export type TabMessage = { changed: string; by: string } | { forget: true };
 
-const listeners = new Set<(news: News) => void>();
+const listeners = new Set<(message: TabMessage) => void>();
 let channel: BroadcastChannel | undefined;
 
 /** Outside a browser there are no tabs, and an open channel would keep the process alive. */
@@ -14,22 +14,22 @@ function openChannel(): BroadcastChannel | undefined {
   return hasTabs ? new BroadcastChannel(CHANNEL) : undefined;
 }
 
-function tellListeners(news: News): void {
-  for (const listener of [...listeners]) listener(news);
+function notifyListeners(message: TabMessage): void {
+  for (const listener of [...listeners]) listener(message);
 }
 
-export function announce(news: News): void {
+export function announce(message: TabMessage): void {
   const sender = channel ?? openChannel();
-  sender?.postMessage(news);
+  sender?.postMessage(message);
   if (sender !== channel) sender?.close();
-  tellListeners(news);
+  notifyListeners(message); // A channel does not deliver to the tab that posted on it.
 }
 
-/** Gives the undo. */
-export function watchTabs(listener: (news: News) => void): () => void {
+/** Returns a function that stops watching. */
+export function watchTabs(listener: (message: TabMessage) => void): () => void {
   listeners.add(listener);
   channel ??= openChannel();
-  if (channel) channel.onmessage = ({ data }) => tellListeners(data);
+  if (channel) channel.onmessage = ({ data }) => notifyListeners(data);
   return () => {
     listeners.delete(listener);
     if (listeners.size) return;

@@ -1,4 +1,4 @@
-/** One HTTP request to the router, and what to make of whatever answers it. */
+/** Makes one HTTP request, and reads the reply, whether the router sent it or something in between. */
 
 import { type Rejected, rejected } from "../engine/results.js";
 import { canonicalJson } from "../engine/wire.js";
@@ -7,7 +7,8 @@ import { OFFLINE } from "./core/refusals.js";
 import { isHidden } from "./page.js";
 
 const TIMEOUT_MS = 30_000;
-const SLOWEST_BYTES_PER_MS = 5; // A file gets that much longer: as on a poor mobile connection.
+// An upload gets as much extra time as it would need on a poor mobile connection.
+const SLOWEST_BYTES_PER_MS = 5;
 // Browsers refuse a keepalive body over 64 KiB, and a character takes up to three bytes.
 const KEEPALIVE_LENGTH = 20_000;
 const WORTH_A_RETRY = [408, 429]; // A timeout and a rate limit.
@@ -36,18 +37,19 @@ interface Content {
   query?: object | undefined;
   json?: unknown;
   file?: File;
+  /** Whether to leave out the schema hash, so that a later release also takes the request. */
   isForAnyRelease?: boolean;
 }
 
-/** Gives the reply's body with `ok`, or a refusal with `current`. It never rejects. */
-export type Call = (method: string, path: string[], content?: Content) => Promise<Value>;
+/** Resolves to the reply's body with `ok`, or to a refusal with `current`. It never rejects. */
+export type Transport = (method: string, path: string[], content?: Content) => Promise<Value>;
 
-/** The options are asked for afresh on each call. `onTime` is given the server's time. */
-export function transport(
+/** The options are read afresh for each request. `onTime` is given the server's time in each reply. */
+export function createTransport(
   machine: { id: string; schemaHash: string | undefined },
   currentOptions: () => ClientOptions,
   onTime?: (milliseconds: number) => void,
-): Call {
+): Transport {
   return async (method, path, { query, json, file, isForAnyRelease } = {}) => {
     const options = currentOptions();
     let url: string;
@@ -62,10 +64,11 @@ export function transport(
     }
 
     const timeout = new AbortController(); // Safari 15 has no AbortSignal.timeout.
-    const patience = TIMEOUT_MS + (file?.size ?? 0) / SLOWEST_BYTES_PER_MS;
-    const timer = setTimeout(() => timeout.abort(), patience);
+    const timeoutMs = TIMEOUT_MS + (file?.size ?? 0) / SLOWEST_BYTES_PER_MS;
+    const timer = setTimeout(() => timeout.abort(), timeoutMs);
     try {
       const given = options.headers;
+      // Headers that are at hand are not awaited, so that a closing page still sends its request.
       const headers = new Headers(
         typeof given === "function" ? await Promise.race([given(), expiry(timeout.signal)]) : given,
       );
@@ -77,15 +80,15 @@ export function transport(
         headers,
         body: file ?? body,
         credentials: options.credentials ?? "same-origin",
-        // Following one would post the input to a sign-in page, or fail as if the network had.
+        // Following a redirect would post the input to a sign-in page, or fail as if the network had.
         redirect: "manual",
         keepalive: !file && isHidden() && (body?.length ?? 0) < KEEPALIVE_LENGTH,
         signal: timeout.signal,
       });
       const time = Number(response.headers.get("trax-time"));
       if (time) onTime?.(time);
-      const reply = routersReply(response, await response.json().catch(() => null));
-      return reply ?? { ...strangersRefusal(response, method), current: null };
+      const reply = replyOfRouter(response, await response.json().catch(() => null));
+      return reply ?? { ...refusalByStatus(response, method), current: null };
     } catch {
       return { ...OFFLINE, current: null };
     } finally {
@@ -94,11 +97,12 @@ export function transport(
   };
 }
 
-/** Ends the wait for something that takes no signal, which would otherwise hold up every request. */
+/** Rejects when the signal aborts. A `headers` function that hangs would hold up every request. */
 function expiry(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => signal.addEventListener("abort", reject));
 }
 
+/** Throws if a segment cannot be part of a URL. */
 export function urlOf(root: string, segments: string[], query: object): string {
   if (segments.some((segment) => UNUSABLE_SEGMENT.test(segment ?? ""))) throw new RangeError();
   const given = Object.entries(query).filter(([, value]) => value !== undefined);
@@ -106,7 +110,8 @@ export function urlOf(root: string, segments: string[], query: object): string {
   return root.replace(/\/?$/, "/") + segments.map(encodeURIComponent).join("/") + search;
 }
 
-function routersReply(response: Response, body: Value): Value {
+/** Gives undefined unless the body is one of the router's: a draft, a list, a file or a problem. */
+function replyOfRouter(response: Response, body: Value): Value {
   if (response.ok && (body?.token ?? body?.drafts)) return { ...body, ok: true };
   if (response.ok && body?.sha256) return { ok: true, upload: body };
   if (!(body?.code && body.issues)) return undefined;
@@ -115,7 +120,7 @@ function routersReply(response: Response, body: Value): Value {
 }
 
 /** What a reply from a proxy, a wrong URL or the app's own checks means, by its status alone. */
-function strangersRefusal({ status, type, redirected }: Response, method: string): Rejected {
+function refusalByStatus({ status, type, redirected }: Response, method: string): Rejected {
   const isRedirect = type === "opaqueredirect" || redirected || (status >= 300 && status < 400);
   if (isRedirect || status === 401) return SIGNED_OUT;
   // A CSRF check refuses a write with 403, and never a GET.

@@ -1,4 +1,4 @@
-/** What a controller shows, and what can be asked of it. */
+/** The public types of a running flow: what it shows, what it can be asked, and its options. */
 
 import type { Progress } from "../engine/progress.js";
 import type { Rejected, Snapshot, Transitioned } from "../engine/results.js";
@@ -7,16 +7,17 @@ import type { Json } from "../ir/values.js";
 import type { ClientOptions, Forms, Sent, Upload, Uploaded } from "./http.js";
 import type { StandardSchema } from "./validator.js";
 
-/** How what is shown stands to what the server holds. */
+/** Whether the server holds what is shown, and if not, why. */
 export type Status = "loading" | "saving" | "saved" | "pending" | "offline" | "unsaved";
 
 /** The last refusal, with the trigger that met it, if any did. */
 export interface Problem<S extends Spec = LooseSpec> extends Rejected {
   trigger?: TriggerOf<S> | undefined;
-  /** What had been shown as taken or typed, and was withdrawn. */
+  /** The steps and typing that had been shown, and have been withdrawn. */
   undone: Undone<S>[];
 }
 
+/** A step with its input, or a form with what was typed in it. */
 export interface Undone<S extends Spec = LooseSpec> {
   trigger: TriggerOf<S>;
   input: unknown;
@@ -30,8 +31,12 @@ export interface Clash<S extends Spec = LooseSpec> {
   theirs: Json | undefined;
 }
 
+/** Which value of a clash to keep. `both` joins two lists, and does nothing for any other field. */
+export type Side = "mine" | "theirs" | "both";
+
 /** A flow at one moment. It is a snapshot too, so checking `state` narrows `context`. */
 export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
+  /** Whether the server holds what is shown. */
   status: Status;
   /** Whether this is the draft. If not, it is the `snapshot` option, or the initial snapshot. */
   loaded: boolean;
@@ -41,8 +46,9 @@ export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
   problem: Problem<S> | undefined;
   /** The problem's first message for each field, by dotted path: `issues["address.postcode"]`. */
   issues: Record<string, string | undefined>;
+  /** Unfinished typing, by trigger, from this tab and from elsewhere. */
   forms: Forms<S>;
-  /** Until one is chosen, the server keeps their value and this device keeps its own. */
+  /** The fields that were changed in two places. Both values are kept until `choose` is called. */
   clashes: Clash<S>[];
   /** Where a journey stands, with the waiting steps taken. */
   progress: Progress<S>;
@@ -61,19 +67,19 @@ export type Flow<S extends Spec = LooseSpec> = Snapshot<S> & {
     ...input: InputArguments<Sent<S, Trigger>>
   ): boolean;
   /**
-   * Keeps half-typed input in `forms`, and on the server once the typing pauses. Null drops it.
+   * Keeps unfinished typing in `forms`, and on the server once the typing pauses. Null drops it.
    * `before` is what the boxes held before this edit, which tells what was changed here.
    */
   keepForm(trigger: TriggerOf<S>, form: object | null, before?: object): void;
   /** Sends what is waiting, with no pause for more typing. */
   saveNow(): void;
-  /** Settles a clash. */
-  choose(clash: Clash<S>, side: "mine" | "theirs"): void;
+  /** Settles a clash, with this tab's value, the other one, or for a list the rows of both. */
+  choose(clash: Clash<S>, side: Side): void;
   /** Deletes a draft that has not been committed, and starts a new one under the same id. */
   discard(): Promise<Transitioned<S> | Rejected>;
   /** Leaves this draft as it is, and creates one under a new id, for the app to move to. */
   startAnother(): Promise<{ ok: true; id: string } | Rejected>;
-  /** Stores a file now or not at all. Give its `upload` to `send` or `keepForm`, as that field. */
+  /** Stores a file, with no retry. Give the resulting `upload` to `send` or `keepForm` as that field. */
   upload(trigger: TriggerOf<S>, field: string, file: File): Promise<Uploaded | Rejected>;
   /** Where the owner can download a file of this draft. */
   fileUrl(upload: Pick<Upload, "id">): string;
@@ -101,8 +107,8 @@ export type ControllerOptions<S extends Spec = LooseSpec> = {
 
 /** One running flow, as a store that any framework can watch. */
 export interface Controller<S extends Spec = LooseSpec> {
-  /** The same object until something changes. */
+  /** The flow as it is now. It is the same object until something changes. */
   current(): Flow<S>;
-  /** The first listener starts the draft, and the watch on the page. Gives the undo. */
+  /** Calls `listener` after each change, and returns a function that stops. The first loads the draft. */
   subscribe(listener: () => void): () => void;
 }

@@ -110,7 +110,7 @@ function reachableStates(document: Document, edges: EdgeIr[]): Set<string> {
 }
 
 /** The declared migration steps that a snapshot of this version goes through, in order. */
-function stepsFrom(document: Document, version: number): MigrationIr[] {
+export function stepsFrom(document: Document, version: number): MigrationIr[] {
   return document.migrations.filter((step) => step.from >= version).sort((a, b) => a.from - b.from);
 }
 

@@ -1,4 +1,4 @@
-/** The React hook: a thin layer on the controller. */
+/** `@trax-sm/runtime/react`: the hook, which is a thin layer on the controller. */
 
 import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { controllerOver } from "../client/controller.js";
@@ -11,20 +11,22 @@ export type { Flow };
 
 /**
  * Runs a flow, and renders again whenever it changes. With `url` and `id` it is a stored draft.
- * Another `machine`, `url` or `id` starts afresh. `headers`, `fetch` and `autosave` may change with
- * any render.
+ *
+ * Another `machine`, `url`, `id` or `ownerTag` starts a new flow. `headers`, `fetch`, `credentials`
+ * and `autosave` may change with any render.
  */
 export function useMachine<S extends Spec>(
   machine: Machine<S>,
   options?: ControllerOptions<NoInfer<S>>,
 ): Flow<S>;
 export function useMachine(machine: Machine, options: ControllerOptions = {}): Flow {
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the others follow through `latest`
+  const ownerTag = options.url === undefined ? undefined : options.ownerTag;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the other options are read through `latest`
   const { latest, controller } = useMemo(() => {
-    // Each controller has its own, so one that is still sending never gets its successor's options.
+    // Each controller has its own `latest`, so one that is still sending keeps its own options.
     const latest = { options };
     return { latest, controller: controllerOver(machine, () => latest.options) };
-  }, [machine, options.url, options.id]);
+  }, [machine, options.url, options.id, ownerTag]);
   useEffect(() => {
     latest.options = options;
   });

@@ -1,4 +1,4 @@
-// A plain app on the documented API, with no care of its own, for tests/browser/test_promises.py.
+// A plain app on the documented API, with no care of its own, for the tests in tests/browser/client.
 
 import { standardSchemaResolver } from "@hookform/resolvers/standard-schema";
 import { useState } from "react";
@@ -20,6 +20,15 @@ function Order({ flow }: { flow: Flow }) {
   const { lines, total_cents }: Value = flow.context;
   const quantity = (lines[0]?.quantity ?? 0) + 1;
   const isInReview = flow.state === "Review";
+  const { send } = flow;
+  async function payByCard() {
+    await new Promise((giveCard) => Object.assign(window, { giveCard }));
+    send("Pay");
+  }
+  async function payWithSavedCard() {
+    await Promise.resolve();
+    send("Pay");
+  }
   return (
     <>
       <button type="button" onClick={() => flow.send(isInReview ? "Pay" : "Next")}>
@@ -30,6 +39,12 @@ function Order({ flow }: { flow: Flow }) {
       </button>
       <button type="button" onClick={() => flow.send("Back")}>
         Back
+      </button>
+      <button type="button" onClick={payByCard}>
+        Pay by card
+      </button>
+      <button type="button" onClick={payWithSavedCard}>
+        Pay with the saved card
       </button>
       <p id="total">{total_cents / 100}</p>
     </>

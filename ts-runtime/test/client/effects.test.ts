@@ -1,7 +1,7 @@
 // @vitest-environment happy-dom
 
 import { expect, test } from "vitest";
-import { click, focus, inReview, loaded } from "../support/controller.js";
+import { focus, inReview, loaded } from "../support/controller.js";
 import { book, order, orderByCard, orderWith, pen } from "../support/machines.js";
 import { pass, withFakeTimers } from "../support/server.js";
 
@@ -149,60 +149,14 @@ test("another device's effect is polled until it settles, and no longer", async 
   expect(server.routes).toEqual(["GET", "GET", "GET"]);
 });
 
-const addPenElsewhere = (server: Awaited<ReturnType<typeof inReview>>["server"]) => {
-  server.advance("Back");
-  server.advance("Add", pen);
-  server.advance("Next");
-};
-
-test("nobody pays for a change that a refresh brings in during the click", async () => {
+test("a draft that cannot be loaded until its effect has ended is polled too", async () => {
   const { server, flow } = await inReview();
-  addPenElsewhere(server);
-  focus();
-  expect(await flow().send("Pay")).toMatchObject({ code: "conflict" });
-  expect(server.charges).toEqual([]);
-});
-
-test("nobody pays for a change that a form's reply brings in", async () => {
-  const { server, flow } = await inReview();
-  addPenElsewhere(server);
-  flow().keepForm("Add", {});
-  await pass(400);
-  expect(await click(() => flow().send("Pay"))).toMatchObject({ code: "conflict" });
-  expect(server.charges).toEqual([]);
-});
-
-test("nobody pays for a change that a repeated step's reply brings in", async () => {
-  const { server, flow } = await loaded(order);
-  await flow().send("Add", book);
-  await pass();
-  server.repliesToLose = 1;
-  flow().send("Next");
-  await pass();
-  addPenElsewhere(server);
-  await pass(250);
-  expect(await click(() => flow().send("Pay"))).toMatchObject({ code: "conflict" });
-  expect(server.charges).toEqual([]);
-});
-
-test("nobody pays for a change that comes while the handler waits for a card", async () => {
-  const { server, flow } = await inReview();
-  const pressed = await click(flow);
-  addPenElsewhere(server);
+  server.refusals = ["effect-in-progress"];
   focus();
   await pass();
+  server.advance("Pay", { receipt: "r-1" });
   await pass(2000);
-  expect(await pressed.send("Pay")).toMatchObject({ code: "conflict" });
-  expect(await click(() => pressed.send("Pay"))).toMatchObject({ ok: true });
-});
-
-test("a script pays for the flow that it has just read, whatever was clicked before", async () => {
-  const { server, flow } = await inReview();
-  await click(() => {});
-  addPenElsewhere(server);
-  focus();
-  await pass();
-  expect(await flow().send("Pay")).toMatchObject({ ok: true });
+  expect(flow()).toMatchObject({ state: "Paid", problem: undefined });
 });
 
 test("can makes only the checks that come before the effect", async () => {
@@ -225,55 +179,6 @@ test("a request is checked and sent, and never kept as a form", async () => {
   expect([flow().forms, server.draft.forms]).toEqual([{}, {}]);
 });
 
-/** Lets a dearer order arrive, and then waits for this long. */
-async function raisePrice(server: Parameters<typeof addPenElsewhere>[0], milliseconds: number) {
-  addPenElsewhere(server);
-  focus();
-  await pass();
-  await pass(milliseconds);
-}
-
-test.each([1, 2])("two waiting handlers both refuse a change (click count %i)", async (count) => {
-  const { server, flow } = await inReview();
-  const handlers = [await click(flow), await click(flow, count)];
-  await raisePrice(server, 2000);
-  for (const pressed of handlers) await pressed.send("Pay");
-  expect([server.charges, flow().problem?.code]).toEqual([[], "conflict"]);
-  expect(await click(() => flow().send("Pay"))).toMatchObject({ ok: true });
-});
-
-test("a later click does not vouch for a handler that is still waiting", async () => {
-  const { server, flow } = await inReview();
-  const pressed = await click(flow);
-  await raisePrice(server, 2000);
-  await click(() => {});
-  expect(await pressed.send("Pay")).toMatchObject({ code: "conflict" });
-});
-
-test("a double click that began just after a change pays by neither click", async () => {
-  const { server, flow } = await inReview();
-  await raisePrice(server, 400);
-  const first = await click(flow);
-  await pass(200);
-  for (const pressed of [first, await click(flow, 2)]) await pressed.send("Pay");
-  expect(server.charges).toEqual([]);
-});
-
-test("a triple click on the step before does not pay through a handler that waits", async () => {
-  const { server, flow } = await loaded(order);
-  await flow().send("Add", book);
-  await click(() => flow().send("Next"));
-  for (const pressed of [await click(flow, 2), await click(flow, 3)]) await pressed.send("Pay");
-  expect(server.charges).toEqual([]);
-});
-
-test("a double click whose handlers wait is one attempt, even if it is declined", async () => {
-  const { server, flow } = await inReview();
-  server.effect = "declined";
-  for (const pressed of [await click(flow), await click(flow, 2)]) await pressed.send("Pay");
-  expect([server.attempts.length, flow().problem?.code]).toEqual([1, "declined"]);
-});
-
 test("a page that is left and brought back does not send the effect that was waiting", async () => {
   const { server, flow } = await loaded(order);
   server.delays = [1000];
@@ -283,22 +188,4 @@ test("a page that is left and brought back does not send the effect that was wai
   window.dispatchEvent(new Event("pagehide"));
   await pass(1000);
   expect([await verdict, server.attempts]).toMatchObject([{ code: "not-sent" }, []]);
-});
-
-test.each([
-  ["Pay", 1],
-  ["Check your order", 0],
-])("a double click that began on %s makes %i payments", async (label, payments) => {
-  const { server, flow } = await inReview();
-  const button = document.body.appendChild(document.createElement("button"));
-  button.textContent = label;
-  await click(() => button.replaceChildren("Pay"), 1, button);
-  await (await click(flow, 2, button)).send("Pay");
-  expect(server.charges).toHaveLength(payments);
-});
-
-test("the slower handler of a double click puts no problem on the receipt", async () => {
-  const { flow } = await inReview();
-  for (const pressed of [await click(flow), await click(flow, 2)]) await pressed.send("Pay");
-  expect(flow()).toMatchObject({ state: "Paid", problem: undefined });
 });

@@ -172,6 +172,36 @@ describe("typing from elsewhere that has been heard of", () => {
   });
 });
 
+describe("a list that is changed in two places", () => {
+  async function clashing(shape: (rows: string[]) => object) {
+    const setting = await loaded(order);
+    setting.flow().keepForm("Add", { rows: shape(["first", "second"]) });
+    await pass(400);
+    setting.server.keepForm("Add", { rows: shape(["first", "second", "theirs"]) });
+    setting.flow().keepForm("Add", { rows: shape(["second", "mine"]) });
+    await pass(400);
+    return setting;
+  }
+
+  test.each([
+    ["an array", (rows: string[]) => rows],
+    ["rows by number", (rows: string[]) => ({ ...rows })],
+  ])("is a clash that keeps both whole, as %s", async (_, shape) => {
+    const { server, flow } = await clashing(shape);
+    const [mine, theirs] = [shape(["second", "mine"]), shape(["first", "second", "theirs"])];
+    expect(flow().clashes).toEqual([{ trigger: "Add", path: ["rows"], mine, theirs }]);
+    expect(server.draft.forms.Add.rows).toEqual(theirs);
+  });
+
+  test("can be settled with the rows of both", async () => {
+    const { server, flow } = await clashing((rows) => rows);
+    for (const clash of flow().clashes) flow().choose(clash, "both");
+    await pass();
+    expect(server.draft.forms.Add.rows).toEqual(["first", "second", "theirs", "mine"]);
+    expect(flow().status).toBe("saved");
+  });
+});
+
 test("typing for a page that is answered elsewhere is dropped, and that is reported", async () => {
   const { server, flow } = await loaded(permit);
   flow().keepForm("organiser", { name: "Mine" });
@@ -202,13 +232,13 @@ test("a commit clears the typing, and no late form follows it", async () => {
   expect(server.routes).toEqual(["POST send"]);
 });
 
-test("a commit on another device clears the typing too, and is shown", async () => {
+test("a commit on another device is shown, and so is the typing that came too late", async () => {
   const { server, flow } = await inReview();
   server.advance("Pay", { receipt: "r-1" });
   flow().keepForm("Add", pen);
   await pass(400);
-  expect(flow()).toMatchObject({ state: "Paid", status: "saved", problem: undefined });
-  expect(flow().forms).toEqual({});
+  expect(flow()).toMatchObject({ state: "Paid", status: "saved" });
+  expect([flow().forms, flow().problem?.undone]).toEqual([{}, [{ trigger: "Add", input: pen }]]);
 });
 
 test("a reset clears the forms at once, and a refused one brings them back", async () => {

@@ -31,11 +31,30 @@ export async function inReview(machine: object = order, autosave = false) {
 
 export const focus = () => window.dispatchEvent(new Event("focus"));
 
-/** A click of the mouse, whose handler is `handle`. With a count of 2 it is a double click's second. */
-export async function click<T>(handle: () => T, count = 1, on: EventTarget = window): Promise<T> {
-  window.dispatchEvent(new PointerEvent("pointerdown", { pointerType: "mouse" }));
+/** The page's button with this label. It is created when it is first asked for. */
+export function button(label: string): HTMLElement {
+  const found = document.getElementById(label);
+  const created = Object.assign(document.createElement("button"), {
+    id: label,
+    textContent: label,
+  });
+  return found ?? document.body.appendChild(created);
+}
+
+/** Clicks with the mouse, and runs `handle` as the handler. A count of 2 is a double click's second. */
+export function click<T>(handle: () => T, count = 1, on = button("Main")): Promise<T> {
+  on.dispatchEvent(new PointerEvent("pointerdown", { pointerType: "mouse", bubbles: true }));
+  return finishClick(handle, count, on);
+}
+
+/** The click that ends a press which has already begun. */
+export async function finishClick<T>(handle: () => T, count = 1, on = button("Main")): Promise<T> {
+  let result: T | undefined;
+  const listener = () => {
+    result = handle();
+  };
+  on.addEventListener("click", listener, { once: true });
   on.dispatchEvent(new MouseEvent("click", { detail: count, bubbles: true }));
-  const result = handle();
   await pass();
-  return result;
+  return result as T;
 }

@@ -1,6 +1,8 @@
-// The router's rules, in memory, for one draft of each owner.
-// tests/browser/test_model.py replays what it answers against the real router.
+// A stand-in for the HTTP router, which keeps one owner's draft in memory.
+// tests/browser/client/test_simulation.py checks that the real router answers as this one does.
 
+import { renameBox } from "../../src/client/core/renames.js";
+import { stepsFrom } from "../../src/engine/migrations.js";
 import { equal } from "../../src/engine/operators.js";
 import { programOf } from "../../src/engine/program.js";
 import { internalError } from "../../src/engine/results.js";
@@ -37,9 +39,9 @@ export class Router {
   readonly attempts: Value[] = [];
   readonly charges: Value[] = [];
 
-  readonly #machine: Machine;
+  #machine: Machine;
   readonly #ownerTag: string;
-  /** By token, the revision that issued it. A reset empties it. */
+  /** The revision that issued each token. A reset or a new draft empties it. */
   #issued = new Map<string, number>();
   #pagesChanged: Record<string, number> = {};
   #formsChanged: Record<string, number> = {};
@@ -57,20 +59,18 @@ export class Router {
   serve({ method, path: [route, trigger], query, body, schemaHash }: Asked): Answer {
     if ((schemaHash ?? this.schemaHash) !== this.schemaHash) return { code: "schema-mismatch" };
     if ((query.ownerTag ?? this.#ownerTag) !== this.#ownerTag) return { code: "owner-mismatch" };
+    if (this.#editsSince(query.version).length) return { code: "schema-mismatch" };
     if (method === "PUT" && !route && !this.draft) this.store(this.#machine.initial());
     if (!this.draft) return { code: "not-found" };
     if (!route && method !== "DELETE") return this.#answer();
     if (route === "send") return this.#send(body);
     if (route === "advance" && this.#requests.includes(body.requestId)) return this.#answer();
     if (this.draft.pending) return { code: "effect-in-progress" };
-    if (route === "forms") return this.#keepForm(trigger as string, body, query.revision);
+    if (route === "forms") return this.#keepForm(trigger as string, body, query);
     if (route === "advance") return this.#advance(body);
     if ((body ?? query).token !== this.draft.token) return this.#answer("conflict");
     if (this.#isCommitted()) return { code: "draft-committed" };
-    if (route === "snapshot") {
-      this.store(body.snapshot);
-      return this.#answer();
-    }
+    if (route === "snapshot") return this.#save(body.snapshot);
     const discarded = this.#answer();
     this.draft = undefined;
     return discarded;
@@ -90,20 +90,56 @@ export class Router {
     const isFinal = edge.reset || program.document.committed.includes(edge.to);
     const cleared = isFinal ? [...program.inputs.keys()] : edge.page ? [edge.page] : [];
     if (edge.reset) this.#issued.clear();
-    this.store(moved.snapshot);
+    this.#storeStep(moved.snapshot, cleared, { trigger, requestId });
+    this.draft.setAside = isFinal ? {} : { ...this.draft.setAside, ...moved.setAside };
+  }
+
+  /** Replaces the machine with its next release, and migrates the draft, which is not pending. */
+  deploy(next: Machine) {
+    const { version } = this.#machine;
+    this.#machine = next;
+    this.schemaHash = next.schemaHash;
+    if (!this.draft) return;
+
+    const { snapshot }: Value = next.rehydrate(JSON.stringify(this.draft.snapshot));
+    const forms = structuredClone(this.draft.forms);
+    for (const edit of this.#editsSince(version)) renameBox(forms, edit);
+    const isSame = equal(snapshot.context, this.draft.snapshot.context);
+    const token = isSame ? this.draft.token : `${this.draft.token}.migrated`;
+    this.#issued.set(token, this.#issued.get(this.draft.token) as number);
+    this.draft = { ...this.draft, snapshot, forms, token };
+  }
+
+  #editsSince(version = this.#machine.version) {
+    const { document } = programOf(this.#machine);
+    return stepsFrom(document, Number(version)).flatMap(({ edits = [] }) => edits);
+  }
+
+  #save(snapshot: Value): Answer {
+    const { context } = this.draft.snapshot;
+    const answered = [...programOf(this.#machine).inputs.keys()].filter(
+      (page) => snapshot.context[page] && !equal(snapshot.context[page], context[page]),
+    );
+    this.#storeStep(snapshot, answered, { trigger: null, requestId: null });
+    return this.#answer();
+  }
+
+  #storeStep(snapshot: Value, cleared: string[], step: object) {
+    const before = this.draft;
+    this.store(snapshot);
 
     const { revision, forms, setAside, formsCleared } = this.draft;
     const without = (byName: object) =>
       Object.fromEntries(Object.entries(byName).filter(([name]) => !cleared.includes(name)));
     const clearedNow = Object.fromEntries(cleared.map((name) => [name, revision]));
     this.draft.forms = without(forms);
-    this.draft.setAside = isFinal ? {} : { ...without(setAside), ...moved.setAside };
+    this.draft.setAside = without(setAside);
     this.draft.formsCleared = { ...formsCleared, ...clearedNow };
-    this.draft.lastStep = { trigger, token: before.token, requestId };
+    this.draft.lastStep = { ...step, token: before.token };
     Object.assign(this.#formsChanged, clearedNow);
-    for (const name of program.inputs.keys()) {
-      const isChanged = !equal(before.snapshot.context[name], moved.snapshot.context[name]);
-      if (isChanged || name === edge.page) this.#pagesChanged[name] = revision;
+    for (const name of programOf(this.#machine).inputs.keys()) {
+      const isChanged = !equal(before.snapshot.context[name], snapshot.context[name]);
+      if (isChanged || cleared.includes(name)) this.#pagesChanged[name] = revision;
     }
   }
 
@@ -167,9 +203,10 @@ export class Router {
     return this.#answer();
   }
 
-  #keepForm(trigger: string, form: Value, revision: Value): Answer {
+  #keepForm(trigger: string, form: Value, { revision, token }: Value): Answer {
     const isOpen = this.#machine.triggers(this.draft.snapshot).includes(trigger);
     if (this.#isCommitted() && !isOpen) return { code: "draft-committed" };
+    if (token !== undefined && !this.#issued.has(token)) return this.#answer("conflict");
     const changed = this.#formsChanged[trigger] ?? 0;
     if (changed > revision || revision > this.draft.revision) return this.#answer("conflict");
     this.keepForm(trigger, form);

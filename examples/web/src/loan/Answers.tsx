@@ -4,7 +4,7 @@ import { type Snapshot, type Summary, summarize } from "@trax-sm/runtime";
 import type { ApplicationSpec } from "../../../../machines/application/application.g";
 import { application, type Page } from "./machine";
 
-// A sent application is no journey any more, so the pages are named here.
+// A sent application is in a state with no journey, so `progress` cannot give its pages' titles.
 const TITLES: Record<Page, string> = {
   applicant: "About you",
   address: "Address",
@@ -36,6 +36,7 @@ export function Answers({ snapshot: { context }, hrefTo }: Props) {
   ));
 }
 
+/** A question and its answer, followed by those of the questions inside it. */
 function lines({ name, label, text, parts }: Summary, within = ""): React.JSX.Element[] {
   const key = `${within}.${name}`;
   const own = (
@@ -44,5 +45,7 @@ function lines({ name, label, text, parts }: Summary, within = ""): React.JSX.El
       <dd>{text || "None"}</dd>
     </div>
   );
-  return [...(text || !parts.length ? [own] : []), ...parts.flatMap((part) => lines(part, key))];
+  const inner = parts.flatMap((part) => lines(part, key));
+  const isOnlyAHeading = !text && parts.length > 0;
+  return isOnlyAHeading ? inner : [own, ...inner];
 }

@@ -1,4 +1,4 @@
-/** What became of an application. That is in the lender's records, and no longer in the draft. */
+/** Shows what became of a sent application, which the lender's records know and the draft does not. */
 
 import { useEffect, useState } from "react";
 import { api } from "../api";
@@ -15,7 +15,7 @@ const OUTCOMES = {
 export function Decision({ draftId }: { draftId: string }) {
   const [application, setApplication] = useState<Application>();
   useEffect(() => {
-    // If it fails, what is shown stays until the next try.
+    // If the request fails, what is shown stays until the next focus.
     const load = () =>
       api<Application>("GET", `lending/mine/${draftId}`).then(setApplication, () => {});
     load();

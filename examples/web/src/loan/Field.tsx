@@ -2,6 +2,7 @@
 
 import type { FieldDescription, Issue } from "@trax-sm/runtime";
 import { useId } from "react";
+import { inWords } from "../format";
 import type { LoanFlow } from "./machine";
 
 // biome-ignore lint/suspicious/noExplicitAny: a form holds whatever has been typed
@@ -39,20 +40,22 @@ function Fields({ fields, ...props }: Props & { fields: Props["field"][] }) {
   ));
 }
 
+/** A choice of branch, followed by the fields of the branch that is chosen. */
 function Union(props: Props) {
   const { field, value } = props;
   const name = field.tag as string;
-  const opened = field.choices.find((choice) => choice.value === value?.[name])?.fields ?? [];
+  const branchFields = field.choices.find((choice) => choice.value === value?.[name])?.fields ?? [];
+  // An issue about the union as a whole is shown at its choice of branch.
   const atTag = (issue: Issue) =>
     issue.path.length === props.path.length ? { ...issue, path: [...issue.path, name] } : issue;
-  const fields = [{ ...field, name, kind: "choice" as const }, ...opened];
+  const fields = [{ ...field, name, kind: "choice" as const }, ...branchFields];
   return <Fields {...props} issues={props.issues.map(atTag)} fields={fields} />;
 }
 
 /** Each row has an id, so Remove takes the row that was pressed even if the rows have moved. */
 function List(props: Props) {
   const { field, path, value, onChange } = props;
-  const rows: Boxes[] = (value ?? []).map((row: Boxes, at: number) => ({ id: `${at}`, ...row }));
+  const rows = withIds(value ?? []);
   const id = useId();
   return (
     <>
@@ -70,7 +73,7 @@ function List(props: Props) {
           <button
             type="button"
             className="link"
-            // The next row moves up under the pointer, in time for a double click's second.
+            // The next row moves up under the pointer, so a second click would remove that too.
             onClick={({ detail }) => detail < 2 && onChange(rows.filter(({ id }) => id !== row.id))}
           >
             Remove {field.label.toLowerCase()} {at + 1}
@@ -83,6 +86,17 @@ function List(props: Props) {
       </button>
     </>
   );
+}
+
+/** A stored answer's rows have no ids, and keeping both sides of a clash can repeat one. */
+function withIds(rows: Boxes[]): Boxes[] {
+  const used = new Set<string>();
+  return rows.map((row, at) => {
+    let id = row.id ?? `${at}`;
+    while (used.has(id)) id += "+";
+    used.add(id);
+    return { ...row, id };
+  });
 }
 
 /** Three boxes, since a browser's own date box reports 31 February as if it were empty. */
@@ -112,50 +126,60 @@ function DateBoxes(props: Props) {
   );
 }
 
-/** Money is in a text box too, since the mouse wheel changes a number box. */
+/** A field with a single control, between its label and its notes. */
 function Box(props: Props) {
-  const { field, value, onChange } = props;
+  const { field } = props;
   const id = useId();
-  const control = { id, "aria-invalid": !!issueAt(props), "aria-describedby": `${id}-notes` };
-  const text = {
-    value: value ?? "",
-    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
-  };
   return (
-    <div className={`field ${field.kind === "boolean" ? "checkbox" : ""}`}>
+    <div className={field.kind === "boolean" ? "field checkbox" : "field"}>
       <label htmlFor={id}>
         {field.label}
         {field.kind === "money" && ", in dollars"}
       </label>
-      {field.kind === "choice" ? (
-        <select {...control} {...text}>
-          <option value="">Choose…</option>
-          {field.choices.map((choice) => (
-            <option key={choice.value} value={choice.value}>
-              {choice.label}
-            </option>
-          ))}
-        </select>
-      ) : field.kind === "boolean" ? (
-        <input
-          {...control}
-          type="checkbox"
-          checked={!!value}
-          onChange={({ target }) => onChange(target.checked)}
-        />
-      ) : (
-        <input
-          {...control}
-          {...text}
-          autoComplete={field.autocomplete ?? "off"}
-          inputMode={(field.inputmode ?? "text") as "text"}
-        />
-      )}
+      <Control {...props} id={id} />
       <Notes {...props} id={`${id}-notes`} />
     </div>
   );
 }
 
+function Control({ id, ...props }: Props & { id: string }) {
+  const { field, value, onChange } = props;
+  const common = { id, "aria-invalid": !!issueAt(props), "aria-describedby": `${id}-notes` };
+  if (field.kind === "boolean") {
+    return (
+      <input
+        {...common}
+        type="checkbox"
+        checked={!!value}
+        onChange={({ target }) => onChange(target.checked)}
+      />
+    );
+  }
+  if (field.kind === "choice") {
+    return (
+      <select {...common} value={value ?? ""} onChange={({ target }) => onChange(target.value)}>
+        <option value="">Choose…</option>
+        {field.choices.map((choice) => (
+          <option key={choice.value} value={choice.value}>
+            {choice.label}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  // Numbers and money get a text box too, since the mouse wheel changes a number box.
+  return (
+    <input
+      {...common}
+      value={value ?? ""}
+      onChange={({ target }) => onChange(target.value)}
+      autoComplete={field.autocomplete ?? "off"}
+      inputMode={(field.inputmode ?? "text") as "text"}
+    />
+  );
+}
+
+/** A field's issue and hint, and a choice for each clash with what was typed elsewhere. */
 function Notes({ id, ...props }: Props & { id: string }) {
   const { field, path, clashes, choose } = props;
   const issue = issueAt(props);
@@ -173,6 +197,11 @@ function Notes({ id, ...props }: Props & { id: string }) {
           <button type="button" className="link" onClick={() => choose(clash, "mine")}>
             Keep mine
           </button>
+          {Array.isArray(clash.mine) && Array.isArray(clash.theirs) && (
+            <button type="button" className="link" onClick={() => choose(clash, "both")}>
+              Keep both
+            </button>
+          )}
         </p>
       ))}
     </div>
@@ -181,11 +210,4 @@ function Notes({ id, ...props }: Props & { id: string }) {
 
 function issueAt({ issues, path }: Props): Issue | undefined {
   return issues.find((issue) => issue.path?.join() === path.join());
-}
-
-function inWords(value: Boxes): string {
-  if (typeof value === "boolean") return value ? "Yes" : "No";
-  if (!value || typeof value !== "object") return value ?? "";
-  const { id: _, ...boxes } = value;
-  return Object.values(boxes).map(inWords).join(" ");
 }

@@ -1,3 +1,5 @@
+/** The loan application: a journey, with the draft's id and the current page in the URL. */
+
 import { useMachine } from "@trax-sm/runtime/react";
 import { useEffect } from "react";
 import { drafts } from "../api";

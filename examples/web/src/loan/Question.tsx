@@ -15,11 +15,11 @@ interface Props {
 }
 
 export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
-  const [unread, setUnread] = useState<Issue[]>([]);
+  const [parseIssues, setParseIssues] = useState<Issue[]>([]);
   const answer = flow.context[page] ?? flow.setAside[page];
   const boxes = (flow.forms[page] ?? formatForm(application, page, answer)) as Boxes;
-  const refused = flow.problem?.trigger === page ? flow.problem.issues : [];
-  const failing = flow.progress.pages[page]?.issue;
+  const refusedIssues = flow.problem?.trigger === page ? flow.problem.issues : [];
+  const storedIssue = flow.progress.pages[page]?.issue;
   const previous = flow.progress.before(page);
 
   function submit(event: FormEvent<HTMLFormElement>) {
@@ -27,7 +27,8 @@ export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
     const form = event.currentTarget;
     // The validator goes by the server's clock, where `parseForm` has the device's.
     const read = formValidator(flow, page)["~standard"].validate(boxes);
-    flushSync(() => setUnread((read.issues ?? []) as Issue[]));
+    // Each render is flushed, so that the first invalid box can be found and focused below.
+    flushSync(() => setParseIssues((read.issues ?? []) as Issue[]));
     if (!read.issues) {
       const input = read.value as never;
       const isTaken = flow.can(page, input);
@@ -47,13 +48,13 @@ export function Question({ flow, page, hrefTo, hrefOnward }: Props) {
         path={[]}
         value={boxes}
         onChange={(edited) => flow.keepForm(page, edited, boxes)}
-        issues={[...unread, ...refused, ...(failing ? [failing] : [])]}
+        issues={[...parseIssues, ...refusedIssues, ...(storedIssue ? [storedIssue] : [])]}
         clashes={flow.clashes.filter((clash) => clash.trigger === page)}
         choose={flow.choose}
       />
       <div className="actions">
         {previous && <a href={hrefTo(previous)}>Back</a>}
-        {/* A double click's second would land on the next page, and answer it unread. */}
+        {/* The second click of a double click would answer the next page before it is read. */}
         <button
           type="submit"
           className="primary"

@@ -1,3 +1,5 @@
+/** The loan application's machine, and the types that its components share. */
+
 import type { Flow } from "@trax-sm/runtime/react";
 import {
   type ApplicationSpec,

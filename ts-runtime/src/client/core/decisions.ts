@@ -1,9 +1,11 @@
-/** Effects, commits and discards, each of which is sent now or not at all, and never again. */
+/** Effects, commits and discards. Each is sent now or not at all, and is never sent twice. */
 
 import { equal } from "../../engine/operators.js";
 import type { Rejected, Transitioned } from "../../engine/results.js";
 import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
+import { needDraft, settle, startTimer, stopBackingOff, type Turn } from "./events.js";
+import { receiveDraft, refreshShown } from "./optimistic.js";
 import { clearProblem, report } from "./problems.js";
 import {
   BUSY,
@@ -14,41 +16,37 @@ import {
   UNMOUNTED,
   UNREACHABLE,
 } from "./refusals.js";
-import { adopt, show } from "./showing.js";
-import {
-  type Decision,
-  needDraft,
-  type Request,
-  type State,
-  settle,
-  startTimer,
-  type Turn,
-} from "./state.js";
-import { boxesOf, restoreTyping } from "./typing.js";
+import { restoreInput } from "./restoring.js";
+import type { Decision, Request, State } from "./state.js";
+import { boxesOf } from "./typing.js";
 
-const DEADLINE_MS = 10_000; // For the requests ahead of it. After that it is no longer "now".
-const LOOKS = 15;
+/** How long a decision may wait behind other requests, and still count as being sent now. */
+const DEADLINE_MS = 10_000;
+/** How often the draft is loaded in search of the outcome of a request that got no reply. */
+const MAX_POLLS = 15;
 
 type Asked = Pick<Decision, "kind" | "trigger" | "input">;
 
 /** Whether a decision is under way, so that no step can be built on what is shown. */
 export function isDeciding({ decision }: State): boolean {
-  return !!decision && decision.phase !== "watching";
+  return decision !== undefined && decision.phase !== "watching";
 }
 
+/** Queues a decision, or refuses it at once if it cannot be sent now. */
 export function decide(turn: Turn, id: string, asked: Asked): void {
-  const { decision: watched, link, shown } = turn;
-  if (link.phase !== "up") {
-    refuse(turn, { ...asked, ids: [id] }, link.phase === "offline" ? UNREACHABLE : link.cause);
-    // The server may be back, and the next press should find that out.
-    if (turn.line.phase === "resting") turn.line = { phase: "free" };
-  } else if (turn.audience === "gone" && asked.kind === "effect") {
+  const { decision: watched, connection, shown } = turn;
+  if (connection.phase !== "up") {
+    const refusal = connection.phase === "offline" ? UNREACHABLE : connection.cause;
+    refuse(turn, { ...asked, ids: [id] }, refusal);
+    // The server may be back, and a request now finds that out in time for the next press.
+    stopBackingOff(turn);
+  } else if (turn.subscription === "ended" && asked.kind === "effect") {
     refuse(turn, { ...asked, ids: [id] }, UNMOUNTED);
   } else {
     const ids: Decision["ids"] = [id, ...(watched?.ids ?? [])];
-    turn.decision = { ...asked, phase: "queued", ids, seen: shown.snapshot, looksLeft: LOOKS };
+    turn.decision = { ...asked, phase: "queued", ids, seen: shown.snapshot, pollsLeft: MAX_POLLS };
     needDraft(turn);
-    startTimer(turn, "deadline", DEADLINE_MS);
+    startTimer(turn, "decision-deadline", DEADLINE_MS);
   }
 }
 
@@ -57,26 +55,27 @@ function refuse(turn: Turn, refused: Asked & Pick<Decision, "ids">, refusal: Rej
   report(turn, refusal, trigger);
   settle(turn, ids, refusal);
   // An effect's request may be a card's number, so it never becomes a form.
-  if (kind === "step" && trigger) {
-    const form = boxesOf(turn, trigger);
-    restoreTyping(turn, { id: ids[0], trigger, input, cleared: [], form });
+  if (kind === "step" && trigger && turn.ownerTag !== undefined) {
+    const boxes = boxesOf(turn, trigger);
+    restoreInput(turn, { id: ids[0], trigger, input, clearedTyping: [], boxes });
   }
 }
 
+/** Refuses the decision, if there is one that has not been sent yet. */
 export function refuseQueued(turn: Turn, refusal: Rejected): void {
-  if (turn.decision?.phase === "queued") end(turn, turn.decision, refusal);
+  if (turn.decision?.phase === "queued") finish(turn, turn.decision, refusal);
 }
 
-function end(turn: Turn, decision: Decision, verdict: Transitioned | Rejected): void {
+function finish(turn: Turn, decision: Decision, verdict: Transitioned | Rejected): void {
   turn.decision = undefined;
   if (verdict.ok) settle(turn, decision.ids, verdict);
   else refuse(turn, decision, verdict);
 }
 
-/** The request of the queued decision, unless the draft is not what the person decided on. */
+/** The request of the queued decision, unless the draft is not the one that was decided on. */
 export function sendDecision(turn: Turn, queued: Decision, draft: Draft): Request | undefined {
   if (!equal(queued.seen, draft.snapshot)) {
-    end(turn, queued, CHANGED);
+    finish(turn, queued, CHANGED);
     return undefined;
   }
   const { token } = draft;
@@ -84,7 +83,7 @@ export function sendDecision(turn: Turn, queued: Decision, draft: Draft): Reques
   return { type: "decision", decision: queued, token };
 }
 
-/** A step's verdict, with the answers that it set aside. */
+/** The verdict on a step that led from `before` to this draft, with the answers that it set aside. */
 export function verdictOn({ snapshot, setAside }: Draft, before: Draft | undefined): Transitioned {
   const added = Object.entries(setAside).filter(
     ([page, answer]) => !equal(answer, own(before?.setAside ?? {}, page)),
@@ -96,78 +95,81 @@ export function onDecisionReply(turn: Turn, decision: Decision, reply: Reply): v
   const before = turn.draft;
   turn.commands.push({ type: "announce" });
   if (decision.kind === "discard" && (reply.ok || reply.code === "not-found")) {
-    startAfresh(turn, decision);
+    startAfresh(turn, decision.ids);
   } else if (reply.ok) {
-    adopt(turn, reply, reply.pending || hasLanded(decision, reply) ? "own" : "elsewhere");
-    end(turn, decision, verdictOn(reply, before));
-    if (reply.pending) watch(turn, decision);
+    receiveDraft(turn, reply, reply.pending || hasLanded(decision, reply) ? "own" : "elsewhere");
+    finish(turn, decision, verdictOn(reply, before));
+    if (reply.pending) watchPending(turn, decision);
   } else if (decision.kind === "effect" && reply.code === "effect-in-progress") {
-    watch(turn, decision); // It is running already, and its outcome is this call's too.
+    // The effect is running already, and its outcome will be this call's verdict too.
+    watchPending(turn, decision);
   } else if (reply.code === "delivery-failed") {
     refuse(turn, decision, reply);
-    watch(turn, decision);
+    watchPending(turn, decision);
   } else {
-    if (reply.current) adopt(turn, reply.current, "elsewhere");
+    if (reply.current) receiveDraft(turn, reply.current, "elsewhere");
     else turn.isStale = true;
-    end(turn, decision, reply.code === BUSY.code ? BUSY : reply);
+    finish(turn, decision, reply.code === BUSY.code ? BUSY : reply);
   }
 }
 
-function watch(turn: Turn, decision: Decision): void {
+function watchPending(turn: Turn, decision: Decision): void {
   turn.decision = { ...decision, phase: "watching" };
   turn.draft &&= { ...turn.draft, pending: true };
   turn.isStale = true;
 }
 
-/** A request went unanswered, or was refused for who had sent it. */
-export function onLinkDown(turn: Turn, refusal: Rejected | undefined): void {
+/** A request went unanswered, or was refused because of who sent it, in which case `refusal` says so. */
+export function onRequestFailed(turn: Turn, refusal: Rejected | undefined): void {
   const { decision } = turn;
   if (decision?.phase === "checking") {
     refuse(turn, decision, UNCONFIRMED);
     turn.decision = { ...decision, phase: "watching" };
   } else if (decision?.phase === "sent" && refusal) {
-    end(turn, decision, refusal);
+    finish(turn, decision, refusal);
   } else {
     refuseQueued(turn, refusal ?? UNREACHABLE);
   }
 }
 
+/** Whether this decision is the step that made the draft's snapshot. */
 export function hasLanded(decision: Decision | undefined, { lastStep }: Draft): boolean {
-  return !!lastStep && lastStep.token === decision?.token && lastStep.trigger === decision.trigger;
+  if (!decision || !lastStep) return false;
+  return lastStep.token === decision.token && lastStep.trigger === decision.trigger;
 }
 
-/** Reads, from a draft that has just arrived, the outcome of a decision that got none. */
-export function review(turn: Turn, before: Draft | undefined): void {
-  const { decision, draft } = turn;
+/** Reads a decision's outcome from the draft that has just arrived, if its own reply gave none. */
+export function inferOutcome(turn: Turn, before: Draft | undefined): void {
+  const { decision, draft, problem } = turn;
   if (!draft || (decision?.phase !== "checking" && decision?.phase !== "watching")) return;
   if (draft.token === decision.token) {
     if (decision.phase === "checking") {
       refuse(turn, decision, draft.pending ? UNFINISHED : UNCONFIRMED);
     }
-    const looksLeft = draft.pending ? LOOKS : decision.looksLeft - 1;
-    turn.decision = { ...decision, phase: "watching", looksLeft };
+    const pollsLeft = draft.pending ? MAX_POLLS : decision.pollsLeft - 1;
+    turn.decision = { ...decision, phase: "watching", pollsLeft };
   } else if (hasLanded(decision, draft)) {
-    if (!turn.problem?.undone.length && turn.problem?.trigger === decision.trigger) {
-      clearProblem(turn);
-    }
-    end(turn, decision, verdictOn(draft, before));
+    const isAboutDecision = problem?.trigger === decision.trigger && !problem?.undone.length;
+    if (isAboutDecision) clearProblem(turn);
+    finish(turn, decision, verdictOn(draft, before));
   } else {
     // A decline changes the token and nothing else.
     const wasDeclined = decision.kind === "effect" && equal(decision.seen, draft.snapshot);
-    end(turn, decision, wasDeclined ? FELL_THROUGH : CHANGED);
+    finish(turn, decision, wasDeclined ? FELL_THROUGH : CHANGED);
   }
 }
 
-/** The draft is gone, with all that was typed for it, and a new one is to be started. */
-export function startAfresh(turn: Turn, { ids }: Pick<Decision, "ids">): void {
+/** The draft has been discarded. Forgets all that was typed for it, and asks for a new one. */
+export function startAfresh(turn: Turn, calls: string[]): void {
   turn.decision = undefined;
   turn.draft = undefined;
   turn.preview = undefined;
   turn.loadRefusal = undefined;
   turn.isStale = !turn.isLocal;
   turn.typing = [];
+  turn.queuedForms = [];
   turn.boxes = new Map();
   clearProblem(turn);
-  show(turn, "own");
-  settle(turn, ids, { ok: true, ...turn.shown });
+  refreshShown(turn, "own");
+  settle(turn, calls, { ok: true, ...turn.shown });
 }

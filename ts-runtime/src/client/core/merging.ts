@@ -1,18 +1,16 @@
 /**
  * Three-way merges of forms, field by field.
  *
- * A list is one field: once either side has removed a row, positions no longer say which is which.
+ * A list is one field, because once either side has removed a row, positions no longer say which row
+ * is which. So two changes to one list are a clash, which keeps both lists whole.
  */
 
 import { equal } from "../../engine/operators.js";
-import { isPlain, own, type Value } from "../../ir/values.js";
+import { isPlain, type JsonObject, own, type Value } from "../../ir/values.js";
+import type { Typing } from "./state.js";
 
-/** `base` is what my boxes held before I changed them to `form`. See `Typing` for `sent`. */
-export interface Changes {
-  form: Value;
-  base: Value;
-  sent: Value[];
-}
+/** This tab's side of a merge: its boxes went from `base`, through the values in `sent`, to `form`. */
+export type Changes = Pick<Typing, "form" | "base" | "sent">;
 
 export interface FieldClash {
   path: string[];
@@ -20,11 +18,11 @@ export interface FieldClash {
   theirs: Value;
 }
 
-/** My changes over their form. Where both changed a field, `onClash` gives its value. */
+/** Applies my changes to their form. Where we both changed a field, `onClash` gives its value. */
 export function merge(mine: Changes, theirs: Value, onClash: (clash: FieldClash) => Value): Value {
-  // With no form of theirs left, mine is kept whole: its unchanged fields are nowhere else.
+  // If their form is gone, mine is kept whole, since its unchanged fields are now nowhere else.
   if (theirs == null) return mine.form ?? undefined;
-  if (mine.form === null) return isOwn(mine, theirs) ? undefined : theirs;
+  if (mine.form === null) return haveHeld(mine, theirs) ? undefined : theirs;
   return mergeField(mine, theirs, onClash, []);
 }
 
@@ -35,81 +33,116 @@ function mergeField(
   path: string[],
 ): Value {
   const { form, base, sent } = mine;
-  if (isOwn(mine, theirs)) return form;
-  if (isPlain(form) && isPlain(theirs)) {
-    return byKey([form, theirs], (key) =>
-      mergeField(changesAt(mine, key), at(theirs, key), onClash, [...path, key]),
+  if (haveHeld(mine, theirs)) return form;
+  if (isGroup(form) && isGroup(theirs)) {
+    return mapFields([form, theirs], (key) =>
+      mergeField(changesAt(mine, key), fieldOf(theirs, key), onClash, [...path, key]),
     );
   }
-  if ([form, ...sent].every((value) => isSame(value, base))) return theirs;
-  return onClash({ path, mine: form, theirs });
+  const isUnchangedHere = [form, ...sent].every((value) => isSame(value, base));
+  return isUnchangedHere ? theirs : onClash({ path, mine: form, theirs });
 }
 
-/** Whether the value is one that I have held myself, so that replacing it loses nobody's typing. */
-function isOwn({ form, base, sent }: Changes, value: Value): boolean {
+/** Whether my own boxes have held this value, so that replacing it loses nobody else's typing. */
+function haveHeld({ form, base, sent }: Changes, value: Value): boolean {
   return [base, form, ...sent].some((held) => isSame(held, value));
 }
 
-/** The base, once it is known what the server holds: each field of mine that it has is settled. */
+/** My new base, once the server is known to hold `stored`. A field that clashes keeps its old base. */
 export function settledBase(mine: Changes, stored: Value): Value {
-  if (isOwn(mine, stored)) return stored;
-  if (!isPlain(mine.form) || !isPlain(stored)) return mine.base;
-  return byKey([mine.form, mine.base, stored], (key) =>
-    settledBase(changesAt(mine, key), at(stored, key)),
+  if (haveHeld(mine, stored)) return stored;
+  if (!isGroup(mine.form) || !isGroup(stored)) return mine.base;
+  return mapFields([mine.form, mine.base, stored], (key) =>
+    settledBase(changesAt(mine, key), fieldOf(stored, key)),
   );
 }
 
-/** `target`, with each field in which `to` differs from `from` set as `to` has it. */
+/** Repeats in `target` each change that turned `from` into `to`. */
 export function carryOver(target: Value, from: Value, to: Value): Value {
   if (equal(from, to)) return target;
-  if (!isPlain(from) || !isPlain(to)) return to;
-  return byKey([target, from, to], (key) => carryOver(at(target, key), at(from, key), at(to, key)));
+  if (!isGroup(from) || !isGroup(to)) return to;
+  return mapFields([target, from, to], (key) =>
+    carryOver(fieldOf(target, key), fieldOf(from, key), fieldOf(to, key)),
+  );
+}
+
+/** Whether `target` already has each value that was typed to turn `base` into `form`. */
+export function holdsChanges(target: Value, { base, form }: Omit<Changes, "sent">): boolean {
+  if (isSame(base, form) || isSame(target, form)) return true;
+  if (isPlain(form)) {
+    return Object.keys(form).every((key) =>
+      holdsChanges(fieldOf(target, key), { base: fieldOf(base, key), form: form[key] }),
+    );
+  }
+  return typeof target === "number" && String(target) === form; // A box holds a number as text.
+}
+
+/** Their rows, followed by those of mine that they lack. There is no result unless both are lists. */
+export function joinLists(theirs: Value, mine: Value): Value[] | undefined {
+  if (!Array.isArray(theirs) || !Array.isArray(mine)) return undefined;
+  const unmatched = [...theirs];
+  const added = mine.filter((row) => {
+    const match = unmatched.findIndex((other) => equal(other, row));
+    if (match >= 0) unmatched.splice(match, 1);
+    return match < 0;
+  });
+  return [...theirs, ...added];
 }
 
 /**
- * What the boxes held before the edit that made them `given`, for an app that does not say.
+ * Guesses what the boxes held before the edit that made them `given`.
  *
- * They last held `held`, and `shown` has since brought in typing from elsewhere. Controlled inputs
- * took that in, and others did not. In doubt this answers `held`, which can only lead to a clash.
+ * The app last gave us `held`, and `shown` has since brought in typing from elsewhere. Controlled
+ * inputs took that typing in, and uncontrolled ones did not. In doubt the guess is `held`, which at
+ * worst reports a clash that is none.
  */
 export function heldBefore(held: Value, shown: Value, given: Value): Value {
   // Boxes that are just as they were have either missed a change or undone it.
-  return equal(given, held) ? disputed(given, shown) : likelier(held, shown, given);
+  return equal(given, held) ? clashingBase(given, shown) : likelierBase(held, shown, given);
 }
 
-/** A base that is neither form's value in any field where they differ, so that those clash. */
-function disputed(mine: Value, theirs: Value): Value {
+/** A base that differs from both forms in each field where they differ, so that those clash. */
+function clashingBase(mine: Value, theirs: Value): Value {
   if (isSame(mine, theirs)) return theirs;
-  if (!isPlain(mine) || !isPlain(theirs)) return [mine ?? null, theirs ?? null];
-  return byKey([mine, theirs], (key) => disputed(at(mine, key), at(theirs, key)));
+  if (!isGroup(mine) || !isGroup(theirs)) return [mine ?? null, theirs ?? null];
+  return mapFields([mine, theirs], (key) => clashingBase(fieldOf(mine, key), fieldOf(theirs, key)));
 }
 
-function likelier(held: Value, shown: Value, given: Value): Value {
+/** For each field, whichever of `held` and `shown` takes the smaller edit to become `given`. */
+function likelierBase(held: Value, shown: Value, given: Value): Value {
   if (isSame(held, shown) || isSame(given, shown)) return shown;
-  if (isPlain(given) && isPlain(shown)) {
-    return byKey([held, shown, given], (key) =>
-      likelier(at(held, key), at(shown, key), at(given, key)),
+  if (isGroup(given) && isGroup(shown)) {
+    return mapFields([held, shown, given], (key) =>
+      likelierBase(fieldOf(held, key), fieldOf(shown, key), fieldOf(given, key)),
     );
   }
-  const isText = typeof given === "string" && typeof shown === "string";
-  return isText && editSize(shown, given) < editSize(`${held ?? ""}`, given) ? shown : held;
+  if (typeof given !== "string" || typeof shown !== "string") return held;
+  return editSize(shown, given) < editSize(String(held ?? ""), given) ? shown : held;
 }
 
 /** The number of characters that one edit must remove and add to turn one text into the other. */
 function editSize(from: string, to: string): number {
   const shorter = Math.min(from.length, to.length);
-  let start = 0;
-  while (start < shorter && from[start] === to[start]) start++;
-  let end = 0;
-  while (start + end < shorter && from.at(-1 - end) === to.at(-1 - end)) end++;
-  return from.length + to.length - 2 * (start + end);
+  let prefix = 0;
+  while (prefix < shorter && from[prefix] === to[prefix]) prefix++;
+  let suffix = 0;
+  while (prefix + suffix < shorter && from.at(-1 - suffix) === to.at(-1 - suffix)) suffix++;
+  return from.length + to.length - 2 * (prefix + suffix);
 }
 
-export function withField(form: Value, [key, ...rest]: string[], value: Value): Value {
-  if (key === undefined) return value;
-  return byKey([form, { [key]: null }], (each) =>
-    each === key ? withField(at(form, key), rest, value) : at(form, each),
+/** A copy of the form, with this value at this path. */
+export function withField(form: Value, [first, ...rest]: string[], value: Value): Value {
+  if (first === undefined) return value;
+  return mapFields([form, { [first]: null }], (key) =>
+    key === first ? withField(fieldOf(form, key), rest, value) : fieldOf(form, key),
   );
+}
+
+/** Whether a value is merged field by field. An object whose keys are row numbers is a list. */
+function isGroup(value: Value): value is JsonObject {
+  if (!isPlain(value)) return false;
+  const keys = Object.keys(value);
+  return keys.length === 0 || keys.some((key) => !/^\d+$/.test(key));
 }
 
 /** An empty box is the same as none, since a form that was never kept has no boxes. */
@@ -118,16 +151,20 @@ function isSame(a: Value, b: Value): boolean {
   return equal(a, b) || (isEmpty(a) && isEmpty(b));
 }
 
-function at(form: Value, key: string): Value {
+function fieldOf(form: Value, key: string): Value {
   return isPlain(form) ? own(form, key) : undefined;
 }
 
 function changesAt({ form, base, sent }: Changes, key: string): Changes {
-  return { form: at(form, key), base: at(base, key), sent: sent.map((each) => at(each, key)) };
+  return {
+    form: fieldOf(form, key),
+    base: fieldOf(base, key),
+    sent: sent.map((each) => fieldOf(each, key)),
+  };
 }
 
-/** An object with the keys of all these forms, less those for which there is no value. */
-function byKey(forms: Value[], valueAt: (key: string) => Value): Value {
+/** An object with a field for each key of any of these forms, unless `valueAt` gives undefined. */
+function mapFields(forms: Value[], valueAt: (key: string) => Value): Value {
   const keys = new Set(forms.filter(isPlain).flatMap(Object.keys));
   const entries = [...keys].map((key) => [key, valueAt(key)]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));

@@ -1,4 +1,4 @@
-/** What the server will say to a step, as far as the local engine can tell. */
+/** Predicts the server's verdict on a step, as far as the local engine can. */
 
 import { readClock } from "../../engine/clock.js";
 import { choose, type Edge, refuseServerOnly } from "../../engine/edges.js";
@@ -15,7 +15,7 @@ import type { Validator } from "../../engine/validators.js";
 export interface Prediction {
   ok: true;
   edge: Edge;
-  /** Whether only the server can say where it leads. If so, `snapshot` is the one before. */
+  /** Whether only the server can say where the step leads. If so, `snapshot` is still the old one. */
   needsServer: boolean;
   snapshot: Snapshot;
   setAside: SetAside;

@@ -1,114 +1,196 @@
-/** A press acts on what was on screen when it began. A call that no press caused always counts. */
+/**
+ * Works out whether a call does what the person who pressed something meant it to do.
+ *
+ * A press acts on what was on screen when it began. That is easy to check for a call that its
+ * handler makes at once. But a handler may first wait, as for a card's token, and its call then
+ * looks just like a script's. Such a late call is judged by every press that could have caused it.
+ */
 
 import type { Draft } from "../http.js";
-import { type Call, type State, startTimer, type Turn } from "./state.js";
+import { type Call, startTimer, type Turn } from "./events.js";
+import type { Control, Series, State } from "./state.js";
 
-const GLANCE_MS = 500; // About what it takes to notice a change and hold back a click.
+/** About how long a person takes to notice a change and hold back a click. */
+const REACTION_MS = 500;
 
-export function press(turn: Turn): void {
-  const { isBlind = false, isWarned = false, silentClicks = 0 } = turn.press ?? {};
+export function onPress(turn: Turn, control: Control): void {
+  const { missedChange } = turn;
+  const refusedControl = missedChange.phase === "reported" ? missedChange.control : undefined;
+  const isSecondTry = control.isButton && control.id === refusedControl?.id;
   turn.press = {
     phase: "held",
+    control,
     isRepeat: false,
-    isBlind: turn.isJustReplaced,
     hasCalled: false,
     replacements: turn.replacements,
     draft: turn.draft,
-    taken: undefined,
-    takenBefore: turn.press?.taken,
-    isWarned: turn.warnedAt === turn.replacements,
-    silentClicks: 1,
-    before: { isBlind, isWarned, silentClicks },
+    series: { hasMissedChange: false, isSecondTry, silentClicks: 1, taken: undefined },
+    previousSeries: turn.press?.series,
   };
+  turn.silentPresses = [...turn.silentPresses, { control, isOutdated: false }];
+  if (turn.isJustReplaced) noteMissedChange(turn);
 }
 
 /** A browser says that a press is a double click's second only after that press has begun. */
-export function repeat(turn: Turn): void {
+export function onRepeat(turn: Turn): void {
   const { press } = turn;
   if (!press || press.isRepeat) return;
-  const { isBlind, isWarned, silentClicks } = press.before;
-  turn.press = {
-    ...press,
-    isRepeat: true,
-    isBlind: isBlind || press.isBlind,
-    isWarned: isWarned && press.isWarned,
-    silentClicks: silentClicks + 1,
-    taken: press.takenBefore,
-  };
+  turn.press = { ...press, isRepeat: true };
+  const previous = press.previousSeries;
+  if (!previous) return;
+  updateSeries(turn, {
+    isSecondTry: previous.isSecondTry && press.series.isSecondTry,
+    silentClicks: previous.silentClicks + press.series.silentClicks,
+    taken: previous.taken,
+  });
+  if (previous.hasMissedChange) noteMissedChange(turn);
 }
 
-/** The click is on another control than the last. If it is a repeat, nobody has read that one. */
-export function retarget(turn: Turn): void {
-  if (turn.press?.isRepeat) turn.press = { ...turn.press, isBlind: true };
+/** If the second click of a double click finds a new control, nobody has had time to read it. */
+export function onRetarget(turn: Turn): void {
+  if (turn.press?.isRepeat) noteMissedChange(turn);
 }
 
-export function release(turn: Turn): void {
+export function onRelease(turn: Turn): void {
   turn.press &&= { ...turn.press, phase: "over" };
 }
 
+/** The snapshot on screen has been replaced. It `isSudden` unless the old one was a placeholder. */
 export function noteReplacement(turn: Turn, isSudden: boolean): void {
   turn.replacements++;
-  if (turn.press?.phase === "held") turn.press = { ...turn.press, isBlind: true };
+  turn.silentPresses = turn.silentPresses.map(({ control }) => ({ control, isOutdated: true }));
+  turn.missedChange = { phase: turn.press ? "unreported" : "none" };
+  updateSeries(turn, { isSecondTry: false });
+  if (turn.press?.phase === "held") noteMissedChange(turn);
   if (isSudden) {
     turn.isJustReplaced = true;
-    startTimer(turn, "glance", GLANCE_MS);
+    startTimer(turn, "reaction", REACTION_MS);
   }
 }
 
-export function endGlance(turn: Turn): void {
+export function onReactionTimeOver(turn: Turn): void {
   turn.isJustReplaced = false;
 }
 
-/** Whether a call comes from a second click, which may only do again what the first one did. */
-export function isStrayClick(state: State, trigger: string | undefined, isDecision: boolean) {
-  const { press } = state;
-  if (!press?.isRepeat) return false;
-  const { phase, taken, silentClicks } = press;
-  if (phase === "over") {
-    // A handler may wait before it calls, as for a card's token. Any other call is a script's.
-    if (!taken || !silentClicks) return false;
-    if (!isDecision && !taken.triggers.includes(trigger as string)) return false;
-  }
-  if (isDecision) return true;
-  if (!taken) return false;
-  return taken.from !== state.shown.snapshot.state || !taken.triggers.includes(trigger as string);
+/** The latest press was made without the person having seen what is now on screen. */
+function noteMissedChange(turn: Turn): void {
+  const latest = latestSilentPress(turn);
+  turn.silentPresses = turn.silentPresses.map((each) =>
+    each === latest ? { ...each, isOutdated: true } : each,
+  );
+  turn.missedChange = { phase: "unreported" };
+  updateSeries(turn, { hasMissedChange: true, isSecondTry: false });
 }
 
-/** Whether a call comes from a press whose maker may not have seen what is now shown. */
-export function isBlind({ press, replacements }: State, call: Call): boolean {
+/** Whether the call certainly comes from the latest press. */
+export function isFromPress({ press }: State, call: Pick<Call, "isInHandler">): boolean {
+  return call.isInHandler && press?.phase === "held";
+}
+
+/** Whether a call may come from a second click, which may only repeat what the first one did. */
+export function isStrayClick(
+  state: State,
+  call: Call,
+  trigger: string | undefined,
+  isDecision: boolean,
+): boolean {
+  const { press, shown } = state;
+  if (!press?.isRepeat) return false;
+  const { taken, silentClicks } = press.series;
+  if (!taken) return isDecision && isFromPress(state, call);
+  const isSameTrigger = taken.triggers.some((each) => each === trigger);
+  const isAllowed = !isDecision && isSameTrigger && taken.from === shown.snapshot.state;
+  if (isFromPress(state, call)) return !isAllowed;
+
+  // A late call can come from the second click only if that click has made none so far.
+  if (silentClicks === 0) return false;
+  if (isSameTrigger) return !isAllowed;
+  // A double click on plain text, as to select a word, says nothing about a script's calls.
+  return isDecision && (press.control.isButton || taken.wasInHandler);
+}
+
+/** Whether a decision may come from a press that was made for another snapshot than is shown. */
+export function mayHaveMissedChange(state: State, call: Call): boolean {
+  const { press, replacements, missedChange, silentPresses } = state;
   if (!press) return false;
-  if (call.replacements === undefined) return press.isBlind || press.replacements < replacements;
-  // A handler that has waited still holds the flow from the time of its press, which may not be
-  // the latest. An old flow is trusted only in a press that was made after a warning.
-  const isTrusted = press.isWarned && press.replacements === replacements;
-  return press.isBlind || (call.replacements < replacements && !isTrusted);
+  if (press.series.hasMissedChange) return true;
+
+  // A handler holds the flow from the time of its press, so an old flow points to an old press.
+  const isOnOldFlow = call.replacements !== undefined && call.replacements < replacements;
+  if (isOnOldFlow && missedChange.phase !== "reported") return true;
+  if (isFromPress(state, call)) return false;
+
+  // Whoever calls the latest flow has just read it. That is a script, unless a button has been
+  // pressed to no effect so far. A destructured `send` could have been taken from any flow.
+  const isOnLatestFlow = call.replacements === replacements;
+  if (!isOnLatestFlow && missedChange.phase === "unreported") return true;
+  if (!isOnOldFlow && press.series.isSecondTry) return false;
+  return silentPresses.some(
+    ({ control, isOutdated }) => isOutdated && (control.isButton || !isOnLatestFlow),
+  );
 }
 
 export function wasReplacedMidPress({ press, replacements }: State): boolean {
   return press?.phase === "held" && press.replacements < replacements;
 }
 
-/** The draft that the maker of a call had in view. */
+/** The draft that was on screen for the person who is making a call. */
 export function draftInView(state: State): Draft | undefined {
-  return (wasReplacedMidPress(state) ? state.press?.draft : undefined) ?? state.draft;
+  const atStartOfPress = wasReplacedMidPress(state) ? state.press?.draft : undefined;
+  return atStartOfPress ?? state.draft;
 }
 
-export function noteCall(turn: Turn): void {
-  const silentClicks = Math.max(0, (turn.press?.silentClicks ?? 0) - 1);
-  turn.press &&= { ...turn.press, hasCalled: true, silentClicks };
+/** Notes that the press which caused this call is no longer silent. */
+export function noteCall(turn: Turn, call: Call, isDecision: boolean): void {
+  const { press, silentPresses } = turn;
+  if (!press) return;
+  updateSeries(turn, { silentClicks: Math.max(0, press.series.silentClicks - 1) });
+  if (isFromPress(turn, call)) {
+    noteHandled(turn);
+  } else if (isDecision) {
+    // Nothing says which control's handler this was, so each control loses its oldest press.
+    turn.silentPresses = silentPresses.filter(({ control }, position) =>
+      silentPresses.slice(0, position).some((earlier) => earlier.control.id === control.id),
+    );
+  }
 }
 
-/** The person has been told of the change. The other clicks of this series may now do nothing. */
-export function noteWarning(turn: Turn): void {
+/** The handler of the latest press has called the flow. */
+export function noteHandled(turn: Turn): void {
+  const latest = latestSilentPress(turn);
+  turn.silentPresses = turn.silentPresses.filter((each) => each !== latest);
+  turn.press &&= { ...turn.press, hasCalled: true };
+}
+
+/** The person has been told of the change. The remaining clicks of this series may do nothing. */
+export function noteChangeReported(turn: Turn): void {
   const { press, replacements, shown } = turn;
-  const taken = press?.taken ?? { from: shown.snapshot.state, triggers: [] };
-  turn.warnedAt = replacements;
-  turn.press &&= { ...turn.press, isBlind: false, replacements, taken };
+  if (!press) return;
+  const nothing = { from: shown.snapshot.state, triggers: [], wasInHandler: true };
+  turn.missedChange = { phase: "reported", control: press.control };
+  turn.press = { ...press, replacements };
+  updateSeries(turn, { hasMissedChange: false, taken: press.series.taken ?? nothing });
 }
 
-export function noteStep(turn: Turn, trigger: string): void {
-  const { press } = turn;
-  if (!press || (press.isRepeat && press.taken)) return;
-  const { from, triggers } = press.taken ?? { from: turn.shown.snapshot.state, triggers: [] };
-  turn.press = { ...press, taken: { from, triggers: [...new Set(triggers).add(trigger)] } };
+/** Remembers what the first click of a series does, since its repeats may do nothing else. */
+export function noteStep(turn: Turn, call: Call, trigger: string): void {
+  const { press, shown } = turn;
+  if (!press || (press.isRepeat && press.series.taken)) return;
+  const taken = press.series.taken ?? {
+    from: shown.snapshot.state,
+    triggers: [],
+    wasInHandler: isFromPress(turn, call),
+  };
+  const triggers = [...new Set([...taken.triggers, trigger])];
+  updateSeries(turn, { taken: { ...taken, triggers } });
+}
+
+/** The entry for the latest press, unless that press has led to a call. */
+function latestSilentPress({ press, silentPresses }: State) {
+  const last = silentPresses.at(-1);
+  return press && !press.hasCalled && last?.control.id === press.control.id ? last : undefined;
+}
+
+function updateSeries(turn: Turn, changes: Partial<Series>): void {
+  turn.press &&= { ...turn.press, series: { ...turn.press.series, ...changes } };
 }

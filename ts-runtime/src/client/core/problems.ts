@@ -1,25 +1,30 @@
-/** The last refusal, which stays until the person has been able to see it. */
+/** Keeps the last refusal as the flow's problem, until the person has been able to read it. */
 
 import type { Rejected } from "../../engine/results.js";
 import type { Problem, Undone } from "../view.js";
-import { startTimer, type Turn } from "./state.js";
+import { startTimer, type Turn } from "./events.js";
 
 const READING_MS = 2000;
 
-/** Reports the refusal of a call. A press that unread news has made pointless does not hide it. */
+/** Reports the refusal of a call. */
 export function report(turn: Turn, refusal: Rejected, trigger: string | undefined): void {
-  if (turn.problemAge === "passed" && refusal.code === "no-transition") return;
-  if (turn.problemAge === "passed") clearProblem(turn);
-  const unread = turn.problemAge === "unread" ? (turn.problem?.undone ?? []) : [];
-  turn.problem = problemOf(refusal, trigger, unread);
+  if (turn.problemAge === "outdated") {
+    // The press was for a state that has just been undone, and the news of that explains more.
+    if (refusal.code === "no-transition") return;
+    clearProblem(turn);
+  }
+  turn.problem = problemOf(refusal, trigger, unreadNews(turn));
 }
 
 /** Reports that something which was shown as taken or typed has been withdrawn. */
 export function reportUndone(turn: Turn, refusal: Rejected, undone: Undone[]): void {
-  const unread = turn.problemAge === "read" ? [] : (turn.problem?.undone ?? []);
-  turn.problem = problemOf(refusal, undone[0]?.trigger, [...unread, ...undone]);
+  turn.problem = problemOf(refusal, undone[0]?.trigger, [...unreadNews(turn), ...undone]);
   turn.problemAge = "unread";
   startReading(turn);
+}
+
+function unreadNews({ problem, problemAge }: Turn): Undone[] {
+  return problem && problemAge !== "read" ? problem.undone : [];
 }
 
 function problemOf(refusal: Rejected, trigger: string | undefined, undone: Undone[]): Problem {
@@ -32,9 +37,9 @@ export function clearProblem(turn: Turn): void {
   turn.problemAge = "read";
 }
 
-/** A call ends the last problem. But a press may be on its way before its maker has seen that. */
-export function moveOn(turn: Turn): void {
-  if (turn.problemAge !== "read" && turn.press?.phase === "held") turn.problemAge = "passed";
+/** A new call ends the last problem. But a press may have begun before that could be read. */
+export function retireProblem(turn: Turn): void {
+  if (turn.problemAge !== "read" && turn.press?.phase === "held") turn.problemAge = "outdated";
   else clearProblem(turn);
 }
 
@@ -43,7 +48,7 @@ export function startReading(turn: Turn): void {
 }
 
 export function finishReading(turn: Turn): void {
-  if (turn.isHidden) return; // It starts again when the page returns.
-  if (turn.problemAge === "passed") clearProblem(turn);
+  if (turn.isHidden) return; // The timer starts again when the page returns.
+  if (turn.problemAge === "outdated") clearProblem(turn);
   turn.problemAge = "read";
 }

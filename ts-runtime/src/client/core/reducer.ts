@@ -1,90 +1,102 @@
 /**
  * Keeps one tab in step with one draft: `(state, event) → (state, commands)`, with no I/O.
  *
- * What is shown is the server's last draft, then the waiting steps, then the typing. Nothing is sent
- * with a token or a revision that stands for a change which its maker had not seen.
+ * What the tab shows is the server's last draft, with the waiting steps applied and the unsent
+ * typing merged in. No request carries a token or a revision for a change that the person who made
+ * the request had not seen.
  */
 
-import { discard, send } from "./calls.js";
+import { discard, keepForm, send } from "./calls.js";
 import { refuseQueued } from "./decisions.js";
-import { endGlance, press, release, repeat, retarget } from "./presses.js";
+import {
+  type Command,
+  type Event,
+  settle,
+  stopBackingOff,
+  type Timer,
+  type Turn,
+} from "./events.js";
+import { forgetWork, takeOver } from "./handover.js";
+import { onPress, onReactionTimeOver, onRelease, onRepeat, onRetarget } from "./presses.js";
 import { finishReading, startReading } from "./problems.js";
-import { BUSY, DISOWNED, OFFLINE, UNMOUNTED, UNREACHABLE } from "./refusals.js";
-import { onReply, proceed } from "./requests.js";
-import { show } from "./showing.js";
-import { type Command, type Event, type State, settle, type Timer, type Turn } from "./state.js";
-import { takeOver } from "./steps.js";
-import { choose, dropStored, flush, type } from "./typing.js";
+import { BUSY, OFFLINE, UNMOUNTED, UNREACHABLE } from "./refusals.js";
+import { onReply, sendNextRequest } from "./requests.js";
+import { offerQueuedForms } from "./restoring.js";
+import { dropStoredTyping, flushTyping } from "./saving.js";
+import type { State } from "./state.js";
+import { choose } from "./typing.js";
 
 type Handler<Type> = (turn: Turn, event: Event & { type: Type }) => void;
 
 const ON_EVENT: { [Type in Event["type"]]: Handler<Type> } = {
   send,
   discard,
-  type,
+  "keep-form": keepForm,
   choose: (turn, { clash, side }) => choose(turn, clash, side),
+  "save-now": saveNow,
+  subscribed: onSubscribed,
+  unsubscribed: onUnsubscribed,
   reply: (turn, { reply }) => onReply(turn, reply),
-  found: (turn, { ownerTag, unsent }) => takeOver(turn, ownerTag, unsent),
-  disowned: disown,
-  hurry,
   timer: (turn, { timer }) => ON_TIMER[timer](turn),
-  pressed: press,
-  repeated: repeat,
-  retargeted: retarget,
-  released: release,
-  watched: onWatched,
-  unwatched: onUnwatched,
   hidden: onHidden,
-  // The browser may bring this page back, as it was, long after the press.
+  // The browser may restore this page much later, and a decision must not be sent then.
   closing: (turn) => refuseQueued(turn, UNMOUNTED),
   returned: onReturned,
   disconnected: onDisconnected,
+  pressed: (turn, { control }) => onPress(turn, control),
+  repeated: onRepeat,
+  retargeted: onRetarget,
+  released: onRelease,
+  "work-found": (turn, { ownerTag, unsent }) => takeOver(turn, ownerTag, unsent),
+  "work-removed": forgetWork,
   "changed-elsewhere": markStale,
 };
 
 const ON_TIMER: Record<Timer, (turn: Turn) => void> = {
-  pause: stopGathering,
-  overdue: stopGathering,
-  retry: stopResting,
+  "typing-paused": stopDebouncing,
+  "save-overdue": stopDebouncing,
+  retry: stopBackingOff,
   poll: markStale,
-  deadline: (turn) => refuseQueued(turn, UNREACHABLE),
-  glance: endGlance,
+  "decision-deadline": (turn) => refuseQueued(turn, UNREACHABLE),
+  reaction: onReactionTimeOver,
   reading: finishReading,
 };
 
 export function reduce(state: State, event: Event): [State, Command[]] {
   const turn: Turn = { ...state, commands: [] };
   (ON_EVENT[event.type] as Handler<Event["type"]>)(turn, event);
-  dropStored(turn);
-  proceed(turn);
-  if (event.type === "hidden") flush(turn);
+  offerQueuedForms(turn);
+  dropStoredTyping(turn);
+  sendNextRequest(turn);
+  if (event.type === "hidden") flushTyping(turn);
   const { commands, ...next } = turn;
   return [next, commands];
 }
 
-function onWatched(turn: Turn): void {
-  turn.audience = "watching";
-  // React's StrictMode subscribes twice, and one request serves both.
-  if (turn.draft || turn.line.phase !== "busy") onReturned(turn);
+function onSubscribed(turn: Turn): void {
+  turn.subscription = "active";
+  // React's StrictMode subscribes twice, and the first request serves both times.
+  if (turn.draft || turn.sender.phase !== "in-flight") onReturned(turn);
 }
 
-function onUnwatched(turn: Turn): void {
+function onUnsubscribed(turn: Turn): void {
   const { decision } = turn;
-  turn.audience = "gone";
-  turn.press = undefined;
-  stopGathering(turn);
+  turn.subscription = "ended";
+  onRelease(turn);
+  stopDebouncing(turn);
   if (decision?.kind === "effect") refuseQueued(turn, UNMOUNTED);
-  if (decision?.phase === "watching") settle(turn, decision.ids, BUSY); // Nothing polls any more.
+  // Polling stops with the last listener, so this outcome would never arrive.
+  if (decision?.phase === "watching") settle(turn, decision.ids, BUSY);
 }
 
 function onHidden(turn: Turn): void {
   turn.isHidden = true;
-  hurry(turn);
+  saveNow(turn);
 }
 
-function hurry(turn: Turn): void {
-  stopGathering(turn);
-  stopResting(turn);
+function saveNow(turn: Turn): void {
+  stopDebouncing(turn);
+  stopBackingOff(turn);
 }
 
 /** The page or the network is back, so anything may have changed, and anything may now succeed. */
@@ -94,35 +106,23 @@ function onReturned(turn: Turn): void {
     turn.typing = turn.typing.map((typing) => ({ ...typing, refusal: undefined }));
   }
   markStale(turn);
-  stopResting(turn);
+  stopBackingOff(turn);
   startReading(turn);
 }
 
-/** The browser's word is only a hint, as a server on this machine is still there. A load tells. */
+/** An offline browser can still reach a server on its own machine, so a load checks the claim. */
 function onDisconnected(turn: Turn): void {
-  if (turn.link.phase === "up") turn.link = { phase: "offline", cause: OFFLINE, failures: 0 };
+  if (turn.connection.phase === "up") {
+    turn.connection = { phase: "offline", cause: OFFLINE, failures: 0 };
+  }
   markStale(turn);
   refuseQueued(turn, UNREACHABLE);
-}
-
-function disown(turn: Turn): void {
-  const ids = turn.steps.map(({ id }) => id);
-  settle(turn, ids, DISOWNED);
-  refuseQueued(turn, DISOWNED);
-  turn.steps = [];
-  turn.typing = [];
-  markStale(turn);
-  show(turn, "elsewhere");
 }
 
 function markStale(turn: Turn): void {
   turn.isStale = true;
 }
 
-function stopGathering(turn: Turn): void {
-  if (turn.saving === "gathering") turn.saving = "due";
-}
-
-function stopResting(turn: Turn): void {
-  if (turn.line.phase === "resting") turn.line = { phase: "free" };
+function stopDebouncing(turn: Turn): void {
+  if (turn.saving === "debouncing") turn.saving = "due";
 }

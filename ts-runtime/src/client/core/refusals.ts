@@ -1,4 +1,4 @@
-/** The refusals that the client makes by itself. */
+/** The refusals that the client makes by itself, with no word from the server. */
 
 import { rejected } from "../../engine/results.js";
 
@@ -6,7 +6,7 @@ export const CHANGED = rejected("conflict", "This has just changed. Check it, an
 export const CLASH = rejected("conflict", "The same field was changed somewhere else.");
 export const ANSWERED_ELSEWHERE = rejected(
   "conflict",
-  "This was answered or reset somewhere else while you were typing.",
+  "Some typing was not saved, because that part was answered, sent or reset somewhere else.",
 );
 export const OUTDATED = rejected(
   "schema-mismatch",
@@ -24,11 +24,18 @@ export const UNREACHABLE = rejected(
   "not-sent",
   "That was not sent, because the server cannot be reached. Try again.",
 );
-export const DOUBLE_CLICK = rejected("not-sent", "That was the second click of a double click.");
+export const DOUBLE_CLICK = rejected(
+  "not-sent",
+  "That was not sent, because it followed a double click. If you meant it, try again.",
+);
+export const NO_OWNER = rejected(
+  "not-sent",
+  "What was entered before this page had loaded was not saved.",
+);
 export const UNMOUNTED = rejected("not-sent", "That was not sent, because the page was left.");
 
 export const OFFLINE = rejected("transport-error", "The server cannot be reached.");
-export const DISOWNED = rejected("transport-error", "This page no longer follows that step.");
+export const HANDED_OVER = rejected("transport-error", "This page no longer follows that step.");
 export const UNCONFIRMED = rejected(
   "transport-error",
   "There was no answer, so that may not have gone through.",

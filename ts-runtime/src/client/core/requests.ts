@@ -1,152 +1,138 @@
-/** Which request goes next, and what its reply means. */
+/** Chooses the next request to send, and hands each reply to the code that is waiting for it. */
 
 import type { Rejected } from "../../engine/results.js";
 import { own } from "../../ir/values.js";
 import type { Reply } from "../http.js";
 import {
   hasLanded,
+  inferOutcome,
   onDecisionReply,
-  onLinkDown,
+  onRequestFailed,
   refuseQueued,
-  review,
   sendDecision,
   startAfresh,
 } from "./decisions.js";
-import { reportUndone } from "./problems.js";
-import { adopt } from "./showing.js";
-import { initialSnapshot, type Link, type Request, startTimer, type Turn } from "./state.js";
+import { startTimer, type Turn } from "./events.js";
+import { withdrawOwnerlessWork } from "./handover.js";
+import { receiveDraft } from "./optimistic.js";
+import { onFormReply, saveRequest, typingToSave } from "./saving.js";
+import { type Connection, initialSnapshot, type Request } from "./state.js";
 import { onStepReply, placeEarlySteps, undo } from "./steps.js";
-import { acknowledge, replace, saveOf, typingToSave } from "./typing.js";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 8000;
 const POLL_MS = 2000;
 
-/** The codes that are no verdict on a request, so that it may succeed later. */
-const LINK_PHASES: Record<string, Down["phase"]> = {
+type Outage = Exclude<Connection["phase"], "up">;
+
+/** The codes that say nothing about the request itself, which may therefore succeed later. */
+const OUTAGES: Record<string, Outage> = {
   "transport-error": "offline",
   unavailable: "offline",
-  unauthenticated: "barred",
-  forbidden: "barred",
-  "owner-mismatch": "displaced",
+  unauthenticated: "denied",
+  forbidden: "denied",
+  "owner-mismatch": "other-owner",
 };
 
-type Down = Exclude<Link, { phase: "up" }>;
-
-/** Makes the most urgent request, if the line is free and there is one. */
-export function proceed(turn: Turn): void {
-  if (turn.isLocal || turn.line.phase !== "free") return;
+/** Sends the most urgent request, if there is one and no other is under way. */
+export function sendNextRequest(turn: Turn): void {
+  if (turn.isLocal || turn.sender.phase !== "idle") return;
   const request = nextRequest(turn);
   if (!request) return;
   if (request.type === "start" || request.type === "load") turn.isStale = false;
-  turn.line = { phase: "busy", request };
+  turn.sender = { phase: "in-flight", request };
   turn.commands.push({ type: "request", request });
 }
 
 function nextRequest(turn: Turn): Request | undefined {
   const { draft, steps, decision, isStale } = turn;
-  const isWatched = turn.audience === "watching";
+  const isSubscribed = turn.subscription === "active";
   if (!draft) {
-    // Only the first load may create: a draft that was discarded elsewhere stays discarded.
-    const isWanted = isWatched || steps.length || decision || turn.typing.length;
-    return isStale && isWanted ? { type: "start" } : undefined;
+    // Only this first request may create the draft, so one that is discarded elsewhere stays gone.
+    const hasWork = steps.length > 0 || decision !== undefined || turn.typing.length > 0;
+    return isStale && (isSubscribed || hasWork) ? { type: "start" } : undefined;
   }
   if (decision?.phase === "checking") return { type: "load" };
   const [step] = steps;
   if (step) return { type: "step", step, token: step.token as string };
-  const decided = decision?.phase === "queued" && sendDecision(turn, decision, draft);
-  if (decided) return decided;
+  if (decision?.phase === "queued") {
+    const request = sendDecision(turn, decision, draft);
+    if (request) return request;
+  }
 
   const [typing] = draft.pending ? [] : typingToSave(turn);
-  // A load that succeeds says nothing of a save that fails, so that save is what is tried again.
-  const isRetryingSave = typing && turn.link.phase !== "up";
-  if (isStale && isWatched && !isRetryingSave) return { type: "load" };
-  if (turn.saving === "gathering") return undefined;
+  // A load may succeed while saves keep failing, so a failed save is retried before any load.
+  const isRetryingSave = typing && turn.connection.phase !== "up";
+  if (isStale && isSubscribed && !isRetryingSave) return { type: "load" };
+  if (turn.saving === "debouncing") return undefined;
   turn.saving = "idle";
   if (!typing) return undefined;
-  // A save with no reply goes again as it was, so that few values can ever be on their way.
-  const value = typing.sent.length ? typing.sent.at(-1) : typing.form;
-  return saveOf(turn, typing, value, draft.revision);
+  // A save that got no reply goes again unchanged, which keeps `typing.sent` short.
+  const form = typing.sent.length ? typing.sent.at(-1) : typing.form;
+  return saveRequest(turn, typing, form, draft);
 }
 
 export function onReply(turn: Turn, reply: Reply): void {
-  if (turn.line.phase !== "busy") return;
-  const { request } = turn.line;
+  if (turn.sender.phase !== "in-flight") return;
+  const { request } = turn.sender;
   const { decision, draft: before } = turn;
-  turn.line = { phase: "free" };
+  turn.sender = { phase: "idle" };
+  if (!reply.ok && turn.ownerTag === undefined) withdrawOwnerlessWork(turn);
 
-  const down = reply.ok ? undefined : own(LINK_PHASES, reply.code);
-  if (down === "offline" && request.type === "decision" && decision) {
+  const outage = reply.ok ? undefined : own(OUTAGES, reply.code);
+  if (outage === "offline" && request.type === "decision" && decision) {
     turn.decision = { ...decision, phase: "checking" };
-  } else if (down && !reply.ok) {
-    goDown(turn, down, reply);
+    return;
+  }
+  if (outage && !reply.ok) {
+    backOff(turn, outage, reply);
+    return;
+  }
+
+  turn.connection = { phase: "up" };
+  if (request.type === "decision") {
+    if (decision) onDecisionReply(turn, decision, reply);
   } else {
-    turn.link = { phase: "up" };
     if (request.type === "step") onStepReply(turn, request.step, reply);
     else if (request.type === "form") onFormReply(turn, request, reply);
-    else if (request.type !== "decision") onLoad(turn, reply);
-    else if (decision) onDecisionReply(turn, decision, reply);
-    if (turn.draft !== before && request.type !== "decision") review(turn, before);
-
-    const isLooking = turn.decision?.phase === "watching" && turn.decision.looksLeft > 0;
-    if (!turn.loadRefusal && (turn.draft?.pending || isLooking)) startTimer(turn, "poll", POLL_MS);
+    else onLoadReply(turn, reply);
+    if (turn.draft !== before) inferOutcome(turn, before);
   }
+  if (isOutcomeToCome(turn)) startTimer(turn, "poll", POLL_MS);
 }
 
-function goDown(turn: Turn, phase: Down["phase"], cause: Rejected): void {
-  const { link } = turn;
-  const failures = link.phase === "up" ? 0 : link.failures + 1;
-  // Another failure is no sign that the owner is back.
-  turn.link = link.phase === "displaced" ? { ...link, failures } : { phase, cause, failures };
+function isOutcomeToCome({ draft, decision, loadRefusal }: Turn): boolean {
+  // A draft that is pending across a deploy may be unreadable until its effect has ended.
+  if (loadRefusal) return loadRefusal.code === "effect-in-progress";
+  return draft?.pending === true || (decision?.phase === "watching" && decision.pollsLeft > 0);
+}
+
+function backOff(turn: Turn, phase: Outage, cause: Rejected): void {
+  const { connection } = turn;
+  const failures = connection.phase === "up" ? 0 : connection.failures + 1;
+  // Only a success shows that the owner is signed in again.
+  const isOwnerAway = connection.phase === "other-owner";
+  turn.connection = isOwnerAway ? { ...connection, failures } : { phase, cause, failures };
   turn.isStale = true;
-  turn.line = { phase: "resting" };
-  onLinkDown(turn, phase === "offline" ? undefined : cause);
+  turn.sender = { phase: "backing-off" };
+  onRequestFailed(turn, phase === "offline" ? undefined : cause);
   // With nobody here to sign in, the work waits in the outbox for the next visit.
-  if (phase !== "offline" && turn.audience === "gone") return;
+  if (phase !== "offline" && turn.subscription === "ended") return;
   startTimer(turn, "retry", Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS));
 }
 
-function onLoad(turn: Turn, reply: Reply): void {
+function onLoadReply(turn: Turn, reply: Reply): void {
   const { decision, draft } = turn;
   turn.loadRefusal = reply.ok ? undefined : reply;
   if (reply.ok) {
     if (!draft) placeEarlySteps(turn, reply, turn.preview ?? initialSnapshot(turn.program));
-    adopt(turn, reply, hasLanded(decision, reply) ? "own" : "elsewhere");
+    receiveDraft(turn, reply, hasLanded(decision, reply) ? "own" : "elsewhere");
   } else if (decision?.kind === "discard" && decision.token && reply.code === "not-found") {
-    startAfresh(turn, decision);
+    startAfresh(turn, decision.ids); // The discard had landed, and its reply was lost.
   } else if (decision?.phase === "checking") {
-    onLinkDown(turn, reply);
+    onRequestFailed(turn, reply);
   } else if (!draft) {
     if (turn.steps.length) undo(turn, turn.steps, reply);
     refuseQueued(turn, reply);
   }
-}
-
-function onFormReply(turn: Turn, request: Request & { type: "form" }, reply: Reply): void {
-  const { trigger, typingId } = request;
-  if (reply.ok) {
-    acknowledge(turn, typingId, request.form ?? undefined);
-    adopt(turn, reply, "elsewhere");
-    turn.commands.push({ type: "announce" });
-  } else if (reply.current) {
-    acknowledge(turn, typingId, own(reply.current.forms, trigger));
-    adopt(turn, reply.current, "elsewhere");
-  } else if (reply.code === "effect-in-progress") {
-    turn.draft &&= { ...turn.draft, pending: true };
-    turn.isStale = true;
-  } else if (reply.code === "draft-committed" || reply.code === "no-transition") {
-    // The server will never take this form: it was submitted, or a deploy has removed it.
-    const lost = turn.typing.find(({ id }) => id === typingId);
-    turn.typing = turn.typing.filter((typing) => typing !== lost);
-    turn.isStale = true;
-    if (lost?.form && reply.code === "no-transition") {
-      reportUndone(turn, reply, [{ trigger, input: lost.form }]);
-    }
-  } else {
-    // What was refused is not sent again in place of newer typing.
-    const sent = turn.typing.find(({ id }) => id === typingId)?.sent ?? [];
-    replace(turn, typingId, { refusal: reply, sent: sent.slice(0, -1) });
-    turn.isStale ||= reply.code === "not-found";
-  }
-  if (turn.saving === "idle" && !reply.ok) turn.saving = "due";
 }

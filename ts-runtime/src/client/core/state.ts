@@ -1,102 +1,131 @@
-/** All that one tab knows of one draft, what can happen to it, and what it can ask for. */
+/** All that one tab knows about one draft. The other files in this folder change it or read it. */
 
 import type { Program } from "../../engine/program.js";
 import { rehydrate } from "../../engine/rehydration.js";
-import type { Rejected, SetAside, Snapshot, Transitioned } from "../../engine/results.js";
+import type { Rejected, SetAside, Snapshot } from "../../engine/results.js";
 import type { Value } from "../../ir/values.js";
-import type { Draft, Reply } from "../http.js";
-import type { Clash, Problem } from "../view.js";
+import type { Draft } from "../http.js";
+import type { Problem } from "../view.js";
 
 export interface State {
   readonly program: Program;
-  /** A local flow has no server, so every step is a fact at once. */
+  /** A local flow has no server, so each of its steps is final at once. */
   readonly isLocal: boolean;
-  /** What the app gave to show until the draft arrives. */
+  /** The snapshot that the app asked to show until the draft arrives. */
   preview: Snapshot | undefined;
   /** Whose work this is. Once it is known it never changes, and every request names it. */
   ownerTag: string | undefined;
 
-  /** The server's last word. */
+  /** The draft as the server last gave it. */
   draft: Draft | undefined;
+  /** The token in the server's last reply. After a deploy, it can be newer than that of `draft`. */
+  latestToken: string | undefined;
   /** Whether the server may hold a newer draft. */
   isStale: boolean;
   /** Why the last load was refused. */
   loadRefusal: Rejected | undefined;
-  link: Link;
-  line: Line;
+  connection: Connection;
+  sender: Sender;
 
   /** The steps that wait for the server, oldest first. */
   steps: Step[];
   decision: Decision | undefined;
-  /** The typing that the server does not hold. Later entries lie over earlier ones. */
+  /** The typing that the server does not hold. A later entry is merged over an earlier one. */
   typing: Typing[];
-  /** While it is `gathering` keystrokes, no form is sent. */
-  saving: "idle" | "gathering" | "due";
-  /** What each form's boxes hold, as far as is known: what the app last gave, or first got. */
+  /** The inputs of refused steps that wait for their trigger's form to be free, oldest first. */
+  queuedForms: QueuedForm[];
+  /** No form is sent while `debouncing`, which lasts until the typing pauses or a save is overdue. */
+  saving: "idle" | "debouncing" | "due";
+  /** What each form's boxes hold, as far as we know: what the app last gave, or was first given. */
   boxes: ReadonlyMap<string, Value>;
 
-  /** The draft with the waiting steps taken. */
-  shown: { snapshot: Snapshot; setAside: SetAside };
+  /** The draft with the waiting steps applied. */
+  shown: Shown;
   problem: Problem | undefined;
-  /** An `unread` problem is too new to have been read. A `passed` one goes once it has been. */
-  problemAge: "unread" | "passed" | "read";
+  /**
+   * News that something was undone is `unread` until it has been on screen for a while. If a press
+   * comes meanwhile it is `outdated`, and is cleared once that while is over.
+   */
+  problemAge: "unread" | "outdated" | "read";
 
-  audience: "expected" | "watching" | "gone";
+  /** Whether the controller has listeners, as it does while its component is mounted. */
+  subscription: "not-yet" | "active" | "ended";
   isHidden: boolean;
-  /** How often what is shown has been replaced by anything but this tab's own steps. */
+
+  /** How often the shown snapshot has been replaced by anything but this tab's own steps. */
   replacements: number;
+  /** Whether the latest replacement is too recent for a person to have reacted to it. */
   isJustReplaced: boolean;
-  /** That count when a decision was last refused because of a replacement. */
-  warnedAt: number | undefined;
+  missedChange: MissedChange;
   press: Press | undefined;
+  /** The presses that have led to no call, oldest first. Their handlers may still be waiting. */
+  silentPresses: SilentPress[];
+}
+
+export interface Shown {
+  snapshot: Snapshot;
+  setAside: SetAside;
 }
 
 /**
- * How the last request fared. It is `barred` if the person was refused, and not what they asked.
- * It is `displaced` while someone else is signed in.
+ * How the last request fared. It is `denied` if the server refused the person rather than the
+ * request, as when a sign-in has ended. It is `other-owner` while someone else is signed in.
  */
-export type Link =
+export type Connection =
   | { phase: "up" }
-  | { phase: "offline" | "barred" | "displaced"; cause: Rejected; failures: number };
+  | { phase: "offline" | "denied" | "other-owner"; cause: Rejected; failures: number };
 
 /** Requests go one at a time, so no reply is older than the one before it. */
-export type Line = { phase: "free" } | { phase: "resting" } | { phase: "busy"; request: Request };
+export type Sender =
+  { phase: "idle" } | { phase: "backing-off" } | { phase: "in-flight"; request: Request };
 
 export type Request =
   | { type: "start" | "load" }
   | { type: "step"; step: Step; token: string }
   | { type: "decision"; decision: Decision; token: string }
-  | { type: "form"; trigger: string; form: Value; revision: number; typingId: string };
+  | { type: "form"; trigger: string; form: Value; readAt: FormCondition; typingId: string };
 
-/** A step that is shown at once, and is sent until it is answered. It is JSON, to be stored. */
+/** The draft that a form was merged with. The server refuses the form if that is out of date. */
+export interface FormCondition {
+  revision: number;
+  token: string | undefined;
+  version: number;
+}
+
+/** A step that is shown at once, and is sent until it is answered. It is JSON, for the outbox. */
 export interface Step {
-  /** Also its request id. */
+  /** It is also the step's request id. */
   id: string;
-  /** Shared by steps that one tab took one upon another. Each saw those before it in its run. */
-  run: string;
+  /** The same for all the steps that one tab took, each on top of the one before. */
+  chain: string;
   trigger: string;
   input: Value;
   takenAt: number;
-  /** Those of the draft that it was taken on. It has no token until a draft has arrived. */
+  /** The token and revision of the draft that it was taken on. There is no token until one arrives. */
   token?: string | undefined;
   revision: number;
-  /** A page needs only its own answer to be unchanged. A reset clears every form. */
+  /** A page's answer clears that page's form, and a reset clears every form. */
   kind: "page" | "reset" | "plain";
   /** With autosave, the whole snapshot that is sent in place of the trigger. */
-  saves?: Snapshot | undefined;
-  /** If it is refused, the typing that it cleared comes back, and its input replaces this form. */
-  cleared: Typing[];
-  form: Value;
+  savedSnapshot?: Snapshot | undefined;
+  /** The typing that the step cleared, which comes back if the step is refused. */
+  clearedTyping: Typing[];
+  /** What the trigger's boxes held when the step was taken. */
+  boxes: Value;
+  /** Whether a later step with the same trigger has overwritten all that this input changed. */
+  isCorrected?: boolean | undefined;
 }
 
 /**
- * An effect, a commit, a discard, or a step whose end only the server can tell. It is not shown
- * before it is a fact, it is never stored, and it is sent once at most.
+ * An effect, a commit, a discard, or a step whose outcome only the server can tell. A decision is
+ * not shown until the server has made it, is never put in the outbox, and is sent once at most.
  */
 export interface Decision {
   /**
-   * `queued` behind other requests; `sent`; `checking` the draft, as the reply told nothing; or
-   * `watching` for an outcome that is still to come. Only the last leaves room for other steps.
+   * - `queued`: it waits behind other requests.
+   * - `sent`: it waits for its reply.
+   * - `checking`: the reply was lost, so the draft is being loaded to learn the outcome.
+   * - `watching`: the outcome is still to come. Only in this phase can other steps be taken.
    */
   phase: "queued" | "sent" | "checking" | "watching";
   /** The calls that wait for its verdict. The first is also its request id. */
@@ -104,108 +133,91 @@ export interface Decision {
   kind: "effect" | "step" | "discard";
   trigger?: string;
   input?: Value;
-  /** What was on screen. It is sent only if the server's draft is just that. */
+  /** What was on screen. The decision is sent only if the server's draft has just this snapshot. */
   seen: Snapshot;
   /** The token that it was sent with. */
   token?: string;
-  /** How many more times to look for a request that may still be on its way. */
-  looksLeft: number;
+  /** How many more times to load the draft, in case the request is still on its way. */
+  pollsLeft: number;
 }
 
-/** One tab's changes to one form. It is JSON, to be stored. */
+/** One tab's changes to one form. It is JSON, for the outbox. */
 export interface Typing {
   id: string;
   trigger: string;
   /** What the boxes hold, or null to drop the form. */
   form: Value;
-  /** What they held before these changes. */
+  /** What the boxes held before these changes. */
   base: Value;
-  /** Earlier values of `form` that were sent with no reply, so that the server may hold one. */
+  /** Earlier values of `form` that were sent and got no reply. The server may hold any of them. */
   sent: Value[];
   /** The draft's revision at the last keystroke, once a draft has arrived. */
   revision?: number | undefined;
-  /** Whether it was left by a tab that has gone. */
+  /** Whether it was taken over from a tab that has closed. */
   isLeftOver?: boolean | undefined;
   /** Why the server would not take it. It is tried again when it changes, or the page returns. */
   refusal?: Rejected | undefined;
+}
+
+/** A refused step's input, as boxes would hold it. It is JSON, for the outbox. */
+export type QueuedForm = Pick<Typing, "id" | "trigger" | "form" | "revision">;
+
+/** The work that has to outlive a tab, and the release of the machine that it was made for. */
+export interface Unsent {
+  version: number;
+  schemaHash: string | undefined;
+  steps: Step[];
+  typing: Typing[];
+  queuedForms: QueuedForm[];
+}
+
+/** The element that a press was on. Enter in a text box counts as a button, since it submits. */
+export interface Control {
+  id: number;
+  isButton: boolean;
 }
 
 /** The latest click, tap or key that could take a step. */
 export interface Press {
   /** It is `held` until the handlers of its click have run. */
   phase: "held" | "over";
+  control: Control;
   /** Whether it is the second click of a double click, or a key that repeats. */
   isRepeat: boolean;
-  /** Whether what is shown was replaced during it or just before. */
-  isBlind: boolean;
-  /** Whether it has led to a call of `send`. */
+  /** Whether its handler has called the flow. */
   hasCalled: boolean;
   /** The count of replacements, and the draft, when it began. */
   replacements: number;
   draft: Draft | undefined;
-  /** What the first click of its series did, and what the series before it did. */
-  taken: Taken | undefined;
-  takenBefore: Taken | undefined;
-  /** Whether the person had been told of the latest replacement when its series began. */
-  isWarned: boolean;
-  /** How many clicks of its series have led to no call. Their handlers may be waiting. */
+  series: Series;
+  /** The series that this press continues, if it turns out to be a repeat. */
+  previousSeries: Series | undefined;
+}
+
+/** A press together with its repeats, such as both clicks of a double click. */
+export interface Series {
+  /** Whether the snapshot was replaced during the series or just before it. */
+  hasMissedChange: boolean;
+  /** Whether the person was told of the latest change, and has now pressed the same button again. */
+  isSecondTry: boolean;
+  /** How many of its clicks have led to no call. */
   silentClicks: number;
-  /** What it inherits from the press before, if it turns out to be a repeat. */
-  before: Pick<Press, "isBlind" | "isWarned" | "silentClicks">;
+  /** The state that its first step left, and the triggers that its first click took. */
+  taken: { from: string; triggers: string[]; wasInHandler: boolean } | undefined;
 }
 
-export interface Taken {
-  from: string;
-  triggers: string[];
+export interface SilentPress {
+  control: Control;
+  /** Whether the snapshot is no longer the one that the person saw when they pressed. */
+  isOutdated: boolean;
 }
 
-/** What outlives a tab. */
-export interface Unsent {
-  schemaHash: string | undefined;
-  steps: Step[];
-  typing: Typing[];
-}
-
-export type Timer = "pause" | "overdue" | "retry" | "poll" | "deadline" | "glance" | "reading";
-
-export interface Call {
-  id: string;
-  /** That of the flow on which the call was made. A method that was taken off its flow has none. */
-  replacements: number | undefined;
-  /** By the server's clock. */
-  now: number;
-}
-
-export type Send = Call & { trigger: string; input: unknown; autosave: boolean };
-
-export type Event =
-  | ({ type: "send" } & Send)
-  | ({ type: "discard" } & Call)
-  | { type: "type"; id: string; trigger: string; form: Value; before: Value }
-  | { type: "choose"; clash: Clash; side: "mine" | "theirs" }
-  | { type: "reply"; reply: Reply }
-  | { type: "found"; ownerTag: string; unsent: Unsent }
-  | { type: "hurry" | "closing" }
-  | { type: "timer"; timer: Timer }
-  | { type: "watched" | "unwatched" | "hidden" | "returned" | "disconnected" | "changed-elsewhere" }
-  | { type: "pressed" | "repeated" | "retargeted" | "released" }
-  /** The unsent work was erased, or another controller has taken it over. */
-  | { type: "disowned" };
-
-export type Command =
-  | { type: "request"; request: Request }
-  /** A request that goes out of turn, since the page may be closing. Its reply is not wanted. */
-  | { type: "flush"; request: Request }
-  | { type: "settle"; id: string; verdict: Transitioned | Rejected }
-  /** Starts the timer, or starts it again. */
-  | { type: "timer"; timer: Timer; milliseconds: number }
-  /** Tells the browser's other tabs that the draft has changed. */
-  | { type: "announce" };
-
-/** A copy of the state while one event is handled. Its fields are replaced, never changed within. */
-export interface Turn extends State {
-  commands: Command[];
-}
+/**
+ * Whether any press has missed a change to the snapshot. That change is `reported` once a decision
+ * has been refused because of it, and `control` is then the one that was pressed last.
+ */
+export type MissedChange =
+  { phase: "none" | "unreported" } | { phase: "reported"; control: Control | undefined };
 
 export function initialState(
   program: Program,
@@ -218,24 +230,27 @@ export function initialState(
     preview,
     ownerTag,
     draft: undefined,
+    latestToken: undefined,
     isStale: !isLocal,
     loadRefusal: undefined,
-    link: { phase: "up" },
-    line: { phase: "free" },
+    connection: { phase: "up" },
+    sender: { phase: "idle" },
     steps: [],
     decision: undefined,
     typing: [],
+    queuedForms: [],
     saving: "idle",
     boxes: new Map(),
     shown: { snapshot: preview ?? initialSnapshot(program), setAside: {} },
     problem: undefined,
     problemAge: "read",
-    audience: "expected",
+    subscription: "not-yet",
     isHidden: false,
     replacements: 0,
     isJustReplaced: false,
-    warnedAt: undefined,
+    missedChange: { phase: "none" },
     press: undefined,
+    silentPresses: [],
   };
 }
 
@@ -244,16 +259,12 @@ export function initialSnapshot(program: Program): Snapshot {
   return rehydrate(program, JSON.stringify({ machine: id, version, ...initial })).snapshot;
 }
 
-/** Asks for the draft, unless it has arrived or is on its way. */
-export function needDraft(turn: Turn): void {
-  turn.isStale ||= !turn.draft && turn.line.phase !== "busy";
-}
-
-export function startTimer(turn: Turn, timer: Timer, milliseconds: number): void {
-  turn.commands.push({ type: "timer", timer, milliseconds });
-}
-
-/** Only a call's first verdict counts. */
-export function settle(turn: Turn, ids: string[], verdict: Transitioned | Rejected): void {
-  for (const id of ids) turn.commands.push({ type: "settle", id, verdict });
+/**
+ * Whether work that is done now could not be bound to its owner.
+ *
+ * Work from before the first reply belongs to the person whom that reply names. But once a request
+ * has failed, someone else may sign in before the next one succeeds.
+ */
+export function isOwnerInDoubt({ ownerTag, connection, loadRefusal }: State): boolean {
+  return ownerTag === undefined && (connection.phase !== "up" || loadRefusal !== undefined);
 }

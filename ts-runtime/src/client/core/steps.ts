@@ -1,4 +1,4 @@
-/** The steps that are shown at once, and wait in order for the server. */
+/** Ordinary steps, which are shown at once and then wait, in order, for the server's verdict. */
 
 import { equal } from "../../engine/operators.js";
 import type { Rejected, Snapshot } from "../../engine/results.js";
@@ -8,69 +8,94 @@ import { resolve } from "../../ir/schemas.js";
 import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
 import { refuseQueued, verdictOn } from "./decisions.js";
+import { needDraft, type SendCall, settle, type Turn } from "./events.js";
+import { isShown, receiveDraft, refreshShown, shownAfter, withWaitingSteps } from "./optimistic.js";
 import type { Prediction } from "./prediction.js";
 import { draftInView, wasReplacedMidPress } from "./presses.js";
 import { reportUndone } from "./problems.js";
-import { BUSY, CHANGED, OUTDATED } from "./refusals.js";
-import { adopt, after, isShown, show } from "./showing.js";
-import {
-  needDraft,
-  type Send,
-  type Step,
-  settle,
-  type Turn,
-  type Typing,
-  type Unsent,
-} from "./state.js";
-import { boxesOf, clears, restoreTyping } from "./typing.js";
+import { BUSY, CHANGED } from "./refusals.js";
+import { makeRoomAfter, restoreSteps } from "./restoring.js";
+import type { Step, Typing } from "./state.js";
+import { boxesOf, clears } from "./typing.js";
 
-export function takeStep(turn: Turn, call: Send, prediction: Prediction): void {
+/** The codes with which the server refuses to save a snapshot that a trigger can still reach. */
+const NEEDS_TRIGGER = ["state-reserved", "draft-committed"];
+
+export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): void {
   const { id, trigger, now } = call;
   const { edge, snapshot, setAside } = prediction;
   const { document } = turn.program;
-  const isFinal = edge.reset || (turn.isLocal && document.committed.includes(edge.to));
-  const kind = edge.page ? "page" : isFinal ? "reset" : "plain";
-  const isCleared = (typing: Typing) => clears({ kind, trigger }, typing.trigger);
-  const form = boxesOf(turn, trigger);
-  const cleared = turn.typing.filter(isCleared);
-  if (cleared.length) turn.typing = turn.typing.filter((typing) => !isCleared(typing));
-  turn.boxes = new Map([...turn.boxes].filter(([name]) => !clears({ kind, trigger }, name)));
+  const clearsAllForms = edge.reset || (turn.isLocal && document.committed.includes(edge.to));
+  let kind: Step["kind"] = "plain";
+  if (edge.page) kind = "page";
+  else if (clearsAllForms) kind = "reset";
+  const boxes = boxesOf(turn, trigger);
+  const clearedTyping = clearForms(turn, { kind, trigger });
 
   if (turn.isLocal) {
-    turn.shown = after(turn.shown, { kind, trigger }, prediction);
+    turn.shown = shownAfter(turn.shown, { kind, trigger }, prediction);
     settle(turn, [id], { ok: true, snapshot, setAside });
     return;
   }
   const seen = draftInView(turn);
-  const saves = call.autosave && !isFinal && isSavable(document, turn.shown.snapshot, snapshot);
+  const isSaved =
+    call.autosave && !clearsAllForms && isSavable(document, turn.shown.snapshot, snapshot);
   const step: Step = {
     id,
-    run: runInView(turn) ?? id,
+    chain: chainInView(turn) ?? id,
     trigger,
     input: readJson([call.input])[0], // A copy, since a form library changes its values in place.
     takenAt: now,
     token: seen?.token,
     revision: seen?.revision ?? 0,
     kind,
-    saves: saves ? snapshot : undefined,
-    cleared,
-    form,
+    savedSnapshot: isSaved ? snapshot : undefined,
+    clearedTyping,
+    boxes,
   };
+  markCorrected(turn, step, snapshot);
   turn.steps = [...turn.steps, step];
   needDraft(turn);
-  if (isShown(turn, step)) turn.shown = after(turn.shown, step, prediction);
+  if (isShown(turn, step)) turn.shown = shownAfter(turn.shown, step, prediction);
 }
 
-/** The run that a new step continues, which it may only if its maker has seen all of that run. */
-function runInView(turn: Turn): string | undefined {
+/** Forgets the forms that a step clears, and gives the typing that was in them. */
+function clearForms(turn: Turn, step: Pick<Step, "kind" | "trigger">): Typing[] {
+  const cleared = turn.typing.filter(({ trigger }) => clears(step, trigger));
+  if (cleared.length) turn.typing = turn.typing.filter((typing) => !cleared.includes(typing));
+  turn.boxes = new Map([...turn.boxes].filter(([trigger]) => !clears(step, trigger)));
+  return cleared;
+}
+
+/** The chain that a new step continues. There is none unless the person has seen all of it. */
+function chainInView(turn: Turn): string | undefined {
   if (wasReplacedMidPress(turn)) return undefined;
-  const run = turn.steps.filter((step) => isShown(turn, step)).at(-1)?.run;
-  const isUnseen = (step: Step) => step.run === run && step.kind !== "page" && !isShown(turn, step);
-  return turn.steps.some(isUnseen) ? undefined : run;
+  const chain = turn.steps.filter((step) => isShown(turn, step)).at(-1)?.chain;
+  const hasUnseenStep = turn.steps.some(
+    (step) => step.chain === chain && step.kind !== "page" && !isShown(turn, step),
+  );
+  return hasUnseenStep ? undefined : chain;
 }
 
-/** Where `autosave` names fields, a save changes neither the state nor any other field. */
-function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Snapshot) {
+/**
+ * Tells a correction, such as an address that is entered again, from a second item for a list. A
+ * step corrects the last one with its trigger if the result no longer depends on that one's input.
+ */
+function markCorrected(turn: Turn, step: Step, result: Snapshot): void {
+  const earlier = turn.steps.filter(({ trigger }) => trigger === step.trigger).at(-1);
+  if (!earlier?.input || step.kind !== "plain" || !isShown(turn, earlier)) return;
+  const changing = (changes: Partial<Step>) =>
+    turn.steps.map((each) => (each === earlier ? { ...each, ...changes } : each));
+  const steps = [...changing({ input: step.input }), step];
+  if (equal(withWaitingSteps({ ...turn, steps }).snapshot, result)) {
+    turn.steps = changing({ isCorrected: true });
+  }
+}
+
+/** Where `autosave` names fields, a save may change neither the state nor any other field. */
+function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Snapshot): boolean {
+  // The server would not see that a page was answered again alike, and would leave its form.
+  if (equal(from, to)) return false;
   if (!Array.isArray(autosave)) return true;
   if (from.state !== to.state) return false;
   const { properties = {} } = resolve(own(states, to.state) as Schema, $defs);
@@ -82,103 +107,96 @@ function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Sn
   );
 }
 
-export function onStepReply(turn: Turn, step: Step, reply: Reply): void {
-  if (!turn.steps.some(({ id }) => id === step.id)) {
-    // It was disowned meanwhile.
-    const current = reply.ok ? reply : reply.current;
-    if (current) adopt(turn, current, "elsewhere");
+export function onStepReply(turn: Turn, sent: Step, reply: Reply): void {
+  const step = turn.steps.find(({ id }) => id === sent.id);
+  const current = reply.ok ? reply : reply.current;
+  if (!step) {
+    // The step was erased or handed over while its request was under way.
+    if (current) receiveDraft(turn, current, "elsewhere");
   } else if (reply.ok) {
     land(turn, step, reply);
-  } else if (step.saves && reply.current && equal(step.saves, reply.current.snapshot)) {
-    land(turn, step, reply.current); // The save had landed, and its reply was lost.
-  } else if (step.saves && ["state-reserved", "draft-committed"].includes(reply.code)) {
-    // Only its trigger can enter or leave a reserved state.
-    turn.steps = turn.steps.map((each) => (each === step ? { ...step, saves: undefined } : each));
+  } else if (step.savedSnapshot && current && equal(step.savedSnapshot, current.snapshot)) {
+    land(turn, step, current); // An earlier try had landed, and its reply was lost.
+  } else if (step.savedSnapshot && NEEDS_TRIGGER.includes(reply.code)) {
+    const asTrigger = { ...step, savedSnapshot: undefined };
+    turn.steps = turn.steps.map((each) => (each === step ? asTrigger : each));
   } else {
-    if (reply.current) adopt(turn, reply.current, "elsewhere");
+    if (current) receiveDraft(turn, current, "elsewhere");
     else turn.isStale = true;
-    undo(turn, builtOn(turn, step), reply.code === BUSY.code ? BUSY : reply);
+    undo(turn, withDependants(turn, step), reply.code === BUSY.code ? BUSY : reply);
   }
 }
 
 /**
- * The reply may hold changes that came from elsewhere, before the step or, if the request was a
- * repeat, after it. So a later step moves to its token only if it has seen all that matters to it.
+ * The server has taken the step, and `draft` is its reply.
+ *
+ * That draft may also hold changes from elsewhere, made before the step or, if the request was a
+ * retry, after it. So a later step moves on to the new token only if it depends on none of those.
  */
 function land(turn: Turn, step: Step, draft: Draft): void {
   const { lastStep, token, revision } = draft;
-  const isLatest = !!step.saves || lastStep?.requestId === step.id;
-  const takenOn = step.saves ? step.token : lastStep?.token;
-  const hasSeen = (later: Step) =>
+  const isSave = step.savedSnapshot !== undefined;
+  const isLatest = isSave || lastStep?.requestId === step.id;
+  const landedOn = isSave ? step.token : lastStep?.token;
+  const hasSeenAll = (later: Step) =>
     isLatest &&
-    later.run === step.run &&
-    (later.token === takenOn || (later.kind === "page" && later.trigger === step.trigger));
+    later.chain === step.chain &&
+    (later.token === landedOn || (later.kind === "page" && later.trigger === step.trigger));
 
   const before = turn.draft;
   turn.steps = turn.steps
     .filter(({ id }) => id !== step.id)
-    .map((later) => (hasSeen(later) ? { ...later, token, revision } : later));
-  // Whatever is typed there now was typed after the step.
-  turn.typing = turn.typing.map((typing) =>
-    clears(step, typing.trigger) ? { ...typing, revision: draft.revision } : typing,
-  );
-  // A decision that was sent on the same draft can no longer land.
-  if (turn.decision?.phase === "watching" && takenOn === turn.decision.token) {
+    .map((later) => (hasSeenAll(later) ? { ...later, token, revision } : later));
+  keepTypingSince(turn, [step], revision);
+  // A decision that was sent with the same token can no longer land.
+  if (turn.decision?.phase === "watching" && landedOn === turn.decision.token) {
     turn.decision = undefined;
   }
-  adopt(turn, draft, isLatest && takenOn === before?.token ? "own" : "elsewhere");
+  receiveDraft(turn, draft, isLatest && landedOn === before?.token ? "own" : "elsewhere");
+  makeRoomAfter(turn, step);
   settle(turn, [step.id], verdictOn(draft, before));
   turn.commands.push({ type: "announce" });
 }
 
-/** A step, and those that cannot stand without it. A page does not depend on another page. */
-function builtOn(turn: Turn, step: Step): Step[] {
-  const later = turn.steps.filter((each) => each.run === step.run && each.id !== step.id);
-  if (step.kind !== "page") return [step, ...later];
-  const first = later.findIndex(({ kind }) => kind !== "page");
-  return first < 0 ? [step] : [step, ...later.slice(first)];
+/**
+ * A step takes the typing out of the forms that it clears, so any that is there now was typed after
+ * it. That typing has to survive the step's own answer, and the one that made the server refuse it.
+ */
+function keepTypingSince(turn: Turn, steps: Step[], revision: number | undefined): void {
+  turn.typing = turn.typing.map((typing) =>
+    steps.some((step) => clears(step, typing.trigger)) ? { ...typing, revision } : typing,
+  );
 }
 
+/** A step, and the later ones that cannot stand without it. No page depends on another page. */
+function withDependants(turn: Turn, step: Step): Step[] {
+  const later = turn.steps.filter(({ chain, id }) => chain === step.chain && id !== step.id);
+  if (step.kind !== "page") return [step, ...later];
+  const firstDependant = later.findIndex(({ kind }) => kind !== "page");
+  return firstDependant < 0 ? [step] : [step, ...later.slice(firstDependant)];
+}
+
+/** Takes back steps that were shown as taken. Their inputs become forms, and the person is told. */
 export function undo(turn: Turn, steps: Step[], refusal: Rejected): void {
-  turn.steps = turn.steps.filter((waiting) => !steps.some(({ id }) => id === waiting.id));
-  for (const step of [...steps].reverse()) restoreTyping(turn, step);
-  show(turn, "elsewhere");
+  const ids = steps.map(({ id }) => id);
+  turn.steps = turn.steps.filter(({ id }) => !ids.includes(id));
+  keepTypingSince(turn, steps, turn.draft?.revision);
+  restoreSteps(turn, steps);
+  refreshShown(turn, "elsewhere");
   refuseQueued(turn, refusal);
   const undone = steps.map(({ trigger, input }) => ({ trigger, input }));
   reportUndone(turn, refusal, undone);
-  const ids = steps.map(({ id }) => id);
   settle(turn, ids, refusal);
 }
 
-/** Steps that were taken before any draft arrived stand only if it is what was shown. */
+/** Steps that were taken before any draft arrived stand only if the draft is what was shown. */
 export function placeEarlySteps(turn: Turn, arrived: Draft, shownFirst: Snapshot): void {
   const early = turn.steps.filter((step) => step.token === undefined);
   if (!early.length) return;
   if (early.length === turn.steps.length && equal(arrived.snapshot, shownFirst)) {
-    turn.steps = early.map((step) => ({
-      ...step,
-      token: arrived.token,
-      revision: arrived.revision,
-    }));
+    const { token, revision } = arrived;
+    turn.steps = early.map((step) => ({ ...step, token, revision }));
   } else {
     undo(turn, early, CHANGED);
   }
-}
-
-/** Takes on what another tab left unsent. */
-export function takeOver(turn: Turn, ownerTag: string, unsent: Unsent): void {
-  const { schemaHash, steps, typing } = unsent;
-  turn.ownerTag ??= ownerTag;
-  const isNew = (work: { id: string }, known: { id: string }[]) =>
-    !known.some(({ id }) => id === work.id);
-  const left = steps.filter((step) => isNew(step, turn.steps));
-  const leftOver = typing
-    .filter((each) => isNew(each, turn.typing))
-    .map((each) => ({ ...each, isLeftOver: true, refusal: undefined }));
-  turn.typing = [...leftOver, ...turn.typing];
-  turn.steps = [...turn.steps, ...left];
-  // An input may mean something else to another release, so the person has to send it again.
-  const isOutdated = schemaHash !== turn.program.document.schemaHash;
-  if (left.length && isOutdated) undo(turn, left, OUTDATED);
-  else show(turn, "elsewhere");
 }

@@ -1,39 +1,40 @@
-/** Half-typed forms: what is shown of them, what is still to be stored, and what clashes. */
+/** Unfinished typing: how an edit is recorded, and how each form is shown with its clashes. */
 
 import { equal } from "../../engine/operators.js";
 import { formValidatorOf, type Program } from "../../engine/program.js";
 import { own, type Value } from "../../ir/values.js";
-import type { Clash } from "../view.js";
-import { carryOver, heldBefore, merge, settledBase, withField } from "./merging.js";
+import type { Clash, Side } from "../view.js";
+import { startTimer, type Turn } from "./events.js";
+import { carryOver, heldBefore, holdsChanges, joinLists, merge, withField } from "./merging.js";
 import { reportUndone } from "./problems.js";
 import { ANSWERED_ELSEWHERE } from "./refusals.js";
-import {
-  type Event,
-  type Request,
-  type State,
-  type Step,
-  startTimer,
-  type Turn,
-  type Typing,
-} from "./state.js";
+import type { QueuedForm, State, Step, Typing } from "./state.js";
 
 const PAUSE_MS = 400;
-const OVERDUE_MS = 2000; // With a second left for the request, steady typing is stored every 3 s.
+/** With a second left for the request, steady typing is stored at least every 3 s. */
+const OVERDUE_MS = 2000;
 
+/** Whether taking the step clears the form of this trigger. */
 export function clears(step: Pick<Step, "kind" | "trigger">, trigger: string): boolean {
   return step.kind === "reset" || (step.kind === "page" && step.trigger === trigger);
 }
 
-function isAboutToBeCleared(state: State, trigger: string): boolean {
+export function isAboutToBeCleared(state: State, trigger: string): boolean {
   return state.steps.some((step) => clears(step, trigger));
 }
 
 /** The server's form, as it will be once the waiting steps have landed. */
-function storedForm(state: State, trigger: string): Value {
+export function storedForm(state: State, trigger: string): Value {
   return isAboutToBeCleared(state, trigger) ? undefined : own(state.draft?.forms ?? {}, trigger);
 }
 
-/** A form as it is shown, which is with this tab's value in each field that clashes. */
+/** The triggers that have a form on the server, or typing in this tab. */
+export function formTriggers({ draft, typing }: State): string[] {
+  const typed = typing.map(({ trigger }) => trigger);
+  return [...new Set([...Object.keys(draft?.forms ?? {}), ...typed])];
+}
+
+/** A form as it is shown. Where a field clashes, it has this tab's value. */
 export function shownForm(state: State, trigger: string): { form: Value; clashes: Clash[] } {
   const clashes: Clash[] = [];
   let form = storedForm(state, trigger);
@@ -51,170 +52,108 @@ export function boxesOf(state: State, trigger: string): Value {
 }
 
 /** A step's input as a form. Most inputs can stand as they are, but not money in minor units. */
-function formOf(program: Program, trigger: string, input: Value): Value {
+export function formOf(program: Program, trigger: string, input: Value): Value {
   const { money } = program.features;
   const validator = formValidatorOf(program, trigger);
   if (!money || !validator) return input;
   return money.inputAsBoxes(program.document, trigger, validator, input);
 }
 
-/** A refused step's input becomes its form, unless something newer has taken that place. */
-export function restoreTyping(
+/** Records that a trigger's boxes have changed from `base` to `form`, and schedules a save. */
+export function recordTyping(
   turn: Turn,
-  step: Pick<Step, "id" | "trigger" | "input" | "cleared" | "form">,
+  edit: Pick<Typing, "id" | "trigger" | "form" | "base">,
 ): void {
-  const { id, trigger, input, cleared } = step;
-  // What another tab left over may never have been in the boxes that the input came from.
-  const wasInBoxes = (typing: Typing) =>
-    typing.trigger === trigger && (!typing.isLeftOver || equal(typing.form, step.form));
-  const earlier = input ? [...turn.typing, ...cleared].filter(wasInBoxes).at(-1) : undefined;
-  const restored = cleared.filter((typing) => typing !== earlier);
-  if (input) {
-    const { base, sent } = earlier ?? { base: step.form, sent: [] };
-    restored.push({ id, trigger, form: formOf(turn.program, trigger, input), base, sent });
-  }
-  const isTaken = (name: string) =>
-    isAboutToBeCleared(turn, name) ||
-    turn.typing.some((typing) => typing.trigger === name && typing.form !== null);
-  const returning = restored
-    .filter((typing) => !isTaken(typing.trigger))
-    .map((typing) => ({ ...typing, revision: turn.draft?.revision }));
-  const staying = turn.typing.filter(
-    (typing) => !returning.some((each) => each.trigger === typing.trigger),
-  );
-  turn.typing = [...staying, ...returning];
-}
-
-export function type(turn: Turn, event: Event & { type: "type" }): void {
-  if (turn.link.phase === "displaced") return; // It is someone else who is typing.
-  const { id, trigger, form } = event;
-  const shown = shownForm(turn, trigger).form;
-  const before = form === null ? shown : (event.before ?? guessBefore(turn, trigger, shown, form));
+  const { trigger, form, base } = edit;
   const last = turn.typing.filter((each) => each.trigger === trigger).at(-1);
-
-  let typing: Omit<Typing, "form"> = { id, trigger, base: before, sent: [] };
-  // If the boxes showed the earlier typing, this goes on from it. If not, it lies over it.
-  if (last && (last.form === null || equal(before, last.form) || equal(before, shown))) {
-    // What the boxes have taken in from elsewhere is no change of this tab's.
-    const rebased = (value: Value) =>
-      last.form === null ? value : carryOver(value, last.form, before);
-    typing = { id: last.id, trigger, base: rebased(last.base), sent: last.sent.map(rebased) };
+  let typing: Typing = { ...edit, sent: [] };
+  // If the boxes showed the earlier typing, this edit continues it. If not, it is a new entry.
+  if (last?.form === null) {
+    typing = { id: last.id, trigger, form, base: last.base, sent: last.sent };
+  } else if (last && (equal(base, last.form) || equal(base, shownForm(turn, trigger).form))) {
+    // Whatever the boxes have taken in from elsewhere meanwhile is no change of this tab's.
+    const rebased = (value: Value) => carryOver(value, last.form, base);
+    typing = { id: last.id, trigger, form, base: rebased(last.base), sent: last.sent.map(rebased) };
   }
-  const others = turn.typing.filter((each) => each.id !== typing.id);
-  turn.typing = [...others, { ...typing, form, revision: turn.draft?.revision }];
-  turn.boxes = new Map(turn.boxes).set(trigger, form);
+  const others = turn.typing.filter(({ id }) => id !== typing.id);
+  turn.typing = [...others, { ...typing, revision: turn.draft?.revision }];
 
   if (turn.isLocal) return;
-  startTimer(turn, "pause", PAUSE_MS);
+  startTimer(turn, "typing-paused", PAUSE_MS);
   if (turn.saving === "idle") {
-    turn.saving = "gathering";
-    startTimer(turn, "overdue", OVERDUE_MS);
+    turn.saving = "debouncing";
+    startTimer(turn, "save-overdue", OVERDUE_MS);
   }
 }
 
-function guessBefore(turn: Turn, trigger: string, shown: Value, form: Value): Value {
-  const isPage = turn.program.edges.every((edge) => edge.trigger !== trigger);
-  const answer = isPage ? own(turn.shown.snapshot.context, trigger) : undefined;
-  const held = turn.boxes.get(trigger) ?? answer ?? undefined;
+/** What the boxes held before they became `form`, for an app that has not said. */
+export function guessBefore(state: State, trigger: string, shown: Value, form: Value): Value {
+  const held = boxesOf(state, trigger) ?? answerTo(state, trigger, state.shown.snapshot.context);
   return shown === undefined ? held : heldBefore(held, shown, form);
 }
 
-export function choose(turn: Turn, { trigger, path, mine, theirs }: Clash, side: string): void {
-  const chosen = side === "mine" ? mine : theirs;
-  const clashing = turn.typing.find(
-    (typing) =>
+/** The answer in this context, if the trigger is a journey's page. */
+function answerTo({ program }: State, trigger: string, context: Value): Value {
+  const isPage = program.document.edges.every((edge) => edge.trigger !== trigger);
+  return isPage ? (own(context, trigger) ?? undefined) : undefined;
+}
+
+/** Settles a clash, by making the chosen value this tab's deliberate change to the other one. */
+export function choose(turn: Turn, { trigger, path, mine, theirs }: Clash, side: Side): void {
+  const clashing = turn.typing.find((typing, position) => {
+    const upToHere = { ...turn, typing: turn.typing.slice(0, position + 1) };
+    return (
       typing.trigger === trigger &&
-      shownForm({ ...turn, typing: upTo(turn.typing, typing) }, trigger).clashes.some(
+      shownForm(upToHere, trigger).clashes.some(
         (clash) => equal(clash.path, path) && equal(clash.mine, mine),
-      ),
-  );
-  if (!clashing) return;
+      )
+    );
+  });
+  const chosen = { mine, theirs, both: joinLists(theirs, mine) }[side];
+  if (!clashing || (side === "both" && !chosen)) return;
   const form = withField(clashing.form, path, chosen);
   const sent = clashing.sent.map((each) => each && withField(each, path, chosen));
-  replace(turn, clashing.id, { form, sent, base: withField(clashing.base, path, theirs) });
+  updateTyping(turn, clashing.id, { form, sent, base: withField(clashing.base, path, theirs) });
   turn.boxes = new Map(turn.boxes).set(trigger, form);
 }
 
-function upTo(all: Typing[], last: Typing): Typing[] {
-  return all.slice(0, all.indexOf(last) + 1);
+export function updateTyping(turn: Turn, id: string, changes: Partial<Typing>): void {
+  turn.typing = turn.typing.map((each) => (each.id === id ? { ...each, ...changes } : each));
 }
 
-export function replace(turn: Turn, id: string, changed: Partial<Typing>): void {
-  turn.typing = turn.typing.map((each) => (each.id === id ? { ...each, ...changed } : each));
-}
-
-/** The server keeps the other value of a field that clashes, and this device keeps its own. */
-function toStore(state: State, typing: Typing, form = typing.form): Value {
-  return merge({ ...typing, form }, storedForm(state, typing.trigger), ({ theirs }) => theirs);
-}
-
-function differsFromStored(state: State, typing: Typing): boolean {
-  // A save that got no reply may yet land, and only another write shuts it out.
-  return (
-    typing.sent.length > 0 || !equal(toStore(state, typing), storedForm(state, typing.trigger))
-  );
-}
-
-export function typingToSave(state: State): Typing[] {
-  return state.typing.filter((typing) => !typing.refusal && differsFromStored(state, typing));
-}
-
-/** The request that stores this value of the form. */
-export function saveOf(turn: Turn, typing: Typing, value: Value, revision: number): Request {
-  const { id, trigger, sent } = typing;
-  if (!sent.some((each) => equal(each, value))) replace(turn, id, { sent: [...sent, value] });
-  const form = toStore(turn, typing, value) ?? null;
-  return { type: "form", trigger, form, revision, typingId: id };
-}
-
-/** Stores what it can at once, since the page may be closing. */
-export function flush(turn: Turn): void {
-  const { draft, link } = turn;
-  if (!draft || link.phase === "barred" || link.phase === "displaced") return;
-  for (const typing of typingToSave(turn)) {
-    const isOnItsWay = typing.sent.some((each) => equal(each, typing.form));
-    if (isOnItsWay || isAboutToBeCleared(turn, typing.trigger)) continue;
-    turn.commands.push({
-      type: "flush",
-      request: saveOf(turn, typing, typing.form, draft.revision),
-    });
-  }
-}
-
-/** The server holds `stored`, under a revision that shuts out every earlier save. */
-export function acknowledge(turn: Turn, id: string, stored: Value): void {
-  const typing = turn.typing.find((each) => each.id === id);
-  if (typing) replace(turn, id, { base: settledBase(typing, stored), sent: [] });
-}
-
-/** Drops the typing for forms that a step has since cleared: an answer, a commit or a reset. */
-export function dropCleared(turn: Turn, isOwnStep: boolean): void {
+/**
+ * Drops the typing for forms that an answer, a commit or a reset has since cleared. The person is
+ * told of any that is lost, unless it was their own decision that cleared it.
+ */
+export function dropClearedTyping(turn: Turn, isOwnDecision: boolean): void {
   const { draft } = turn;
-  if (!draft || !turn.typing.length) return;
-  const isCleared = ({ trigger, revision = draft.revision }: Typing) =>
+  if (!draft || (!turn.typing.length && !turn.queuedForms.length)) return;
+  const isCleared = ({ trigger, revision = draft.revision }: QueuedForm) =>
     revision < (own(draft.formsCleared, trigger) ?? 0) && !isAboutToBeCleared(turn, trigger);
-  const lost = turn.typing.filter((each) => isCleared(each) && each.form && !each.isLeftOver);
-  turn.typing = turn.typing
-    .filter((each) => !isCleared(each))
-    .map((each) => (each.revision === undefined ? { ...each, revision: draft.revision } : each));
+  const remaining = <Kept extends QueuedForm>(all: Kept[]) =>
+    all
+      .filter((each) => !isCleared(each))
+      .map((each) => ({ ...each, revision: each.revision ?? draft.revision }));
 
-  const isOver = turn.program.document.committed.includes(draft.snapshot.state);
-  if (lost.length && !isOwnStep && !isOver) {
+  const lost = turn.typing.filter((typing) => isCleared(typing) && isLost(turn, typing));
+  turn.typing = remaining(turn.typing);
+  turn.queuedForms = remaining(turn.queuedForms);
+  if (!lost.length || isOwnDecision) return;
+  if (turn.subscription === "ended") {
+    // Nobody is here to be told, so the typing stays in the outbox for the next visit to report.
+    const unreported = lost.map((typing) => ({ ...typing, refusal: ANSWERED_ELSEWHERE }));
+    turn.typing = [...unreported, ...turn.typing];
+  } else {
     const undone = lost.map(({ trigger, form }) => ({ trigger, input: form }));
     reportUndone(turn, ANSWERED_ELSEWHERE, undone);
   }
 }
 
-/** Forgets the typing that the server holds in full. */
-export function dropStored(turn: Turn): void {
-  if (!turn.draft) return;
-  const isNeeded = (typing: Typing, position: number) =>
-    differsFromStored(turn, typing) ||
-    // It may undo an earlier entry, which is yet to be stored.
-    turn.typing.slice(0, position).some(({ trigger }) => trigger === typing.trigger) ||
-    shownForm({ ...turn, typing: [typing] }, typing.trigger).clashes.length > 0;
-  if (!turn.typing.every(isNeeded)) {
-    turn.typing = turn.typing.filter(isNeeded);
-    dropStored(turn);
-  }
+/** Whether dropping this typing loses anything. */
+function isLost(state: State, typing: Typing): boolean {
+  const { trigger, form, isLeftOver } = typing;
+  if (!form) return false;
+  // A closed tab's last save often lands, so the page may have been answered with this very text.
+  const answer = isLeftOver && answerTo(state, trigger, state.draft?.snapshot.context);
+  return !(answer && holdsChanges(formOf(state.program, trigger, answer), typing));
 }

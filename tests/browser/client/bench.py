@@ -68,10 +68,14 @@ notes = flow.build()
 
 
 class Bench:
-    """While `gate` is clear the provider waits, and while `door` is clear every write does."""
+    """The app, with switches for the test and a log of what it was asked.
+
+    The provider waits while `provider_open` is clear, and every write waits in the proxy while
+    `proxy_open` is clear. `arrived` and `served` list the bodies that reached and left the proxy.
+    """
 
     def __init__(self, url, script):
-        self.gate, self.door = threading.Event(), threading.Event()
+        self.provider_open, self.proxy_open = threading.Event(), threading.Event()
         self.reset()
         self.app = self._app(url, script)
 
@@ -79,12 +83,12 @@ class Bench:
         self.provider = "approves"
         self.calls, self.charged, self.arrived, self.served = [], [], [], []
         self.redirect_status = 302
-        self.gate.set()
-        self.door.set()
+        self.provider_open.set()
+        self.proxy_open.set()
 
     async def charge(self, call):
         self.calls.append(call.key)
-        await asyncio.to_thread(self.gate.wait, PATIENCE)
+        await asyncio.to_thread(self.provider_open.wait, PATIENCE)
         if self.provider == "declines":
             raise Declined("No funds.")
         if self.provider == "fails":
@@ -130,16 +134,16 @@ class Bench:
             body = await request.body()
             if body:
                 self.arrived.append(body)
-                await asyncio.to_thread(self.door.wait, PATIENCE)
+                await asyncio.to_thread(self.proxy_open.wait, PATIENCE)
             sent = []
 
-            async def again():
+            async def receive_again():
                 return {"type": "http.request", "body": body}
 
-            async def keep(message):
+            async def collect(message):
                 sent.append(message)
 
-            await app(scope, again, keep)
+            await app(scope, receive_again, collect)
             if body:
                 self.served.append(body)
             if sent[0]["status"] == 424:

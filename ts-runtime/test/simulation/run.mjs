@@ -1,4 +1,4 @@
-// Reads a list of settings as JSON, runs the model test with each, and writes the results.
+// Reads a list of settings as JSON, runs the simulation with each, and writes the results.
 // Settings may have a `mutation`, [file, text, replacement], which breaks the client on purpose.
 
 import { json } from "node:stream/consumers";

@@ -1,14 +1,14 @@
-// Tabs that run the real reducer, a model of the router, and a network that does its worst.
+// Tabs that run the real reducer, a stand-in for the router, and a network that does its worst.
 // Nothing happens by itself: each delivery and each timer is a move in the schedule.
 
-import { ask } from "../../src/client/asking.js";
 import { createClock } from "../../src/client/clock.js";
+import type { Event, Timer } from "../../src/client/core/events.js";
 import { reduce } from "../../src/client/core/reducer.js";
 import { OFFLINE } from "../../src/client/core/refusals.js";
-import { standingOf, unsentOf } from "../../src/client/core/standing.js";
-import { type Event, initialState, type Request, type Timer } from "../../src/client/core/state.js";
-import { looksTheSame } from "../../src/client/flow.js";
+import { hasViewChanged, unsentOf, viewOf } from "../../src/client/core/selectors.js";
+import { initialState, type Request } from "../../src/client/core/state.js";
 import { type Client, clientOver } from "../../src/client/http.js";
+import { sendRequest } from "../../src/client/routes.js";
 import { programOf } from "../../src/engine/program.js";
 import { rejected } from "../../src/engine/results.js";
 import type { Machine } from "../../src/index.js";
@@ -27,10 +27,13 @@ export class World {
   readonly promises = new Promises(this);
   /** What the routers were asked, and what they answered. */
   readonly transcript: Value[] = [];
-  readonly machine: Machine;
+  /** The release that is live. */
+  machine: Machine;
+  readonly #nextRelease: Machine;
 
-  constructor(machine: Machine) {
+  constructor([machine, nextRelease]: [Machine, Machine]) {
     this.machine = machine;
+    this.#nextRelease = nextRelease;
     this.routers = { ada: new Router(machine, "ada"), bo: new Router(machine, "bo") };
     for (const router of Object.values(this.routers)) {
       router.now = () => this.time;
@@ -43,15 +46,17 @@ export class World {
     const tab: Tab = {
       life: "mounted",
       browser,
+      machine: this.machine,
+      openedBy: browser.signedIn,
       state,
-      view: standingOf(state),
+      view: viewOf(state),
       clock: createClock(),
       timeHeard: 0,
       timers: new Set(),
       isInOutbox: false,
     };
     this.tabs.push(tab);
-    this.dispatch(tab, { type: "watched" });
+    this.dispatch(tab, { type: "subscribed" });
     return tab;
   }
 
@@ -60,12 +65,12 @@ export class World {
     const { storage } = tab.browser;
     if (tab.isInOutbox && !storage.has(tab)) {
       tab.isInOutbox = false;
-      this.dispatch(tab, { type: "disowned" });
+      this.dispatch(tab, { type: "work-removed" });
     }
-    const before = tab.state;
+    const { state: before, view } = tab;
     const [state, commands] = reduce(before, event);
     tab.state = state;
-    if (!looksTheSame(before, state)) tab.view = standingOf(state);
+    if (hasViewChanged(before, state)) tab.view = viewOf(state);
 
     const { ownerTag } = state;
     const unsent = ownerTag === undefined ? undefined : unsentOf(state);
@@ -73,7 +78,7 @@ export class World {
     if (unsent && ownerTag) storage.set(tab, { ownerTag, unsent });
     else storage.delete(tab);
 
-    this.promises.afterEvent(tab, event, commands);
+    this.promises.afterEvent(tab, event, commands, view);
     for (const command of commands) {
       if (command.type === "timer") tab.timers.add(command.timer);
       else if (command.type === "request") this.#post(tab, command.request, true);
@@ -97,11 +102,13 @@ export class World {
   }
 
   #post(tab: Tab, request: Request, isAwaited: boolean): void {
-    const client: Client = clientOver((method, [, ...path], { query, json }: Value = {}): Value => {
-      const asked = { method, path, query: { ...query, ownerTag: tab.state.ownerTag }, body: json };
+    const client: Client = clientOver((method, [, ...path], content = {}): Value => {
+      const query = { ...content.query, ownerTag: tab.state.ownerTag };
+      const schemaHash = content.isForAnyRelease ? undefined : tab.machine.schemaHash;
+      const asked = { method, path, query, body: content.json, schemaHash };
       this.network.push({ tab, request, asked, cookie: tab.browser.signedIn, isAwaited });
     });
-    ask(client, "draft", request);
+    sendRequest(client, "draft", request);
   }
 
   /** The request reaches the server. */
@@ -152,12 +159,23 @@ export class World {
     const { storage } = tab.browser;
     for (const [other, entry] of [...storage]) {
       if (other === tab || other.life === "mounted" || entry.ownerTag !== ownerTag) continue;
+      if (entry.unsent.version > tab.machine.version) continue;
       storage.delete(other);
       const unsent = JSON.parse(JSON.stringify(entry.unsent));
-      this.dispatch(tab, { type: "found", ownerTag, unsent });
+      this.dispatch(tab, { type: "work-found", ownerTag, unsent });
     }
   }
 
+  /** Makes the second release live. Tabs that are open go on running the first. */
+  deploy(): void {
+    const routers = Object.values(this.routers);
+    if (this.machine === this.#nextRelease || routers.some(({ draft }) => draft?.pending)) return;
+    this.machine = this.#nextRelease;
+    for (const router of routers) router.deploy(this.machine);
+    this.transcript.push({ deploys: true });
+  }
+
+  /** Records the outcome of the owner's pending effect, as a webhook or the worker does. */
   settle(owner: Owner, outcome: object | "declined"): void {
     const router = this.routers[owner];
     if (!router.draft?.pending) return;

@@ -17,6 +17,8 @@ const RARE = [
   // A page waits behind a step that is going to be refused.
   `type 0 53, timer 0 15, click 1 17, script 0 28, click 0 22, loseRequest 0 0, doubleClick 0 20,
    deliver 0 0, script 0 19, script 0 25, deliver 0 0, click 0 26`,
+  // Typing that follows a refused page is cleared by the answer that won, behind another step.
+  "script 0 33, click 1 49, script 1 28, editList 1 1",
 ];
 
 export const rareSchedules = RARE.map((schedule) =>

@@ -1,8 +1,9 @@
 // What the simulated world is made of: people, browsers, tabs and messages.
 
 import type { createClock } from "../../src/client/clock.js";
-import type { standingOf } from "../../src/client/core/standing.js";
-import type { Request, State, Timer, Unsent } from "../../src/client/core/state.js";
+import type { Timer } from "../../src/client/core/events.js";
+import type { viewOf } from "../../src/client/core/selectors.js";
+import type { Request, State, Unsent } from "../../src/client/core/state.js";
 import type { Reply } from "../../src/client/http.js";
 import type { Machine } from "../../src/index.js";
 import type { Asked, Router } from "../support/router.js";
@@ -20,10 +21,13 @@ export interface Browser {
 export interface Tab {
   life: "mounted" | "unmounted" | "closed";
   browser: Browser;
+  /** The release that was live when it was opened, and who was signed in then. */
+  machine: Machine;
+  openedBy: Owner | undefined;
   /** Who was signed in when its first draft was served. */
   owner?: Owner;
   state: State;
-  view: ReturnType<typeof standingOf>;
+  view: ReturnType<typeof viewOf>;
   clock: ReturnType<typeof createClock>;
   /** The server's time in its last reply. */
   timeHeard: number;
@@ -31,7 +35,7 @@ export interface Tab {
   isInOutbox: boolean;
 }
 
-/** A request on its way, and then its reply. With no `isAwaited`, its tab has given up on it. */
+/** A request on its way, and then its reply. Unless it `isAwaited`, its tab has given up on it. */
 export interface Message {
   tab: Tab;
   request: Request;

@@ -1,19 +1,20 @@
-/** The route that each of the reducer's requests goes to. */
+/** Sends each of the reducer's requests to its HTTP route. */
 
 import type { Request } from "./core/state.js";
 import type { Client, Reply } from "./http.js";
 
-export function ask(client: Client, id: string, request: Request): Promise<Reply> {
+export function sendRequest(client: Client, id: string, request: Request): Promise<Reply> {
   switch (request.type) {
     case "start":
+      return client.start(id);
     case "load":
-      return client[request.type](id);
+      return client.load(id);
     case "form":
-      return client.keepForm(id, request.trigger, request.form, { revision: request.revision });
+      return client.keepForm(id, request.trigger, request.form, request.readAt);
     case "step": {
       const { token, step } = request;
-      if (step.saves) return client.save(id, { snapshot: step.saves, token });
-      const { trigger, input } = step;
+      const { trigger, input, savedSnapshot } = step;
+      if (savedSnapshot) return client.save(id, { snapshot: savedSnapshot, token });
       return client.advance(id, { trigger, input, token, requestId: step.id });
     }
     case "decision": {
