@@ -146,7 +146,7 @@ MISTAKES = {
     ),
     "a list into a set": (carried("list[Literal['a']]", "set[Literal['a']]"), "list[", "a set of"),
     "a set of look-alikes": (field("x: set[Literal[1, True]]"), "not supported", "Use a list"),
-    "a set of values": (guard("{s.n} == {1}"), "more than constants", "Use a list"),
+    "a set of values": (guard("{s.n} == {1}"), "non-constants", "Use a list"),
     "a time from a field": (guard("time(s.n) > time(9)"), "not a constant", ".hour"),
 }
 

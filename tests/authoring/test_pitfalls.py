@@ -74,7 +74,7 @@ PITFALLS = {
     "a tuple's slice against a list": (guard("(s.n, 2)[:1] == [s.n]"), "never equal", "one type"),
     "next of a list": (guard("next(s.lines)"), "not a generator", "items[0]"),
     "in an enum": (SIZE + guard("s.name in Size"), "whole enum", "the type `Size`"),
-    "enum from a field": (SIZE + guard("Size(s.name)"), "values of the flow", "that enum"),
+    "enum from a field": (SIZE + guard("Size(s.name)"), "are constants", "that enum"),
     "cached helper": (
         "from functools import cache\n@cache\ndef two(n): return 2\n" + guard("two(s.n)"),
         "two(s.n)",

@@ -15,7 +15,7 @@ class Pay(Trigger): ...
 class Ship(Trigger): ...
 
 
-def shop(version, *, postage=100, price=500, is_committed=False, is_named=False):
+def shop(version, *, postage=100, price=500, is_committed=False, is_named=False, may_be_free=False):
     class Line(BaseModel):
         count: int = 1
 
@@ -41,6 +41,8 @@ def shop(version, *, postage=100, price=500, is_committed=False, is_named=False)
     committed = [Shipped, Paid] if is_committed else [Shipped]
     flow = MachineBuilder("shop", version=version, initial=Review(), committed=committed)
     flow.on(Review, Pay).effect("charge").to(Paid)
+    if may_be_free:
+        flow.on(Review, Ship).server_only().to(Paid)
     flow.on(Paid, Ship).to(Shipped)
     if version > 1:
         step = flow.migration(from_version=1)
@@ -79,3 +81,9 @@ def test_a_release_that_skipped_export_leaves_what_was_paid_alone():
     assert [(issue.path, issue.code) for issue in refused.issues] == [(("total",), "derived")]
     mended = Machine.from_ir(shop(2, postage=200, is_committed=True))
     assert mended.rehydrate(paid).snapshot.context["total"] == 100
+
+
+def test_a_paid_state_that_a_free_order_also_reaches_is_protected(export):
+    assert export(shop(1, may_be_free=True)).code == 0
+    refused = export(shop(2, postage=200, may_be_free=True))
+    assert "Paid follows an effect, and its total" in refused.text

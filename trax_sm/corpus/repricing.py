@@ -5,7 +5,7 @@ meant to do.
 """
 
 from trax_sm.corpus.losses import Loss, automatic_migration
-from trax_sm.ir.document import Document, current_state, reachable_states
+from trax_sm.ir.document import Document, current_state, reachable_states, states_after_effects
 from trax_sm.ir.journeys import journeys_of
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, resolve
 from trax_sm.ir.values import Json
@@ -15,6 +15,7 @@ def find_repricings(old: Document, new: Document) -> list[Loss]:
     """A loss for each state after an effect whose derived fields a new formula would change."""
     version, found = old["version"], []
     before_any_effect = reachable_states(old, lambda edge: "effect" not in edge)
+    before_any_effect -= states_after_effects(old)
     for state, schema in old["states"].items():
         if state in before_any_effect or not _is_worked_out_again(new, version, state):
             continue

@@ -33,7 +33,7 @@ class _MoveDeclaration:
     def lower(self, registry: Registry) -> Move:
         schema = registry.schemas.of_context(check_class(self.old, State))
         if self.target is None:
-            raise DefinitionError(f"{self.old.__name__} is moved nowhere.", "Add .to(Target).")
+            raise DefinitionError(f"{self.old.__name__} has no target.", "Add .to(Target).")
         target = check_class(self.target, State)
         arguments = [variable("context", t.Model(self.old))]
         no_clock = "A migration must give the same result whenever it runs."
@@ -84,7 +84,9 @@ def check_chain(steps: Iterable[StepDeclaration], current: Mapping[str, type[Sta
             if reader is None:
                 problem = f"{move.target.__name__} is on no edge, and no later step moves it."
             elif not assignable(t.Model(move.target), t.Model(reader), by_shape=True):
-                problem = f"{move.target.__name__} is next read as {reader.__name__}, and differs."
+                problem = (
+                    f"{move.target.__name__} does not fit {reader.__name__}, which reads it next."
+                )
             else:
                 continue
             remedy = f"Name it in a later step: step.state({move.target.__name__}).to(...)."

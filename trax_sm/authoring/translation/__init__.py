@@ -89,7 +89,7 @@ def _translate(
         except TypeError:
             given = " and ".join(f"the {argument.type}" for argument in arguments)
             remedy = f"Give it the parameters ({parameters}). Name one that it does not use _."
-            raise DefinitionError(f"This function is called with {given}.", remedy) from None
+            raise DefinitionError(f"This function cannot be called with {given}.", remedy) from None
         try:
             return inline(function, values, {}, Scope(translation, (), {}, {}), returns).expression
         except RecursionError:

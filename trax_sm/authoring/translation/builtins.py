@@ -92,7 +92,7 @@ def _extreme(operator: str) -> Builtin:
         items, item, _ = items_of(argument, scope)
         scope.present(Term(None, item), argument)
         if t.widen(item) not in _SORTABLE:
-            problem = f"{show(node)} looks among values of {t.widen(item)}."
+            problem = f"{show(node)} cannot order values of {t.widen(item)}."
             remedy = "Pass numbers or dates. For datetimes, write `a if a < b else b`."
             raise scope.error(node, problem, remedy)
         return _item_or_default(
@@ -108,7 +108,7 @@ def _sorted(node: ast.Call, scope: Scope) -> Term:
     argument, *reverse = arguments(node, scope, "items", "reverse", needs=1)
     items, item, _ = items_of(argument, scope)
     if t.widen(item) not in _SORTABLE:
-        problem = f"{show(node)} orders values of {t.widen(item)}."
+        problem = f"{show(node)} cannot order values of {t.widen(item)}."
         raise scope.error(node, problem, SORT_ELSEWHERE)
     rising = ["sorted", items]
     falls = typed(reverse[0], scope, t.BOOL).expression if reverse else False
@@ -172,7 +172,7 @@ def _converted(node: ast.Call, scope: Scope) -> Term:
     if number := as_number(term):
         return number
     problem = f"{show(node)} converts a {t.widen(term.type)}, and only numbers are converted."
-    raise scope.error(node, problem, "Declare the field as a number, and its input is checked.")
+    raise scope.error(node, problem, "Declare the field as a number, not as text.")
 
 
 def _whole(direction: Callable[[Expression], Expression]) -> Builtin:

@@ -86,7 +86,7 @@ def _function(function: object, node: ast.Call, scope: Scope) -> Value:
             return made
         if function not in BUILTINS:
             kind = next(cls for cls in _CONSTANT_MAKERS if issubclass(function, cls))
-            problem = f"{show(node)} is made from values of the flow."
+            problem = f"{show(node)} translates only if its arguments are constants."
             raise scope.error(node, problem, _CONSTANT_MAKERS[kind])
     if isinstance(function, Hashable) and function in BUILTINS:
         return BUILTINS[function](node, scope)

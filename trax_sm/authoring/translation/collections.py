@@ -77,7 +77,7 @@ def _set(node: ast.Set, scope: Scope) -> Value:
     values = [scope.value(element) for element in node.elts]
     known = [value.value for value in values if isinstance(value, Static)]
     if len(known) < len(values) or not all(isinstance(each, Hashable) for each in known):
-        problem = f"{show(node)} is a set of more than constants, which translates only after `in`."
+        problem = f"{show(node)} is a set of non-constants, which translates only after `in`."
         raise scope.error(node, problem, "Use a list.")
     return Static(set(known))
 

@@ -203,7 +203,7 @@ def _ordered(
         return [operator, *(["sinceMidnight", term.expression] for term in terms)]
     if any(set(types) - {t.NEVER} <= kind for kind in _ORDERED):
         return [operator, *_operands(terms, node, scope)]
-    problem = f"{show(node)} orders {types[0]} and {types[1]}."
+    problem = f"{show(node)} cannot order {types[0]} and {types[1]}."
     if set(types) == {t.DATE, t.DATETIME}:
         raise scope.error(node, problem, "Call .date() on the datetime.")
     if any(map(t.is_set, types)):

@@ -72,7 +72,7 @@ def on_the_calendar(term: Term, node: ast.expr, scope: Scope) -> Expression:
         remedy = f'Take .astimezone(ZoneInfo("{translation.zone}")).date() of the datetime.'
     else:
         return term.expression
-    problem = f"{show(node)} goes by the date in UTC, which is not the local one all day."
+    problem = f"{show(node)} uses the date in UTC, which at some hours is not the local date."
     raise scope.error(node, problem, remedy)
 
 

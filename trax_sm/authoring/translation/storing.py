@@ -32,7 +32,7 @@ def stored_in(field: ModelField, term: Term, translation: Translation) -> Expres
     missing = set(_rules_in(wanted)) - set(_rules_in(given))
     if missing & {"past", "future", "pattern"}:
         raise DefinitionError(
-            "it has a test that is made only when a value is entered, and this value may not be.",
+            "it has a test that runs only when a value is entered, which this value would skip.",
             "Take it straight from a field of the same type, or leave the test to the trigger.",
         )
     return _tidied(term.expression, wanted, translation) if missing else term.expression
@@ -87,6 +87,6 @@ def _tidied(value: Expression, schema: Schema, translation: Translation) -> Expr
             result = ["if", ["isType", each, branch["type"]], tidy, result]
         return ["let", name, value, result]
     raise DefinitionError(
-        "the text in a dict is tidied only when it is entered.",
+        "a rule cannot strip or change the case of the text in a dict.",
         "Take the dict straight from a field of the same type, or give it plain str values.",
     )

@@ -1,7 +1,7 @@
 /** Machine migrations, which bring the state and context of an older snapshot up to date. */
 
 import { submittedSchema, withKeptFormulas } from "../ir/committed.js";
-import type { Document, EdgeIr, MigrationIr, Position, Schema } from "../ir/document.js";
+import type { Document, MigrationIr, Position, Schema } from "../ir/document.js";
 import { fieldsOf, formulaOf, resolve } from "../ir/schemas.js";
 import { has, isPlain, type JsonObject, mapValues, own, put, type Value } from "../ir/values.js";
 import { admitContext } from "./admission.js";
@@ -47,11 +47,7 @@ export function compileMigrations(
       withoutPagesOrRules(resolve(schema, document.$defs), journeys.get(state) as Journey),
     ),
   }));
-  const reachable = reachableStates(document, document.edges);
-  const beforeEffects = reachableStates(
-    document,
-    document.edges.filter((edge) => !edge.effect),
-  );
+  const afterEffects = once(() => statesAfterEffects(document));
   let oldestVersion = document.version;
   while (movesByVersion.has(oldestVersion - 1)) oldestVersion--;
 
@@ -63,8 +59,7 @@ export function compileMigrations(
     // A committed snapshot is a fact, so its derived fields stand until a step rebuilds it.
     let keepsFormulas = document.committed.includes(destination);
     // A state after an effect may hold what was paid. Only a step that names it may change that.
-    const followsEffect = reachable.has(destination) && !beforeEffects.has(destination);
-    let verifiesFormulas = followsEffect && !journey && !keepsFormulas;
+    let verifiesFormulas = afterEffects().has(destination) && !journey && !keepsFormulas;
 
     const setAside: JsonObject = {};
     for (const step of steps) {
@@ -99,14 +94,34 @@ export function compileMigrations(
   };
 }
 
-/** The states that these edges lead to from the initial one, in any number of steps. */
-function reachableStates(document: Document, edges: EdgeIr[]): Set<string> {
-  const reached = new Set([document.initial.state]);
+/**
+ * The states that may hold what an effect, such as a payment, has settled.
+ *
+ * They are those that only an effect leads to, and those after an effect from which only a reset
+ * leads back to it. The second kind covers a Paid state that a free order also reaches.
+ */
+function statesAfterEffects({ initial, edges }: Document): Set<string> {
+  const plain = edges.filter((edge) => !edge.effect);
+  const found = without(reachedFrom(initial.state, edges), reachedFrom(initial.state, plain));
+  const forward = edges.filter((edge) => !edge.reset);
+  const backward = forward.map(({ from, to }) => ({ from: to, to: from }));
+  for (const { from, to, effect } of forward) {
+    if (effect) found.push(...without(reachedFrom(to, forward), reachedFrom(from, backward)));
+  }
+  return new Set(found);
+}
+
+function reachedFrom(start: string, links: { from: string; to: string }[]): Set<string> {
+  const reached = new Set([start]);
   // A Set's iterator also visits what is added on the way.
   for (const state of reached) {
-    for (const edge of edges) if (edge.from === state) reached.add(edge.to);
+    for (const link of links) if (link.from === state) reached.add(link.to);
   }
   return reached;
+}
+
+function without(states: Set<string>, excluded: Set<string>): string[] {
+  return [...states].filter((state) => !excluded.has(state));
 }
 
 /** The declared migration steps that a snapshot of this version goes through, in order. */
