@@ -6,13 +6,14 @@ no digit of another script, and no second spelling of a date, a UUID or an email
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from enum import Enum, IntEnum
 from typing import Annotated, Any, Literal, NamedTuple
 from uuid import UUID
 
 import pydantic
-from pydantic import ConfigDict, Field, StringConstraints, create_model
+from pydantic import ConfigDict, Field, StringConstraints, create_model, validate_email
 from pydantic.alias_generators import to_camel
 
 from trax_sm import MaxWords, Money, PhoneNumber
@@ -49,6 +50,10 @@ DOMAINS = [
     *("a" * 64 + ".org", "😀!.org", ""),
 ]
 AROUND_AN_ADDRESS = [*["%s"] * 6, " %s ", "%s\t", "%s\n", "Ann Lee <%s>", '"Lee, A" <%s>', "<%s>"]
+with suppress(ValueError):
+    # Older releases of pydantic trim a line break. Newer ones refuse it, as both engines do.
+    validate_email("ann@example.org\n")
+    AROUND_AN_ADDRESS.remove("%s\n")
 URL_PARTS = [
     ["https://", "https://", "http://", "HTTP://", " https://", "https:", "ftp://", ""],
     ["example.org", "WWW.Example.org", "exämple.org", "a:b@example.org", "192.0.2.1", "a b", ""],
