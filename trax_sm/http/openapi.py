@@ -52,7 +52,7 @@ _DRAFT = _record(
     snapshot=_record("Snapshot", machine=_TEXT, version=_INTEGER, state=_TEXT, context=_OBJECT),
     token={**_TEXT, "description": "Opaque. It changes whenever the snapshot may have."},
     pending={"type": "boolean", "description": "An effect's outcome is not yet recorded."},
-    forms={**_OBJECT, "description": "Half-typed input, by trigger."},
+    forms={**_OBJECT, "description": "Unfinished typing, by trigger or page."},
     setAside={**_OBJECT, "description": "The answers that have left a journey's path, by page."},
     awaiting={"description": "What a pending effect's handler gave for the page, or null."},
     revision={**_INTEGER, "description": "It grows with every write, also of a form."},

@@ -93,7 +93,7 @@ def advance_draft(caller: RouteCaller, step: Advance) -> AwaitedResult:
 
 
 def send_draft(caller: RouteCaller, step: Send) -> AwaitedResult:
-    """Cross an effect edge. Repeat it with the same token until it is answered."""
+    """Take an edge that has an effect. Repeat it with the same token until it is answered."""
     return caller.draft.send(step.trigger, step.request, token=step.token, fresh=step.fresh)
 
 
@@ -103,7 +103,7 @@ def save_draft(caller: RouteCaller, saved: Save) -> AwaitedResult:
 
 
 def keep_form(caller: RouteCaller, form: Json) -> AwaitedResult:
-    """Keep a trigger's half-typed input, or drop it with null."""
+    """Store a form's unfinished typing, or drop it with null."""
     request = caller.request
     return caller.draft.keep_form(
         request.params["trigger"],

@@ -1,4 +1,4 @@
-/** Keeps a page's typing through the client, and brings in what is typed elsewhere. */
+/** Saves a page's typing through the client, and shows typing that arrives from elsewhere. */
 
 import { createController, type Flow } from "../src/client/index.js";
 import { equal } from "../src/engine/operators.js";
@@ -28,12 +28,12 @@ export function keepTyping(
   readInputs: () => JsonObject,
 ): Typing {
   const controller = createController(site.machine, draft);
-  // Every form in here is as it is kept. Only the inputs have the page's own separators.
+  // Boxes here have English separators, as stored. Only the inputs have the page's own.
   const { asKept, asShown } = notationOf(describeForm(site.machine, page), site.locale);
   const read = () => asKept(readInputs());
   const boxes = asKept(drawn);
   let held: Value = boxes; // What the inputs held when they were last read or written.
-  let shown: Value = kept ?? boxes; // The form that they were last made to agree with.
+  let shown: Value = kept ?? boxes; // The stored typing that the inputs last matched.
   let clashes: Flow["clashes"] = [];
   let hasTyped = false;
   let lastProblem: Flow["problem"];
@@ -57,7 +57,8 @@ export function keepTyping(
     const own = flow.clashes.filter(({ trigger }) => trigger === page);
     if (!equal(own, clashes)) showClashes(form, own, flow.choose, asShown);
     clashes = own;
-    // Only the server can draw other rows. Nothing is lost, since all that was typed is stored.
+    // "outgrown" means that the typing needs other rows, which only the server can draw. A reload
+    // loses nothing, since all that was typed is stored.
     if (phase === "outgrown" && flow.status === "saved" && !hasFiles(form)) {
       phase = "leaving";
       location.reload();
@@ -108,7 +109,7 @@ export function keepTyping(
     if (phase === "leaving") phase = "following"; // The post was stopped, or Back came here.
     keep();
   });
-  keep(); // Whatever was typed before this script arrived.
+  keep(); // Saves whatever was typed before this script loaded.
   return {
     flow: controller.current,
     settled,

@@ -47,7 +47,7 @@ KEPT_REQUESTS = 16
 
 
 def advance(
-    at: DraftAddress,
+    address: DraftAddress,
     trigger: str | Trigger,
     input: object = None,
     *,
@@ -72,7 +72,7 @@ def advance(
     name, given = (
         trigger_call(trigger) if isinstance(trigger, Trigger) else (trigger, as_input(input))
     )
-    release = at.admit(json_size(given))
+    release = address.admit(json_size(given))
     if surplus:
         raise Refusal("malformed", "A typed trigger holds its own input. Pass no other.")
     check_named(name)
@@ -81,56 +81,56 @@ def advance(
         check_name("request id", request_id)
     program = program_of(release.machine)
 
-    def decide(reading: LoadedDraft) -> DraftChange | None:
-        snapshot = reading.content.snapshot
-        requests: str | None = reading.content.requests
+    def decide(loaded: LoadedDraft) -> DraftChange | None:
+        snapshot = loaded.content.snapshot
+        requests: str | None = loaded.content.requests
         if request_id is not None:
-            requests = _with_request(reading.content.requests, request_id, name, given)
+            requests = _with_request(loaded.content.requests, request_id, name, given)
         if requests is None:
             return None
-        check_writable(reading, token, name if _is_page(program, snapshot, name) else None)
-        check_form_unchanged(reading, name, revision)
+        check_writable(loaded, token, name if _is_page(program, snapshot, name) else None)
+        check_form_unchanged(loaded, name, revision)
         _check_advances(find_route(program, snapshot, name).edges, by_server)
-        edge, moved = take_edge(program, snapshot, name, given, reading.now, is_trusted=True)
+        edge, moved = take_edge(program, snapshot, name, given, loaded.now, is_trusted=True)
         _check_advances([edge], by_server)
-        check_cleared_forms_unchanged(program, reading, edge, revision)
+        check_cleared_forms_unchanged(program, loaded, edge, revision)
         if request_id is not None:
-            reading = reading._replace(content=reading.content._replace(requests=requests))
+            loaded = loaded._replace(content=loaded.content._replace(requests=requests))
         return _finished(
-            at, take_step(reading, edge, given, moved, at.acting, request_id=request_id)
+            address, take_step(loaded, edge, given, moved, address.acting, request_id=request_id)
         )
 
-    return (yield from write(at, release, decide))
+    return (yield from write(address, release, decide))
 
 
-def save(at: DraftAddress, wire: str | bytes, *, token: str | None = None) -> Operation[Draft]:
+def save(address: DraftAddress, wire: str | bytes, *, token: str | None = None) -> Operation[Draft]:
     """Store a snapshot that the client made, as far as the machine's `autosave` allows.
 
     Args:
         wire: The snapshot, as `machine.serialize` writes it.
         token: The draft's current token. Without one, a save can only create the draft.
     """
-    release = at.admit(text_size(wire))
+    release = address.admit(text_size(wire))
     program = program_of(release.machine)
     if not program.autosave:
         raise Refusal("save-not-allowed", "This flow is changed only by its triggers.")
 
-    def decide(reading: LoadedDraft) -> DraftChange:
-        stored = reading.content.snapshot
-        if reading.row.exists or token is not None:
-            check_writable(reading, token)
+    def decide(loaded: LoadedDraft) -> DraftChange:
+        stored = loaded.content.snapshot
+        if loaded.row.exists or token is not None:
+            check_writable(loaded, token)
             if token is None:
-                raise conflict(reading)
+                raise conflict(loaded)
             if stored.state in program.reserved:
                 raise committed()
         saved = _admit_saved(program, wire, stored)
-        return _finished(at, take_step(reading, None, None, saved, at.acting))
+        return _finished(address, take_step(loaded, None, None, saved, address.acting))
 
-    return (yield from write(at, release, decide))
+    return (yield from write(address, release, decide))
 
 
 def keep_form(
-    at: DraftAddress,
+    address: DraftAddress,
     trigger: str,
     form: object,
     *,
@@ -152,28 +152,28 @@ def keep_form(
         version: The version of the machine that drew the form. If a question has been renamed or
             dropped since, the call is `schema-mismatch`.
     """
-    release = at.admit(json_size(form))
+    release = address.admit(json_size(form))
     check_named(trigger)
     check_revision(revision)
     check_same_questions(program_of(release.machine), version)
 
-    def decide(reading: LoadedDraft) -> DraftChange:
-        check_writable(reading, None)
-        content = reading.content
+    def decide(loaded: LoadedDraft) -> DraftChange:
+        check_writable(loaded, None)
+        content = loaded.content
         check_takes_form(program_of(release.machine), content.snapshot, trigger)
-        check_same_draft(reading, token)
-        check_form_unchanged(reading, trigger, revision)
+        check_same_draft(loaded, token)
+        check_form_unchanged(loaded, trigger, revision)
         kept = adopt_or_refuse("form", form, CONTEXT_ROOM)
-        answers = content.answers.keeping_form(trigger, kept, reading.row.revision + 1)
+        answers = content.answers.keeping_form(trigger, kept, loaded.row.revision + 1)
         if kept is not None:
-            check_size(at.settings, json_size(answers.forms))
-        return rewrite(reading, content._replace(answers=answers))
+            check_size(address.settings, json_size(answers.forms))
+        return rewrite(loaded, content._replace(answers=answers))
 
-    return (yield from write(at, release, decide))
+    return (yield from write(address, release, decide))
 
 
-def _finished(at: DraftAddress, step: DraftChange) -> DraftChange:
-    check_size(at.settings, text_size(step.result.row.context))
+def _finished(address: DraftAddress, step: DraftChange) -> DraftChange:
+    check_size(address.settings, text_size(step.result.row.context))
     return with_hooks(step, may_refuse=True)
 
 

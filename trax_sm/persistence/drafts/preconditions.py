@@ -12,14 +12,14 @@ from trax_sm.persistence.drafts.tokens import revision_seen
 from trax_sm.persistence.results import in_progress, refusal_with
 
 
-def check_writable(reading: LoadedDraft, token: str | None, page: str | None = None) -> None:
+def check_writable(loaded: LoadedDraft, token: str | None, page: str | None = None) -> None:
     """Refuse a draft that is missing or pending, or a token that is out of date.
 
     A token of None is not checked. For a step that answers `page`, an older token is accepted as
     long as that page has not changed since.
     """
-    content = reading.content
-    if not reading.row.exists:
+    content = loaded.content
+    if not loaded.row.exists:
         raise not_found()
     if content.pending:
         raise in_progress()
@@ -27,29 +27,29 @@ def check_writable(reading: LoadedDraft, token: str | None, page: str | None = N
         return
     seen = revision_seen(token, content.token)
     if page is None or seen is None or content.answers.has_changed_since(page, seen):
-        raise conflict(reading)
+        raise conflict(loaded)
 
 
-def check_form_unchanged(reading: LoadedDraft, trigger: str, revision: int | None) -> None:
+def check_form_unchanged(loaded: LoadedDraft, trigger: str, revision: int | None) -> None:
     """Refuse if this form's unfinished typing has changed since `revision`.
 
     A revision above the draft's own comes from an earlier draft with the same id, and is refused
     too.
     """
     if revision is not None and (
-        revision > reading.row.revision
-        or reading.content.answers.has_form_changed_since(trigger, revision)
+        revision > loaded.row.revision
+        or loaded.content.answers.has_form_changed_since(trigger, revision)
     ):
-        raise conflict(reading)
+        raise conflict(loaded)
 
 
 def check_cleared_forms_unchanged(
-    program: Program, reading: LoadedDraft, edge: Edge, revision: int | None
+    program: Program, loaded: LoadedDraft, edge: Edge, revision: int | None
 ) -> None:
     """Refuse a commit or a reset that would clear unfinished typing newer than `revision`."""
     if edge.resets or edge.target in program.committed:
-        for trigger in reading.content.answers.forms:
-            check_form_unchanged(reading, trigger, revision)
+        for trigger in loaded.content.answers.forms:
+            check_form_unchanged(loaded, trigger, revision)
 
 
 def check_revision(revision: object) -> None:
@@ -57,10 +57,10 @@ def check_revision(revision: object) -> None:
         raise Refusal("malformed", "The revision must be an integer, as a draft gives it.")
 
 
-def check_same_draft(reading: LoadedDraft, token: str | None) -> None:
+def check_same_draft(loaded: LoadedDraft, token: str | None) -> None:
     """Refuse the token of an earlier draft with this id, whose revisions this draft repeats."""
-    if token is not None and revision_seen(token, reading.content.token) is None:
-        raise conflict(reading)
+    if token is not None and revision_seen(token, loaded.content.token) is None:
+        raise conflict(loaded)
 
 
 def check_same_questions(program: Program, version: int | None) -> None:
@@ -88,8 +88,8 @@ def check_takes_form(program: Program, snapshot: Snapshot, trigger: str) -> None
         raise committed()
 
 
-def conflict(reading: LoadedDraft) -> Refusal:
-    return refusal_with(reading.draft, "conflict", "This draft was changed elsewhere.")
+def conflict(loaded: LoadedDraft) -> Refusal:
+    return refusal_with(loaded.draft, "conflict", "This draft was changed elsewhere.")
 
 
 def committed() -> Refusal:
