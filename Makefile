@@ -6,6 +6,10 @@ PYTHON_READY := .venv/.ready
 NODE_READY := node_modules/.ready
 RUNTIME := ts-runtime/dist/index.js
 
+# Many container images set this. The tests start hundreds of Python processes, and without cached
+# bytecode each would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo web export script package docs test lint test-node test-python test-pythons test-lowest fuzz chaos bench
 
 demo: export $(RUNTIME)
