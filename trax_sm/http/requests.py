@@ -42,6 +42,7 @@ class Advance(_Write):
     input: Any = None
     token: str | None = Field(None, description="Refuse if the draft has changed since.")
     request_id: Name | None = Field(None, alias="requestId", description="Fires at most once.")
+    revision: int | None = Field(None, description="Refuse to clear typing that is newer.")
 
 
 class Send(_Write):

@@ -88,8 +88,13 @@ def discard_draft(caller: RouteCaller, query: Discard) -> AwaitedResult:
 
 def advance_draft(caller: RouteCaller, step: Advance) -> AwaitedResult:
     """Fire a trigger. A repeated request id fires nothing."""
-    draft = caller.draft
-    return draft.advance(step.trigger, step.input, token=step.token, request_id=step.request_id)
+    return caller.draft.advance(
+        step.trigger,
+        step.input,
+        token=step.token,
+        revision=step.revision,
+        request_id=step.request_id,
+    )
 
 
 def send_draft(caller: RouteCaller, step: Send) -> AwaitedResult:

@@ -78,11 +78,12 @@ export function keepTyping(
    * again. What a closed tab left is shown for copying, as it may be older than that answer.
    */
   function rescue({ problem, keepForm }: Flow): void {
-    if (problem === lastProblem) return;
+    // A new problem repeats the entries of the last one, if that was very recent.
+    const undone = problem?.undone.filter((each) => !lastProblem?.undone.includes(each)) ?? [];
     lastProblem = problem;
-    const undone = problem?.undone ?? [];
     const own = hasTyped ? undone.filter(({ trigger }) => trigger === page).at(-1) : undefined;
-    if (own) keepForm(page, held, boxes);
+    // A submitted draft would refuse the typing again, and the boxes still hold it for the post.
+    if (own && problem?.code === "conflict") keepForm(page, held, boxes);
     const texts = undone.filter((each) => each !== own).flatMap(({ input }) => textsIn(input));
     if (texts.length) showSummary(site, [site.say("unsaved.advice"), ...texts]);
   }

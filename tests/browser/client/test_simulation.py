@@ -25,6 +25,7 @@ MUTATIONS = [
         "isSave || lastStep?.requestId === step.id;",
         "true; lastStep.token = step.token;",
     ),
+    (4, "core/steps.ts", "? 0 : draft.revision", "? draft.revision : draft.revision"),
     (5, "core/selectors.ts", "if (state.steps.length || typingToSave(state).length)", "if (false)"),
     (6, "clock.ts", "offset = serverTime - Date.now();", ""),
 ]

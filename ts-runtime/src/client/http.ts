@@ -87,12 +87,16 @@ export interface Client<S extends Spec = LooseSpec> {
   load(id: string): Promise<Reply<S>>;
   /** Deletes a draft that has not been committed, and gives it as it was. */
   discard(id: string, condition: { token: string }): Promise<Reply<S>>;
-  /** Takes a step with no effect. A `requestId` that is repeated takes no second step. */
+  /**
+   * Takes a step with no effect. A `requestId` that is repeated takes no second step. With the
+   * `revision` that was read, it is a `conflict` if the step would clear newer typing.
+   */
   advance<Trigger extends TriggerOf<S>>(
     id: string,
     step: {
       trigger: Trigger;
       token?: string | undefined;
+      revision?: number | undefined;
       requestId?: string | undefined;
     } & InputProperty<"input", S["triggers"][Trigger]>,
   ): Promise<Reply<S>>;

@@ -12,10 +12,10 @@ export function sendRequest(client: Client, id: string, request: Request): Promi
     case "form":
       return client.keepForm(id, request.trigger, request.form, request.readAt);
     case "step": {
-      const { token, step } = request;
+      const { token, revision, step } = request;
       const { trigger, input, savedSnapshot } = step;
       if (savedSnapshot) return client.save(id, { snapshot: savedSnapshot, token });
-      return client.advance(id, { trigger, input, token, requestId: step.id });
+      return client.advance(id, { trigger, input, token, revision, requestId: step.id });
     }
     case "decision": {
       const { token, decision } = request;

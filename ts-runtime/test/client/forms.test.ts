@@ -202,6 +202,30 @@ describe("a list that is changed in two places", () => {
   });
 });
 
+describe("an answer to a page", () => {
+  const answer = { name: "Mine", kind: "company" } as const;
+
+  test("does not clear typing that it never saw, but merges with it", async () => {
+    const { server, flow } = await loaded(permit);
+    flow().keepForm("organiser", answer);
+    server.keepForm("organiser", { rows: ["theirs"] });
+    expect(await flow().send("organiser", answer)).toMatchObject({ code: "conflict" });
+    await pass(400);
+    expect(server.draft.forms.organiser).toEqual({ ...answer, rows: ["theirs"] });
+    expect(await flow().send("organiser", answer)).toMatchObject({ ok: true });
+  });
+
+  test("lands after this tab's own save, even if that save's reply was lost", async () => {
+    const { server, flow } = await loaded(permit);
+    flow().keepForm("organiser", { name: "Mi" });
+    server.repliesToLose = 1;
+    await pass(400);
+    const verdict = flow().send("organiser", answer);
+    await pass(250);
+    expect([await verdict, flow().problem]).toMatchObject([{ ok: true }, undefined]);
+  });
+});
+
 test("typing for a page that is answered elsewhere is dropped, and that is reported", async () => {
   const { server, flow } = await loaded(permit);
   flow().keepForm("organiser", { name: "Mine" });

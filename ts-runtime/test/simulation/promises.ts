@@ -213,17 +213,18 @@ export class Promises {
       must(tab.owner === owner, 2, "work landed as someone else");
       const kept = textsIn(after?.forms);
       const gone = textsIn(before.forms).filter((text) => !kept.includes(text));
-      if (request.type === "form") {
-        must(!gone.some((text) => this.#owed.has(text)), 4, "typing was overwritten unseen");
-      } else {
-        this.#release(gone); // An answer, a commit, a reset or a discard has cleared their forms.
-      }
       if (request.type === "step") {
         this.#onLanding(this.#attempts.get(request.step.id) as Attempt, before.snapshot);
       } else if (request.type === "decision") {
         const { seen, trigger } = this.#attempts.get(request.decision.ids[0]) as Attempt;
         must(alike(seen, before.snapshot), 1, `${trigger} acted on what was not seen`);
         if (after) this.afterOutcome(before, after);
+      }
+      const isAnswer = request.type === "step" && PAGES.includes(request.step.trigger);
+      if (request.type === "form" || isAnswer) {
+        must(!gone.some((text) => this.#owed.has(text)), 4, "typing was overwritten unseen");
+      } else {
+        this.#release(gone); // A commit, a reset and a discard are meant to clear every form.
       }
     }
     if (request.type === "decision" && answer.code === "declined") {

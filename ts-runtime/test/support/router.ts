@@ -187,12 +187,15 @@ export class Router {
     return programOf(this.#machine).document.committed.includes(this.draft.snapshot.state);
   }
 
-  #advance({ trigger, input, token, requestId }: Value): Answer {
+  #advance({ trigger, input, token, revision, requestId }: Value): Answer {
     const { snapshot } = this.draft;
     const [edge] = routesFrom(programOf(this.#machine), snapshot)?.get(trigger) ?? [];
     const seen = this.#issued.get(token) ?? -1;
     const isGoodForPage = edge?.page && seen >= 0 && (this.#pagesChanged[trigger] ?? 0) <= seen;
     if (token !== this.draft.token && !isGoodForPage) return this.#answer("conflict");
+    if (revision !== undefined && this.#hasFormChanged(trigger, revision)) {
+      return this.#answer("conflict");
+    }
     try {
       this.advance(trigger, input, requestId);
     } catch (error) {
@@ -207,10 +210,13 @@ export class Router {
     const isOpen = this.#machine.triggers(this.draft.snapshot).includes(trigger);
     if (this.#isCommitted() && !isOpen) return { code: "draft-committed" };
     if (token !== undefined && !this.#issued.has(token)) return this.#answer("conflict");
-    const changed = this.#formsChanged[trigger] ?? 0;
-    if (changed > revision || revision > this.draft.revision) return this.#answer("conflict");
+    if (this.#hasFormChanged(trigger, revision)) return this.#answer("conflict");
     this.keepForm(trigger, form);
     return this.#answer();
+  }
+
+  #hasFormChanged(trigger: string, revision: number): boolean {
+    return (this.#formsChanged[trigger] ?? 0) > revision || revision > this.draft.revision;
   }
 
   #send({ trigger, token, request, fresh }: Value): Answer {

@@ -77,6 +77,16 @@ export function holdsChanges(target: Value, { base, form }: Omit<Changes, "sent"
   return typeof target === "number" && String(target) === form; // A box holds a number as text.
 }
 
+/** Whether some field of the form has a value that it has in none of the known forms. */
+export function hasUnknownValue(form: Value, known: Value[]): boolean {
+  if ([undefined, ...known].some((each) => isSame(each, form))) return false;
+  if (!isGroup(form)) return true;
+  return Object.keys(form).some((key) => {
+    const knownValues = known.map((each) => fieldOf(each, key));
+    return hasUnknownValue(form[key], knownValues);
+  });
+}
+
 /** Their rows, followed by those of mine that they lack. There is no result unless both are lists. */
 export function joinLists(theirs: Value, mine: Value): Value[] | undefined {
   if (!Array.isArray(theirs) || !Array.isArray(mine)) return undefined;

@@ -17,7 +17,7 @@ import { withdrawOwnerlessWork } from "./handover.js";
 import { receiveDraft } from "./optimistic.js";
 import { onFormReply, saveRequest, typingToSave } from "./saving.js";
 import { type Connection, initialSnapshot, type Request } from "./state.js";
-import { onStepReply, placeEarlySteps, undo } from "./steps.js";
+import { onStepReply, placeEarlySteps, stepRequest, undo } from "./steps.js";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 8000;
@@ -54,7 +54,7 @@ function nextRequest(turn: Turn): Request | undefined {
   }
   if (decision?.phase === "checking") return { type: "load" };
   const [step] = steps;
-  if (step) return { type: "step", step, token: step.token as string };
+  if (step) return stepRequest(step, draft);
   if (decision?.phase === "queued") {
     const request = sendDecision(turn, decision, draft);
     if (request) return request;
@@ -93,7 +93,7 @@ export function onReply(turn: Turn, reply: Reply): void {
   if (request.type === "decision") {
     if (decision) onDecisionReply(turn, decision, reply);
   } else {
-    if (request.type === "step") onStepReply(turn, request.step, reply);
+    if (request.type === "step") onStepReply(turn, request, reply);
     else if (request.type === "form") onFormReply(turn, request, reply);
     else onLoadReply(turn, reply);
     if (turn.draft !== before) inferOutcome(turn, before);

@@ -81,7 +81,7 @@ export type Sender =
 
 export type Request =
   | { type: "start" | "load" }
-  | { type: "step"; step: Step; token: string }
+  | { type: "step"; step: Step; token: string; revision: number | undefined }
   | { type: "decision"; decision: Decision; token: string }
   | { type: "form"; trigger: string; form: Value; readAt: FormCondition; typingId: string };
 
@@ -110,8 +110,9 @@ export interface Step {
   savedSnapshot?: Snapshot | undefined;
   /** The typing that the step cleared, which comes back if the step is refused. */
   clearedTyping: Typing[];
-  /** What the trigger's boxes held when the step was taken. */
+  /** What the trigger's boxes held when the step was taken, and what the server's form held. */
   boxes: Value;
+  storedForm: Value;
   /** Whether a later step with the same trigger has overwritten all that this input changed. */
   isCorrected?: boolean | undefined;
 }

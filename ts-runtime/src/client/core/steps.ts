@@ -9,14 +9,15 @@ import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
 import { refuseQueued, verdictOn } from "./decisions.js";
 import { needDraft, type SendCall, settle, type Turn } from "./events.js";
+import { hasUnknownValue } from "./merging.js";
 import { isShown, receiveDraft, refreshShown, shownAfter, withWaitingSteps } from "./optimistic.js";
 import type { Prediction } from "./prediction.js";
 import { draftInView, wasReplacedMidPress } from "./presses.js";
 import { reportUndone } from "./problems.js";
 import { BUSY, CHANGED } from "./refusals.js";
 import { makeRoomAfter, restoreSteps } from "./restoring.js";
-import type { Step, Typing } from "./state.js";
-import { boxesOf, clears } from "./typing.js";
+import type { Request, Step, Typing } from "./state.js";
+import { boxesOf, clears, storedForm } from "./typing.js";
 
 /** The codes with which the server refuses to save a snapshot that a trigger can still reach. */
 const NEEDS_TRIGGER = ["state-reserved", "draft-committed"];
@@ -39,7 +40,7 @@ export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): vo
   }
   const seen = draftInView(turn);
   const isSaved =
-    call.autosave && !clearsAllForms && isSavable(document, turn.shown.snapshot, snapshot);
+    call.autosave && kind === "plain" && isSavable(document, turn.shown.snapshot, snapshot);
   const step: Step = {
     id,
     chain: chainInView(turn) ?? id,
@@ -52,6 +53,7 @@ export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): vo
     savedSnapshot: isSaved ? snapshot : undefined,
     clearedTyping,
     boxes,
+    storedForm: storedForm(turn, trigger),
   };
   markCorrected(turn, step, snapshot);
   turn.steps = [...turn.steps, step];
@@ -94,8 +96,6 @@ function markCorrected(turn: Turn, step: Step, result: Snapshot): void {
 
 /** Where `autosave` names fields, a save may change neither the state nor any other field. */
 function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Snapshot): boolean {
-  // The server would not see that a page was answered again alike, and would leave its form.
-  if (equal(from, to)) return false;
   if (!Array.isArray(autosave)) return true;
   if (from.state !== to.state) return false;
   const { properties = {} } = resolve(own(states, to.state) as Schema, $defs);
@@ -107,8 +107,24 @@ function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Sn
   );
 }
 
-export function onStepReply(turn: Turn, sent: Step, reply: Reply): void {
-  const step = turn.steps.find(({ id }) => id === sent.id);
+export function stepRequest(step: Step, draft: Draft): Request {
+  const revision = step.kind === "page" ? revisionSeenBy(step, draft) : undefined;
+  return { type: "step", step, token: step.token as string, revision };
+}
+
+/**
+ * An answer clears its page's form, so it names the revision up to which its giver knew that form.
+ * If someone else has typed there since, that is revision 0. The server then refuses the answer,
+ * unless an earlier try has landed already, which only the server can tell.
+ */
+function revisionSeenBy(answer: Step, draft: Draft): number {
+  const ownForms = answer.clearedTyping.flatMap(({ form, base, sent }) => [form, base, ...sent]);
+  const stored = own(draft.forms, answer.trigger);
+  return hasUnknownValue(stored, [answer.storedForm, ...ownForms]) ? 0 : draft.revision;
+}
+
+export function onStepReply(turn: Turn, request: Request & { type: "step" }, reply: Reply): void {
+  const step = turn.steps.find(({ id }) => id === request.step.id);
   const current = reply.ok ? reply : reply.current;
   if (!step) {
     // The step was erased or handed over while its request was under way.
@@ -123,6 +139,10 @@ export function onStepReply(turn: Turn, sent: Step, reply: Reply): void {
   } else {
     if (current) receiveDraft(turn, current, "elsewhere");
     else turn.isStale = true;
+    // The tab's own save of a page's form may have landed unnoticed. The answer then goes again.
+    const revision = current && step.kind === "page" ? revisionSeenBy(step, current) : 0;
+    const isOnlyBehind = revision > 0 && revision !== request.revision && isShown(turn, step);
+    if (reply.code === "conflict" && isOnlyBehind) return;
     undo(turn, withDependants(turn, step), reply.code === BUSY.code ? BUSY : reply);
   }
 }
