@@ -15,7 +15,16 @@ class Pay(Trigger): ...
 class Ship(Trigger): ...
 
 
-def shop(version, *, postage=100, price=500, is_committed=False, is_named=False, may_be_free=False):
+def shop(
+    version,
+    *,
+    oldest=1,
+    postage=100,
+    price=500,
+    is_committed=False,
+    is_named=False,
+    may_be_free=False,
+):
     class Line(BaseModel):
         count: int = 1
 
@@ -44,9 +53,9 @@ def shop(version, *, postage=100, price=500, is_committed=False, is_named=False,
     if may_be_free:
         flow.on(Review, Ship).server_only().to(Paid)
     flow.on(Paid, Ship).to(Shipped)
-    if version > 1:
-        step = flow.migration(from_version=1)
-        if is_named:
+    for earlier in range(oldest, version):
+        step = flow.migration(from_version=earlier)
+        if is_named and earlier == 1:
             step.state(PaidV1).to(Paid)
     return flow.build().ir
 
@@ -87,3 +96,20 @@ def test_a_paid_state_that_a_free_order_also_reaches_is_protected(export):
     assert export(shop(1, may_be_free=True)).code == 0
     refused = export(shop(2, postage=200, may_be_free=True))
     assert "Paid follows an effect, and its total" in refused.text
+
+
+def test_a_step_that_named_a_committed_state_must_be_retired_before_a_new_price(trax, export):
+    """That step works the total out again, and would do so by the formula of version 3."""
+    named = {"is_committed": True, "is_named": True}
+    assert export(shop(2, **named)).code == 0
+    refused = export(shop(3, postage=200, **named))
+    assert refused.code == 1
+    assert "A Paid of version 1 would have its total worked out again" in refused.text
+    findings = json.loads(trax("check", "source.ir.json", "--json").out)["findings"]
+    assert [each["check"] for each in findings if each["severity"] == "error"] == ["repriced"]
+    assert export(shop(3, postage=200, oldest=2, **named)).code == 0
+
+
+def test_such_a_step_may_stay_while_the_price_does(export):
+    assert export(shop(2, is_committed=True, is_named=True)).code == 0
+    assert export(shop(3, is_committed=True, is_named=True)).code == 0

@@ -97,6 +97,12 @@ class Taxed(State, name="Review"):
         return sum(line.cents for line in self.lines) + 200
 
 
+class TaxedWithSubtotal(Taxed, name="Review"):
+    @derived
+    def subtotal_cents(self) -> int:
+        return sum(line.cents for line in self.lines)
+
+
 class InYen(Review, name="Review"):
     currency: str = "JPY"
 
@@ -204,6 +210,13 @@ def test_a_dry_run_finds_the_drafts_that_a_forgotten_bump_would_strand(sync_host
     in_review(sync_host.cart())
     assert upgrade_drafts(sync_host.admin, [shop], dry_run=True).total == 0
     assert upgrade_drafts(sync_host.admin, [release(Taxed).build()], dry_run=True).failed == 1
+
+
+def test_a_pending_draft_shows_no_new_total_even_if_another_field_holds_the_claimed_one(sync_host):
+    unanswered(sync_host)
+    loaded = sync_host.cart(bumped(TaxedWithSubtotal).build()).load()
+    assert not loaded.ok, loaded.snapshot.context
+    assert loaded.code == "effect-in-progress"
 
 
 def test_an_old_process_does_not_charge_its_price_for_a_new_processs_page(sync_host):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from trax_sm.engine import Machine, Snapshot
 from trax_sm.engine.machine import program_of
 from trax_sm.engine.rehydration import restore
-from trax_sm.ir.values import Json
+from trax_sm.ir.values import Json, Path
 from trax_sm.persistence.results import in_progress
 
 
@@ -23,16 +23,22 @@ def as_claimed(machine: Machine, stored: Snapshot) -> Snapshot:
     if stored.version == machine.version:
         return stored
     envelope = {name: getattr(stored, name) for name in ("machine", "version", "state", "context")}
-    claimed = Counter(_scalars_in(stored.context))
+    claimed = dict(_scalars_in(stored.context))
     migrated = restore(program_of(machine), envelope, keeps_formulas=True)
-    if claimed - Counter(_scalars_in([migrated.snapshot.context, migrated.set_aside])):
+    shown = dict(_scalars_in(migrated.snapshot.context))
+    set_aside = dict(_scalars_in(migrated.set_aside))
+    # A field that keeps its name must keep its value. A renamed one is known only by its value.
+    is_replaced = any(shown.get(path, value) != value for path, value in claimed.items())
+    is_dropped = Counter(claimed.values()) - Counter([*shown.values(), *set_aside.values()])
+    if is_replaced or is_dropped:
         raise in_progress()
     return migrated.snapshot
 
 
-def _scalars_in(value: Json) -> Iterator[Json]:
+def _scalars_in(value: Json, path: Path = ()) -> Iterator[tuple[Path, Json]]:
+    """Each text, number and boolean at any depth, with its path."""
     if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _scalars_in(inner)
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _scalars_in(inner, (*path, step))
     elif value is not None:
-        yield value
+        yield path, value
