@@ -260,7 +260,7 @@ def place_issues(form: Control, issues: Iterable[Issue], locale: Locale) -> list
 
 
 def _along(control: Control, path: Path) -> Iterator[Control]:
-    """The controls that a path passes through, as far as there are any."""
+    """The controls along an issue's path, up to the first step that has no control."""
     if not path:
         return
     step, parts = path[0], control.parts

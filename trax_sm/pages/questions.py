@@ -72,7 +72,8 @@ def draw_question(
 ) -> Reply:
     """Render a page of questions with these boxes. `values` go to the template.
 
-    Pass `draft` only if the boxes are what it stores, since the script then goes on from those.
+    Pass `draft` only if these are the boxes that it stores. The page's script then takes them as
+    already saved, and saves any further typing to that draft.
     """
     form = form_control(visit.describe(page), boxes, visit.locale)
     status, problems = obstacle or (200, [])

@@ -26,7 +26,10 @@ _DRAFTS = "/-/drafts"
 
 
 def machine_files(machine: Machine) -> list[Asset]:
-    """One for each language. Anyone can read them, so they hold no rule of a server-only edge."""
+    """The JSON files from which the script builds the machine, one for each language.
+
+    Anyone can read them, so they hold no rule of a server-only edge.
+    """
     document = without_server_rules(program_of(machine).document)
     nodes = (node for site in expression_sites(document) for node in walk(site.value))
     shared = {

@@ -68,8 +68,8 @@ class Rehydration:
     def is_refused(self, context: Value) -> SmtTerm:
         """A formula that is true of every context that `rehydrate` refuses.
 
-        It may be true of some others too. A migration that has an accident does not count as a
-        refusal.
+        It may be true of some others too. A migration that fails only by an accident, such as a
+        number past its range, does not count as a refusal.
         """
         new, state = self.new, self.state
         destination = current_state(new, self.version, state)

@@ -152,7 +152,7 @@ class FlattenedArray(_BuiltArray):
         return built("flatten", self._arrays.identity)
 
     def at(self, position: SmtTerm) -> Value:
-        """An unknown item of an unknown inner array, so a record is still seen to be one."""
+        """Some item of some inner array. What is known of all their items then holds for it."""
         outer, inner = (built(which, self.identity, position) for which in ("outer", "inner"))
         return self._arrays.at(outer).at(inner)
 

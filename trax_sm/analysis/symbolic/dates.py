@@ -93,8 +93,8 @@ _MOVED = Symbol("moved", INT, _moved_law)
 def _calendar_law(year: SmtTerm) -> SmtTerm:
     """Ties a year, a month and a day to their day number, to within five days.
 
-    The exact calendar slows the solver down, so it is only a guess, which searches for examples
-    use.
+    The exact calendar slows the solver down, so proofs use this looser law. Only a search for an
+    example uses the exact one.
     """
     (number,) = year.args
     month, day = _MONTH(number), _DAY(number)
@@ -255,9 +255,9 @@ def date_in(moment: Value, zone: Value) -> Evaluation:
 
 
 def is_no_earlier(later: Value, earlier: Value, zone: str | None) -> SmtTerm:
-    """That one reading of the clock is at or after another, and so is its local date.
+    """A formula that `later` is not before `earlier`, either as an instant or as a local date.
 
-    The second part holds because no time zone now puts its clocks back past midnight.
+    The dates are in order because no time zone now puts its clocks back past midnight.
     """
     in_order = later.instant >= earlier.instant
     if zone in (None, UTC_ZONE):

@@ -209,7 +209,7 @@ def _admit_saved(program: Program, wire: str | bytes, stored: Snapshot) -> Trans
     try:
         given = rehydrate(program, wire)
     except Refusal as refusal:
-        # A reserved state is refused as such, even if its context is invalid too.
+        # A save into a reserved state is `state-reserved`, even if its context is invalid too.
         invalid = refusal.rejected.code == "invalid-context"
         if invalid and orjson.loads(wire)["state"] in program.reserved:
             raise reserved from None

@@ -24,7 +24,7 @@ from trax_sm.persistence.results import Draft
 
 T = TypeVar("T")
 
-# A try fails only because another writer succeeded. With their pauses, these take about 20 seconds.
+# A try fails only when another writer wins. All 32 tries and their pauses take about 20 seconds.
 TRIES = range(32)
 _LONGEST_PAUSE = 2.0
 _MAX_TIMERS_AT_ONCE = 1000
@@ -61,7 +61,7 @@ def until_it_lands(
 ) -> Operation[T]:
     """Repeat an operation that returns None when it loses a race, with growing random pauses."""
     for losses in TRIES:
-        # A pause would hold the locks of the application's transaction.
+        # Inside the application's own transaction there is no pause, as it would hold the locks.
         if losses > 1 and not joined:
             yield Pause(_jitter.uniform(0, min(0.001 * 2**losses, _LONGEST_PAUSE)))
         if (result := (yield from try_once())) is not None:

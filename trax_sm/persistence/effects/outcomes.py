@@ -114,7 +114,10 @@ def settle_draft(
     now: datetime,
     joined: bool = False,
 ) -> Operation[bool]:
-    """Record an outcome from a provider or an operator. Return False if `lock` or a race lost."""
+    """Record an outcome from a provider or an operator.
+
+    Returns False, and writes nothing, if `lock` finds no row or another writer came first.
+    """
     row = yield from read_row(claim.owner, claim.machine, claim.id)
     if row.pending != claim.key:
         return False

@@ -37,8 +37,9 @@ export function failures(guards: Guard[], frame: Frame): Issue[] {
 }
 
 /**
- * A guard may rely on those before it. So once one is false, a fault is passed over, and no custom
- * guard is called, since its handlers need not fail alike in every language.
+ * Runs a guard after an earlier one was false. A guard may rely on those before it, so if it throws
+ * now, it counts as true. A custom guard is not called at all, since its Python and TypeScript
+ * handlers might then fail in different ways.
  */
 function holdsAfterFailure(guard: Guard, frame: Frame): boolean {
   if (guard.test?.[0] === "customGuard") return true;

@@ -56,7 +56,7 @@ export function compileMigrations(
     const steps = stepsFrom(document, version);
     const destination = steps.reduce((name, step) => stateAfter(step, name), state);
     const journey = journeys.get(destination);
-    // A committed snapshot is a fact, so its derived fields stand until a step rebuilds it.
+    // A committed snapshot keeps its stored derived values, unless a step names its state.
     let keepsFormulas = document.committed.includes(destination);
     // A state after an effect may hold what was paid. Only a step that names it may change that.
     let verifiesFormulas = afterEffects().has(destination) && !journey && !keepsFormulas;
@@ -148,7 +148,7 @@ function withoutPagesOrRules(schema: Schema, { pageNames }: Journey): Schema {
   };
 }
 
-/** An answer that an earlier step outdated is asked again, and does not fail the next step. */
+/** Sets aside each answer that an earlier step made invalid, so that the rest can move on. */
 function setAsideRefused(
   oldState: Validator,
   journey: Journey,
