@@ -27,7 +27,7 @@ from trax_sm.commits.runtime.nevers import ForeignNever, NeverList, StoredNevers
 from trax_sm.commits.runtime.outbox import Outbox, queue_of
 from trax_sm.commits.runtime.world import View, ViewState, World
 from trax_sm.commits.storage import catalog
-from trax_sm.commits.storage.gate import Admission
+from trax_sm.commits.storage.lock import Admission
 from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import JsonObject
@@ -78,7 +78,7 @@ class Runtime:
         self, start: Callable[["Cascade"], Operation[T]]
     ) -> Operation[tuple["Cascade", T]]:
         """Runs `start` in a serializable transaction, which stores all of its work or none."""
-        gate = self.system.gate
+        lock = self.system.lock
 
         def attempt(admission: Admission) -> Operation[tuple[Cascade, T]]:
             foreign = yield from self.nevers.foreign(admission.nevers)
@@ -88,14 +88,14 @@ class Runtime:
             return cascade, result
 
         def joined() -> Operation[tuple[Cascade, T]]:
-            return (yield from attempt((yield from gate.join())))
+            return (yield from attempt((yield from lock.join())))
 
         if self.is_joined:
             return savepoint(joined())
         # On SQLite, contention means that the store's timeout has already been waited out.
         attempts = _ATTEMPTS if self.system.dialect == "postgres" else 1
         return transaction_from(
-            gate.begin, lambda rows: attempt(gate.admit(rows)), attempts=attempts
+            lock.begin, lambda rows: attempt(lock.admit(rows)), attempts=attempts
         )
 
 

@@ -78,7 +78,7 @@ class Commands:
 
         def check_in() -> Operation[None]:
             # After a migration, an earlier release's handler must not be given the new records.
-            yield from self._system.gate.look()
+            yield from self._system.lock.look()
             if again_in is not None:
                 yield from self._effects.announce_worker(seconds("again_in", again_in))
 

@@ -23,7 +23,7 @@ from trax_sm.commits.reads import Index, ReadRoute, plan
 from trax_sm.commits.runtime.changes import ChangeSet
 from trax_sm.commits.runtime.world import View
 from trax_sm.commits.storage.filters import Filter
-from trax_sm.commits.storage.gate import TransactionGate
+from trax_sm.commits.storage.lock import SystemLock
 from trax_sm.commits.storage.tables import Table
 from trax_sm.engine import Issue
 from trax_sm.engine.dates import read_clock
@@ -127,7 +127,7 @@ class CompiledSystem:
         self.model = model
         self.dialect = dialect
         self.has_schedules = any(rule.schedules for rule in model.rules)
-        self.gate = TransactionGate(model, dialect)
+        self.lock = SystemLock(model, dialect)
         self.tables = {n: Table(model.name, shape, dialect) for n, shape in model.shapes.items()}
         self.referrers: dict[str, list[Index]] = {name: [] for name in model.shapes}
         for name, table in self.tables.items():

@@ -50,16 +50,16 @@ class Opening:
         )
 
     def _apply(self) -> Operation[None]:
-        model, catalog, gate = self._model, self._catalog, self._system.gate
+        model, catalog, lock = self._model, self._catalog, self._system.lock
         yield migrations.sql.lock()
         stored = yield from read_stored(model)
         catalog.check_names(stored)
-        for query in [] if stored.releases else gate.create():
+        for query in [] if stored.releases else lock.create():
             _ = yield query
         is_migrating = stored.version != model.version
         if is_migrating or not self._nevers.are_enforced(stored.nevers):
             # No commit may be under way while records are rewritten, or checked against a never.
-            yield from gate.lock()
+            yield from lock.acquire_exclusive()
             stored = yield from read_stored(model)
         if is_migrating:
             yield from Migrator(self._system, catalog, stored, self._runtime.now()).run()

@@ -20,7 +20,7 @@ from trax_sm.commits.runtime.records import Records
 from trax_sm.commits.runtime.search import Candidates, Members
 from trax_sm.commits.runtime.world import World
 from trax_sm.commits.storage.filters import Filter
-from trax_sm.commits.storage.gate import TransactionGate
+from trax_sm.commits.storage.lock import SystemLock
 from trax_sm.commits.storage.ordering import Ordering, Position
 from trax_sm.commits.storage.tables import ROOT
 from trax_sm.commits.vocabulary import SystemTranslation, shape_of
@@ -37,11 +37,11 @@ class Finder:
         self,
         members: Members,
         records: Records,
-        gate: TransactionGate,
+        lock: SystemLock,
         ordering: Ordering,
         limit: int | None,
     ) -> None:
-        self._gate = gate
+        self._lock = lock
         self._members, self._records, self._ordering = members, records, ordering
         self._room = limit
         self._last: Position = ()
@@ -49,7 +49,7 @@ class Finder:
         self.next: str | None = None
 
     def next_chunk(self) -> Operation[list[Any]]:
-        found = yield from self._gate.checked(self._members.next_chunk())
+        found = yield from self._lock.checked(self._members.next_chunk())
         taken = found[: self._room]
         if taken:
             _, self._last = taken[-1]
@@ -66,7 +66,7 @@ class Queries:
 
     def __init__(self, system: CompiledSystem, records: Records, now: Callable[[], str]) -> None:
         self._system, self._records, self._now = system, records, now
-        self._model, self._gate = system.model, system.gate
+        self._model, self._lock = system.model, system.lock
 
     def condition(self, subject: object, test: object, location: Location) -> Condition:
         """Translates a caller's subject and condition."""
@@ -82,7 +82,7 @@ class Queries:
         except NotJsonError:
             return None
         world = World(self._system.tables, self._now())
-        found = yield from self._gate.checked(world.existing(shape, ids))
+        found = yield from self._lock.checked(world.existing(shape, ids))
         return self._records.make(shape, found[0].row) if found else None
 
     def find(
@@ -102,7 +102,7 @@ class Queries:
             system, condition, now, ordering=ordering, after=start, wanted=limit and limit + 1
         )
         members = Members(system, condition, now, candidates)
-        return Finder(members, self._records, self._gate, ordering, limit)
+        return Finder(members, self._records, self._lock, ordering, limit)
 
     def exists(self, condition: Condition) -> Operation[bool]:
         now = self._now()
@@ -110,7 +110,7 @@ class Queries:
             return bool((yield from self._select("1", condition, found, "limit 1")))
         first = Candidates(self._system, condition, now, wanted=1)
         members = Members(self._system, condition, now, first)
-        return bool((yield from self._gate.checked(members.next_chunk())))
+        return bool((yield from self._lock.checked(members.next_chunk())))
 
     def count(self, condition: Condition) -> Operation[int]:
         now, count = self._now(), 0
@@ -119,7 +119,7 @@ class Queries:
         members = Members(self._system, condition, now)
         while chunk := (yield from members.next_chunk()):
             count += len(chunk)
-        yield from self._gate.require_current()
+        yield from self._lock.require_current()
         return count
 
     def sum(self, condition: Condition, function: object) -> Operation[Any]:
@@ -139,7 +139,7 @@ class Queries:
         members = Members(self._system, condition, now)
         while views := [view for view, _ in (yield from members.next_chunk())]:
             subtotals.append(add((yield from views[0].world.evaluate(formula, views))))
-        yield from self._gate.require_current()
+        yield from self._lock.require_current()
         return add(subtotals)
 
     def _number(self, function: object, condition: Condition) -> tuple[Expression, t.Type]:
@@ -163,7 +163,7 @@ class Queries:
     ) -> Operation[Any]:
         table = self._system.tables[condition.shape].sql
         text = f"select {what} from {table} as {ROOT} where {found.sql} {rest}"
-        return self._gate.value(text, found.parameters)
+        return self._lock.value(text, found.parameters)
 
     def _translation(self) -> SystemTranslation:
         return SystemTranslation(shapes=self._model.shapes, zone=self._model.zone, runs_once=True)

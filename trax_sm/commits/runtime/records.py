@@ -117,7 +117,7 @@ class Records:
         view = world.view(type(record).__name__, record.id)
         if view.table.shape.transient:
             raise LookupError(f"A {view.shape} is transient, so there is no more of it to read.")
-        reading = self._system.gate.checked(world.evaluate_one(lambda: question.read(view)))
+        reading = self._system.lock.checked(world.evaluate_one(lambda: question.read(view)))
         if self._claim:
             reading = read_once(self._claim, f"{view.id}.{question.name}", world, reading)
         return self._typed(question.type, self._run(reading))

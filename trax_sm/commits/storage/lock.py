@@ -1,9 +1,9 @@
 """Begins each commit's transaction: takes its lock, and checks that its release is still current.
 
 The proofs assume serializable transactions. Postgres orders those only among themselves, and a
-host's transaction is usually READ COMMITTED. So each system has an empty table to lock, its gate.
+host's transaction is usually READ COMMITTED. So each system has an empty table to lock.
 An ordinary commit holds a shared lock on it. A commit in a host's transaction holds an exclusive
-lock, and so does an `open` that migrates records or changes the nevers. The gate is a table because
+lock, and so does an `open` that migrates records or changes the nevers. It is a table because
 LOCK is the one statement that waits without first fixing the transaction's snapshot.
 
 SQLite has one writer at a time, so it needs no such lock.
@@ -42,7 +42,7 @@ class Admission(NamedTuple):
     nevers: dict[str, bool]
 
 
-class TransactionGate:
+class SystemLock:
     """The statements that lock one system and read its row of `trax_system`.
 
     Attributes:
@@ -51,14 +51,14 @@ class TransactionGate:
 
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
         self._model, self._is_needed = model, dialect == "postgres"
-        self._table = f"trax_gate_{hashlib.sha256(model.name.encode()).hexdigest()[:16]}"
+        self._table = f"trax_lock_{hashlib.sha256(model.name.encode()).hexdigest()[:16]}"
         # A script takes no parameters. The builder admits only letters, digits, _ and - in a name.
         read = (
             "select version, nevers, shape, attended_until > {now} "
             f"from trax_system left join trax_effect on system = name where name = '{model.name}'"
         )
         self._read = Statement(read)
-        self._lock = Statement(f"lock table {self._table} in exclusive mode")
+        self._lock_exclusively = Statement(f"lock table {self._table} in exclusive mode")
         self.begin = Statement(
             f"begin isolation level serializable; lock table {self._table} in row share mode; "
             f"{_PREFER_INDEXES}; {read}",
@@ -68,17 +68,17 @@ class TransactionGate:
     def create(self) -> list[Query]:
         return [Statement(f"create table if not exists {self._table} ()")()] * self._is_needed
 
-    def lock(self) -> Operation[None]:
+    def acquire_exclusive(self) -> Operation[None]:
         """Waits for the commits that are under way, and holds off others until this one ends."""
         if self._is_needed:
-            yield self._lock()
+            yield self._lock_exclusively()
 
     def join(self) -> Operation[Admission]:
         """Does what `begin` and `admit` do, inside a transaction that the host has begun."""
         if (yield sql.isolation()) == [("repeatable read",)]:
             message = "A commit needs a READ COMMITTED or SERIALIZABLE transaction."
             raise Refusal("internal-error", f"{message} This one is REPEATABLE READ.")
-        yield from self.lock()
+        yield from self.acquire_exclusive()
         # A serializable host took its snapshot before the lock. If a READ COMMITTED host has
         # committed since then, which Postgres would not notice, this write fails.
         yield sql.count_join(system=self._model.name)
