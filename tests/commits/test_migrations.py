@@ -1,6 +1,6 @@
 """Releases that change what is stored, or what the stored records must obey."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from datetime import UTC, date, datetime
 from typing import Annotated, Literal
 from uuid import UUID
@@ -229,6 +229,20 @@ def test_a_migration_waits_for_the_effects_of_the_shapes_that_it_changes(store, 
     assert worker.drain().fired == {"Loan": 1}
     books = unproved(in_cents()[0]).open(store, effects={Branch: lambda call: None})
     assert books.drain(early=True).fired == {"Branch": 1}
+
+
+def test_a_migration_waits_for_the_act_of_a_handler_that_is_running(store, old):
+    def lend(call):
+        with suppress(StoreError):
+            unproved(in_cents()[0]).open(store)
+        return Loan(branch=call.record, amount=5)
+
+    worker = unproved(bank(Branch, Loan, Payment)).open(store, effects={Branch: lend})
+    worker.commit(Branch(name="York"))
+    builder, loan = in_cents()
+    books = unproved(builder).open(store)
+    books.drain(early=True)
+    assert [each.amount for each in books.find(loan)][-1] == 500
 
 
 @pytest.mark.parametrize("way_out", ["effects resolve", "jobs dismiss"])

@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from tests.commits.harness import in_processes, killed, unproved
+from tests.commits.harness import execute, in_processes, killed, unproved
 from trax_sm import DefinitionError
 from trax_sm.commits import Act, Shape, SystemBuilder, parts
 from trax_sm.commits.runtime import search
 from trax_sm.commits.timetables import timetable_of
-from trax_sm.persistence import Declined
+from trax_sm.persistence import Declined, list_effects, resolve_effect
 
 LONDON = ZoneInfo("Europe/London")
 
@@ -107,7 +107,7 @@ class Pay(Act, transient=True):
     invoice: Invoice
 
 
-def collecting(route="directly", **times):
+def collecting(route="directly", first=None, **times):
     """Its rule only counts, so nothing of its own says that a charge is under way."""
     builder = SystemBuilder("collecting", [Invoice, Attempt, Charge, Pay], zone=LONDON)
     builder.schedule("daily", **times or {"at": time(2)})
@@ -121,6 +121,8 @@ def collecting(route="directly", **times):
     builder.when(Invoice, lambda it: not it.paid and it.tries < 3, on="daily")(collect)
     if route == "first on commit":
         builder.when(Invoice)(collect)
+    if first:
+        builder.when(Invoice)(lambda invoice: first(invoice=invoice))
 
     @builder.when(Invoice, on="daily")
     def age(invoice):
@@ -190,6 +192,61 @@ def test_a_tick_waits_for_the_outcome_of_the_last_charge(store, clock, route, de
     drain_for_a_while(books, clock)
     assert len(provider.keys) == books.count(Charge) == charges
     assert {failure.code for failure in books.failures()} <= {"declined"}
+
+
+@pytest.mark.parametrize("first", [Charge, Attempt])
+@pytest.mark.parametrize("route", ["directly", "after commit"])
+def test_a_tick_waits_for_a_charge_that_a_commit_began_by_any_route(
+    store, clock, monkeypatch, route, first
+):
+    provider, system = Provider(), collecting(route, first)
+    crashing, books = (system.open(store, clock, effects={Charge: provider}) for _ in range(2))
+    monkeypatch.setattr(crashing._commands._jobs, "work", lambda *_: ())
+    crashing.commit(Invoice())
+    books.tick("daily")
+    drain_for_a_while(books, clock)
+    assert len(provider.keys) == 1
+
+
+def test_a_tick_waits_for_a_charge_that_was_queued_before_jobs_had_links(store, clock):
+    provider = Provider()
+    collecting(first=Charge).open(store, clock, effects={Charge: provider}).commit(Invoice())
+    for table in ("trax_job_record", "trax_system"):  # 0.1.0 had neither.
+        execute(store, f"delete from {table}")
+    collecting(first=Charge).open(store, clock, effects={Charge: provider}).tick("daily")
+    assert len(provider.keys) == 1
+
+
+@pytest.mark.parametrize(("outcome", "charges"), [("ch_1", 1), (None, 2), (Declined(), 2)])
+def test_a_charge_that_an_operator_confirms_holds_ticks_until_its_act_is_committed(
+    store, clock, outcome, charges
+):
+    provider = Provider()
+    books = collecting().open(store, clock, effects={Charge: provider})
+    [invoice] = books.commit(Invoice()).created
+    clock.advance(days=2)
+    drain_for_a_while(books, clock)
+    assert resolve_effect(store, list_effects(store)[0].key, outcome) is None
+    provider.is_down = False
+    drain_for_a_while(books, clock)
+    if charges == 1:
+        [failure, _] = books.failures()
+        assert "Commit the act" in failure.message
+        assert books.commit(Pay(invoice=invoice)) and books.dismiss(failure)
+        drain_for_a_while(books, clock)
+        assert books.failures() == []
+    assert len(provider.keys) == charges
+
+
+def test_a_firing_that_a_constraint_of_the_hosts_refuses_does_not_stall_the_schedule(store, clock):
+    books = collecting().open(store, clock)
+    execute(store, "create unique index one_charge on collecting_charge (invoice)")
+    books.commit(Invoice())
+    clock.advance(days=3)
+    failures = books.drain().failures
+    assert [invoice.days for invoice in books.find(Invoice)] == [3]
+    assert [(each.name, each.code) for each in failures] == [("collect", "internal-error")] * 2
+    assert "constraint" in failures[0].message
 
 
 def test_a_record_that_waits_holds_up_no_other_record_and_no_rule_without_effects(store, clock):
@@ -277,7 +334,9 @@ def test_a_release_may_change_the_times_or_remove_them(store, clock):
     clock.advance(days=1)
     without = metering().open(store, clock)
     [failure] = without.drain().failures
-    assert failure.message == "These books have no times for 'daily'."
+    assert failure.message == (
+        "These books have no times for 'daily'. If no release has, dismiss this job."
+    )
     assert without.dismiss(failure) and without.drain(early=True).ok
 
 

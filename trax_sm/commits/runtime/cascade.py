@@ -14,7 +14,7 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple, TypeVar
 
-from trax_sm.commits.results import faults_named
+from trax_sm.commits.results import faults_named, log
 from trax_sm.commits.runtime.changes import ChangeSet, Writes, affected, by_shape, writes_of
 from trax_sm.commits.runtime.compiled import (
     CompiledNever,
@@ -32,7 +32,7 @@ from trax_sm.engine.dates import parse_date_time
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import JsonObject
 from trax_sm.persistence.database.statements import Query, Statement, Statements
-from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.database.steps import Operation, Violation
 from trax_sm.persistence.database.transactions import savepoint, transaction_from
 
 T = TypeVar("T")
@@ -91,11 +91,11 @@ class Runtime:
             return (yield from attempt((yield from lock.join())))
 
         if self.is_joined:
-            return savepoint(joined())
+            return _refusing_violations(savepoint(joined()))
         # On SQLite, contention means that the store's timeout has already been waited out.
         attempts = _ATTEMPTS if self.system.dialect == "postgres" else 1
-        return transaction_from(
-            lock.begin, lambda rows: attempt(lock.admit(rows)), attempts=attempts
+        return _refusing_violations(
+            transaction_from(lock.begin, lambda rows: attempt(lock.admit(rows)), attempts=attempts)
         )
 
 
@@ -245,6 +245,7 @@ class Cascade:
                         subject,
                         copies_record=declared.event == "deleted",
                         runs_here=not self._runtime.is_joined,
+                        about=[subject.id, *self._records_behind(subject)],
                     )
         self._runtime.arrange(firings)
         return firings
@@ -349,10 +350,28 @@ class Cascade:
             )
 
     def _records_behind(self, record: View) -> Iterator[str]:
-        """The ids of the records that a new one refers to, and of the one that it was made for."""
+        """The ids of the records that a new one refers to, and of the one that it was made for.
+
+        There are none for a record that was stored before this transaction.
+        """
+        if record not in self.before or self.before[record] is not None:
+            return
         yield from filter(None, (record.row[name] for name in record.table.references))
         if creator := self._creators.get(record):
             yield creator.id
+
+
+def _refusing_violations(transaction: Operation[T]) -> Operation[T]:
+    """Makes a refusal by a host's constraint or SQL trigger an `internal-error`.
+
+    As `unavailable` it would be tried again for ever, and a tick would never get past its record.
+    """
+    try:
+        return (yield from transaction)
+    except Violation as violation:
+        log.error("A commit broke a constraint. %s", violation)
+        message = "A constraint in the database refused this commit. The log names it."
+        raise Refusal("internal-error", message) from None
 
 
 def _is_answered(act: View, subjects: set[View]) -> bool:

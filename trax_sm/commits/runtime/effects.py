@@ -24,6 +24,11 @@ from trax_sm.persistence.settings import Terms
 _SILENCE = 60.0  # A worker that is this many seconds late is taken to be gone.
 _RENEWAL = 10.0  # A worker says that it is running at most once in this many seconds.
 
+_RESOLVED_WITHOUT_ACT = (
+    "An operator's result is not an act. Commit the act that the handler would have returned, "
+    "if any, and then dismiss this job."
+)
+
 
 class EffectRunner:
     """Runs the effect jobs that these books have handlers for."""
@@ -78,6 +83,11 @@ class EffectRunner:
                 raise Refusal("malformed", message)
             case {"act": [_, *_] as arrivals}:
                 return job._replace(kind="act", payload=json.dumps(arrivals))
+            case None | {"act": []}:
+                pass
+            case _ if self._system.has_schedules:
+                # The records do not show that the effect happened, so a tick could repeat it.
+                raise Refusal("malformed", _RESOLVED_WITHOUT_ACT)
         return job._replace(kind="act", payload=None)  # It gave no act, or an operator ended it.
 
     def _outcome(self, result: object) -> JsonObject:

@@ -119,7 +119,8 @@ class JobRunner:
     def _fire(self, job: Job, cascade: Cascade) -> Operation[bool]:
         """Fires the job's rule if its condition still says to, and returns whether it did."""
         if (rule := self._system.rules.get(job.name)) is None:
-            raise Refusal("internal-error", f"These books have no rule {job.name}.")
+            remedy = "If no release has, dismiss this job."
+            raise Refusal("internal-error", f"These books have no rule {job.name}. {remedy}")
         shape = rule.watch.test.shape
         if job.payload:
             row = self._system.tables[shape].completed(json.loads(job.payload))

@@ -44,7 +44,7 @@ class ForeignNever:
     compiled: CompiledNever | None
 
     def reads_any_of(self, before: Mapping[View, JsonObject | None]) -> bool:
-        """Whether a transaction's writes could bear on it. `before` has the old row of each."""
+        """Whether a transaction wrote anything that it reads. `before` has the old row of each."""
         return any(
             old is None
             or view.state is ViewState.GONE
@@ -57,7 +57,10 @@ class ForeignNever:
         """The answer to a commit that breaks it, or that might and cannot be tested."""
         if self.compiled:
             return Refusal("never", self.message)
-        problem = f"Another release has the never {self.message!r}, which this one cannot test."
+        problem = (
+            f"Another release has the never {self.message!r}, which this one cannot test. "
+            "Finish deploying that release, or open these books again to roll it back."
+        )
         return Refusal("unavailable", problem)
 
 
@@ -145,6 +148,9 @@ def _names_in(shape: ShapeModel) -> set[str]:
 
 
 def _inverses_of(shape: ShapeModel) -> Iterator[tuple[str, str]]:
-    """Each list's name, alone and with what it lists, which another release may define anew."""
+    """Each `inverse` list's name and its definition, as in `entries=Entry.account`.
+
+    Releases are compared by the definition, since two of them may give one name different meanings.
+    """
     for name, inverse in shape.inverses.items():
         yield name, f"{name}={inverse.shape}.{inverse.field}"

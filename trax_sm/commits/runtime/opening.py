@@ -7,6 +7,7 @@ from trax_sm.commits.model import Never
 from trax_sm.commits.runtime.cascade import Runtime
 from trax_sm.commits.runtime.migrating import Migrator
 from trax_sm.commits.runtime.nevers import NeverList
+from trax_sm.commits.runtime.outbox import link_queued_jobs
 from trax_sm.commits.runtime.search import Members
 from trax_sm.commits.storage.catalog import (
     StoredSystem,
@@ -56,6 +57,7 @@ class Opening:
         catalog.check_names(stored)
         for query in [] if stored.releases else lock.create():
             _ = yield query
+        has_unlinked_jobs = bool(stored.shapes and not stored.releases)  # 0.1.0 wrote it last.
         is_migrating = stored.version != model.version
         if is_migrating or not self._nevers.are_enforced(stored.nevers):
             # No commit may be under way while records are rewritten, or checked against a never.
@@ -68,6 +70,10 @@ class Opening:
             stored = yield from read_stored(model)
         for query in catalog.additions(stored, is_migrating=is_migrating):
             _ = yield query
+        if has_unlinked_jobs:
+            kept = [table for table in self._system.tables.values() if not table.shape.transient]
+            for query in link_queued_jobs(model.name, kept):
+                _ = yield query
         for shape in sorted(self._effects - stored.effects):
             yield sql.add_effect(system=model.name, shape=shape)
         yield self._write_releases({*stored.releases, catalog.release})

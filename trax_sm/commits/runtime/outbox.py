@@ -8,13 +8,15 @@ second time while the outcome of the first charge was still unknown.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 from uuid import uuid4
 
 from trax_sm.commits.runtime.world import View
+from trax_sm.commits.storage.columns import quoted
+from trax_sm.commits.storage.tables import Table
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.database.statements import Query, Statements
+from trax_sm.persistence.database.statements import Query, Statement, Statements
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.jobs.queue import Job, add_jobs
 
@@ -26,6 +28,21 @@ IN_PROGRESS = "effect-in-progress"
 def queue_of(system: str) -> str:
     """The name under which a system's jobs stand in the store's queue."""
     return f"commits:{system}"
+
+
+def link_queued_jobs(system: str, tables: Iterable[Table]) -> Iterator[Query]:
+    """Links each queued job to its record, and to those that its record refers to.
+
+    This is for the jobs of 0.1.0, which kept no links.
+    """
+    for table in tables:
+        for column in map(quoted, ["id", *table.references]):
+            yield Statement(
+                "insert into trax_job_record (job, record, is_ticked) "
+                f"select job.id, stored.{column}, false "
+                f"from trax_job as job join {table.sql} as stored on stored.id = job.subject "
+                f"where job.queue = :queue and stored.{column} is not null on conflict do nothing"
+            )(queue=queue_of(system))
 
 
 class Outbox:
@@ -71,14 +88,17 @@ class Outbox:
         """Raises Refusal if these jobs could repeat unfinished work for the ticked record.
 
         That is any work that an earlier tick began for the record, and any effect that is about
-        the record and has the same shape as one of these.
+        the record and has the same shape as one of these. An after-commit rule may lead to any
+        effect, so it is taken to match every job, on either side.
         """
         if not self._jobs:
             return
         names = {job.name for job in self._jobs}
-        for name, is_from_tick in (yield sql.unfinished_work(record=self.ticked)):
-            if is_from_tick or name in names:
-                raise Refusal(IN_PROGRESS, f"It waits until the earlier {name} has finished.")
+        queues_a_rule = any(job.kind == "rule" for job in self._jobs)
+        for id, kind, name, is_from_tick in (yield sql.unfinished_work(record=self.ticked)):
+            if is_from_tick or name in names or kind == "rule" or queues_a_rule:
+                message = f"It waits until the earlier {name}, job {id}, finishes or is dismissed."
+                raise Refusal(IN_PROGRESS, message)
 
     def queries(self) -> list[Query]:
         """The queries that store the jobs and their links."""

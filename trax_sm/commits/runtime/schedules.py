@@ -103,7 +103,8 @@ class ScheduledTick(Tick):
         """
         job, owed = self._job, self._owed
         if (timetable := self._system.model.timetables.get(job.name)) is None:
-            raise Refusal("internal-error", f"These books have no times for {job.name!r}.")
+            remedy = "If no release has, dismiss this job."
+            raise Refusal("internal-error", f"These books have no times for {job.name!r}. {remedy}")
         if owed.after_job and (yield sql.untried_job(queue=job.queue, last=owed.after_job)):
             yield from reschedule(job, self._runtime.seconds() + _PAUSE)
             return None
@@ -136,7 +137,7 @@ class ScheduledTick(Tick):
             raise Refusal(_INTERRUPTED, "The rest of this tick is for another worker.")
 
     def postponed_id(self, rule: str, record: str) -> str:
-        """One tick of an interval makes up for all that were missed, and so does one firing."""
+        """For an interval the id is fixed, so each rule and record has one waiting firing."""
         if isinstance(self._system.model.timetables[self._job.name], Interval):
             return f"{self._job.id}:{rule}:{record}"
         return super().postponed_id(rule, record)

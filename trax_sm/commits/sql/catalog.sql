@@ -39,9 +39,16 @@ delete from trax_effect where system = :system and shape = :shape;
 
 -- name: jobs_with_records
 -- Each kind and name of job that holds a copy of a record, and whether it may hold those of others.
-select name, kind <> 'effect' or exists (select 1 from trax_reading where claim = :claims || id),
+-- An effect may once its handler has read other records, is running, or has returned an act.
+select name,
+       kind <> 'effect'
+       or exists (select 1 from trax_reading where claim = :claims || job.id)
+       or exists (
+           select 1 from effect_claim
+           where key = :claims || job.id and (lease_until > {now} or status = 'done')
+       ),
        count(*)
-from trax_job
+from trax_job as job
 where queue = :queue and kind <> 'tick' and payload is not null
 group by 1, 2;
 

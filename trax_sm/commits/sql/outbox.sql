@@ -12,6 +12,6 @@ select record from trax_job_record where job = :job and is_ticked;
 
 -- name: unfinished_work
 -- A declined effect stays listed, but is known to have done nothing. Any other job may have.
-select distinct name, is_ticked
+select id, kind, name, is_ticked
 from trax_job_record join trax_job on id = job
 where record = :record and coalesce(code, '') <> 'declined';
