@@ -43,7 +43,7 @@ plugins:
       handlers:
         python:
           options:
-            extensions: [docs/_site/wrapped_methods.py]
+            extensions: [docs/_site/wrapped_methods.py, docs/_site/internal_constructors.py]
             filters: ["!^_", "!^model_", "^__(a?enter|a?iter|call|len)__$"]
             inherited_members: true
             merge_init_into_class: true

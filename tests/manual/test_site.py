@@ -58,6 +58,15 @@ def test_every_public_name_has_a_docstring():
     assert undescribed == []
 
 
+def test_a_constructor_is_shown_only_if_it_is_for_users_to_call():
+    def shows_constructor(name):
+        return bool(api_entries()[f"trax_sm.{name}"].find_previous_sibling(class_="doc-signature"))
+
+    assert all(map(shows_constructor, ["MachineBuilder", "persistence.Drafts"]))
+    returned = ["EdgeBuilder", "persistence.DraftHandle", "persistence.Store", "commits.Books"]
+    assert list(filter(shows_constructor, returned)) == []
+
+
 @pytest.mark.parametrize("page", WRITTEN_PAGES, ids=lambda page: page.name)
 def test_a_page_has_the_same_structure_as_on_github(page):
     """MkDocs is stricter than GitHub about the blank lines and indents of lists and tables."""
