@@ -186,7 +186,7 @@ def test_a_signalled_worker_finishes_its_effect_and_starts_no_other(host, app, n
         worker.send_signal(signal.Signals[stop])
         output, log = worker.communicate("r-1\n", timeout=30)
     assert (worker.returncode, output) == (0, "")
-    assert "completed=1" in log
+    assert " INFO Effects completed: 1.\n" in log
     states = sorted(draft.snapshot.state for draft in host.drafts().list("ada", "shop"))
     assert states == ["Paid", "Review"]
 

@@ -66,8 +66,8 @@ def run_worker(
     reports: list[object] = []
 
     def note(report: object) -> None:
-        if isinstance(report, Recovery | Report) and report != type(report)():
-            log.info("%s", report)
+        if isinstance(report, Recovery | Report) and (summary := _summary_of(report)):
+            log.info("%s", summary)
         if interval is None:
             reports.append(report)
 
@@ -77,6 +77,22 @@ def run_worker(
         loop.run(work(drains(stop), lanes=lanes, interval=interval, stop=stop, on_report=note))
         log.info("Stopped.")
     _require_success(reports)
+
+
+def _summary_of(report: Recovery | Report) -> str:
+    """What a pass did, as in "Effects completed: 2. Hooks run: 1." It is empty for an idle pass."""
+    if isinstance(report, Recovery):
+        counts = {
+            "Effects completed": report.completed,
+            "Effects declined": report.declined,
+            "Timers fired": report.timers,
+            "Hooks run": report.hooks,
+            "Uploads deleted": report.files,
+        }
+    else:
+        counts = {f"Ran {name}": count for name, count in report.fired.items()}
+    counts["Failed"] = report.failed
+    return " ".join(f"{what}: {count:,}." for what, count in counts.items() if count)
 
 
 def _drain_of(source: _JobSource, stop: Callable[[], bool], pause: float | None) -> Drain:
