@@ -208,7 +208,7 @@ def test_the_upgrade_names_a_draft_that_it_cannot_migrate(db, monkeypatch):
     call_command("trax_upgrade")
     with connection.cursor() as cursor:
         cursor.execute("update snapshot_draft set version = %s", [club.version - 1])
-    with pytest.raises(CommandError, match="1 cannot be upgraded"):
+    with pytest.raises(CommandError, match=r"1 cannot be upgraded.*\n.*declare a migration step"):
         call_command("trax_upgrade", dry_run=True)
 
 

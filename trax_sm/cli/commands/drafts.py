@@ -138,7 +138,12 @@ def upgrade_with_progress(
     for key, why in report.waiting.items():
         typer.echo(f"The effect {key} would be left waiting. {why}")
     if report.failed:
-        raise CommandError(f"{report.failed:,} cannot be upgraded, and stay as they are.")
+        raise CommandError(
+            f"{report.failed:,} cannot be upgraded, and stay as they are.\n"
+            "If you changed the machine, raise its version and declare a migration step. For the "
+            "lines that the step needs, run `trax-sm export` on the release that stored these "
+            "drafts, and then on this one."
+        )
     if report.waiting and dry_run:
         raise CommandError("Let the present release finish those effects, or resolve them.")
 
