@@ -19,6 +19,18 @@ const RARE = [
    deliver 0 0, script 0 19, script 0 25, deliver 0 0, click 0 26`,
   // Typing that follows a refused page is cleared by the answer that won, behind another step.
   "script 0 33, click 1 49, script 1 28, editList 1 1",
+  // A discard ends while a button is held down.
+  `click 0 0, loseReply 0 0, remount 2 43, deliver 0 0, discard 2 8, hold 2 33, review 0 0,
+   click 2 10`,
+  // A reset is refused after more has been typed in a form that it cleared.
+  `click 2 59, deliver 0 0, script 2 4, click 0 4, type 0 21, review 1 34, script 0 59, type 0 42,
+   deploy 0 3`,
+  // A step is taken on top of a waiting page whose draft has been discarded elsewhere.
+  `focus 1 13, discard 2 41, click 1 44, deliver 0 55, deliver 0 41, script 1 18, deliver 0 0,
+   script 1 51`,
+  // A refused input comes back after its form was cleared, and meets new typing from elsewhere.
+  `doubleClick 1 27, click 1 16, type 2 26, script 2 30, review 0 0, script 0 1, script 2 55,
+   type 0 47`,
 ];
 
 export const rareSchedules = RARE.map((schedule) =>

@@ -6,6 +6,7 @@ import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
 import { needDraft, settle, startTimer, stopBackingOff, type Turn } from "./events.js";
 import { receiveDraft, refreshShown } from "./optimistic.js";
+import { isFingerDown } from "./presses.js";
 import { clearProblem, report } from "./problems.js";
 import {
   BUSY,
@@ -170,6 +171,7 @@ export function startAfresh(turn: Turn, calls: string[]): void {
   turn.queuedForms = [];
   turn.boxes = new Map();
   clearProblem(turn);
-  refreshShown(turn, "own");
+  // A press that began before this moment was meant for the old draft.
+  refreshShown(turn, isFingerDown(turn) ? "elsewhere" : "own");
   settle(turn, calls, { ok: true, ...turn.shown });
 }

@@ -5,7 +5,7 @@ import { own } from "../../ir/values.js";
 import type { Draft } from "../http.js";
 import type { Turn } from "./events.js";
 import { predict } from "./prediction.js";
-import { noteReplacement } from "./presses.js";
+import { isFingerDown, noteReplacement } from "./presses.js";
 import { clearProblem } from "./problems.js";
 import { initialSnapshot, type Shown, type State, type Step } from "./state.js";
 import { dropClearedTyping, formTriggers, shownForm } from "./typing.js";
@@ -42,14 +42,13 @@ function noteFirstBoxes(turn: Turn): void {
 
 /** Updates what is shown, after a change to the draft or to the waiting steps. */
 export function refreshShown(turn: Turn, origin: Origin, isSudden = true): void {
-  const { press, shown: before } = turn;
+  const before = turn.shown;
   const { snapshot, setAside } = withWaitingSteps(turn);
   const isSame = equal(snapshot, before.snapshot);
   turn.shown = { snapshot: isSame ? before.snapshot : snapshot, setAside };
 
   // Even a change that this tab asked for, such as a receipt, can put new buttons under a finger.
-  const isFingerDown = press?.phase === "held" && !press.hasCalled;
-  const isUnderFinger = isFingerDown && snapshot.state !== before.snapshot.state;
+  const isUnderFinger = isFingerDown(turn) && snapshot.state !== before.snapshot.state;
   if (isUnderFinger || (!isSame && origin === "elsewhere")) noteReplacement(turn, isSudden);
 }
 

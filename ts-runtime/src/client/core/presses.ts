@@ -130,6 +130,11 @@ export function mayHaveMissedChange(state: State, call: Call): boolean {
   );
 }
 
+/** Whether a press has begun whose handler has yet to call. */
+export function isFingerDown({ press }: State): boolean {
+  return press?.phase === "held" && !press.hasCalled;
+}
+
 export function wasReplacedMidPress({ press, replacements }: State): boolean {
   return press?.phase === "held" && press.replacements < replacements;
 }

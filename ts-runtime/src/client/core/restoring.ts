@@ -7,16 +7,22 @@
  */
 
 import { equal } from "../../engine/operators.js";
-import type { Value } from "../../ir/values.js";
+import { own, type Value } from "../../ir/values.js";
 import type { Turn } from "./events.js";
 import { holdsChanges } from "./merging.js";
 import type { QueuedForm, State, Step, Typing } from "./state.js";
-import { formOf, isAboutToBeCleared, recordTyping, shownForm } from "./typing.js";
+import { clears, formOf, isAboutToBeCleared, recordTyping, shownForm } from "./typing.js";
 
-type Refused = Pick<Step, "id" | "trigger" | "input" | "clearedTyping" | "boxes">;
+type Refused = Pick<Step, "id" | "trigger" | "input" | "clearedTyping" | "boxes"> & {
+  revision?: number;
+};
 
 /** Each trigger's last input gets its form, and the earlier ones are queued. */
 export function restoreSteps(turn: Turn, steps: Step[]): void {
+  // Typing in a form that one of these steps had cleared is newer than that step, and stays.
+  turn.typing = turn.typing.map((typing) =>
+    steps.some((step) => clears(step, typing.trigger)) ? renewed(turn, typing) : typing,
+  );
   const restoredTriggers = new Set<string>();
   for (const step of [...steps].reverse()) {
     const { id, trigger, input } = step;
@@ -38,30 +44,52 @@ export function restoreSteps(turn: Turn, steps: Step[]): void {
   }
 }
 
-/** Brings back the typing that a step cleared, with its input as its form. Newer typing stays. */
+/** Brings back the typing that a step cleared. Its input becomes its form, unless that is in use. */
 export function restoreInput(turn: Turn, refused: Refused): void {
   const { id, trigger, input, clearedTyping, boxes } = refused;
-  let restored = clearedTyping;
-  if (input) {
-    // The input replaces the typing that it came from. A closed tab's may never have been shown.
-    const wasInBoxes = (typing: Typing) =>
-      typing.trigger === trigger && (!typing.isLeftOver || equal(typing.form, boxes));
-    const source = [...turn.typing, ...clearedTyping].filter(wasInBoxes).at(-1);
-    const { base, sent } = source ?? { base: boxes, sent: [] };
-    const form = formOf(turn.program, trigger, input);
-    restored = [...restored.filter((each) => each !== source), { id, trigger, form, base, sent }];
-  }
+  // The input replaces the typing that it came from. A closed tab's may never have been shown.
+  const wasInBoxes = (typing: Typing) =>
+    typing.trigger === trigger && (!typing.isLeftOver || equal(typing.form, boxes));
+  const source = input ? [...turn.typing, ...clearedTyping].filter(wasInBoxes).at(-1) : undefined;
 
-  const isOccupied = (name: string) =>
-    isAboutToBeCleared(turn, name) ||
-    turn.typing.some((typing) => typing.trigger === name && typing.form !== null);
-  const returning = restored
-    .filter((typing) => !isOccupied(typing.trigger))
-    .map((typing) => ({ ...typing, revision: turn.draft?.revision }));
-  const staying = turn.typing.filter(
-    (typing) => !returning.some((each) => each.trigger === typing.trigger),
-  );
-  turn.typing = [...staying, ...returning];
+  const isInUse =
+    isAboutToBeCleared(turn, trigger) ||
+    turn.typing.some((typing) => typing.trigger === trigger && typing.form !== null);
+  if (input && !isInUse) {
+    const { base, sent, revision } = source ?? {
+      base: boxes,
+      sent: [],
+      revision: refused.revision,
+    };
+    const form = formOf(turn.program, trigger, input);
+    const others = turn.typing.filter((typing) => typing.trigger !== trigger);
+    turn.typing = [...others, renewed(turn, { id, trigger, form, base, sent, revision })];
+  }
+  for (const typing of [...clearedTyping].reverse()) {
+    if (typing !== source) putBack(turn, typing);
+  }
+}
+
+/**
+ * Typing that is to outlive whatever has cleared its form so far. If something has, the old base is
+ * stored nowhere any more, so every value in the typing now counts as this tab's own change.
+ */
+function renewed({ draft }: State, typing: Typing): Typing {
+  const clearedAt = own(draft?.formsCleared ?? {}, typing.trigger) ?? 0;
+  const wasCleared = (typing.revision ?? clearedAt) < clearedAt;
+  return { ...typing, base: wasCleared ? undefined : typing.base, revision: draft?.revision };
+}
+
+/** Cleared typing goes under any newer typing, or to the waiting step that will clear it next. */
+function putBack(turn: Turn, cleared: Typing): void {
+  const typing = renewed(turn, cleared);
+  const next = turn.steps.find((step) => clears(step, typing.trigger));
+  if (next) {
+    const changed = { ...next, clearedTyping: [typing, ...next.clearedTyping] };
+    turn.steps = turn.steps.map((step) => (step === next ? changed : step));
+  } else {
+    turn.typing = [typing, ...turn.typing];
+  }
 }
 
 /** Puts the oldest queued input of each trigger into that trigger's form, if the form is empty. */

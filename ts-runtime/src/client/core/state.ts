@@ -98,6 +98,8 @@ export interface Step {
   id: string;
   /** The same for all the steps that one tab took, each on top of the one before. */
   chain: string;
+  /** The chains of all the waiting steps that were shown when this one was taken. */
+  chainsShown: string[];
   trigger: string;
   input: Value;
   takenAt: number;

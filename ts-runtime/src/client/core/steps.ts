@@ -41,9 +41,12 @@ export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): vo
   const seen = draftInView(turn);
   const isSaved =
     call.autosave && kind === "plain" && isSavable(document, turn.shown.snapshot, snapshot);
+  const chainsShown = turn.steps.filter((step) => isShown(turn, step)).map(({ chain }) => chain);
+  const lastChain = chainsShown.at(-1);
   const step: Step = {
     id,
-    chain: chainInView(turn) ?? id,
+    chain: lastChain !== undefined && hasSeenChain(turn, lastChain) ? lastChain : id,
+    chainsShown: [...new Set(chainsShown)],
     trigger,
     input: readJson([call.input])[0], // A copy, since a form library changes its values in place.
     takenAt: now,
@@ -69,14 +72,11 @@ function clearForms(turn: Turn, step: Pick<Step, "kind" | "trigger">): Typing[] 
   return cleared;
 }
 
-/** The chain that a new step continues. There is none unless the person has seen all of it. */
-function chainInView(turn: Turn): string | undefined {
-  if (wasReplacedMidPress(turn)) return undefined;
-  const chain = turn.steps.filter((step) => isShown(turn, step)).at(-1)?.chain;
-  const hasUnseenStep = turn.steps.some(
-    (step) => step.chain === chain && step.kind !== "page" && !isShown(turn, step),
-  );
-  return hasUnseenStep ? undefined : chain;
+/** A new step may continue a chain only if the person has seen all of that chain. */
+function hasSeenChain(turn: Turn, chain: string): boolean {
+  if (wasReplacedMidPress(turn)) return false;
+  const steps = turn.steps.filter((step) => step.chain === chain);
+  return steps.every((step) => step.kind === "page" || isShown(turn, step));
 }
 
 /**
@@ -167,7 +167,10 @@ function land(turn: Turn, step: Step, draft: Draft): void {
   turn.steps = turn.steps
     .filter(({ id }) => id !== step.id)
     .map((later) => (hasSeenAll(later) ? { ...later, token, revision } : later));
-  keepTypingSince(turn, [step], revision);
+  // Any typing in a form that the step clears was typed after the step, so it must survive it.
+  turn.typing = turn.typing.map((typing) =>
+    clears(step, typing.trigger) ? { ...typing, revision } : typing,
+  );
   // A decision that was sent with the same token can no longer land.
   if (turn.decision?.phase === "watching" && landedOn === turn.decision.token) {
     turn.decision = undefined;
@@ -178,29 +181,23 @@ function land(turn: Turn, step: Step, draft: Draft): void {
   turn.commands.push({ type: "announce" });
 }
 
-/**
- * A step takes the typing out of the forms that it clears, so any that is there now was typed after
- * it. That typing has to survive the step's own answer, and the one that made the server refuse it.
- */
-function keepTypingSince(turn: Turn, steps: Step[], revision: number | undefined): void {
-  turn.typing = turn.typing.map((typing) =>
-    steps.some((step) => clears(step, typing.trigger)) ? { ...typing, revision } : typing,
-  );
-}
-
 /** A step, and the later ones that cannot stand without it. No page depends on another page. */
-function withDependants(turn: Turn, step: Step): Step[] {
-  const later = turn.steps.filter(({ chain, id }) => chain === step.chain && id !== step.id);
-  if (step.kind !== "page") return [step, ...later];
-  const firstDependant = later.findIndex(({ kind }) => kind !== "page");
-  return firstDependant < 0 ? [step] : [step, ...later.slice(firstDependant)];
+function withDependants(turn: Turn, refused: Step): Step[] {
+  const failing = [refused];
+  for (const step of turn.steps.slice(turn.steps.indexOf(refused) + 1)) {
+    const dependsOn = (earlier: Step) =>
+      step.kind === "page"
+        ? earlier.kind !== "page" && earlier.chain === step.chain
+        : earlier.chain === step.chain || step.chainsShown.includes(earlier.chain);
+    if (failing.some(dependsOn)) failing.push(step);
+  }
+  return failing;
 }
 
 /** Takes back steps that were shown as taken. Their inputs become forms, and the person is told. */
 export function undo(turn: Turn, steps: Step[], refusal: Rejected): void {
   const ids = steps.map(({ id }) => id);
   turn.steps = turn.steps.filter(({ id }) => !ids.includes(id));
-  keepTypingSince(turn, steps, turn.draft?.revision);
   restoreSteps(turn, steps);
   refreshShown(turn, "elsewhere");
   refuseQueued(turn, refusal);
