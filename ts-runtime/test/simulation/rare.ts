@@ -31,6 +31,8 @@ const RARE = [
   // A refused input comes back after its form was cleared, and meets new typing from elsewhere.
   `doubleClick 1 27, click 1 16, type 2 26, script 2 30, review 0 0, script 0 1, script 2 55,
    type 0 47`,
+  // A waiting step is erased at sign-out while a button is held down.
+  "script 1 44, hold 1 2, loseRequest 0 0, signIn 0 30, click 1 38",
 ];
 
 export const rareSchedules = RARE.map((schedule) =>

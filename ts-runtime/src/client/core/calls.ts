@@ -7,6 +7,7 @@ import { decide, isDeciding, startAfresh } from "./decisions.js";
 import { type Call, type KeepFormCall, type SendCall, settle, type Turn } from "./events.js";
 import { type Prediction, predict } from "./prediction.js";
 import {
+  haveStepsChangedMidPress,
   isFromPress,
   isStrayClick,
   mayHaveMissedChange,
@@ -58,6 +59,11 @@ export function send(turn: Turn, call: SendCall): void {
   if (!admit(turn, call, { trigger, isDecision, isPossible: prediction.ok })) return;
   if (!prediction.ok) {
     refuse(turn, id, trigger, prediction);
+    return;
+  }
+  if (!prediction.edge.page && isFromPress(turn, call) && haveStepsChangedMidPress(turn)) {
+    noteChangeReported(turn);
+    refuse(turn, id, trigger, CHANGED);
     return;
   }
 

@@ -139,6 +139,11 @@ export function wasReplacedMidPress({ press, replacements }: State): boolean {
   return press?.phase === "held" && press.replacements < replacements;
 }
 
+/** Whether waiting steps came or went during the press. No token would tell the server of that. */
+export function haveStepsChangedMidPress(state: State): boolean {
+  return wasReplacedMidPress(state) && state.press?.draft?.token === state.draft?.token;
+}
+
 /** The draft that was on screen for the person who is making a call. */
 export function draftInView(state: State): Draft | undefined {
   const atStartOfPress = wasReplacedMidPress(state) ? state.press?.draft : undefined;
