@@ -20,6 +20,7 @@ from trax_sm.persistence import (
     open_store,
     resolve_effect,
 )
+from trax_sm.persistence.effects.once import once
 
 
 def shape(name, /, **fields):
@@ -243,6 +244,42 @@ def test_a_migration_waits_for_the_act_of_a_handler_that_is_running(store, old):
     books = unproved(builder).open(store)
     books.drain(early=True)
     assert [each.amount for each in books.find(loan)][-1] == 500
+
+
+@pytest.mark.parametrize("moment", ["before the claim", "after the lease has lapsed"])
+def test_an_act_in_pounds_is_not_committed_as_cents(store, old, monkeypatch, moment):
+    def claim_late(*arguments):
+        unproved(in_cents()[0]).open(store)
+        return once(*arguments)
+
+    def lend(call):
+        if moment == "after the lease has lapsed":
+            execute(store, "update effect_claim set lease_until = null")
+            unproved(in_cents()[0]).open(store)
+        return Loan(branch=call.record, amount=5)
+
+    with monkeypatch.context() as patch:
+        if moment == "before the claim":
+            patch.setattr("trax_sm.commits.runtime.effects.once", claim_late)
+        worker = unproved(bank(Branch, Loan, Payment)).open(store, effects={Branch: lend})
+        worker.commit(Branch(name="York"))
+    builder, loan = in_cents()
+    books = unproved(builder).open(store)
+    books.drain(early=True)
+    assert books.count(loan) == 3
+    [failure] = books.failures()
+    assert (failure.code, books.dismiss(failure)) == ("version-mismatch", True)
+
+
+def test_a_migration_that_changes_no_record_still_waits_for_a_queued_act(store):
+    builder = bank(Branch, Loan, Payment)
+    builder.never(Loan, lambda loan: loan.amount > 1, "Too much.")
+    effects = {Branch: lambda call: Loan(branch=call.record, amount=5)}
+    unproved(builder).open(store, effects=effects).commit(Branch(name="York"))
+    builder, _, _ = second()
+    builder.migration(from_version=1)
+    with pytest.raises(StoreError, match="Jobs of Branch"):
+        unproved(builder).open(store)
 
 
 @pytest.mark.parametrize("way_out", ["effects resolve", "jobs dismiss"])

@@ -115,7 +115,7 @@ class Cascade:
         self.before: dict[View, JsonObject | None] = {}
         self.trace: list[DueFiring] = []
         self.outbox = Outbox(runtime.system.model.name)
-        self._may_overlap = True  # Whether its jobs may join unfinished work for the same record.
+        self._ticked: View | None = None  # The record whose unfinished work must not be repeated.
         self._closing_queries: list[Query] = []
         self._creators: dict[View, View] = {}  # The subject of the firing that made each record.
         self._membership: dict[CompiledRule, dict[View, bool]] = defaultdict(dict)
@@ -143,7 +143,8 @@ class Cascade:
 
         A leaving rule is exempt, since it fires only once for each time that a record leaves.
         """
-        self.outbox.ticked, self._may_overlap = subject.id, rule.tracks_members
+        self.outbox.ticked = subject.id
+        self._ticked = None if rule.tracks_members else subject
         yield from self.fire(rule, subject)
 
     def restore_deleted(self, shape: str, row: JsonObject) -> Operation[View]:
@@ -178,9 +179,11 @@ class Cascade:
             yield from frozen.check()
         yield from self.world.evaluate_one(self._check_references)
         self._queue_effects(admission)
-        if not self._may_overlap:
-            yield from self.outbox.require_no_overlap()
-        for query in self.world.unsaved() + self.outbox.queries() + self._closing_queries:
+        if self._ticked:
+            new = {view for view, old in self.before.items() if old is None}
+            yield from self.outbox.require_no_overlap(self._ticked, new)
+        jobs = yield from self.outbox.queries(self._creators)
+        for query in self.world.unsaved() + jobs + self._closing_queries:
             _ = yield query
 
     def _fire_all(self, first: list[DueFiring]) -> Operation[None]:
@@ -245,7 +248,6 @@ class Cascade:
                         subject,
                         copies_record=declared.event == "deleted",
                         runs_here=not self._runtime.is_joined,
-                        about=[subject.id, *self._records_behind(subject)],
                     )
         self._runtime.arrange(firings)
         return firings
@@ -340,7 +342,6 @@ class Cascade:
                     view,
                     copies_record=True,
                     runs_here=view.shape in run_here,
-                    about=self._records_behind(view),
                 )
         # A handler's reason for declining may quote its record, so it is deleted with the record.
         if deleted := [view.id for view, old in written if old and view.state is ViewState.GONE]:
@@ -348,17 +349,6 @@ class Cascade:
             self._closing_queries.append(
                 sql.forget_reasons(queue=queue, subjects=subjects, message=FORGOTTEN)
             )
-
-    def _records_behind(self, record: View) -> Iterator[str]:
-        """The ids of the records that a new one refers to, and of the one that it was made for.
-
-        There are none for a record that was stored before this transaction.
-        """
-        if record not in self.before or self.before[record] is not None:
-            return
-        yield from filter(None, (record.row[name] for name in record.table.references))
-        if creator := self._creators.get(record):
-            yield creator.id
 
 
 def _refusing_violations(transaction: Operation[T]) -> Operation[T]:

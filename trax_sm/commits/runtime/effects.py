@@ -108,7 +108,8 @@ class EffectRunner:
             )
         except Refusal as refusal:
             return {"refused": refusal.rejected.message}
-        return {"act": [arrival._asdict() for arrival in arrivals]}
+        version = self._system.model.version
+        return {"act": [arrival._asdict() | {"version": version} for arrival in arrivals]}
 
 
 @contextmanager

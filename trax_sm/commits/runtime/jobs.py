@@ -23,6 +23,7 @@ from trax_sm.commits.runtime.outbox import IN_PROGRESS
 from trax_sm.commits.runtime.readings import sql
 from trax_sm.engine import Rejected
 from trax_sm.engine.results import Refusal
+from trax_sm.ir.values import JsonObject
 from trax_sm.persistence.database.statements import Query, chain
 from trax_sm.persistence.database.steps import DatabaseError, Operation
 from trax_sm.persistence.effects.once import claim_key
@@ -102,19 +103,29 @@ class JobRunner:
                 return (yield from queue.finish_job(job)) and (yield from self._fire(job, cascade))
             if not (yield _finish_effect(job)):
                 return False
-            tables = self._system.tables
-            arrivals = [
-                intake.Arrival(
-                    each["shape"], tables[each["shape"]].completed(each["row"]), each["path"]
-                )
-                for each in json.loads(job.payload or "[]")
-            ]
+            arrivals = [self._arrival(each) for each in json.loads(job.payload or "[]")]
             intake.check_values(arrivals, self._system, cascade.world.now)
             yield from intake.commit(arrivals, cascade)
             return True
 
         cascade, fired = yield from self._runtime.transact(start)
         return cascade.outbox.to_run, fired
+
+    def _arrival(self, queued: JsonObject) -> intake.Arrival:
+        """Reads a queued act or one of its parts. Raises Refusal if it is another version's.
+
+        A migration waits for the handlers that hold a lease. It cannot see one that is about to
+        take its lease or has outlasted it, whose act may be in units that no longer apply.
+        """
+        current = self._system.model.version
+        if (version := queued.get("version", current)) != current:  # 0.1.0 stored no version.
+            message = (
+                f"The handler returned an act of version {version}, and this is version {current}. "
+                "Commit its equivalent yourself, and then dismiss this job."
+            )
+            raise Refusal("version-mismatch", message)
+        row = self._system.tables[queued["shape"]].completed(queued["row"])
+        return intake.Arrival(queued["shape"], row, queued["path"])
 
     def _fire(self, job: Job, cascade: Cascade) -> Operation[bool]:
         """Fires the job's rule if its condition still says to, and returns whether it did."""

@@ -51,8 +51,7 @@ class Migrator:
 
     def run(self) -> Operation[None]:
         changed = [each for each in self._lineages.values() if self._changes(each)]
-        if changed:
-            yield from self._require_empty_queue({each.origin for each in changed})
+        yield from self._require_empty_queue({each.origin for each in changed})
         yield from self._drop_indexes(changed)
         dropped = yield from self._rename_tables(changed)
         yield sql.forget_shapes(system=self._name)
@@ -85,6 +84,7 @@ class Migrator:
         """Refuses to go on while a queued job may hold a copy of a record that would change.
 
         Such a copy cannot be migrated, since a retry must see the values of its first attempt.
+        An act counts even if no record changes, since only its own version may commit it.
         """
         jobs = yield sql.jobs_with_records(queue=queue_of(self._name), claims=claim_key(""))
         if problems := [

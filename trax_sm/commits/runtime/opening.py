@@ -5,9 +5,10 @@ from collections.abc import Collection
 
 from trax_sm.commits.model import Never
 from trax_sm.commits.runtime.cascade import Runtime
+from trax_sm.commits.runtime.links import link_queued_jobs
 from trax_sm.commits.runtime.migrating import Migrator
 from trax_sm.commits.runtime.nevers import NeverList
-from trax_sm.commits.runtime.outbox import link_queued_jobs
+from trax_sm.commits.runtime.outbox import queue_of
 from trax_sm.commits.runtime.search import Members
 from trax_sm.commits.storage.catalog import (
     StoredSystem,
@@ -72,7 +73,7 @@ class Opening:
             _ = yield query
         if has_unlinked_jobs:
             kept = [table for table in self._system.tables.values() if not table.shape.transient]
-            for query in link_queued_jobs(model.name, kept):
+            for query in link_queued_jobs(queue_of(model.name), kept):
                 _ = yield query
         for shape in sorted(self._effects - stored.effects):
             yield sql.add_effect(system=model.name, shape=shape)

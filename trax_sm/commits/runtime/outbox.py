@@ -8,16 +8,16 @@ second time while the outcome of the first charge was still unknown.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Mapping
+from functools import partial
 from typing import Literal
 from uuid import uuid4
 
+from trax_sm.commits.runtime.links import named_by, reached_from, work_about_all
 from trax_sm.commits.runtime.world import View
-from trax_sm.commits.storage.columns import quoted
-from trax_sm.commits.storage.tables import Table
 from trax_sm.engine.results import Refusal
-from trax_sm.persistence.database.statements import Query, Statement, Statements
-from trax_sm.persistence.database.steps import Operation
+from trax_sm.persistence.database.statements import Query, Statements
+from trax_sm.persistence.database.steps import Operation, Rows
 from trax_sm.persistence.jobs.queue import Job, add_jobs
 
 sql = Statements("outbox.sql", "trax_sm.commits")
@@ -28,21 +28,6 @@ IN_PROGRESS = "effect-in-progress"
 def queue_of(system: str) -> str:
     """The name under which a system's jobs stand in the store's queue."""
     return f"commits:{system}"
-
-
-def link_queued_jobs(system: str, tables: Iterable[Table]) -> Iterator[Query]:
-    """Links each queued job to its record, and to those that its record refers to.
-
-    This is for the jobs of 0.1.0, which kept no links.
-    """
-    for table in tables:
-        for column in map(quoted, ["id", *table.references]):
-            yield Statement(
-                "insert into trax_job_record (job, record, is_ticked) "
-                f"select job.id, stored.{column}, false "
-                f"from trax_job as job join {table.sql} as stored on stored.id = job.subject "
-                f"where job.queue = :queue and stored.{column} is not null on conflict do nothing"
-            )(queue=queue_of(system))
 
 
 class Outbox:
@@ -56,8 +41,7 @@ class Outbox:
 
     def __init__(self, system: str) -> None:
         self._queue = queue_of(system)
-        self._jobs: list[Job] = []
-        self._about: dict[str, set[str]] = {}  # By job, the ids of the records that it is about.
+        self._jobs: dict[Job, View] = {}  # Each job, with the record that it is for.
         self.to_run: list[Job] = []
         self.ticked: str | None = None
 
@@ -69,13 +53,11 @@ class Outbox:
         *,
         copies_record: bool,
         runs_here: bool,
-        about: Iterable[str] = (),
     ) -> None:
         """Queues a job. With `copies_record`, it keeps the subject's row as it is now."""
         payload = json.dumps(subject.row) if copies_record else None
         job = Job(str(uuid4()), self._queue, kind, name, subject.id, payload)
-        self._jobs.append(job)
-        self._about[job.id] = set(about)
+        self._jobs[job] = subject
         if runs_here:
             self.to_run.append(job)
 
@@ -84,28 +66,44 @@ class Outbox:
         for (record,) in (yield sql.ticked_record(job=job.id)):
             self.ticked = record
 
-    def require_no_overlap(self) -> Operation[None]:
-        """Raises Refusal if these jobs could repeat unfinished work for the ticked record.
+    def require_no_overlap(self, ticked: View, new: Collection[View]) -> Operation[None]:
+        """Raises Refusal if these jobs could repeat unfinished work.
 
-        That is any work that an earlier tick began for the record, and any effect that is about
-        the record and has the same shape as one of these. An after-commit rule may lead to any
-        effect, so it is taken to match every job, on either side.
+        That is work which is about the ticked record, or about all the stored records that one of
+        these jobs names. `new` has the records that this transaction created.
+        """
+        if self._jobs:
+            _refuse_repeats(self._jobs, (yield sql.unfinished_work(record=ticked.id)))
+        for job, subject in self._jobs.items():
+            if (named := named_by(subject, new)) and ticked not in named:
+                query = yield from ticked.world.evaluate_one(partial(work_about_all, named, ticked))
+                _refuse_repeats([job], (yield query))
+
+    def queries(self, creators: Mapping[View, View]) -> Operation[list[Query]]:
+        """The queries that store the jobs and their links.
+
+        `creators` has, for each record that a rule created, the record that the rule fired for.
         """
         if not self._jobs:
-            return
-        names = {job.name for job in self._jobs}
-        queues_a_rule = any(job.kind == "rule" for job in self._jobs)
-        for id, kind, name, is_from_tick in (yield sql.unfinished_work(record=self.ticked)):
-            if is_from_tick or name in names or kind == "rule" or queues_a_rule:
-                message = f"It waits until the earlier {name}, job {id}, finishes or is dismissed."
-                raise Refusal(IN_PROGRESS, message)
-
-    def queries(self) -> list[Query]:
-        """The queries that store the jobs and their links."""
+            return []
+        starts = [(subject, creators.get(subject, subject)) for subject in self._jobs.values()]
+        reached = yield from starts[0][0].world.evaluate(reached_from, starts)
         links = [
-            [job, record, int(record == self.ticked)]
-            for job, about in self._about.items()
-            for record in sorted(about | {self.ticked} if self.ticked else about)
+            [job.id, record, int(record == self.ticked)]
+            for job, about in zip(self._jobs, reached, strict=True)
+            for record in sorted({view.id for view in about} | {self.ticked or job.subject})
         ]
-        queries = [add_jobs(self._jobs)] if self._jobs else []
-        return [*queries, sql.link_jobs(links=json.dumps(links))] if links else queries
+        return [add_jobs(self._jobs), sql.link_jobs(links=json.dumps(links))]
+
+
+def _refuse_repeats(jobs: Collection[Job], unfinished: Rows) -> None:
+    """Raises Refusal if an earlier job is an earlier tick's, or has the shape of one of `jobs`.
+
+    An after-commit rule may lead to any effect, so it is taken to match every job, on either side.
+    """
+    names = {job.name for job in jobs}
+    queues_a_rule = any(job.kind == "rule" for job in jobs)
+    for id, kind, name, is_from_tick in unfinished:
+        if is_from_tick or name in names or kind == "rule" or queues_a_rule:
+            message = f"It waits until the earlier {name}, job {id}, finishes or is dismissed."
+            raise Refusal(IN_PROGRESS, message)
