@@ -1,6 +1,7 @@
 """The FastAPI and Django adapters give a view the same request, and send the same reply."""
 
 import ast
+import io
 
 import pytest
 from fastapi import FastAPI
@@ -76,6 +77,30 @@ def test_a_file_past_the_limit_is_dropped_and_the_rest_is_read(site):
     parts = [("f", ("big", b"x" * 200_000)), ("a", (None, "1")), ("g", ("small", b"hi"))]
     fields, files = ast.literal_eval(site.post("/echo", files=parts).text)
     assert (fields, files) == ([("a", "1")], [("f", "big", 200_000), ("g", "small", b"hi")])
+
+
+def test_a_post_that_declares_a_size_past_the_ceiling_is_refused_unread(site):
+    # Reading this body would give another answer, since it is no form.
+    headers = {"Content-Type": "multipart/form-data; boundary=x", "Content-Length": "200000000"}
+    assert site.post("/echo", content="no form", headers=headers).text == "too-large"
+
+
+@pytest.mark.parametrize("site", ["django"], indirect=True)
+def test_djangos_csrf_check_does_not_read_such_a_post_either(site):
+    body = io.BytesIO(b"no form")
+    headers = {"content-type": "multipart/form-data; boundary=x", "content-length": "200000000"}
+    path = "/café/echo".encode().decode("latin-1")  # As WSGI gives it.
+    response = django_site.post_to_wsgi(path, {**site.headers, **headers}, body)
+    assert (response.content, body.tell()) == (b"too-large", 0)
+
+
+@pytest.mark.parametrize("site", ["fastapi"], indirect=True)
+def test_a_post_of_no_declared_size_is_refused_when_it_reaches_the_ceiling(site, monkeypatch):
+    monkeypatch.setattr("trax_sm.http.posted_files._MOST_OVER_LIMIT", LIMIT)
+    start = b'--x\r\nContent-Disposition: form-data; name="f"; filename="big"\r\n\r\n'
+    body = iter([start, b"x" * 2 * LIMIT, b"\r\n--x--\r\n"])
+    headers = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert site.post("/echo", content=body, headers=headers).text == "too-large"
 
 
 def test_a_form_of_too_many_inputs_is_refused(site):

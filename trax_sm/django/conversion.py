@@ -36,7 +36,7 @@ from trax_sm.http.messages import (
     cut_short,
     root_of,
 )
-from trax_sm.http.posted_files import FileSpool, IncomingFile
+from trax_sm.http.posted_files import FileSpool, IncomingFile, post_ceiling
 
 _CHUNK = 64 * 1024
 _PAST_DJANGOS_LIMITS = (
@@ -134,8 +134,9 @@ class _DjangoBody:
             raise cut_short()
 
     async def form(self, max_bytes: int) -> PostedForm:
-        if not posts_files(self._request):
-            check_declared_size(self._request.headers, max_bytes)
+        # Django reads no more of a form than it declares, so the bytes need no counting.
+        most = post_ceiling(max_bytes) if posts_files(self._request) else max_bytes
+        check_declared_size(self._request.headers, most)
         limit_files(self._request, max_bytes)
         try:
             fields, files = self._request.POST.lists(), self._request.FILES.lists()
@@ -160,6 +161,11 @@ class _DjangoBody:
 
 def posts_files(request: HttpRequest) -> bool:
     return request.method == "POST" and request.content_type == "multipart/form-data"
+
+
+def is_past_ceiling(request: HttpRequest, max_bytes: int) -> bool:
+    """Whether a post of files is too large even to be read for its text."""
+    return _declared_size(request) > post_ceiling(max_bytes)
 
 
 def limit_files(request: HttpRequest, max_bytes: int) -> None:

@@ -15,12 +15,19 @@ from django.utils.functional import lazy
 from django.views.decorators.csrf import csrf_exempt
 
 from trax_sm.django.conf import actor_of, site_drafts, site_machines
-from trax_sm.django.conversion import limit_files, posts_files, request_from, response_from
+from trax_sm.django.conversion import (
+    is_past_ceiling,
+    limit_files,
+    posts_files,
+    request_from,
+    response_from,
+)
 from trax_sm.engine import Machine
 from trax_sm.http.files import upload_room
 from trax_sm.http.messages import Endpoint
 from trax_sm.http.routes import ROUTES
 from trax_sm.pages import Pages
+from trax_sm.pages.posts import post_limit
 from trax_sm.persistence import Drafts
 from trax_sm.persistence.handles import in_place, settings_of
 
@@ -73,10 +80,13 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
             return HttpResponseNotAllowed(by_method)
         drafts = site_drafts()
         # The CSRF check reads a posted form, and so would write a file of any size to disk. For a
-        # page, the files are limited first. A JSON route takes no form, so it is left unread.
-        is_unread = posts_files(request) and not are_pages
-        if posts_files(request) and are_pages:
-            limit_files(request, _largest_form(drafts))
+        # page, the files are limited first. A form is left unread if its view will refuse it: a
+        # JSON route takes none, and a page takes none that is past the ceiling.
+        is_unread = posts_files(request)
+        if is_unread and are_pages:
+            max_bytes = _largest_form(drafts)
+            limit_files(request, max_bytes)
+            is_unread = is_past_ceiling(request, max_bytes)
         failure = None if is_unread else csrf.process_view(request, respond, (), {})
         if not are_pages:
             if failure and actor_of(request):  # A signed-out caller gets the route's own 401.
@@ -99,7 +109,8 @@ def _view(by_method: dict[str, Endpoint], are_pages: bool) -> Callable[..., Http
 
 
 def _largest_form(drafts: Drafts) -> int:
-    return settings_of(drafts).max_bytes + max(map(upload_room, site_machines()), default=0)
+    room = max(map(upload_room, site_machines()), default=0)
+    return post_limit(settings_of(drafts).max_bytes, room)
 
 
 def _run(view: Coroutine[Any, Any, T]) -> T:

@@ -29,7 +29,8 @@ class Body(Protocol):
     """A request's body. It can be read once, and is read only when the view asks for it.
 
     Both methods raise Refusal: `malformed`, or `too-large` past `max_bytes`. A form's files have a
-    separate allowance of `max_bytes`, and a file that passes it is dropped.
+    separate allowance of `max_bytes`, and a file that passes it is dropped. A post that passes
+    `post_ceiling(max_bytes)` is refused whole, without reading the rest of it.
     """
 
     def chunks(self, max_bytes: int) -> AsyncIterator[bytes]: ...

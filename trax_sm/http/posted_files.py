@@ -1,7 +1,8 @@
 """Holds the files of one posted form in temporary storage, up to a limit on their total size.
 
 A file that passes the limit is dropped while the rest of the form is still read. Refusing the whole
-request would lose everything else that the person had typed on the page.
+request would lose everything else that the person had typed on the page. But reading takes a
+worker's time, so a post that is far over the limit is refused after all.
 """
 
 from dataclasses import dataclass
@@ -9,6 +10,12 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 MOST_IN_MEMORY = 1024 * 1024
+_MOST_OVER_LIMIT = 100_000_000
+
+
+def post_ceiling(max_bytes: int) -> int:
+    """The size past which a post of files is not read at all, if its limit is `max_bytes`."""
+    return max_bytes + _MOST_OVER_LIMIT
 
 
 @dataclass(slots=True)

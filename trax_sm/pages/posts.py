@@ -37,6 +37,11 @@ class Post:
         return int(text) if re.fullmatch("[0-9]{1,18}", text) else 0
 
 
+def post_limit(max_draft_bytes: int, upload_room: int) -> int:
+    """The most bytes of text, and of files, that are kept from one posted page."""
+    return max_draft_bytes * _BYTES_PER_ENCODED_BYTE + upload_room
+
+
 async def read_post(visit: PageVisit) -> Post:
     """Read the request's form, refusing one that is cross-site or too large.
 
@@ -45,8 +50,8 @@ async def read_post(visit: PageVisit) -> Post:
     """
     if _is_cross_site(visit.request):
         raise Refusal("server-only", "Another site's page may not post here.")
-    max_bytes = settings_of(visit.drafts).max_bytes * _BYTES_PER_ENCODED_BYTE
-    form = await visit.request.body.form(max_bytes + visit.site.upload_room)
+    max_bytes = post_limit(settings_of(visit.drafts).max_bytes, visit.site.upload_room)
+    form = await visit.request.body.form(max_bytes)
     if len(form.fields) > MOST_INPUTS:
         raise too_many_inputs()
     typed, hidden = [], {}

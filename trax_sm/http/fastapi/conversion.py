@@ -19,7 +19,7 @@ from trax_sm.http.messages import (
     cut_short,
     root_of,
 )
-from trax_sm.http.posted_files import FileSpool
+from trax_sm.http.posted_files import FileSpool, post_ceiling
 
 
 @asynccontextmanager
@@ -73,7 +73,8 @@ class _StarletteBody:
         if not content_type.lower().startswith("multipart/form-data"):
             return await read_urlencoded(self.chunks(max_bytes))
         self.spool = FileSpool(max_bytes)
-        return await MultipartReader(self.spool, max_bytes).read(content_type, self._stream())
+        chunks = self.chunks(post_ceiling(max_bytes))
+        return await MultipartReader(self.spool, max_bytes).read(content_type, chunks)
 
     async def _stream(self) -> AsyncIterator[bytes]:
         try:
