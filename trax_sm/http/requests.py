@@ -49,6 +49,7 @@ class Send(_Write):
     trigger: str
     token: str = Field(description="The token of the draft that the user saw.")
     request: Any = Field(None, description="For the effect's handler alone.")
+    revision: int | None = Field(None, description="Refuse to clear typing that is newer.")
     fresh: bool = Field(False, description="A new try, which no earlier decline answers.")
 
 

@@ -99,7 +99,9 @@ def advance_draft(caller: RouteCaller, step: Advance) -> AwaitedResult:
 
 def send_draft(caller: RouteCaller, step: Send) -> AwaitedResult:
     """Take an edge that has an effect. Repeat it with the same token until it is answered."""
-    return caller.draft.send(step.trigger, step.request, token=step.token, fresh=step.fresh)
+    return caller.draft.send(
+        step.trigger, step.request, token=step.token, revision=step.revision, fresh=step.fresh
+    )
 
 
 def save_draft(caller: RouteCaller, saved: Save) -> AwaitedResult:

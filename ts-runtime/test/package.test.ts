@@ -67,22 +67,22 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       page: "checkout with the hook",
       exports: [generated("checkout"), HOOK],
       parts: ["hook"],
-      bytes: 23_200,
+      bytes: 23_700,
     },
     {
       page: "order with the hook",
       exports: [generated("order"), HOOK],
       parts: ["hook", "migrations", "wording"],
-      bytes: 27_700,
+      bytes: 28_300,
     },
     { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_600 },
     {
       page: "permit with the hook and form parsing",
       exports: [generated("permit"), HOOK, FORM_VALIDATOR],
       parts: ["hook", ...PERMIT, "parsing"],
-      bytes: 33_200,
+      bytes: 33_800,
     },
-    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 38_500 },
+    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 39_100 },
   ])("$page", async ({ exports, parts, bytes }) => {
     const code = await bundle(...exports);
     const found = Object.entries(MARKS).filter(([, mark]) => code.includes(mark));

@@ -25,7 +25,9 @@ MUTATIONS = [
         "isSave || lastStep?.requestId === step.id;",
         "true; lastStep.token = step.token;",
     ),
-    (4, "core/steps.ts", "? 0 : draft.revision", "? draft.revision : draft.revision"),
+    (4, "core/clearing.ts", "? 0 : revision", "? revision : revision"),
+    (4, "core/decisions.ts", "revisionSeen(queued.knownForms, draft)", "undefined"),
+    (4, "core/clearing.ts", "return leavesOut(", "return false && leavesOut("),
     (5, "core/selectors.ts", "if (state.steps.length || typingToSave(state).length)", "if (false)"),
     (6, "clock.ts", "offset = serverTime - Date.now();", ""),
 ]

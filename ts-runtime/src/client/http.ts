@@ -103,10 +103,12 @@ export interface Client<S extends Spec = LooseSpec> {
   /** Takes a step with an effect. If the reply is lost, repeat it with the same token and no `fresh`. */
   send<Trigger extends keyof S["effects"] & string>(
     id: string,
-    step: { trigger: Trigger; token: string; fresh?: boolean | undefined } & InputProperty<
-      "request",
-      S["effects"][Trigger]
-    >,
+    step: {
+      trigger: Trigger;
+      token: string;
+      revision?: number | undefined;
+      fresh?: boolean | undefined;
+    } & InputProperty<"request", S["effects"][Trigger]>,
   ): Promise<Reply<S>>;
   /** Stores a whole snapshot, on a machine that allows autosave. */
   save(id: string, saved: { snapshot: Snapshot<S>; token?: string | undefined }): Promise<Reply<S>>;

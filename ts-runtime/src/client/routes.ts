@@ -18,11 +18,12 @@ export function sendRequest(client: Client, id: string, request: Request): Promi
       return client.advance(id, { trigger, input, token, revision, requestId: step.id });
     }
     case "decision": {
-      const { token, decision } = request;
+      const { token, revision, decision } = request;
       const { kind, trigger = "", input, ids } = decision;
       if (kind === "discard") return client.discard(id, { token });
-      if (kind === "step") return client.advance(id, { trigger, input, token, requestId: ids[0] });
-      return client.send(id, { trigger, token, request: input, fresh: true });
+      const step = { trigger, token, revision };
+      if (kind === "step") return client.advance(id, { ...step, input, requestId: ids[0] });
+      return client.send(id, { ...step, request: input, fresh: true });
     }
   }
 }

@@ -3,7 +3,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { programOf } from "../../src/engine/program.js";
 import { parseForm } from "../../src/index.js";
-import { focus, inReview, loaded } from "../support/controller.js";
+import { click, focus, inReview, loaded } from "../support/controller.js";
 import { order, orderWith, pen, permit } from "../support/machines.js";
 import { pass, withFakeTimers } from "../support/server.js";
 
@@ -212,6 +212,63 @@ describe("an answer to a page", () => {
     expect(await flow().send("organiser", answer)).toMatchObject({ code: "conflict" });
     await pass(400);
     expect(server.draft.forms.organiser).toEqual({ ...answer, rows: ["theirs"] });
+    const again = await flow().send("organiser", answer);
+    expect(again).toMatchObject({ message: expect.stringContaining("again to replace them") });
+    expect(await flow().send("organiser", answer)).toMatchObject({ ok: true });
+  });
+
+  test.each([
+    { theirs: { name: "Mine", note: "Theirs" }, where: "a box that is empty here" },
+    { theirs: { name: "Theirs" }, where: "a box that holds something else here" },
+  ])("warns once if its boxes never took in typing in $where", async ({ theirs }) => {
+    const { server, flow } = await loaded(permit);
+    flow().keepForm("organiser", answer);
+    await pass(400);
+    server.keepForm("organiser", theirs);
+    focus();
+    await pass();
+    const send = () => flow().send("organiser", answer);
+    expect(await click(send)).toMatchObject({ code: "conflict" });
+    expect(await click(send, 2)).toMatchObject({ code: "not-sent" });
+    expect(server.draft.forms.organiser).toEqual(theirs);
+    expect(await click(send)).toMatchObject({ ok: true });
+  });
+
+  test.each([
+    { name: "Mine", verdicts: [false, true] },
+    { name: "Theirs", verdicts: [true, true] },
+  ])("warns once only if it would undo another's answer, as $name", async ({ name, verdicts }) => {
+    const { server, flow } = await loaded(permit);
+    await flow().send("organiser", answer);
+    server.advance("organiser", { ...answer, name: "Theirs" });
+    focus();
+    await pass();
+    const send = async () => (await flow().send("organiser", { name, kind: "person" })).ok;
+    expect([await send(), await send()]).toEqual(verdicts);
+  });
+
+  test("leaves boxes whose next keystroke cannot pass for an edit of newer typing", async () => {
+    const { server, flow } = await loaded(permit);
+    await flow().send("organiser", answer);
+    server.keepForm("organiser", { ...answer, name: "Al" });
+    focus();
+    await pass();
+    flow().keepForm("organiser", { ...answer, name: " Mine " });
+    expect(flow().clashes).toMatchObject([{ mine: " Mine ", theirs: "Al" }]);
+  });
+
+  test("that was refused for another's answer needs no second warning", async () => {
+    const { server, flow } = await loaded(permit);
+    server.advance("organiser", { ...answer, name: "Theirs" });
+    expect(await flow().send("organiser", answer)).toMatchObject({ code: "conflict" });
+    expect(await flow().send("organiser", { ...answer, name: "Ours" })).toMatchObject({ ok: true });
+  });
+
+  test("lands at once if its boxes took in the typing from elsewhere", async () => {
+    const { server, flow } = await loaded(permit);
+    server.keepForm("organiser", { ...answer, name: " Mine " });
+    focus();
+    await pass();
     expect(await flow().send("organiser", answer)).toMatchObject({ ok: true });
   });
 
@@ -223,6 +280,30 @@ describe("an answer to a page", () => {
     const verdict = flow().send("organiser", answer);
     await pass(250);
     expect([await verdict, flow().problem]).toMatchObject([{ ok: true }, undefined]);
+  });
+});
+
+describe("a step that clears every form", () => {
+  test("is refused once if typing has not reached this tab, and nothing is charged", async () => {
+    const { server, flow } = await inReview();
+    server.keepForm("Add", pen);
+    expect(await flow().send("Pay")).toMatchObject({ code: "conflict" });
+    expect([server.charges, flow().forms]).toEqual([[], { Add: pen }]);
+    expect(await flow().send("Pay")).toMatchObject({ ok: true });
+  });
+
+  test("is refused if that typing arrives while the step waits for another request", async () => {
+    const { server, flow } = await inReview();
+    server.keepForm("Add", pen);
+    focus();
+    expect(await flow().send("Pay")).toMatchObject({ code: "conflict" });
+  });
+
+  test("is not held up by this tab's own save", async () => {
+    const { flow } = await inReview();
+    flow().keepForm("Add", pen);
+    flow().saveNow();
+    expect(await flow().send("Pay")).toMatchObject({ ok: true });
   });
 });
 

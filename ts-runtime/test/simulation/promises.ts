@@ -57,6 +57,7 @@ export class Promises {
   readonly #typed = new Map<string, { tab: Tab; owner: Owner | undefined }>();
   /** The texts that have to survive, since nobody has knowingly replaced them or been told. */
   readonly #owed = new Set<string>();
+  readonly #warnedOf = new Set<string>();
   readonly #declinedAt = new Map<string, number>();
   readonly #lastDraftHeard = new Map<Tab, Value>();
 
@@ -93,8 +94,19 @@ export class Promises {
     }
     must(verdict?.code !== "guard-failed", 6, "the device's clock refused a step");
     if (verdict && !attempt.isInHandler) must(tab.view.problem, 5, "a call was refused in silence");
+    if (PAGES.includes(trigger)) this.#checkLeftOut(attempt, before.forms[trigger]);
     if (verdict) attempt.isExcused = true;
     else if (PAGES.includes(trigger)) this.#release(textsIn(input));
+  }
+
+  /** An answer may leave out another tab's typing only once the person has been warned of it. */
+  #checkLeftOut({ tab, input, verdict }: Attempt, form: Value): void {
+    const leftOut = textsIn(form).filter((text) => !textsIn(input).includes(text));
+    const isOthers = (text: string) => this.#typed.get(text)?.tab.browser !== tab.browser;
+    if (verdict?.code === "conflict") for (const text of leftOut) this.#warnedOf.add(text);
+    const isUnwarned = (text: string) => this.#owed.has(text) && !this.#warnedOf.has(text);
+    const isSilent = !verdict && leftOut.some((text) => isOthers(text) && isUnwarned(text));
+    must(!isSilent, 4, "an answer left out typing that its boxes never held");
   }
 
   onTyping(tab: Tab, before: Value, after: Value): void {
@@ -218,7 +230,11 @@ export class Promises {
       } else if (request.type === "decision") {
         const { seen, trigger } = this.#attempts.get(request.decision.ids[0]) as Attempt;
         must(alike(seen, before.snapshot), 1, `${trigger} acted on what was not seen`);
+        if (after && !before.pending) this.#checkKnown(request.decision.ids[0], before.forms);
         if (after) this.afterOutcome(before, after);
+      }
+      if (request.type === "step" && request.step.trigger === "Restart") {
+        this.#checkKnown(request.step.id, before.forms);
       }
       const isAnswer = request.type === "step" && PAGES.includes(request.step.trigger);
       if (request.type === "form" || isAnswer) {
@@ -232,6 +248,13 @@ export class Promises {
       const declinedAt = this.#declinedAt.get(owner + asked.body.token) as number;
       must(declinedAt >= time, 5, "an old decline was reported as new");
     }
+  }
+
+  /** A commit or a reset may clear only the typing that its tab was showing. */
+  #checkKnown(id: string, forms: Value): void {
+    const { trigger, textsShown } = this.#attempts.get(id) as Attempt;
+    const isUnseen = (text: string) => this.#owed.has(text) && !textsShown.includes(text);
+    must(!textsIn(forms).some(isUnseen), 4, `${trigger} cleared typing that was not seen`);
   }
 
   /** An effect has gone through or been declined, if the token has changed. */

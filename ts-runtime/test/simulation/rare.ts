@@ -7,6 +7,11 @@ const RARE = [
   "script 0 20, deliver 0 0, script 2 28, click 2 48, deliver 0 49, doubleClick 2 24",
   // A side is chosen while an older save is still to be repeated.
   "type 0 9, type 1 29, type 0 35, timer 1 50, deliver 0 0, reload 0 24, deliver 0 47, choose 0 10",
+  // Two tabs' refused inputs become one form, after a reset has cleared the stored one.
+  `type 1 47, review 2 4, script 2 16, script 1 58, deliver 0 0, script 2 30, deliver 0 0,
+   script 1 55, script 0 34`,
+  // A page is answered from boxes that did not take in a colleague's typing.
+  "type 1 0, type 2 3, hide 2 0, deliverAllOfTab 2 0, focus 1 0, deliverAllOfTab 1 0, script 1 0",
   // A closed tab's step is taken over in the middle of a press.
   "script 1 30, deliver 0 0, hold 0 5, click 1 4, reload 1 27, deliver 0 0, click 0 48",
   // A step is taken on top of a run that is only partly shown.

@@ -196,6 +196,7 @@ export class Router {
     if (revision !== undefined && this.#hasFormChanged(trigger, revision)) {
       return this.#answer("conflict");
     }
+    if (this.#clearsNewerTyping(edge, revision)) return this.#answer("conflict");
     try {
       this.advance(trigger, input, requestId);
     } catch (error) {
@@ -219,7 +220,13 @@ export class Router {
     return (this.#formsChanged[trigger] ?? 0) > revision || revision > this.draft.revision;
   }
 
-  #send({ trigger, token, request, fresh }: Value): Answer {
+  #clearsNewerTyping(edge: Value, revision: number): boolean {
+    const isFinal = edge?.reset || programOf(this.#machine).document.committed.includes(edge?.to);
+    const triggers = isFinal ? Object.keys(this.draft.forms) : [];
+    return triggers.some((trigger) => this.#hasFormChanged(trigger, revision));
+  }
+
+  #send({ trigger, token, revision, request, fresh }: Value): Answer {
     const outcome = this.#outcomes.get(token);
     if (outcome === "done") return this.#answer();
     if (outcome && !fresh) return this.#answer("declined");
@@ -227,7 +234,11 @@ export class Router {
       return this.draft.pending ? { code: "effect-in-progress" } : this.#answer("conflict");
     }
     if (this.draft.awaiting) return this.#answer();
-    if (!this.draft.pending) this.#write({ pending: true });
+    if (!this.draft.pending) {
+      const [edge] = routesFrom(programOf(this.#machine), this.draft.snapshot)?.get(trigger) ?? [];
+      if (this.#clearsNewerTyping(edge, revision)) return this.#answer("conflict");
+      this.#write({ pending: true });
+    }
     this.#claim = { trigger, token, request };
     this.attempts.push({ token, snapshot: this.draft.snapshot });
 

@@ -3,6 +3,8 @@
 import { equal } from "../../engine/operators.js";
 import type { Rejected } from "../../engine/results.js";
 import { readJson } from "../../ir/loading.js";
+import { own } from "../../ir/values.js";
+import { allowReplacing, missesChange } from "./clearing.js";
 import { decide, isDeciding, startAfresh } from "./decisions.js";
 import { type Call, type KeepFormCall, type SendCall, settle, type Turn } from "./events.js";
 import { type Prediction, predict } from "./prediction.js";
@@ -24,6 +26,7 @@ import {
   NEEDS_EFFECT,
   NEEDS_SERVER,
   NO_OWNER,
+  TYPED_ELSEWHERE,
   UNREACHABLE,
 } from "./refusals.js";
 import { noteTypingOverOffer } from "./restoring.js";
@@ -65,6 +68,16 @@ export function send(turn: Turn, call: SendCall): void {
     noteChangeReported(turn);
     refuse(turn, id, trigger, CHANGED);
     return;
+  }
+  if (prediction.edge.page && !turn.isLocal) {
+    // The parsed answer has its defaults filled in, as the one that it is compared with has.
+    const isBehind = missesChange(turn, trigger, own(prediction.snapshot.context, trigger));
+    allowReplacing(turn, trigger, isBehind ? shownForm(turn, trigger).form : undefined);
+    if (isBehind) {
+      noteChangeReported(turn);
+      refuse(turn, id, trigger, TYPED_ELSEWHERE);
+      return;
+    }
   }
 
   noteStep(turn, call, trigger);

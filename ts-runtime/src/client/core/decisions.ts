@@ -4,6 +4,7 @@ import { equal } from "../../engine/operators.js";
 import type { Rejected, Transitioned } from "../../engine/results.js";
 import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
+import { knownForms, revisionSeen } from "./clearing.js";
 import { needDraft, settle, startTimer, stopBackingOff, type Turn } from "./events.js";
 import { receiveDraft, refreshShown } from "./optimistic.js";
 import { isFingerDown } from "./presses.js";
@@ -45,7 +46,8 @@ export function decide(turn: Turn, id: string, asked: Asked): void {
     refuse(turn, { ...asked, ids: [id] }, UNMOUNTED);
   } else {
     const ids: Decision["ids"] = [id, ...(watched?.ids ?? [])];
-    turn.decision = { ...asked, phase: "queued", ids, seen: shown.snapshot, pollsLeft: MAX_POLLS };
+    const inView = { seen: shown.snapshot, knownForms: knownForms(turn) };
+    turn.decision = { ...asked, ...inView, phase: "queued", ids, pollsLeft: MAX_POLLS };
     needDraft(turn);
     startTimer(turn, "decision-deadline", DEADLINE_MS);
   }
@@ -81,7 +83,8 @@ export function sendDecision(turn: Turn, queued: Decision, draft: Draft): Reques
   }
   const { token } = draft;
   turn.decision = { ...queued, phase: "sent", token };
-  return { type: "decision", decision: queued, token };
+  const revision = revisionSeen(queued.knownForms, draft);
+  return { type: "decision", decision: queued, token, revision };
 }
 
 /** The verdict on a step that led from `before` to this draft, with the answers that it set aside. */
@@ -170,6 +173,8 @@ export function startAfresh(turn: Turn, calls: string[]): void {
   turn.typing = [];
   turn.queuedForms = [];
   turn.boxes = new Map();
+  turn.replaceableForms = {};
+  turn.outdatedAnswers = new Map();
   clearProblem(turn);
   // A press that began before this moment was meant for the old draft.
   refreshShown(turn, isFingerDown(turn) ? "elsewhere" : "own");

@@ -87,6 +87,23 @@ export function hasUnknownValue(form: Value, known: Value[]): boolean {
   });
 }
 
+/**
+ * Whether an answer lacks a value of the form that is neither in `held`, which is what the boxes
+ * last held as far as we know, nor in `replaceable`.
+ */
+export function leavesOut(answer: Value, form: Value, held: Value, replaceable: Value): boolean {
+  if (!hasUnknownValue(form, [held, replaceable])) return false;
+  if (holdsChanges(answer, { base: undefined, form })) return false;
+  const isBlank = (value: Value) => value === false || isSame(value, undefined);
+  if (isGroup(form) && (isGroup(answer) || isBlank(answer))) {
+    return Object.keys(form).some((key) =>
+      leavesOut(fieldOf(answer, key), form[key], fieldOf(held, key), fieldOf(replaceable, key)),
+    );
+  }
+  // Parsing changes how a value is written. If a box that was blank has given one, it is this one.
+  return !isBlank(form) && (isBlank(answer) || !isBlank(held));
+}
+
 /** Their rows, followed by those of mine that they lack. There is no result unless both are lists. */
 export function joinLists(theirs: Value, mine: Value): Value[] | undefined {
   if (!Array.isArray(theirs) || !Array.isArray(mine)) return undefined;
@@ -127,7 +144,9 @@ function likelierBase(held: Value, shown: Value, given: Value): Value {
     );
   }
   if (typeof given !== "string" || typeof shown !== "string") return held;
-  return editSize(shown, given) < editSize(String(held ?? ""), given) ? shown : held;
+  const edit = editSize(shown, given);
+  const keepsHalfOfShown = edit <= given.length; // Any less is no sign that the box ever held it.
+  return keepsHalfOfShown && edit < editSize(String(held ?? ""), given) ? shown : held;
 }
 
 /** The number of characters that one edit must remove and add to turn one text into the other. */

@@ -3,6 +3,7 @@
 import { equal } from "../../engine/operators.js";
 import { own } from "../../ir/values.js";
 import type { Draft } from "../http.js";
+import { noteNewAnswers } from "./clearing.js";
 import type { Turn } from "./events.js";
 import { predict } from "./prediction.js";
 import { isFingerDown, noteReplacement } from "./presses.js";
@@ -15,7 +16,7 @@ export type Origin = "own" | "elsewhere";
 
 /** Takes a draft that the server has sent as the new truth. */
 export function receiveDraft(turn: Turn, arrived: Draft, origin: Origin): void {
-  const { draft: before, problem } = turn;
+  const { draft: before, problem, shown } = turn;
   turn.draft = arrived;
   turn.latestToken = arrived.token;
   turn.ownerTag ??= arrived.ownerTag;
@@ -31,7 +32,8 @@ export function receiveDraft(turn: Turn, arrived: Draft, origin: Origin): void {
   dropClearedTyping(turn, origin === "own" && turn.decision?.token === arrived.lastStep?.token);
   // The first draft replaces nothing that could be pressed, unless the app showed a preview.
   refreshShown(turn, origin, before !== undefined || turn.preview !== undefined);
-  if (!before) noteFirstBoxes(turn);
+  if (before) noteNewAnswers(turn, before, shown.snapshot);
+  else noteFirstBoxes(turn);
 }
 
 /** An app draws its forms when the draft first arrives, so the boxes hold what is shown now. */

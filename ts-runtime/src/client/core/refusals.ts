@@ -4,6 +4,10 @@ import { rejected } from "../../engine/results.js";
 
 export const CHANGED = rejected("conflict", "This has just changed. Check it, and try again.");
 export const CLASH = rejected("conflict", "The same field was changed somewhere else.");
+export const TYPED_ELSEWHERE = rejected(
+  "conflict",
+  "This page has other changes, made somewhere else. Reload to see them, or send it again to replace them.",
+);
 export const ANSWERED_ELSEWHERE = rejected(
   "conflict",
   "Some typing was not saved, because that part was answered, sent or reset somewhere else.",

@@ -8,6 +8,7 @@
 
 import { equal } from "../../engine/operators.js";
 import { own, type Value } from "../../ir/values.js";
+import { allowReplacing } from "./clearing.js";
 import type { Turn } from "./events.js";
 import { holdsChanges } from "./merging.js";
 import type { QueuedForm, State, Step, Typing } from "./state.js";
@@ -62,6 +63,7 @@ export function restoreInput(turn: Turn, refused: Refused): void {
       revision: refused.revision,
     };
     const form = formOf(turn.program, trigger, input);
+    allowReplacing(turn, trigger, form);
     const others = turn.typing.filter((typing) => typing.trigger !== trigger);
     turn.typing = [...others, renewed(turn, { id, trigger, form, base, sent, revision })];
   }

@@ -38,6 +38,10 @@ export interface State {
   saving: "idle" | "debouncing" | "due";
   /** What each form's boxes hold, as far as we know: what the app last gave, or was first given. */
   boxes: ReadonlyMap<string, Value>;
+  /** The forms that an answer may replace unasked: the person was warned of them, or gave them. */
+  replaceableForms: Forms;
+  /** For each page that has since been answered elsewhere, the answer that its boxes may still hold. */
+  outdatedAnswers: ReadonlyMap<string, Value>;
 
   /** The draft with the waiting steps applied. */
   shown: Shown;
@@ -82,7 +86,7 @@ export type Sender =
 export type Request =
   | { type: "start" | "load" }
   | { type: "step"; step: Step; token: string; revision: number | undefined }
-  | { type: "decision"; decision: Decision; token: string }
+  | { type: "decision"; decision: Decision; token: string; revision: number }
   | { type: "form"; trigger: string; form: Value; readAt: FormCondition; typingId: string };
 
 /** The draft that a form was merged with. The server refuses the form if that is out of date. */
@@ -112,9 +116,10 @@ export interface Step {
   savedSnapshot?: Snapshot | undefined;
   /** The typing that the step cleared, which comes back if the step is refused. */
   clearedTyping: Typing[];
-  /** What the trigger's boxes held when the step was taken, and what the server's form held. */
+  /** What the trigger's boxes held when the step was taken. */
   boxes: Value;
-  storedForm: Value;
+  /** The forms that it clears, as far as this tab knew them when the step was taken. */
+  knownForms: Forms[];
   /** Whether a later step with the same trigger has overwritten all that this input changed. */
   isCorrected?: boolean | undefined;
 }
@@ -138,11 +143,16 @@ export interface Decision {
   input?: Value;
   /** What was on screen. The decision is sent only if the server's draft has just this snapshot. */
   seen: Snapshot;
+  /** The forms, which a commit would clear, as far as this tab knew them. */
+  knownForms: Forms[];
   /** The token that it was sent with. */
   token?: string;
   /** How many more times to load the draft, in case the request is still on its way. */
   pollsLeft: number;
 }
+
+/** Unfinished typing, by trigger. */
+export type Forms = Record<string, Value>;
 
 /** One tab's changes to one form. It is JSON, for the outbox. */
 export interface Typing {
@@ -244,6 +254,8 @@ export function initialState(
     queuedForms: [],
     saving: "idle",
     boxes: new Map(),
+    replaceableForms: {},
+    outdatedAnswers: new Map(),
     shown: { snapshot: preview ?? initialSnapshot(program), setAside: {} },
     problem: undefined,
     problemAge: "read",

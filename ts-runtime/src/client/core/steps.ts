@@ -7,9 +7,9 @@ import { readJson } from "../../ir/loading.js";
 import { resolve } from "../../ir/schemas.js";
 import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
+import { knownForms, revisionSeen } from "./clearing.js";
 import { refuseQueued, verdictOn } from "./decisions.js";
 import { needDraft, type SendCall, settle, type Turn } from "./events.js";
-import { hasUnknownValue } from "./merging.js";
 import { isShown, receiveDraft, refreshShown, shownAfter, withWaitingSteps } from "./optimistic.js";
 import type { Prediction } from "./prediction.js";
 import { draftInView, wasReplacedMidPress } from "./presses.js";
@@ -17,7 +17,7 @@ import { reportUndone } from "./problems.js";
 import { BUSY, CHANGED } from "./refusals.js";
 import { makeRoomAfter, restoreSteps } from "./restoring.js";
 import type { Request, Step, Typing } from "./state.js";
-import { boxesOf, clears, storedForm } from "./typing.js";
+import { boxesOf, clears } from "./typing.js";
 
 /** The codes with which the server refuses to save a snapshot that a trigger can still reach. */
 const NEEDS_TRIGGER = ["state-reserved", "draft-committed"];
@@ -31,6 +31,7 @@ export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): vo
   if (edge.page) kind = "page";
   else if (clearsAllForms) kind = "reset";
   const boxes = boxesOf(turn, trigger);
+  const known = knownForms(turn, (name) => clears({ kind, trigger }, name));
   const clearedTyping = clearForms(turn, { kind, trigger });
 
   if (turn.isLocal) {
@@ -56,7 +57,7 @@ export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): vo
     savedSnapshot: isSaved ? snapshot : undefined,
     clearedTyping,
     boxes,
-    storedForm: storedForm(turn, trigger),
+    knownForms: known,
   };
   markCorrected(turn, step, snapshot);
   turn.steps = [...turn.steps, step];
@@ -108,19 +109,13 @@ function isSavable({ autosave, states, $defs }: Document, from: Snapshot, to: Sn
 }
 
 export function stepRequest(step: Step, draft: Draft): Request {
-  const revision = step.kind === "page" ? revisionSeenBy(step, draft) : undefined;
-  return { type: "step", step, token: step.token as string, revision };
+  return { type: "step", step, token: step.token as string, revision: revisionSeenBy(step, draft) };
 }
 
-/**
- * An answer clears its page's form, so it names the revision up to which its giver knew that form.
- * If someone else has typed there since, that is revision 0. The server then refuses the answer,
- * unless an earlier try has landed already, which only the server can tell.
- */
-function revisionSeenBy(answer: Step, draft: Draft): number {
-  const ownForms = answer.clearedTyping.flatMap(({ form, base, sent }) => [form, base, ...sent]);
-  const stored = own(draft.forms, answer.trigger);
-  return hasUnknownValue(stored, [answer.storedForm, ...ownForms]) ? 0 : draft.revision;
+/** A step that clears typing names the revision up to which the person knew that typing. */
+function revisionSeenBy(step: Step, draft: Draft): number | undefined {
+  if (step.kind === "plain") return undefined;
+  return revisionSeen(step.knownForms, draft, step.kind === "page" ? step.trigger : undefined);
 }
 
 export function onStepReply(turn: Turn, request: Request & { type: "step" }, reply: Reply): void {
@@ -139,8 +134,8 @@ export function onStepReply(turn: Turn, request: Request & { type: "step" }, rep
   } else {
     if (current) receiveDraft(turn, current, "elsewhere");
     else turn.isStale = true;
-    // The tab's own save of a page's form may have landed unnoticed. The answer then goes again.
-    const revision = current && step.kind === "page" ? revisionSeenBy(step, current) : 0;
+    // The tab's own save of a form may have landed unnoticed. The step then goes again.
+    const revision = (current && revisionSeenBy(step, current)) ?? 0;
     const isOnlyBehind = revision > 0 && revision !== request.revision && isShown(turn, step);
     if (reply.code === "conflict" && isOnlyBehind) return;
     undo(turn, withDependants(turn, step), reply.code === BUSY.code ? BUSY : reply);

@@ -88,12 +88,18 @@ export function recordTyping(
 
 /** What the boxes held before they became `form`, for an app that has not said. */
 export function guessBefore(state: State, trigger: string, shown: Value, form: Value): Value {
-  const held = boxesOf(state, trigger) ?? answerTo(state, trigger, state.shown.snapshot.context);
+  const held = lastHeld(state, trigger);
   return shown === undefined ? held : heldBefore(held, shown, form);
 }
 
+/** What the boxes last held, as far as we know. A page with no typing is filled from its answer. */
+export function lastHeld(state: State, trigger: string): Value {
+  const answer = answerTo(state, trigger, state.shown.snapshot.context);
+  return boxesOf(state, trigger) ?? (answer && formOf(state.program, trigger, answer));
+}
+
 /** The answer in this context, if the trigger is a journey's page. */
-function answerTo({ program }: State, trigger: string, context: Value): Value {
+export function answerTo({ program }: State, trigger: string, context: Value): Value {
   const isPage = program.document.edges.every((edge) => edge.trigger !== trigger);
   return isPage ? (own(context, trigger) ?? undefined) : undefined;
 }
