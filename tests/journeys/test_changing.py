@@ -7,6 +7,8 @@ import pytest
 
 from tests.journeys.forms import ANSWERS, WITH_REVIEW, answered, source
 from trax_sm import DefinitionError
+from trax_sm.corpus.losses import find_losses
+from trax_sm.engine.machine import program_of
 
 REQUIRED = {"    name: str\n": "    name: str\n    founded: date\n"}
 MADE_REQUIRED = {"note: str | None = None": "note: date"}
@@ -89,6 +91,16 @@ def test_renames_apply_in_order_and_through_lists(build):
     for triggers in ([], ["Submit"]):
         context = opened(new, old, *triggers).snapshot.context
         assert context["budget"] == {"items": [{"amount": 100}, {"amount": 250}]}
+
+
+@pytest.mark.parametrize(
+    ("changes", "name"), [(RENAMED, "costs.items.pence"), (DROPPED, "organisation.name")]
+)
+def test_a_draft_is_refused_if_the_step_lacks_a_rename_or_a_drop(build, changes, name):
+    old, new = build(), build(changes, step="")
+    refused = new.rehydrate(old.serialize(answered(old)))
+    assert refused.code == "invalid-context"
+    assert f"has no {name}. Add step.rename or step.drop" in refused.message
 
 
 def test_a_drop_spares_submissions_also_over_a_later_edge(build):
@@ -249,6 +261,31 @@ def test_export_refuses_other_changes_that_would_lose_answers(change, changes, s
 def test_a_safe_change_is_exported_with_no_findings(change, changes, then, step):
     assert "no findings" in change("check", changes, then, step=step).text
     assert change("export", changes, then, step=step).code == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "problem"),
+    [
+        ("dict[str, int]", "charity.way took any keys"),
+        ("Either", "charity.way.fee was removed"),
+        ("Plain", "charity.way.pence was removed"),
+    ],
+)
+def test_a_reshaped_question_is_a_loss_if_a_draft_would_be_refused(build, before, problem):
+    models = (
+        'class Card(BaseModel):\n    kind: Literal["card"]\n    fee: int\n'
+        'class Bank(BaseModel):\n    kind: Literal["bank"]\n'
+        'class Either(BaseModel):\n    kind: Literal["card", "bank"]\n    fee: int\n'
+        "class Plain(BaseModel):\n    pence: int\n"
+    )
+
+    def asking(way):
+        return {"class Charity(BaseModel):": f"{models}class Charity(BaseModel):\n    way: {way}"}
+
+    old = build(asking(before))
+    new = build(asking('Card | Bank = Field(discriminator="kind")'), step="")
+    losses = find_losses(program_of(old).document, program_of(new).document)
+    assert any(problem in loss.problem for loss in losses), losses
 
 
 def test_check_finds_a_tighter_page_that_no_golden_shows(change):

@@ -13,7 +13,7 @@ from trax_sm.engine.keywords import is_among
 from trax_sm.ir.committed import with_allowances
 from trax_sm.ir.document import Document, Edit, path_after, state_after, steps_from
 from trax_sm.ir.journeys import journeys_of, pages_held
-from trax_sm.ir.schemas import Schema, fields_of, resolve, types_of
+from trax_sm.ir.schemas import Schema, fields_of, resolve, tags_of, types_of
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,8 @@ class _Comparison:
             return  # It takes any value, as a dropped question does in a committed state.
         for before in _branches(old, self._old):
             after = next((each for each in candidates if _takes_over(each, before, new)), None)
+            if after is None or before.get("additionalProperties") is not False:
+                yield from self._reshaped(before, candidates, new.get("discriminator"), path)
             if after is None:
                 yield from self._retyped(path, before)
                 continue
@@ -123,6 +125,30 @@ class _Comparison:
         for name in (name for name in new.get("required", ()) if name not in filled):
             if self._is_same_version or not fields[name].keys() & {"default", "derived"}:
                 yield from self._unanswered([*(self._today(path) or ()), name])
+
+    def _reshaped(
+        self, old: Schema, branches: list[Schema], tag: str | None, path: list[str]
+    ) -> Iterator[Loss]:
+        """Reports the fields of an old object that the models which replace it do not have.
+
+        An answer that holds such a field is not asked again, since `rehydrate` refuses it.
+        """
+        models = [each for each in branches if each.get("additionalProperties") is False]
+        today = self._today(path)
+        is_object = old.get("type", "object") == "object"
+        if not (is_object and models and today and self._is_asked_again(today)):
+            return
+        if old.get("additionalProperties") is not False:
+            dotted = ".".join(path)
+            problem = f"{dotted} took any keys, so stored drafts may hold some that it now lacks."
+            yield self._loss(problem, f'step.drop("{dotted}"), and ask it under a new name')
+        elif tag in fields_of(old):
+            old_tags = choices_of(fields_of(old)[tag])
+            for model in models:
+                if not old_tags or any(is_among(one, old_tags) for one in tags_of(model, tag)):
+                    yield from self._compare_fields(old, model, path)
+        else:
+            yield from min(([*self._compare_fields(old, each, path)] for each in models), key=len)
 
     def _unmatched(self, path: list[str], how: str, new_names: list[str]) -> Loss:
         """The loss of a field with no successor. The remedy names one if only one is likely."""

@@ -7,6 +7,7 @@ from functools import cache
 from trax_sm.engine.journeys import Journey, revalidated
 from trax_sm.engine.renames import rename, rename_box
 from trax_sm.engine.results import Refusal, unknown_state
+from trax_sm.engine.unknowns import refuse_unknown_fields
 from trax_sm.engine.validation import Mode, SchemaCompiler, has_formula
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
@@ -97,6 +98,8 @@ class Migrations:
             context = self._admit(self._given_fields(destination), migrated.context, Mode.MIGRATED)
             migrated.context, set_aside = journey.prune_stored(context, revalidate=True)
             migrated.set_aside |= set_aside
+            declared = document["states"][destination]
+            refuse_unknown_fields(migrated.set_aside, declared, document["$defs"])
         schema = self._final_schema(destination, keeps_formulas or verifies_formulas)
         migrated.context = self._admit(schema, migrated.context, Mode.MIGRATED)
         if verifies_formulas:

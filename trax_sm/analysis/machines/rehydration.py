@@ -193,6 +193,7 @@ def rehydrations_of(
     yield Rehydration(old, version, state, schema, new, others)
 
     # After a migration, a journey asks an invalid page again, and a committed state keeps it.
+    # Only a field that the page no longer has is refused, and `find_losses` reports those.
     is_safe = destination in journeys_of(new) or destination in new["committed"]
     if is_safe and version != new["version"]:
         return

@@ -9,6 +9,7 @@ import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
 import { type Journey, revalidated } from "./journeys.js";
 import type { Snapshot } from "./results.js";
 import { refuseUnknownState, refuseVersion } from "./snapshots.js";
+import { refuseUnknownFields } from "./unknowns.js";
 import { MIGRATED, STORED } from "./validation.js";
 import type { Validator, ValidatorOf } from "./validators.js";
 
@@ -61,7 +62,7 @@ export function compileMigrations(
     // A state after an effect may hold what was paid. Only a step that names it may change that.
     let verifiesFormulas = afterEffects().has(destination) && !journey && !keepsFormulas;
 
-    const setAside: JsonObject = {};
+    let setAside: JsonObject = {};
     for (const step of steps) {
       const move = movesByVersion.get(step.from)?.get(state);
       state = stateAfter(step, state);
@@ -79,18 +80,21 @@ export function compileMigrations(
     }
 
     const validators = finalValidators.get(state) ?? refuseUnknownState(document);
-    // A condition may read a field that is new, so the defaults come before the path.
-    const pruned = journey?.pruneStored(
-      admitContext(validators.withoutPagesOrRules(), context, MIGRATED),
-      { revalidate: true },
-    );
+    if (journey) {
+      // A condition may read a field that is new, so the defaults come before the path.
+      context = admitContext(validators.withoutPagesOrRules(), context, MIGRATED);
+      const pruned = journey.pruneStored(context, { revalidate: true });
+      context = pruned.context;
+      setAside = { ...setAside, ...pruned.setAside };
+      refuseUnknownFields(setAside, validators.recomputingFormulas());
+    }
     const validator =
       keepsFormulas || verifiesFormulas
         ? validators.keepingFormulas
         : validators.recomputingFormulas;
-    context = admitContext(validator(), pruned ? pruned.context : context, MIGRATED);
+    context = admitContext(validator(), context, MIGRATED);
     if (verifiesFormulas) admitContext(validators.recomputingFormulas(), context, STORED);
-    return { state, context, setAside: { ...setAside, ...pruned?.setAside } };
+    return { state, context, setAside };
   };
 }
 
