@@ -1,5 +1,6 @@
 """What a host can set, and the states that come before and after a journey."""
 
+import json
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -154,6 +155,13 @@ def test_an_effect_with_no_outcome_yet_is_not_shown_as_submitted(paying):
     page, _ = paying
     page.fill({"Number": "2"}).press("Pay")
     assert page.follow("Check again").heading == "We are working on it"
+
+
+@pytest.mark.parametrize(("card", "is_erased"), [("2", False), ("3", True)])
+def test_unsent_typing_stays_on_the_device_while_a_payment_may_be_declined(paying, card, is_erased):
+    page, _ = paying
+    settings = json.loads(page.fill({"Number": card}).press("Pay").html.find(id="settings").string)
+    assert bool(settings["submitted"]) is is_erased
 
 
 class Sign(Trigger):

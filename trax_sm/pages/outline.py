@@ -31,8 +31,8 @@ class Outline:
         sections: The title of each page's section, with the pages in order.
         amounts: The money fields of each state.
         steps: The buttons of each state, by trigger.
-        after_submitting: The states that follow a submission.
-        submitted: Those of them that have no button, and so show the confirmation.
+        submitted: The states that follow a submission and have no button. They show the
+            confirmation.
     """
 
     def __init__(self, machine: Machine) -> None:
@@ -57,8 +57,7 @@ class Outline:
             self.steps[edge.source].setdefault(
                 edge.trigger, StepButton(edge.trigger, bool(edge.effect))
             )
-        self.after_submitting = self._after_submitting()
-        self.submitted = {state for state in self.after_submitting if not self.steps[state]}
+        self.submitted = {state for state in self._after_submitting() if not self.steps[state]}
         for trigger in (*self.sections, *(name for each in self.steps.values() for name in each)):
             _check_drawable(machine.describe(trigger), trigger)
 

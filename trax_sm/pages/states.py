@@ -43,14 +43,15 @@ async def show_check(visit: PageVisit) -> Reply:
 def show_state(visit: PageVisit, draft: Draft, attempt: RefusedStep | None = None) -> Reply:
     """The draft's answers, with a form for each step that the person can take from here."""
     state = draft.snapshot.state
-    is_sent = draft.pending or state in visit.outline.after_submitting
-    script = script_settings(visit, submitted=draft if is_sent else None)
+    # Until the confirmation, a decline or a step back may reopen the pages that have unsent typing.
+    is_submitted = state in visit.outline.submitted and not draft.pending
+    script = script_settings(visit, submitted=draft if is_submitted else None)
     if draft.pending:
         return visit.render("pending.html", draft=draft, script=script)
     own_template = f"states/{state}.html"
     given = {} if visit.is_open(draft) else answers_given(visit, draft)
     amounts = amounts_in(visit, draft)
-    if state in visit.outline.submitted:
+    if is_submitted:
         return visit.render(
             own_template,
             "confirmation.html",
