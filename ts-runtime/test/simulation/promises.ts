@@ -211,7 +211,10 @@ export class Promises {
   #onVerdict(id: string, verdict: Value, before: Tab["view"]): void {
     const attempt = this.#attempts.get(id) as Attempt;
     attempt.verdict ??= verdict;
-    if (verdict.ok && DECISIONS.includes(attempt.trigger)) this.#release(textsShownBy(before));
+    // A decision clears the typing that it was made with, even if another sign-in now hides that.
+    if (verdict.ok && DECISIONS.includes(attempt.trigger)) {
+      this.#release([...attempt.textsShown, ...textsShownBy(before)]);
+    }
     // A discard also takes with it what a closed tab had left, and this one had yet to show.
     if (verdict.ok && attempt.trigger === "discard") {
       this.#releaseTypedIn((tab) => tab === attempt.tab);
