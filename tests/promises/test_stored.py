@@ -1,14 +1,10 @@
 """What each earlier format stored still opens, whole, and carries on from where it was."""
 
-import json
-import re
-import shutil
 import subprocess
 import sys
 from datetime import date, timedelta
 from pathlib import Path
 
-import psycopg
 import pytest
 from django.core.management import call_command
 
@@ -17,37 +13,16 @@ from tests.promises.club import Card, Choose, Farewell, Member, Pay, Payment, Re
 from tests.support import django_site
 from trax_sm import Machine, MachineBuilder
 from trax_sm.django import django_store
-from trax_sm.persistence import Drafts, open_store, resolve_effect, run_once
+from trax_sm.persistence import Drafts, resolve_effect, run_once
 
 CHOSEN = {"months": 3, "notes": ["é 🎉"], "weight": 1e21, "fee_cents": 2100}
+STORED = Path(__file__).with_name("stored")
+only_format_1 = pytest.mark.parametrize("folder", [STORED / "format-1"], ids=["format-1"])
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name)
+@pytest.fixture(params=sorted(STORED.iterdir()), ids=lambda p: p.name)
 def folder(request):
     return request.param
-
-
-@pytest.fixture
-def url(folder, database_url):
-    if database_url.startswith("sqlite"):
-        shutil.copy(folder / "club.sqlite", database_url.removeprefix("sqlite:///"))
-    else:
-        dump = (folder / "club.sql").read_text(encoding="utf-8")
-        with psycopg.connect(database_url) as connection:
-            connection.execute(re.sub(r"(?m)^\\.*", "", dump))  # Those lines are for psql alone.
-    return database_url
-
-
-@pytest.fixture
-def open_keys(folder, url):
-    """The idempotency keys that the providers have already seen."""
-    return json.loads((folder / "keys.json").read_text())[url.split(":")[0]]
-
-
-@pytest.fixture
-def store(url):
-    with open_store(url) as store:
-        yield store
 
 
 def test_djangos_migrate_takes_over_the_tables(url):
@@ -101,6 +76,7 @@ def test_a_send_that_is_repeated_joins_its_claim(store, open_keys):
     assert keys == [open_keys["charge"]]
 
 
+@only_format_1  # A later claim keeps its own IR, so another release can finish it.
 @pytest.mark.parametrize("change", ["version", "edge"])
 def test_a_pending_effect_is_not_run_by_another_version_or_edge(store, open_keys, change):
     flow = MachineBuilder("joining", version=2 + (change == "version"), initial=club.Choosing())
@@ -139,6 +115,7 @@ def test_queued_work_and_watched_members_are_kept(store, open_keys):
     assert [farewell.member.name for farewell in books.find(Farewell)] == ["é 🎉"]
 
 
+@only_format_1  # Later formats never keep such a copy.
 def test_an_effect_that_was_over_loses_its_copy_of_an_act(store):
     ours, theirs = "commits:club:Receipt:1", "commits:of-the-hosts-own"
     for intent in (ours, theirs):

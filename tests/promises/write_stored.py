@@ -11,14 +11,14 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path
 
-from tests.promises import club
+from tests.promises import club, fair
 from tests.promises.club import Card, Choose, Member, Pay, Payment
 from tests.support.postgres import ThrowawayPostgres
 from trax_sm.persistence import Declined, Drafts, open_store, run_once
 
 
-def fill(url):
-    """Gives the idempotency keys of the two effects that it leaves with no outcome."""
+def fill(url, files):
+    """Gives the idempotency keys of the effects that it leaves with no outcome."""
     keys = {}
 
     def charge(call):
@@ -54,23 +54,24 @@ def fill(url):
         [member] = books.commit(Member(**values, height=None, active=True, tags=["a"])).created
         books.commit(Payment(member=member, cents=2**53 - 1))
         books.tick("daily")
-    return keys
+    return keys | fair.fill(url, files)
 
 
 def write(folder):
     folder.mkdir()
-    keys = {"sqlite": fill(f"sqlite:///{folder / 'club.sqlite'}")}
+    keys = {"sqlite": fill(f"sqlite:///{folder / 'club.sqlite'}", folder / "uploads")}
     with closing(sqlite3.connect(folder / "club.sqlite")) as connection:
         connection.execute("vacuum")
     with ThrowawayPostgres() as server:
-        keys["postgresql"] = fill(server.url)
+        keys["postgresql"] = fill(server.url, folder / "uploads")
         dump = [server.binaries / "pg_dump", "--inserts", "--no-owner", "--no-privileges"]
         subprocess.run([*dump, "--file", folder / "club.sql", server.url], check=True)
     (folder / "keys.json").write_text(json.dumps(keys, indent=2) + "\n")
-    for machine in ("joining_v1", "joining"):
-        export = [sys.executable, "-m", "trax_sm", "export", f"{club.__name__}:{machine}"]
+    for target in ("club:joining_v1", "club:joining", "fair:pitch"):
+        export = [sys.executable, "-m", "trax_sm", "export", f"tests.promises.{target}"]
         subprocess.run([*export, "--out", folder], check=True)
-    (folder / "joining/joining.g.ts").unlink()
+    for generated in list(folder.glob("*/*.g.ts")):
+        generated.unlink()
 
 
 if __name__ == "__main__":
