@@ -340,6 +340,27 @@ def test_a_release_may_change_the_times_or_remove_them(store, clock):
     assert without.dismiss(failure) and without.drain(early=True).ok
 
 
+@pytest.mark.parametrize("earlier_day", [20, 31])
+def test_an_earlier_release_that_restarted_in_a_deploy_leaves_no_times_behind(
+    store, clock, earlier_day
+):
+    books = opened(store, clock, at=time(2), days=[25])
+    metering(at=time(2), days=[earlier_day]).open(store, clock)
+    ticked = []
+    for _ in range(31):
+        ticked += [clock.now.day] if books.drain().fired else []
+        clock.advance(days=1)
+    assert ticked == [25]
+
+
+def test_a_process_whose_clock_is_behind_does_not_bring_back_a_tick(store, clock):
+    books = opened(store, clock, at=time(13))
+    clock.advance(hours=1)
+    assert books.drain().fired.total() == 2
+    metering(at=time(13)).open(store, lambda: clock() - timedelta(seconds=1)).drain()
+    assert books.drain().fired == {}
+
+
 @pytest.mark.parametrize(
     ("times", "message"),
     [

@@ -46,7 +46,7 @@ class Commands:
     def open(self) -> Operation[None]:
         effects = {*self._system.model.effects, *self._runtime.handled}
         yield from Opening(self._runtime, effects).run()
-        yield from add_ticks(self._runtime, retime=True)
+        yield from add_ticks(self._runtime)
 
     def commit(self, act: object) -> Operation[Accepted | RejectedCommit]:
         cascade = yield from or_rejected(self._commit_act(act))
@@ -113,7 +113,7 @@ class Commands:
 
         try:
             yield from check_in()
-            yield from add_ticks(self._runtime, retime=False)
+            yield from add_ticks(self._runtime)
             while (yield from run_until_a_tick(early)):
                 early = False
         except Refusal as refusal:

@@ -42,6 +42,7 @@ class _OwedTick:
         rule: The rule that it is in the middle of.
         place: How far that rule has got.
         after_job: The tick waits until every job up to this position in the queue has been tried.
+        counted_from: The moment after which `time` was the next. The tick never moves to before it.
     """
 
     time: float
@@ -49,6 +50,7 @@ class _OwedTick:
     rule: str | None = None
     place: TickProgress = field(default_factory=TickProgress)
     after_job: int | None = None
+    counted_from: float = 0.0
 
     @classmethod
     def read(cls, payload: str) -> "_OwedTick":
@@ -63,19 +65,23 @@ def rules_on(schedule: str, system: CompiledSystem) -> list[CompiledRule]:
     return [each for each in system.rules.values() if schedule in each.rule.schedules]
 
 
-def add_ticks(runtime: Runtime, *, retime: bool) -> Operation[None]:
-    """Queues a job for each schedule that lacks one.
+def add_ticks(runtime: Runtime) -> Operation[None]:
+    """Queues a job for each schedule that lacks one, and moves any not yet due to these times.
 
-    With `retime`, a job that is not yet due is moved to this release's times.
+    Every drain does this, so the times of a release that has stopped do not outlast it.
     """
     model, now = runtime.system.model, runtime.seconds()
     queue = queue_of(model.name)
     for name, timetable in model.timetables.items():
-        id, owed = f"{queue}:tick:{name}", _OwedTick(timetable.next_after(now))
+        id = f"{queue}:tick:{name}"
+        stored = _OwedTick.read(rows[0][0]) if (rows := (yield sql.read_tick(id=id))) else None
+        # Another process, whose clock is ahead of this one, may just have made the coming tick.
+        start = max(now, stored.counted_from) if stored else now
+        owed = _OwedTick(timetable.next_after(start), counted_from=start)
         job = {"id": id, "payload": str(owed), "due_at": owed.time}
-        if not (rows := (yield sql.read_tick(id=id))):
+        if stored is None:
             yield sql.add_tick(**job, queue=queue, name=name)
-        elif retime and now < _OwedTick.read(rows[0][0]).time != owed.time:
+        elif now < stored.time != owed.time:
             yield sql.move_tick(**job, old=rows[0][0])
 
 
@@ -119,8 +125,9 @@ class ScheduledTick(Tick):
             yield from reschedule(job, owed.time)
             return None
         now = self._runtime.seconds()
-        following = _OwedTick(timetable.next_owed(owed.time, now))
+        following = _OwedTick(timetable.next_owed(owed.time, now), counted_from=now)
         if following.time <= now:
+            following.counted_from = owed.time
             following.after_job = yield from last_position()
         yield sql.finish_tick(
             id=job.id, fence=job.fence, payload=str(following), due_at=following.time
@@ -129,6 +136,7 @@ class ScheduledTick(Tick):
 
     def save_progress(self, rule: CompiledRule, place: TickProgress) -> Operation[None]:
         progress = _OwedTick(self._owed.time, self._owed.done, rule.rule.name, place)
+        progress.counted_from = self._owed.counted_from
         held = {"id": self._job.id, "fence": self._job.fence}
         until = self._runtime.seconds() + self._lease
         if self._stop() or not (
