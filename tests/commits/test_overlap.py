@@ -116,6 +116,33 @@ def test_a_stuck_charge_holds_its_own_member_and_no_other_of_the_shop(store, rou
     assert (books.count(Charge), waiting(store)) == (3, [stuck.id])
 
 
+class Request(Shape):
+    invoice_id: str
+
+
+class Order(Shape):
+    invoice_id: str
+
+
+class Debit(Shape):
+    invoice_id: str
+
+
+@pytest.mark.parametrize("first_is_queued", [False, True])
+@pytest.mark.parametrize("second_is_queued", [False, True])
+def test_a_charge_is_traced_through_records_that_refer_to_nothing(
+    store, first_is_queued, second_is_queued
+):
+    builder = SystemBuilder("club", [Shop, Contract, Member, Invoice, Request, Order, Debit])
+    builder.when(Invoice, on=["commit", "daily"])(lambda it: Request(invoice_id=it.id))
+    builder.when(Request, after_commit=first_is_queued)(lambda it: Order(invoice_id=it.invoice_id))
+    builder.when(Order, after_commit=second_is_queued)(lambda it: Debit(invoice_id=it.invoice_id))
+    books = unproved(builder).open(store, effects={Debit: time_out})
+    [invoice] = join(books, created(books.commit(Shop()), Shop)).invoices
+    books.tick("daily")
+    assert (books.count(Debit), waiting(store)) == (1, [invoice.id])
+
+
 def test_a_charge_that_was_queued_before_jobs_had_links_is_followed_as_far(store):
     books = club("attempt").open(store, effects={Charge: time_out})
     stuck = join(books, created(books.commit(Shop()), Shop))

@@ -116,6 +116,7 @@ class Cascade:
         self.trace: list[DueFiring] = []
         self.outbox = Outbox(runtime.system.model.name)
         self._ticked: View | None = None  # The record whose unfinished work must not be repeated.
+        self._waits_for_shared = False  # Whether other records' unfinished work can hold it up.
         self._closing_queries: list[Query] = []
         self._creators: dict[View, View] = {}  # The subject of the firing that made each record.
         self._membership: dict[CompiledRule, dict[View, bool]] = defaultdict(dict)
@@ -135,17 +136,22 @@ class Cascade:
         yield from self._fire_all(firings)
 
     def fire(self, rule: CompiledRule, subject: View) -> Operation[None]:
-        """Fires one rule for one record, and then the rules that follow."""
+        """Fires a queued after-commit rule for one record, and then the rules that follow.
+
+        If a tick led to it, `close` raises Refusal if it could repeat another record's effect.
+        """
+        self._waits_for_shared = bool(self.outbox.ticked) and rule.rule.event == "entering"
         yield from self._fire_all([DueFiring(rule, subject)])
 
     def fire_at_tick(self, rule: CompiledRule, subject: View) -> Operation[None]:
-        """As `fire`, but `close` raises Refusal if that would repeat the subject's unfinished work.
+        """As `fire`, but `close` also refuses to repeat the subject's own unfinished work.
 
         A leaving rule is exempt, since it fires only once for each time that a record leaves.
         """
         self.outbox.ticked = subject.id
         self._ticked = None if rule.tracks_members else subject
-        yield from self.fire(rule, subject)
+        self._waits_for_shared = not rule.tracks_members
+        yield from self._fire_all([DueFiring(rule, subject)])
 
     def restore_deleted(self, shape: str, row: JsonObject) -> Operation[View]:
         """Rebuilds a deleted record from its queued row, for an after-commit rule on deletion.
@@ -179,12 +185,27 @@ class Cascade:
             yield from frozen.check()
         yield from self.world.evaluate_one(self._check_references)
         self._queue_effects(admission)
-        if self._ticked:
-            new = {view for view, old in self.before.items() if old is None}
-            yield from self.outbox.require_no_overlap(self._ticked, new)
+        if self._waits_for_shared:
+            yield from self._require_no_overlap(admission)
         jobs = yield from self.outbox.queries(self._creators)
         for query in self.world.unsaved() + jobs + self._closing_queries:
             _ = yield query
+
+    def _require_no_overlap(self, admission: Admission) -> Operation[None]:
+        new = {view for view, old in self.before.items() if old is None}
+        deciding = {shape for rule, _ in self.trace for shape in rule.deciders.shapes}
+        deciding |= {
+            subject.shape
+            for rule, subject in self.trace
+            if rule.deciders.subject and subject.id != self.outbox.ticked
+        }
+        if self._ticked:
+            yield from self.outbox.require_no_overlap(self._ticked, new, deciding)
+        if deciding:
+            # Queued rules never wait for each other, since then neither might ever run.
+            yield from self.outbox.require_none_shared(
+                new, deciding, admission.effects, counts_rules=bool(self._ticked)
+            )
 
     def _fire_all(self, first: list[DueFiring]) -> Operation[None]:
         """Fires rules depth first until none is due. Python's own stack would be too short."""
@@ -330,18 +351,22 @@ class Cascade:
 
     def _queue_effects(self, admission: Admission) -> None:
         runtime = self._runtime
-        run_here = () if runtime.is_joined else {*runtime.handled} - admission.attended
+        handled = () if runtime.is_joined else runtime.handled
         written = [
             (view, old) for view, old in self.before.items() if view.shape in admission.effects
         ]
         for view, old in written:
             if old is None and view.state is ViewState.LIVE:
+                # The next record's firing may have to wait for this effect. If it went to the back
+                # of the queue, records that take turns would advance by only one at each retry.
+                is_awaited = self.outbox.ticked and view.shape in self._system.awaited
+                is_for_worker = view.shape in admission.attended and not is_awaited
                 self.outbox.add(
                     "effect",
                     view.shape,
                     view,
                     copies_record=True,
-                    runs_here=view.shape in run_here,
+                    runs_here=view.shape in handled and not is_for_worker,
                 )
         # A handler's reason for declining may quote its record, so it is deleted with the record.
         if deleted := [view.id for view, old in written if old and view.state is ViewState.GONE]:

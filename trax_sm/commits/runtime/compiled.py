@@ -20,6 +20,7 @@ from trax_sm.commits.model import (
     expressions_of,
 )
 from trax_sm.commits.reads import Index, ReadRoute, plan
+from trax_sm.commits.reads.deciding import Deciders, deciders_of
 from trax_sm.commits.runtime.changes import ChangeSet
 from trax_sm.commits.runtime.world import View
 from trax_sm.commits.storage.filters import Filter
@@ -103,6 +104,7 @@ class CompiledRule:
     rule: Rule
     watch: WatchedCondition
     body: Callable[[View], ChangeSet]
+    deciders: Deciders
 
     @property
     def reacts(self) -> bool:
@@ -121,6 +123,8 @@ class CompiledSystem:
     Attributes:
         referrers: For each shape, the references that can point at its records.
         indexes: The indexes that the system's conditions need.
+        awaited: The shapes whose effects may hold up a tick's work for other records, because they
+            refer to a record that decides a scheduled or after-commit rule.
     """
 
     def __init__(self, model: SystemModel, dialect: Dialect) -> None:
@@ -149,6 +153,13 @@ class CompiledSystem:
         ]
         self.frozen = [self._frozen(frozen) for frozen in model.frozen]
         self.rules = {rule.name: self._rule(rule) for rule in model.rules}
+        unattended = (r for r in self.rules.values() if r.rule.schedules or r.rule.after_commit)
+        deciding = {shape for each in unattended for shape in each.deciders.shapes}
+        self.awaited = {
+            name
+            for name, table in self.tables.items()
+            if self.has_schedules and not deciding.isdisjoint(table.references.values())
+        }
         for condition in (*model.refinements, *(r.condition for r in model.rules if r.schedules)):
             table = self.tables[condition.shape]
             search = Filter(condition.test, table, self.tables, read_clock(None))
@@ -227,7 +238,7 @@ class CompiledSystem:
         compared = fires_on_commits or rule.event == "leaving"
         shape, test = rule.condition.shape, rule.condition.test
         watch = self._watch(f"The condition of {rule.name}", shape, test, compared=compared)
-        return CompiledRule(rule, watch, self._body(rule))
+        return CompiledRule(rule, watch, self._body(rule), deciders_of(rule, self.model))
 
     def _body(self, rule: Rule) -> Callable[[View], ChangeSet]:
         made = {step.name: step.shape for step in rule.body if isinstance(step, Create)}

@@ -44,20 +44,30 @@ class JobRunner:
         self, jobs: Iterable[Job], report: Report, stop: Callable[[], bool] = lambda: False
     ) -> Operation[None]:
         """Runs these jobs, and then the jobs that they queue. A job that fails stays queued."""
-        waiting = deque((job, 1) for job in jobs)
+        waiting: deque[tuple[Job, int]] = deque()
+
+        def add(jobs: Iterable[Job], generation: int) -> None:
+            # An effect that a rule may have to wait for goes first, so that the rule need not.
+            first: list[tuple[Job, int]] = []
+            for job in jobs:
+                is_awaited = job.kind == "effect" and job.name in self._system.awaited
+                (first if is_awaited else waiting).append((job, generation))
+            waiting.extendleft(reversed(first))
+
+        add(jobs, 1)
         while waiting:
             job, generation = waiting.popleft()
             queued = yield from self._attempt(job._replace(attempts=job.attempts or 1), report)
             if stop():
                 return
             if generation < MAX_CASCADE:
-                waiting += ((later, generation + 1) for later in queued)
+                add(queued, generation + 1)
 
     def fail(self, job: Job, why: Rejected, report: Report) -> Operation[None]:
         """Reports the failure, and puts the job back for a retry if one could succeed."""
         if why.code == IN_PROGRESS:
             # Nothing went wrong. Another process runs this effect, or this firing must wait longer.
-            if job.kind == "firing":
+            if job.kind in ("firing", "rule"):
                 yield from self._retry_later(job, why)
             return
         failure = Failure(

@@ -1,12 +1,12 @@
 """Works out which records a queued job is about, and finds the jobs that a new one could repeat.
 
-The table `trax_job_record` links each job to the record that it is for, to the record whose rule
-created that one, and to all that their references lead to. So a charge for an invoice is also
-about the invoice's member.
+The table `trax_job_record` links each job to the record that it is for, to the records whose
+rules led to its creation, and to all that their references lead to. So a charge for an invoice is
+also about the invoice's member.
 """
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from trax_sm.commits.runtime.world import View, ViewState
 from trax_sm.commits.storage.columns import quoted
@@ -30,6 +30,14 @@ def reached_from(starts: Iterable[View]) -> set[View]:
     return set(found)
 
 
+def origins_of(record: View, creators: Mapping[View, View]) -> list[View]:
+    """The record, the subject of the firing that created it, and so on back."""
+    origins = [record]
+    while origins[-1] in creators:
+        origins.append(creators[origins[-1]])
+    return origins
+
+
 def named_by(subject: View, new: Collection[View]) -> set[View]:
     """The stored records that a job's record is or refers to, looking through those that are `new`.
 
@@ -51,11 +59,12 @@ def _references(view: View) -> Iterator[tuple[str, View]]:
             yield name, view.world.view(shape, id)
 
 
-def work_about_all(named: Collection[View], ticked: View) -> Query:
+def work_about_all(named: Collection[View], ticked: View, deciding: Collection[str]) -> Query:
     """Selects the unfinished jobs that are about all of `named`. Call it through `World.evaluate`.
 
     Records that do not lead to the ticked one may be common to many, as a plan is to its members. A
     job that is about a different record of the ticked shape is then that record's, and is left out.
+    It is kept if they lead to one of the `deciding` shapes, whose state that job may change.
     """
     reached = {view: reached_from([view]) for view in named}
     # The search starts from the most specific record, which has the fewest jobs.
@@ -63,7 +72,8 @@ def work_about_all(named: Collection[View], ticked: View) -> Query:
     ids = {f"other{at}": view.id for at, view in enumerate(others)}
     links = "select 1 from trax_job_record as link where link.job = trax_job.id"
     tests = [f"exists ({links} and link.record = :{name})" for name in ids]
-    if ticked not in (behind := set[View]().union(*reached.values())):
+    behind = set[View]().union(*reached.values())
+    if ticked not in behind and not any(view.shape in deciding for view in behind):
         peers = [view for view in (ticked, *behind) if view.shape == ticked.shape]
         own = {f"own{at}": view.id for at, view in enumerate(peers)}
         tests.append(

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Literal
 from uuid import uuid4
 
-from trax_sm.commits.runtime.links import named_by, reached_from, work_about_all
+from trax_sm.commits.runtime.links import named_by, origins_of, reached_from, work_about_all
 from trax_sm.commits.runtime.world import View
 from trax_sm.engine.results import Refusal
 from trax_sm.persistence.database.statements import Query, Statements
@@ -44,6 +44,7 @@ class Outbox:
         self._jobs: dict[Job, View] = {}  # Each job, with the record that it is for.
         self.to_run: list[Job] = []
         self.ticked: str | None = None
+        self._inherited: set[str] = set()  # The records that the rule's own job was about.
 
     def add(
         self,
@@ -63,21 +64,55 @@ class Outbox:
 
     def inherit(self, job: Job) -> Operation[None]:
         """Makes these jobs part of the same work as `job`, which must still be on the queue."""
-        for (record,) in (yield sql.ticked_record(job=job.id)):
-            self.ticked = record
+        for record, is_ticked in (yield sql.linked_records(job=job.id)):
+            if is_ticked:
+                self.ticked = record
+            if job.kind == "rule":
+                self._inherited.add(record)
 
-    def require_no_overlap(self, ticked: View, new: Collection[View]) -> Operation[None]:
+    def require_no_overlap(
+        self, ticked: View, new: Collection[View], deciding: Collection[str]
+    ) -> Operation[None]:
         """Raises Refusal if these jobs could repeat unfinished work.
 
         That is work which is about the ticked record, or about all the stored records that one of
-        these jobs names. `new` has the records that this transaction created.
+        these jobs names. `new` has the records that this transaction created, and `deciding`
+        the shapes of those whose changing state its rules tested.
         """
         if self._jobs:
             _refuse_repeats(self._jobs, (yield sql.unfinished_work(record=ticked.id)))
         for job, subject in self._jobs.items():
             if (named := named_by(subject, new)) and ticked not in named:
-                query = yield from ticked.world.evaluate_one(partial(work_about_all, named, ticked))
+                query = yield from ticked.world.evaluate_one(
+                    partial(work_about_all, named, ticked, deciding)
+                )
                 _refuse_repeats([job], (yield query))
+
+    def require_none_shared(
+        self,
+        new: Collection[View],
+        deciding: Collection[str],
+        effects: Collection[str],
+        *,
+        counts_rules: bool,
+    ) -> Operation[None]:
+        """Raises Refusal if an effect would name a deciding record that has one unfinished.
+
+        It makes no difference which record the earlier effect was for. A queued rule is taken to
+        lead to each of the `effects` that can refer to a record which its subject leads to.
+        With `counts_rules`, an earlier queued rule counts as an unfinished effect too.
+        """
+        for job, subject in self._jobs.items():
+            if job.kind == "effect":
+                named = dict.fromkeys(named_by(subject, new), frozenset({job.name}))
+            else:
+                reached = yield from subject.world.evaluate_one(partial(reached_from, [subject]))
+                named = {view: _able_to_name(view, effects) for view in reached if view not in new}
+            for view, shapes in named.items():
+                if shapes and view.shape in deciding and view.id != self.ticked:
+                    for id, kind, name, _ in (yield sql.unfinished_work(record=view.id)):
+                        if name in shapes or (kind == "rule" and counts_rules):
+                            raise _waiting_for(name, id)
 
     def queries(self, creators: Mapping[View, View]) -> Operation[list[Query]]:
         """The queries that store the jobs and their links.
@@ -86,13 +121,14 @@ class Outbox:
         """
         if not self._jobs:
             return []
-        starts = [(subject, creators.get(subject, subject)) for subject in self._jobs.values()]
+        starts = [origins_of(subject, creators) for subject in self._jobs.values()]
         reached = yield from starts[0][0].world.evaluate(reached_from, starts)
-        links = [
-            [job.id, record, int(record == self.ticked)]
-            for job, about in zip(self._jobs, reached, strict=True)
-            for record in sorted({view.id for view in about} | {self.ticked or job.subject})
-        ]
+        links = []
+        for (job, subject), about in zip(self._jobs.items(), reached, strict=True):
+            records = {view.id for view in about} | {self.ticked or job.subject}
+            # A stored record inherits nothing, or the links would grow all along a waiting list.
+            records |= self._inherited if subject in creators else set()
+            links += [[job.id, record, int(record == self.ticked)] for record in sorted(records)]
         return [add_jobs(self._jobs), sql.link_jobs(links=json.dumps(links))]
 
 
@@ -105,5 +141,18 @@ def _refuse_repeats(jobs: Collection[Job], unfinished: Rows) -> None:
     queues_a_rule = any(job.kind == "rule" for job in jobs)
     for id, kind, name, is_from_tick in unfinished:
         if is_from_tick or name in names or kind == "rule" or queues_a_rule:
-            message = f"It waits until the earlier {name}, job {id}, finishes or is dismissed."
-            raise Refusal(IN_PROGRESS, message)
+            raise _waiting_for(name, id)
+
+
+def _able_to_name(record: View, effects: Collection[str]) -> frozenset[str]:
+    """Those of the effects' shapes that have a reference to the record's shape."""
+    return frozenset(
+        shape
+        for shape, table in record.world.tables.items()
+        if shape in effects and record.shape in table.references.values()
+    )
+
+
+def _waiting_for(name: str, job: str) -> Refusal:
+    message = f"It waits until the earlier {name}, job {job}, finishes or is dismissed."
+    return Refusal(IN_PROGRESS, message)

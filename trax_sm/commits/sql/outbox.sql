@@ -7,8 +7,8 @@ insert into trax_job_record (job, record, is_ticked)
 select json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]')
 from json_each(:links);
 
--- name: ticked_record
-select record from trax_job_record where job = :job and is_ticked;
+-- name: linked_records
+select record, is_ticked from trax_job_record where job = :job;
 
 -- name: unfinished_work
 -- A declined effect stays listed, but is known to have done nothing. Any other job may have.
