@@ -70,5 +70,5 @@ def test_a_later_edge_keeps_the_price_unless_it_changes_what_was_bought(open_aft
     assert prices(shop.advance(paid, "Enter", {"amount": 1}).snapshot) == (7, 7)
 
 
-def test_a_step_that_names_the_state_prices_it_again(open_after):
-    assert prices(open_after(1, ".state(Paid).to(Paid)")[1]) == (14, 14)
+def test_a_step_that_names_the_state_keeps_its_price(open_after):
+    assert prices(open_after(1, ".state(Paid).to(Paid)")[1]) == (10, 10)

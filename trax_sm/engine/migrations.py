@@ -1,36 +1,42 @@
 """Runs machine migrations, which bring an older snapshot up to the current version."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 
 from trax_sm.engine.journeys import Journey, revalidated
+from trax_sm.engine.paid import (
+    only_copies,
+    refuse_repricing,
+    states_that_may_be_paid,
+    with_stored_derived,
+)
 from trax_sm.engine.renames import rename, rename_box
 from trax_sm.engine.results import Refusal, unknown_state
 from trax_sm.engine.unknowns import refuse_unknown_fields
 from trax_sm.engine.validation import Mode, SchemaCompiler, has_formula
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
-from trax_sm.ir.document import (
-    Document,
-    MigrationIr,
-    Move,
-    current_state,
-    state_after,
-    states_after_effects,
-    steps_from,
-)
+from trax_sm.ir.document import Document, MigrationIr, Move, current_state, state_after, steps_from
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
 
 
 @dataclass(slots=True)
 class Migrated:
-    """A snapshot on its way to the current version, with the answers set aside so far."""
+    """A snapshot on its way to the current version, with the answers set aside so far.
+
+    Attributes:
+        before_move: The context that the last move read, if its derived values are to be kept.
+        must_verify: Whether the next check must also find that the formulas give those values.
+    """
 
     state: str
     context: JsonObject
     set_aside: JsonObject
+    before_move: JsonObject | None = None
+    must_verify: bool = False
 
 
 class Migrations:
@@ -53,7 +59,7 @@ class Migrations:
         self._oldest = document["version"]
         while self._oldest - 1 in declared:
             self._oldest -= 1
-        self._after_effects = states_after_effects(document)
+        self._may_be_paid = states_that_may_be_paid(document)
         self._kept_old_schema = cache(self._keep_old_schema)
         self._final_schema = cache(self._choose_final_schema)
         self._given_fields = cache(self._leave_out_pages_and_rules)
@@ -64,7 +70,7 @@ class Migrations:
         """Takes an old state and context through every later step, and validates the result.
 
         The given context may be changed. With `keeps_formulas`, derived fields keep their stored
-        values, as they always do in a committed state.
+        values until a step names the state. In a committed state they always keep them.
         """
         document = self._document
         if not self._oldest <= version < document["version"]:
@@ -72,9 +78,11 @@ class Migrations:
             raise Refusal("version-mismatch", message)
         destination = current_state(document, version, state)
         journey = self._journeys.get(destination)
-        keeps_formulas |= destination in document["committed"]
-        # Such a state may hold what was paid. Only a step that names it may change that.
-        verifies_formulas = destination in self._after_effects and not (journey or keeps_formulas)
+        is_protected = not journey and self._is_protected(version, state)
+        is_committed = destination in document["committed"]
+        verifies_formulas = is_protected and not (is_committed or keeps_formulas)
+        is_settled = is_committed or is_protected
+        keeps_formulas |= is_settled
 
         migrated = Migrated(state, context, {})
         for step in steps_from(document, version):
@@ -82,13 +90,13 @@ class Migrations:
                 is_first = step["from"] == version
                 if journey and not is_first:
                     self._set_aside_refused(move, journey, migrated)
-                self._move(
-                    step, migrated, Mode.STORED if is_first else Mode.MIGRATED, keeps_formulas
-                )
-                keeps_formulas = verifies_formulas = False
+                mode = Mode.STORED if is_first else Mode.MIGRATED
+                self._move(step, migrated, mode, keeps_formulas, is_settled)
+                keeps_formulas = is_settled
             else:
                 migrated.state = state_after(step, migrated.state)
                 _edit(step, migrated.context, migrated.state)
+                _edit(step, migrated.before_move or {}, migrated.state)
             _edit(step, migrated.set_aside)
         if destination not in document["states"]:
             raise unknown_state(document["id"])
@@ -100,10 +108,10 @@ class Migrations:
             migrated.set_aside |= set_aside
             declared = document["states"][destination]
             refuse_unknown_fields(migrated.set_aside, declared, document["$defs"])
-        schema = self._final_schema(destination, keeps_formulas or verifies_formulas)
-        migrated.context = self._admit(schema, migrated.context, Mode.MIGRATED)
-        if verifies_formulas:
-            self._admit(document["states"][destination], migrated.context, Mode.STORED)
+        migrated.must_verify |= verifies_formulas
+        schema = self._final_schema(destination, keeps_formulas)
+        strict = self._final_schema(destination, False)
+        migrated.context = self._admit_moved(migrated, schema, strict, Mode.MIGRATED)
         return migrated
 
     def migrate_answers(self, version: int, by_page: JsonObject) -> JsonObject:
@@ -113,14 +121,47 @@ class Migrations:
                 rename_box(by_page, edit["path"], edit["to"])
         return by_page
 
+    def _is_protected(self, version: int, state: str) -> bool:
+        """Whether the snapshot may hold what was paid, and the newest step does not name it.
+
+        An older step was written before today's prices, so it cannot have asked for them.
+        """
+        *older, newest = steps_from(self._document, version)
+        for step in older:
+            state = state_after(step, state)
+        return state not in newest["states"] and state_after(newest, state) in self._may_be_paid
+
     def _move(
-        self, step: MigrationIr, migrated: Migrated, mode: Mode, keeps_formulas: bool
+        self,
+        step: MigrationIr,
+        migrated: Migrated,
+        mode: Mode,
+        keeps_formulas: bool,
+        is_settled: bool,
     ) -> None:
         """Validates the context against the step's old schema, and applies the step's reducer."""
         key, move = (step["from"], migrated.state), step["states"][migrated.state]
         schema = self._kept_old_schema(*key) if keeps_formulas else move["schema"]
-        migrated.context = self._reducers[key](self._admit(schema, migrated.context, mode))
-        migrated.state = move["to"]
+        context = self._admit_moved(migrated, schema, move["schema"], mode)
+        if is_settled:
+            migrated.before_move = deepcopy(context)
+            migrated.must_verify = not only_copies(move["context"])
+        migrated.state, migrated.context = move["to"], self._reducers[key](context)
+
+    def _admit_moved(
+        self, migrated: Migrated, schema: Schema, strict: Schema, mode: Mode
+    ) -> JsonObject:
+        """Validates the context, with the derived values that it had before its last move.
+
+        `strict` is the same schema with none of its formulas kept.
+        """
+        context = migrated.context
+        if migrated.before_move is not None:
+            context = with_stored_derived(context, migrated.before_move, schema)
+        context = self._admit(schema, context, mode)
+        if migrated.must_verify:
+            refuse_repricing(self._schemas.compile(strict), context)
+        return context
 
     def _set_aside_refused(self, move: Move, journey: Journey, migrated: Migrated) -> None:
         """Sets aside each answer that an earlier step made invalid, so the rest can move on."""

@@ -50,8 +50,8 @@ def rehydrate(program: Program, text: str | bytes) -> Rehydrated:
 def restore(program: Program, stored: object, *, keeps_formulas: bool = False) -> Rehydrated:
     """Rehydrates a snapshot that is already parsed, with the full checks.
 
-    With `keeps_formulas`, a migration leaves derived fields at their stored values, as it always
-    does in a committed state.
+    With `keeps_formulas`, a migration leaves derived fields at their stored values until a step
+    names the state. In a committed state it always leaves them.
     """
     fields = adopt_or_refuse("snapshot", stored, MAX_DEPTH)
     if not (isinstance(fields, dict) and fields.keys() == _ENVELOPE_KEYS and is_envelope(**fields)):

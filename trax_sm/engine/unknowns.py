@@ -14,7 +14,12 @@ from trax_sm.ir.values import Json, JsonObject, Path, is_type, wire_order
 
 def refuse_unknown_fields(set_aside: JsonObject, state: Schema, definitions: Definitions) -> None:
     """Raises Refusal if an answer holds a field, at any depth, that the journey's state lacks."""
-    if paths := _unknown_fields(set_aside, state, definitions, ()):
+    refuse_unknown_paths(unknown_fields(set_aside, state, definitions))
+
+
+def refuse_unknown_paths(paths: list[Path]) -> None:
+    """Raises Refusal if there is any path, and tells the author which line the migration lacks."""
+    if paths:
         name = ".".join(part for part in paths[0] if isinstance(part, str))
         raise Refusal(
             "invalid-context",
@@ -23,21 +28,23 @@ def refuse_unknown_fields(set_aside: JsonObject, state: Schema, definitions: Def
         )
 
 
-def _unknown_fields(value: Json, schema: Schema, definitions: Definitions, at: Path) -> list[Path]:
+def unknown_fields(
+    value: Json, schema: Schema, definitions: Definitions, at: Path = ()
+) -> list[Path]:
     """Validation would not do here, since it may stop early, at a fault or at MAX_ISSUES."""
     schema = resolve(schema, definitions)
     if "anyOf" in schema:
         branches = (resolve(branch, definitions) for branch in schema["anyOf"])
         by_branch = (
-            _unknown_fields(value, branch, definitions, at)
+            unknown_fields(value, branch, definitions, at)
             for branch in branches
-            if _may_belong(value, branch, schema.get("discriminator"))
+            if may_belong(value, branch, schema.get("discriminator"))
         )
         return min(by_branch, key=len, default=[])
     found: list[Path] = []
     if isinstance(value, list) and "items" in schema:
         for position, item in enumerate(value):
-            found += _unknown_fields(item, schema["items"], definitions, (*at, position))
+            found += unknown_fields(item, schema["items"], definitions, (*at, position))
     elif isinstance(value, dict):
         fields = fields_of(schema)
         for name in wire_order(value):
@@ -45,11 +52,11 @@ def _unknown_fields(value: Json, schema: Schema, definitions: Definitions, at: P
             if field is False:
                 found.append((*at, name))
             elif field:
-                found += _unknown_fields(value[name], field, definitions, (*at, name))
+                found += unknown_fields(value[name], field, definitions, (*at, name))
     return found
 
 
-def _may_belong(value: Json, branch: Schema, tag: str | None) -> bool:
+def may_belong(value: Json, branch: Schema, tag: str | None) -> bool:
     """An object with no tag may belong to any branch, since the tag itself may be renamed."""
     if not any(is_type(value, name) for name in types_of(branch)):
         return False

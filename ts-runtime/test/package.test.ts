@@ -73,7 +73,7 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       page: "order with the hook",
       exports: [generated("order"), HOOK],
       parts: ["hook", "migrations", "wording"],
-      bytes: 28_600,
+      bytes: 28_900,
     },
     { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_600 },
     {
@@ -82,7 +82,7 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       parts: ["hook", ...PERMIT, "parsing"],
       bytes: 33_800,
     },
-    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 39_400 },
+    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 39_800 },
   ])("$page", async ({ exports, parts, bytes }) => {
     const code = await bundle(...exports);
     const found = Object.entries(MARKS).filter(([, mark]) => code.includes(mark));

@@ -3,14 +3,24 @@
 import { submittedSchema, withKeptFormulas } from "../ir/committed.js";
 import type { Document, MigrationIr, Position, Schema } from "../ir/document.js";
 import { fieldsOf, formulaOf, resolve } from "../ir/schemas.js";
-import { has, isPlain, type JsonObject, mapValues, own, put, type Value } from "../ir/values.js";
+import {
+  adopt,
+  has,
+  isPlain,
+  type JsonObject,
+  mapValues,
+  own,
+  put,
+  type Value,
+} from "../ir/values.js";
 import { admitContext } from "./admission.js";
 import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
 import { type Journey, revalidated } from "./journeys.js";
+import { onlyCopies, refuseRepricing, statesThatMayBePaid, withStoredDerived } from "./paid.js";
 import type { Snapshot } from "./results.js";
 import { refuseUnknownState, refuseVersion } from "./snapshots.js";
 import { refuseUnknownFields } from "./unknowns.js";
-import { MIGRATED, STORED } from "./validation.js";
+import { CONTEXT_ROOM, MIGRATED, type Mode, STORED } from "./validation.js";
 import type { Validator, ValidatorOf } from "./validators.js";
 
 /** A state and its valid context at the current version, with the answers that were set aside. */
@@ -35,6 +45,7 @@ export function compileMigrations(
       mapValues(states, ({ schema, context }) => ({
         validator: validatorOf(schema),
         keepingFormulas: lazily(() => withKeptFormulas(schema, document.$defs)),
+        computes: !onlyCopies(context),
         reduce: compile(context, EDGE_VARIABLES, callables),
       })),
     ]),
@@ -48,19 +59,33 @@ export function compileMigrations(
       withoutPagesOrRules(resolve(schema, document.$defs), journeys.get(state) as Journey),
     ),
   }));
-  const afterEffects = once(() => statesAfterEffects(document));
+  const mayBePaid = once(() => statesThatMayBePaid(document));
   let oldestVersion = document.version;
   while (movesByVersion.has(oldestVersion - 1)) oldestVersion--;
 
   return function migrate({ version, state, context }) {
     if (version < oldestVersion || version > document.version) refuseVersion(document, version);
     const steps = stepsFrom(document, version);
-    const destination = steps.reduce((name, step) => stateAfter(step, name), state);
+    const destination = stateAfterAll(steps, state);
     const journey = journeys.get(destination);
-    // A committed snapshot keeps its stored derived values, unless a step names its state.
-    let keepsFormulas = document.committed.includes(destination);
-    // A state after an effect may hold what was paid. Only a step that names it may change that.
-    let verifiesFormulas = afterEffects().has(destination) && !journey && !keepsFormulas;
+    const isCommitted = document.committed.includes(destination);
+    // Only the newest step can ask for today's prices, since the others were written before them.
+    const newest = steps.at(-1) as MigrationIr;
+    const isNamed = has(newest.states, stateAfterAll(steps.slice(0, -1), state));
+    const verifiesFormulas = !journey && !isCommitted && !isNamed && mayBePaid().has(destination);
+    const keepsFormulas = isCommitted || verifiesFormulas;
+
+    // The context that the last move read, if its derived values are to be kept.
+    let beforeMove: Value;
+    // Whether the next check must also find that the formulas give those values.
+    let mustVerify = false;
+    function admitMoved(keeping: () => Validator, strict: () => Validator, mode: Mode) {
+      if (!keepsFormulas) return admitContext(strict(), context, mode);
+      const restored = withStoredDerived(context, beforeMove, keeping());
+      const admitted = admitContext(keeping(), restored, mode);
+      if (mustVerify) refuseRepricing(strict(), admitted);
+      return admitted;
+    }
 
     let setAside: JsonObject = {};
     for (const step of steps) {
@@ -69,12 +94,14 @@ export function compileMigrations(
       if (move) {
         const isAsStored = step.from === version;
         if (journey && !isAsStored) setAsideRefused(move.validator, journey, context, setAside);
-        const validator = keepsFormulas ? move.keepingFormulas() : move.validator;
-        context = move.reduce([admitContext(validator, context, isAsStored ? STORED : MIGRATED)]);
-        keepsFormulas = false;
-        verifiesFormulas = false;
+        const mode = isAsStored ? STORED : MIGRATED;
+        const admitted = admitMoved(move.keepingFormulas, () => move.validator, mode);
+        if (keepsFormulas) beforeMove = adopt(admitted, CONTEXT_ROOM);
+        mustVerify = move.computes;
+        context = move.reduce([admitted]);
       } else {
         applyEdits(step, context, state);
+        applyEdits(step, beforeMove, state);
       }
       applyEdits(step, setAside);
     }
@@ -88,44 +115,10 @@ export function compileMigrations(
       setAside = { ...setAside, ...pruned.setAside };
       refuseUnknownFields(setAside, validators.recomputingFormulas());
     }
-    const validator =
-      keepsFormulas || verifiesFormulas
-        ? validators.keepingFormulas
-        : validators.recomputingFormulas;
-    context = admitContext(validator(), context, MIGRATED);
-    if (verifiesFormulas) admitContext(validators.recomputingFormulas(), context, STORED);
+    mustVerify ||= verifiesFormulas;
+    context = admitMoved(validators.keepingFormulas, validators.recomputingFormulas, MIGRATED);
     return { state, context, setAside };
   };
-}
-
-/**
- * The states that may hold what an effect, such as a payment, has settled.
- *
- * They are those that only an effect leads to, and those after an effect from which only a reset
- * leads back to it. The second kind covers a Paid state that a free order also reaches.
- */
-function statesAfterEffects({ initial, edges }: Document): Set<string> {
-  const plain = edges.filter((edge) => !edge.effect);
-  const found = without(reachedFrom(initial.state, edges), reachedFrom(initial.state, plain));
-  const forward = edges.filter((edge) => !edge.reset);
-  const backward = forward.map(({ from, to }) => ({ from: to, to: from }));
-  for (const { from, to, effect } of forward) {
-    if (effect) found.push(...without(reachedFrom(to, forward), reachedFrom(from, backward)));
-  }
-  return new Set(found);
-}
-
-function reachedFrom(start: string, links: { from: string; to: string }[]): Set<string> {
-  const reached = new Set([start]);
-  // A Set's iterator also visits what is added on the way.
-  for (const state of reached) {
-    for (const link of links) if (link.from === state) reached.add(link.to);
-  }
-  return reached;
-}
-
-function without(states: Set<string>, excluded: Set<string>): string[] {
-  return [...states].filter((state) => !excluded.has(state));
 }
 
 /** The declared migration steps that a snapshot of this version goes through, in order. */
@@ -136,6 +129,10 @@ export function stepsFrom(document: Document, version: number): MigrationIr[] {
 /** The state that a migration step leaves a snapshot of `state` in. */
 function stateAfter(step: MigrationIr, state: string): string {
   return own(step.states, state)?.to ?? own(step.reopens ?? {}, state) ?? state;
+}
+
+function stateAfterAll(steps: MigrationIr[], state: string): string {
+  return steps.reduce((name, step) => stateAfter(step, name), state);
 }
 
 /**
