@@ -7,12 +7,13 @@ import orjson
 
 from trax_sm.engine import Machine, Rehydrated, Snapshot
 from trax_sm.engine.machine import program_of
-from trax_sm.engine.rehydration import rehydrate
+from trax_sm.engine.rehydration import migrate_answers, rehydrate
 from trax_sm.engine.results import Refusal
 from trax_sm.ir.values import Json, JsonObject, only_gains_none
 from trax_sm.persistence.database.statements import Statements
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.answers import AnswerTracking
+from trax_sm.persistence.drafts.hidden_answers import check_set_aside, check_typing
 from trax_sm.persistence.drafts.pending import as_claimed
 from trax_sm.persistence.drafts.releases import Release
 from trax_sm.persistence.drafts.timers import Timers
@@ -151,13 +152,15 @@ def read_row(owner: str, machine: str, id: str, ttl: float | None = None) -> Ope
 def open_row(row: DraftRow, release: Release, now: datetime) -> LoadedDraft:
     """The row migrated to the release, or its initial snapshot if none is stored.
 
-    Raises Refusal if it does not rehydrate.
+    Raises Refusal if it does not rehydrate, or if the release would hide one of its answers.
     """
     machine = release.machine
     if not row.exists:
         return LoadedDraft(row, _content(row, machine.initial(), _answers(row)), release, now)
     rehydrated = _rehydrate(machine, row)
     answers = _answers(row).migrated(program_of(machine), row.version, rehydrated.set_aside)
+    if not row.pending:  # Nothing may stop an effect's outcome from being recorded.
+        _check_nothing_is_hidden(machine, row, answers)
     content = _content(row, rehydrated.snapshot, answers)
     # A pending draft keeps the token of its claim, so that a repeated send finds that claim.
     if not row.pending and _has_other_values(row, rehydrated):
@@ -188,6 +191,15 @@ def not_found() -> Refusal:
 def _rehydrate(machine: Machine, row: DraftRow) -> Rehydrated:
     envelope = _text({"machine": machine.id, "version": row.version, "state": row.state})
     return rehydrate(program_of(machine), f'{envelope[:-1]},"context":{row.context}}}')
+
+
+def _check_nothing_is_hidden(machine: Machine, row: DraftRow, answers: AnswerTracking) -> None:
+    program = program_of(machine)
+    check_set_aside(program, answers.set_aside)
+    # At its own version, typing may have come from an older tab, which no step can put right.
+    if answers.forms and row.version != machine.version:
+        old_fields = migrate_answers(program, row.version, dict.fromkeys(orjson.loads(row.context)))
+        check_typing(program, answers.forms, old_fields)
 
 
 def _has_other_values(row: DraftRow, rehydrated: Rehydrated) -> bool:
