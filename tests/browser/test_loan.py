@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.using import (
     ADDRESS,
+    ANSWERS,
     APPLICANT,
     LOAN,
     answer,
@@ -99,6 +100,19 @@ def test_the_browsers_back_and_a_reload_keep_the_page_and_its_typing(visit, api)
     page.reload()
     expect(field(page, "City")).to_have_value("Cit")
     expect(field(page, "Street")).to_have_value("1 Main St")
+
+
+def test_the_last_page_tells_of_typing_that_sending_would_clear(visit, api):
+    answer(api, steps=len(ANSWERS))
+    api.put(f"{LOAN}/forms/address", json={**ADDRESS, "city": "Leeds"})
+    page = visit("loan")
+    expect(page.get_by_text("“Your address” has unfinished changes")).to_be_visible()
+
+    api.put(f"{LOAN}/forms/address", json={**ADDRESS, "city": "York"})
+    button(page, "Send application").click()
+    expect(page.get_by_role("alert")).to_contain_text('(city: "York")')
+    button(page, "Send application").click()
+    expect(page.get_by_text("It is waiting for a decision.")).to_be_visible()
 
 
 def test_two_browsers_typing_on_one_page_merge_and_choose(visit, api):

@@ -118,6 +118,20 @@ def test_discard_gives_the_draft_as_it_was(client):
     assert refusal(client.get("/order/a")) == (404, "not-found")
 
 
+def test_discard_spares_typing_that_is_newer_than_its_revision(client):
+    seen = client.put("/order/a").json()
+    typed = client.put("/order/a/forms/Add", json={"sku": "pe"}).json()
+
+    def discard(revision):
+        return client.delete("/order/a", params={"token": seen["token"], "revision": revision})
+
+    refused = discard(seen["revision"])
+    assert (refusal(refused), refused.json()["current"]) == ((409, "conflict"), typed)
+    for revision in ("", "-1", "1.5", "latest"):
+        assert refusal(discard(revision)) == (400, "malformed")
+    assert discard(typed["revision"]).json() == typed
+
+
 def test_a_paid_draft_cannot_be_discarded(client):
     paid = client.post("/order/a/send", json={"trigger": "Pay", "token": reviewed(client)}).json()
     refused = client.delete("/order/a", params={"token": paid["token"]})

@@ -35,6 +35,8 @@ class _Write(BaseModel):
 
 class Discard(_Write):
     token: str = Field(description="The token of the draft that the user saw.")
+    # A query holds only text, which a strict field would refuse.
+    revision: int | None = Field(None, ge=0, strict=False)
 
 
 class Advance(_Write):

@@ -83,7 +83,7 @@ def load_draft(caller: RouteCaller, _: None) -> AwaitedResult:
 
 def discard_draft(caller: RouteCaller, query: Discard) -> AwaitedResult:
     """Delete a draft that has not been committed, and give it as it was."""
-    return caller.draft.discard(token=query.token, unless_committed=True)
+    return caller.draft.discard(token=query.token, revision=query.revision, unless_committed=True)
 
 
 def advance_draft(caller: RouteCaller, step: Advance) -> AwaitedResult:

@@ -67,22 +67,22 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       page: "checkout with the hook",
       exports: [generated("checkout"), HOOK],
       parts: ["hook"],
-      bytes: 23_700,
+      bytes: 24_000,
     },
     {
       page: "order with the hook",
       exports: [generated("order"), HOOK],
       parts: ["hook", "migrations", "wording"],
-      bytes: 28_900,
+      bytes: 29_200,
     },
     { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_600 },
     {
       page: "permit with the hook and form parsing",
       exports: [generated("permit"), HOOK, FORM_VALIDATOR],
       parts: ["hook", ...PERMIT, "parsing"],
-      bytes: 33_800,
+      bytes: 34_100,
     },
-    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 39_800 },
+    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 40_100 },
   ])("$page", async ({ exports, parts, bytes }) => {
     const code = await bundle(...exports);
     const found = Object.entries(MARKS).filter(([, mark]) => code.includes(mark));

@@ -27,7 +27,7 @@ MUTATIONS = [
     ),
     (4, "core/clearing.ts", "? 0 : revision", "? revision : revision"),
     (4, "core/decisions.ts", "revisionSeen(queued.knownForms, draft)", "undefined"),
-    (4, "core/clearing.ts", "return leavesOut(", "return false && leavesOut("),
+    (4, "core/clearing.ts", "if (leavesOut(", "if (false && leavesOut("),
     (5, "core/selectors.ts", "if (state.steps.length || typingToSave(state).length)", "if (false)"),
     (6, "clock.ts", "offset = serverTime - Date.now();", ""),
 ]

@@ -10,7 +10,12 @@ from trax_sm.ir.document import reachable_states
 from trax_sm.persistence.database.steps import Operation
 from trax_sm.persistence.drafts.address import DraftAddress
 from trax_sm.persistence.drafts.changes import DraftChange, delete, rewrite
-from trax_sm.persistence.drafts.preconditions import check_writable, committed
+from trax_sm.persistence.drafts.preconditions import (
+    check_forms_unchanged,
+    check_revision,
+    check_writable,
+    committed,
+)
 from trax_sm.persistence.drafts.rows import LoadedDraft, sql
 from trax_sm.persistence.drafts.tokens import first_token
 from trax_sm.persistence.drafts.writing import write
@@ -34,22 +39,29 @@ def load(address: DraftAddress) -> Operation[Draft]:
 
 
 def discard(
-    address: DraftAddress, *, token: str | None = None, unless_committed: bool = False
+    address: DraftAddress,
+    *,
+    token: str | None = None,
+    revision: int | None = None,
+    unless_committed: bool = False,
 ) -> Operation[Draft]:
     """Delete the draft and its history, and return the draft as it was.
 
     Args:
         token: If given, a draft that has changed since this token is a `conflict`.
+        revision: If given, unfinished typing that has changed since this revision is a `conflict`.
         unless_committed: Refuse, as `draft-committed`, a draft that is in a committed state or has
             taken an effect.
     """
     release = address.admit()
     program = program_of(release.machine)
+    check_revision(revision)
 
     def decide(loaded: LoadedDraft) -> DraftChange:
         check_writable(loaded, token)
         if unless_committed and _is_past_commit(program, loaded.content.snapshot.state):
             raise committed()
+        check_forms_unchanged(loaded, revision)
         return delete(loaded)
 
     return (yield from write(address, release, decide))

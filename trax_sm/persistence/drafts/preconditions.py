@@ -48,8 +48,13 @@ def check_cleared_forms_unchanged(
 ) -> None:
     """Refuse a commit or a reset that would clear unfinished typing newer than `revision`."""
     if edge.resets or edge.target in program.committed:
-        for trigger in loaded.content.answers.forms:
-            check_form_unchanged(loaded, trigger, revision)
+        check_forms_unchanged(loaded, revision)
+
+
+def check_forms_unchanged(loaded: LoadedDraft, revision: int | None) -> None:
+    """Refuse if the draft holds any unfinished typing that is newer than `revision`."""
+    for trigger in loaded.content.answers.forms:
+        check_form_unchanged(loaded, trigger, revision)
 
 
 def check_revision(revision: object) -> None:

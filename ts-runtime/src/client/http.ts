@@ -85,8 +85,11 @@ export interface Client<S extends Spec = LooseSpec> {
   start(id: string): Promise<Reply<S>>;
   /** Gives the draft, migrated to the server's version. */
   load(id: string): Promise<Reply<S>>;
-  /** Deletes a draft that has not been committed, and gives it as it was. */
-  discard(id: string, condition: { token: string }): Promise<Reply<S>>;
+  /**
+   * Deletes a draft that is not committed, and gives it as it was. With the `revision` that was
+   * read, newer typing is a `conflict`.
+   */
+  discard(id: string, condition: { token: string; revision?: number }): Promise<Reply<S>>;
   /**
    * Takes a step with no effect. A `requestId` that is repeated takes no second step. With the
    * `revision` that was read, it is a `conflict` if the step would clear newer typing.

@@ -25,7 +25,8 @@ export function createPressWatcher(notify: (event: PressEvent) => void) {
     const id = controlIds.get(element) ?? ++controlCount;
     controlIds.set(element, id);
     const submits = (event as KeyboardEvent).key === "Enter" && !!closest(event, "input");
-    return { id, isButton: submits || !!closest(event, BUTTONS) };
+    const isBackground = element === document.body && event.type !== "keydown";
+    return { id, isButton: submits || !!closest(event, BUTTONS), isBackground };
   }
 
   function begin(event: Event, isRepeat: boolean): void {

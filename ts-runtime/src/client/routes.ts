@@ -20,7 +20,7 @@ export function sendRequest(client: Client, id: string, request: Request): Promi
     case "decision": {
       const { token, revision, decision } = request;
       const { kind, trigger = "", input, ids } = decision;
-      if (kind === "discard") return client.discard(id, { token });
+      if (kind === "discard") return client.discard(id, { token, revision });
       const step = { trigger, token, revision };
       if (kind === "step") return client.advance(id, { ...step, input, requestId: ids[0] });
       return client.send(id, { ...step, request: input, fresh: true });

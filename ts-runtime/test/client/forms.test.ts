@@ -247,6 +247,22 @@ describe("an answer to a page", () => {
     expect([await send(), await send()]).toEqual(verdicts);
   });
 
+  test.each(["typing", "an answer", "a clash"])("quotes %s before replacing it", async (what) => {
+    const { server, flow } = await loaded(permit);
+    flow().keepForm("organiser", answer);
+    await pass(400);
+    const theirs = { ...answer, name: "Theirs" };
+    if (what === "an answer") server.advance("organiser", theirs);
+    else server.keepForm("organiser", theirs);
+    if (what === "a clash") flow().keepForm("organiser", { ...answer, name: "Mine too" });
+    focus();
+    await pass(400);
+    const send = () => flow().send("organiser", { ...answer, name: "Mine too" });
+    expect(await send()).toMatchObject({ code: "conflict" });
+    expect(flow().problem?.message).toContain('(name: "Theirs")');
+    expect(await send()).toMatchObject({ ok: true });
+  });
+
   test("leaves boxes whose next keystroke cannot pass for an edit of newer typing", async () => {
     const { server, flow } = await loaded(permit);
     await flow().send("organiser", answer);
@@ -297,6 +313,48 @@ describe("a step that clears every form", () => {
     server.keepForm("Add", pen);
     focus();
     expect(await flow().send("Pay")).toMatchObject({ code: "conflict" });
+  });
+
+  type Flow = ReturnType<Awaited<ReturnType<typeof inReview>>["flow"]>;
+  describe.each([
+    { step: "a payment", isPaid: false, take: (flow: Flow) => flow.send("Pay") },
+    { step: "a reset", isPaid: true, take: (flow: Flow) => flow.send("Restart") },
+    { step: "a discard", isPaid: false, take: (flow: Flow) => flow.discard() },
+  ])("such as $step", ({ isPaid, take }) => {
+    test.each([true, false])("warns once of each new typing (received: %s)", async (isReceived) => {
+      const { server, flow } = await inReview();
+      if (isPaid) await flow().send("Pay");
+      for (const sku of ["pe", "pen"]) {
+        server.keepForm("Add", { sku });
+        if (isReceived) focus();
+        await pass(2000);
+        expect(await click(() => take(flow()))).toMatchObject({ code: "conflict" });
+        expect(server.draft.forms).toEqual({ Add: { sku } });
+        expect(flow().problem?.message).toContain(`(sku: "${sku}")`);
+      }
+      expect(await click(() => take(flow()))).toMatchObject({ ok: true });
+    });
+
+    test("gives no warning of typing that this tab's boxes have taken in", async () => {
+      const { server, flow } = await inReview();
+      if (isPaid) await flow().send("Pay");
+      server.keepForm("Add", { sku: "pen" });
+      focus();
+      await pass();
+      flow().keepForm("Add", pen, flow().forms.Add);
+      expect(await take(flow())).toMatchObject({ ok: true });
+    });
+  });
+
+  test("is not held up by the input of this tab's own refused step", async () => {
+    const { server, flow } = await inReview();
+    await flow().send("Back");
+    server.refusals = ["guard-failed"];
+    await flow().send("Add", pen);
+    await pass(2000);
+    await flow().send("Next");
+    expect(server.draft.forms).toEqual({ Add: pen });
+    expect(await flow().send("Pay")).toMatchObject({ ok: true });
   });
 
   test("is not held up by this tab's own save", async () => {

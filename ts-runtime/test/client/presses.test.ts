@@ -98,10 +98,19 @@ test("nobody pays for a change that comes while the handler waits for a card", a
   expect(await click(() => pressed.send("Pay"))).toMatchObject({ ok: true });
 });
 
-test("a script pays for the flow that it has just read, whatever was clicked before", async () => {
+test("a script pays for the flow that it has just read, after a click on the background", async () => {
   const { server, flow } = await inReview();
   await click(() => {}, 1, document.body);
   addPenElsewhere(server);
+  focus();
+  await pass();
+  expect(await flow().send("Pay")).toMatchObject({ ok: true });
+});
+
+test("a script makes the decision that a change from elsewhere has opened up", async () => {
+  const { server, flow } = await loaded(order);
+  await click(() => flow().send("Add", book));
+  server.advance("Next");
   focus();
   await pass();
   expect(await flow().send("Pay")).toMatchObject({ ok: true });
@@ -188,6 +197,8 @@ describe("a handler that waits", () => {
     "the latest flow": (flow) => () => flow().send("Pay"),
   };
 
+  const tile = () => document.body.appendChild(document.createElement("div"));
+
   describe.each(Object.entries(WAYS))("and then calls %s", (_, handlerOf) => {
     const pressPay = ({ flow }: Setting) => click(() => handlerOf(flow));
     const clickElsewhere = () => click(() => {}, 1, button("Help"));
@@ -207,6 +218,46 @@ describe("a handler that waits", () => {
       expect(await pay()).toMatchObject({ code: "conflict" });
       expect([setting.server.charges, setting.flow().problem?.code]).toEqual([[], "conflict"]);
       expect(await (await pressPay(setting))()).toMatchObject({ ok: true });
+    });
+
+    test.each([1, 2])("does not pay a changed price for %i presses on no button", async (count) => {
+      const { server, flow } = await inReview();
+      const on = tile();
+      const press = () => click(() => handlerOf(flow), 1, on);
+      const handlers = [];
+      while (handlers.length < count) handlers.push(await press());
+      await raisePrice(server, 2000);
+      for (const pay of handlers) expect(await pay()).toMatchObject({ code: "conflict" });
+      expect(await (await press())()).toMatchObject({ ok: true });
+    });
+
+    test("does not pay a changed price after it has taken a step", async () => {
+      const setting = await loaded(order);
+      await setting.flow().send("Add", book);
+      const pay = await click(() => {
+        setting.flow().send("Next");
+        return handlerOf(setting.flow);
+      });
+      // Another tab of this browser reports each of its steps as it lands.
+      for (const [trigger, input] of [["Back"], ["Add", pen], ["Next"]] as const) {
+        setting.server.advance(trigger, input);
+        focus();
+        await pass(1000);
+      }
+      expect(await pay()).toMatchObject({ code: "conflict" });
+      expect(await (await pressPay(setting))()).toMatchObject({ ok: true });
+    });
+
+    test.each([false, true])("does not pay by a late step (taken already: %s)", async (isTaken) => {
+      const { server, flow } = await loaded(order);
+      await flow().send("Add", book);
+      const pay = await click(() => handlerOf(flow), 1, tile());
+      server.advance("Add", pen);
+      if (isTaken) server.advance("Next");
+      focus();
+      await pass(2000);
+      await flow().send("Next");
+      expect(await pay()).toMatchObject({ code: "conflict" });
     });
 
     test("is not vouched for by an unrelated button that is being held down", async () => {

@@ -10,6 +10,7 @@ import type { World } from "./world.js";
 
 const BUTTON = { id: 1, isButton: true };
 const OTHER_BUTTON = { id: 2, isButton: true };
+const TILE = { id: 3, isButton: false };
 
 export function oneOf<T>(options: readonly T[], pick: number): T {
   return options[pick % options.length] as T;
@@ -100,10 +101,10 @@ export class Person {
   }
 
   /** Puts the mouse button down, and leaves it there. */
-  hold(): void {
+  hold(control = BUTTON): void {
     if (!this.tab.view.loaded) return;
     this.#seenAtPress = this.tab.view.snapshot;
-    this.#world.dispatch(this.tab, { type: "pressed", control: BUTTON });
+    this.#world.dispatch(this.tab, { type: "pressed", control });
   }
 
   /** With `first`, this is the second click of a double click, whose first made that attempt. */
@@ -130,23 +131,24 @@ export class Person {
     this.#world.dispatch(this.tab, { type: "released" });
   }
 
-  /** Clicks a button whose handler waits, as for a card's token, until `resumeHandler`. */
-  clickAndWait(): void {
+  /** Clicks something whose handler waits, as for a card's token, until `resumeHandler`. */
+  clickAndWait(isButton: boolean): void {
     if (this.#seenAtPress || this.#waitingHandler || !this.tab.view.loaded) return;
     const { view, state } = this.tab;
     const lastStepAt = this.#lastStepAt;
     this.#waitingHandler = { seen: view.snapshot, replacements: state.replacements, lastStepAt };
+    this.hold(isButton ? BUTTON : TILE);
     this.#press(false, () => {});
   }
 
-  /** The waiting handler pays, on the flow that it began with or with a destructured `send`. */
-  resumeHandler(pick: number, isDestructured: boolean): void {
+  /** The waiting handler pays: on the flow that it began with, by a bare `send`, or on the latest. */
+  resumeHandler(pick: number, way: number): void {
     const handler = this.#waitingHandler;
     this.#waitingHandler = undefined;
     // The promise is about changes from elsewhere, and not about this person's own later calls.
     if (handler?.lastStepAt !== this.#lastStepAt || this.tab.view.snapshot.state !== "Review")
       return;
-    const replacements = isDestructured ? undefined : handler.replacements;
+    const replacements = oneOf([handler.replacements, undefined, this.tab.state.replacements], way);
     this.#send(pick, { late: { seen: handler.seen, replacements } });
   }
 

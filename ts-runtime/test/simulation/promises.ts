@@ -99,11 +99,10 @@ export class Promises {
     else if (PAGES.includes(trigger)) this.#release(textsIn(input));
   }
 
-  /** An answer may leave out another tab's typing only once the person has been warned of it. */
+  /** An answer may leave out another tab's typing only once a warning has quoted it. */
   #checkLeftOut({ tab, input, verdict }: Attempt, form: Value): void {
     const leftOut = textsIn(form).filter((text) => !textsIn(input).includes(text));
     const isOthers = (text: string) => this.#typed.get(text)?.tab.browser !== tab.browser;
-    if (verdict?.code === "conflict") for (const text of leftOut) this.#warnedOf.add(text);
     const isUnwarned = (text: string) => this.#owed.has(text) && !this.#warnedOf.has(text);
     const isSilent = !verdict && leftOut.some((text) => isOthers(text) && isUnwarned(text));
     must(!isSilent, 4, "an answer left out typing that its boxes never held");
@@ -174,8 +173,11 @@ export class Promises {
     this.#readNews(tab);
   }
 
-  /** The flow's problem tells the person what has been undone. */
+  /** The flow's problem tells the person what has been undone, or would be replaced. */
   #readNews(tab: Tab): void {
+    for (const [text] of tab.state.problem?.message.matchAll(/text-\d+/g) ?? []) {
+      this.#warnedOf.add(text);
+    }
     for (const { trigger, input } of (tab.state.problem?.undone ?? []) as Value[]) {
       const undone = [...this.#attempts.values()].filter(
         (attempt) => attempt.trigger === trigger && attempt.input?.mark === input?.mark,
@@ -233,7 +235,7 @@ export class Promises {
       } else if (request.type === "decision") {
         const { seen, trigger } = this.#attempts.get(request.decision.ids[0]) as Attempt;
         must(alike(seen, before.snapshot), 1, `${trigger} acted on what was not seen`);
-        if (after && !before.pending) this.#checkKnown(request.decision.ids[0], before.forms);
+        if (!before.pending) this.#checkKnown(request.decision.ids[0], before.forms);
         if (after) this.afterOutcome(before, after);
       }
       if (request.type === "step" && request.step.trigger === "Restart") {
@@ -253,7 +255,7 @@ export class Promises {
     }
   }
 
-  /** A commit or a reset may clear only the typing that its tab was showing. */
+  /** A commit, a reset or a discard may clear only the typing that its tab was showing. */
   #checkKnown(id: string, forms: Value): void {
     const { trigger, textsShown } = this.#attempts.get(id) as Attempt;
     const isUnseen = (text: string) => this.#owed.has(text) && !textsShown.includes(text);

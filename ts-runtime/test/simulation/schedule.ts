@@ -129,10 +129,10 @@ function move(world: World, name: Name, person: Person, pick: number): void {
       deliverAll(world);
     },
     pay: () => isInReview && person.click(PAY),
-    payAfterWaiting: () => isInReview && person.clickAndWait(),
+    payAfterWaiting: () => isInReview && person.clickAndWait(pick % 2 === 0),
     resumeHandler() {
       if (pick % 3) person.clickElsewhere();
-      person.resumeHandler(PAY, pick % 2 === 1);
+      person.resumeHandler(PAY, Math.floor(pick / 3));
     },
     discard: () => person.discard(),
     switchAutosave() {

@@ -71,6 +71,7 @@ export class Router {
     if ((body ?? query).token !== this.draft.token) return this.#answer("conflict");
     if (this.#isCommitted()) return { code: "draft-committed" };
     if (route === "snapshot") return this.#save(body.snapshot);
+    if (this.#hasNewerTyping(query.revision)) return this.#answer("conflict");
     const discarded = this.#answer();
     this.draft = undefined;
     return discarded;
@@ -222,8 +223,11 @@ export class Router {
 
   #clearsNewerTyping(edge: Value, revision: number): boolean {
     const isFinal = edge?.reset || programOf(this.#machine).document.committed.includes(edge?.to);
-    const triggers = isFinal ? Object.keys(this.draft.forms) : [];
-    return triggers.some((trigger) => this.#hasFormChanged(trigger, revision));
+    return isFinal && this.#hasNewerTyping(revision);
+  }
+
+  #hasNewerTyping(revision: number): boolean {
+    return Object.keys(this.draft.forms).some((name) => this.#hasFormChanged(name, revision));
   }
 
   #send({ trigger, token, revision, request, fresh }: Value): Answer {

@@ -52,10 +52,17 @@ export function Loan({ route: [id = "first", asked] }: { route: Route }) {
 }
 
 function Check({ flow, hrefTo }: { flow: LoanFlow; hrefTo: (page: Page) => string }) {
-  const { next, pages } = flow.progress;
+  const { next, pages, path } = flow.progress;
+  const unfinished = path.filter((page) => flow.forms[page] && page !== next);
   return (
     <>
       <Answers snapshot={flow} hrefTo={hrefTo} />
+      {unfinished.map((page) => (
+        <p key={page} className="clash">
+          <a href={hrefTo(page)}>“{pages[page]?.title}” has unfinished changes</a>, which will not
+          be sent.
+        </p>
+      ))}
       <div className="actions">
         <button type="button" onClick={() => confirm("Delete these answers?") && flow.discard()}>
           Start again

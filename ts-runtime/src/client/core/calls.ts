@@ -4,11 +4,12 @@ import { equal } from "../../engine/operators.js";
 import type { Rejected } from "../../engine/results.js";
 import { readJson } from "../../ir/loading.js";
 import { own } from "../../ir/values.js";
-import { allowReplacing, missesChange } from "./clearing.js";
+import { clearingWarning, replacingWarning } from "./clearing.js";
 import { decide, isDeciding, startAfresh } from "./decisions.js";
 import { type Call, type KeepFormCall, type SendCall, settle, type Turn } from "./events.js";
 import { type Prediction, predict } from "./prediction.js";
 import {
+  carryMissedChange,
   haveStepsChangedMidPress,
   isFromPress,
   isStrayClick,
@@ -26,7 +27,6 @@ import {
   NEEDS_EFFECT,
   NEEDS_SERVER,
   NO_OWNER,
-  TYPED_ELSEWHERE,
   UNREACHABLE,
 } from "./refusals.js";
 import { noteTypingOverOffer } from "./restoring.js";
@@ -62,23 +62,19 @@ export function send(turn: Turn, call: SendCall): void {
   if (!admit(turn, call, { trigger, isDecision, isPossible: prediction.ok })) return;
   if (!prediction.ok) {
     refuse(turn, id, trigger, prediction);
+    carryMissedChange(turn, call); // The change may have taken this very step.
     return;
   }
   if (!prediction.edge.page && isFromPress(turn, call) && haveStepsChangedMidPress(turn)) {
-    noteChangeReported(turn);
-    refuse(turn, id, trigger, CHANGED);
+    warn(turn, id, trigger, CHANGED);
     return;
   }
   if (prediction.edge.page && !turn.isLocal) {
     // The parsed answer has its defaults filled in, as the one that it is compared with has.
-    const isBehind = missesChange(turn, trigger, own(prediction.snapshot.context, trigger));
-    allowReplacing(turn, trigger, isBehind ? shownForm(turn, trigger).form : undefined);
-    if (isBehind) {
-      noteChangeReported(turn);
-      refuse(turn, id, trigger, TYPED_ELSEWHERE);
-      return;
-    }
+    const answer = own(prediction.snapshot.context, trigger);
+    if (warn(turn, id, trigger, replacingWarning(turn, trigger, answer))) return;
   }
+  if ((commits || prediction.edge.reset) && warn(turn, id, trigger, clearingWarning(turn))) return;
 
   noteStep(turn, call, trigger);
   if (isDecision && !turn.isLocal) {
@@ -86,6 +82,7 @@ export function send(turn: Turn, call: SendCall): void {
     decide(turn, id, { kind, trigger, input: readJson([input])[0] ?? undefined });
   } else {
     takeStep(turn, call, prediction);
+    carryMissedChange(turn, call);
   }
 }
 
@@ -94,7 +91,9 @@ export function discard(turn: Turn, call: Call): void {
   if (!admit(turn, call, { trigger: undefined, isDecision: true, isPossible: true })) return;
   if (isDeciding(turn)) refuse(turn, call.id, undefined, BUSY);
   else if (turn.isLocal) startAfresh(turn, [call.id]);
-  else decide(turn, call.id, { kind: "discard" });
+  else if (!warn(turn, call.id, undefined, clearingWarning(turn))) {
+    decide(turn, call.id, { kind: "discard" });
+  }
 }
 
 export function keepForm(turn: Turn, call: KeepFormCall): void {
@@ -147,10 +146,18 @@ function admit(turn: Turn, call: Call, { trigger, isDecision, isPossible }: Inte
   }
   retireProblem(turn);
   if (isOutdated) {
-    noteChangeReported(turn);
-    refuse(turn, call.id, trigger, CHANGED);
+    turn.missedSnapshots = [];
+    warn(turn, call.id, trigger, CHANGED);
   }
   return !isOutdated;
+}
+
+/** Refuses the call if there is a warning of a change that was missed, and says whether there is. */
+function warn(turn: Turn, id: string, trigger: string | undefined, warning?: Rejected): boolean {
+  if (!warning) return false;
+  noteChangeReported(turn);
+  refuse(turn, id, trigger, warning);
+  return true;
 }
 
 function refuse(turn: Turn, id: string, trigger: string | undefined, refusal: Rejected): void {

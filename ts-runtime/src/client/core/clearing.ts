@@ -1,17 +1,18 @@
 /**
- * Keeps an answer, a commit or a reset from clearing typing that the person has not seen.
+ * Keeps an answer, a commit, a reset or a discard from clearing typing that the person has not seen.
  *
  * Typing can be unseen in two ways. It may not have reached this tab, which the server can tell by
- * the revision. Or it has reached the tab, but uncontrolled inputs did not take it in. The same
- * goes for an answer that was given elsewhere after those inputs were drawn.
+ * the revision. Or it has reached the tab, but its form is not on screen, or has uncontrolled
+ * inputs. The same goes for an answer that was given elsewhere after those inputs were drawn.
  */
 
 import { equal } from "../../engine/operators.js";
-import type { Snapshot } from "../../engine/results.js";
+import type { Rejected, Snapshot } from "../../engine/results.js";
 import { own, type Value } from "../../ir/values.js";
 import type { Draft } from "../http.js";
 import type { Turn } from "./events.js";
-import { hasUnknownValue, holdsChanges, leavesOut } from "./merging.js";
+import { hasUnknownValue, holdsChanges, leavesOut, quoteUnknown, withField } from "./merging.js";
+import { changedElsewhere } from "./refusals.js";
 import type { Forms, State } from "./state.js";
 import { answerTo, formOf, lastHeld, shownForm, storedForm } from "./typing.js";
 
@@ -56,16 +57,37 @@ export function allowReplacing(turn: Turn, page: string, form: Value): void {
   turn.outdatedAnswers = new Map([...turn.outdatedAnswers].filter(([each]) => each !== page));
 }
 
-/** Whether this answer would undo a change from elsewhere that its boxes may never have shown. */
-export function missesChange(state: State, page: string, input: Value): boolean {
-  const { program, outdatedAnswers, replaceableForms } = state;
-  const answer = shownAnswer(state, page);
-  if (answer && outdatedAnswers.has(page)) {
-    if (!holdsChanges(input, { base: outdatedAnswers.get(page), form: answer })) return true;
+/**
+ * The warning, if this answer would undo a change from elsewhere that its boxes may never have shown.
+ * It is given only once for each change.
+ */
+export function replacingWarning(turn: Turn, page: string, input: Value): Rejected | undefined {
+  const { program, outdatedAnswers, replaceableForms } = turn;
+  const answer = shownAnswer(turn, page);
+  const mine = formOf(program, page, input);
+  let { form, clashes } = shownForm(turn, page);
+  // A field that clashes shows this tab's value, so the other one is put back.
+  for (const { path, theirs } of clashes) form = withField(form, path, theirs);
+  const missed: string[] = [];
+  const base = outdatedAnswers.get(page);
+  if (answer && outdatedAnswers.has(page) && !holdsChanges(input, { base, form: answer })) {
+    missed.push(...quoteUnknown(formOf(program, page, answer), [mine]));
   }
-  const held = lastHeld(state, page);
-  const { form } = shownForm(state, page);
-  return leavesOut(formOf(program, page, input), form, held, own(replaceableForms, page));
+  if (leavesOut(mine, form, lastHeld(turn, page), own(replaceableForms, page))) {
+    missed.push(...quoteUnknown(form, [mine]));
+  }
+  allowReplacing(turn, page, missed.length ? form : undefined);
+  return changedElsewhere(missed);
+}
+
+/** The same, if clearing every form would take stored typing that this tab's boxes never held. */
+export function clearingWarning(turn: Turn): Rejected | undefined {
+  const { replaceableForms, boxes, draft } = turn;
+  const typed = knownForms({ ...turn, draft: undefined });
+  const seen = [undefined, replaceableForms, Object.fromEntries(boxes), ...typed];
+  const missed = knownForms(turn).flatMap((forms) => quoteUnknown(forms, seen));
+  if (missed.length) turn.replaceableForms = { ...replaceableForms, ...draft?.forms };
+  return changedElsewhere(missed);
 }
 
 function shownAnswer(state: State, page: string): Value {

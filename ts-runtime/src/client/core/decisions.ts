@@ -4,7 +4,7 @@ import { equal } from "../../engine/operators.js";
 import type { Rejected, Transitioned } from "../../engine/results.js";
 import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
-import { knownForms, revisionSeen } from "./clearing.js";
+import { clearingWarning, knownForms, revisionSeen } from "./clearing.js";
 import { needDraft, settle, startTimer, stopBackingOff, type Turn } from "./events.js";
 import { receiveDraft, refreshShown } from "./optimistic.js";
 import { isFingerDown } from "./presses.js";
@@ -113,7 +113,9 @@ export function onDecisionReply(turn: Turn, decision: Decision, reply: Reply): v
   } else {
     if (reply.current) receiveDraft(turn, reply.current, "elsewhere");
     else turn.isStale = true;
-    finish(turn, decision, reply.code === BUSY.code ? BUSY : reply);
+    // If the token was still good, it was typing from elsewhere that stood in the way.
+    const warning = reply.current?.token === decision.token ? clearingWarning(turn) : undefined;
+    finish(turn, decision, reply.code === BUSY.code ? BUSY : (warning ?? reply));
   }
 }
 

@@ -79,11 +79,16 @@ export function holdsChanges(target: Value, { base, form }: Omit<Changes, "sent"
 
 /** Whether some field of the form has a value that it has in none of the known forms. */
 export function hasUnknownValue(form: Value, known: Value[]): boolean {
-  if ([undefined, ...known].some((each) => isSame(each, form))) return false;
-  if (!isGroup(form)) return true;
-  return Object.keys(form).some((key) => {
+  return quoteUnknown(form, [undefined, ...known]).length > 0;
+}
+
+/** Each value of the form that it has in none of the known forms, after the name of its field. */
+export function quoteUnknown(form: Value, known: Value[], name = ""): string[] {
+  if (known.some((each) => isSame(each, form))) return [];
+  if (!isGroup(form)) return [`${name}: ${JSON.stringify(form)}`];
+  return Object.keys(form).flatMap((key) => {
     const knownValues = known.map((each) => fieldOf(each, key));
-    return hasUnknownValue(form[key], knownValues);
+    return quoteUnknown(form[key], knownValues, key);
   });
 }
 

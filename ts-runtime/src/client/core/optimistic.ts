@@ -51,7 +51,9 @@ export function refreshShown(turn: Turn, origin: Origin, isSudden = true): void 
 
   // Even a change that this tab asked for, such as a receipt, can put new buttons under a finger.
   const isUnderFinger = isFingerDown(turn) && snapshot.state !== before.snapshot.state;
-  if (isUnderFinger || (!isSame && origin === "elsewhere")) noteReplacement(turn, isSudden);
+  if (isUnderFinger || (!isSame && origin === "elsewhere")) {
+    noteReplacement(turn, before.snapshot, isSudden);
+  }
 }
 
 export function withWaitingSteps(state: State): Shown {

@@ -6,17 +6,17 @@
  * looks just like a script's. Such a late call is judged by every press that could have caused it.
  */
 
+import type { Snapshot } from "../../engine/results.js";
 import type { Draft } from "../http.js";
-import { type Call, startTimer, type Turn } from "./events.js";
+import { type Call, type SendCall, startTimer, type Turn } from "./events.js";
+import { predict } from "./prediction.js";
 import type { Control, Series, State } from "./state.js";
 
 /** About how long a person takes to notice a change and hold back a click. */
 const REACTION_MS = 500;
 
 export function onPress(turn: Turn, control: Control): void {
-  const { missedChange } = turn;
-  const refusedControl = missedChange.phase === "reported" ? missedChange.control : undefined;
-  const isSecondTry = control.isButton && control.id === refusedControl?.id;
+  const isSecondTry = control.isButton && wasRefused(turn, control);
   turn.press = {
     phase: "held",
     control,
@@ -28,6 +28,7 @@ export function onPress(turn: Turn, control: Control): void {
     previousSeries: turn.press?.series,
   };
   turn.silentPresses = [...turn.silentPresses, { control, isOutdated: false }];
+  turn.hasPressed ||= !control.isBackground;
   if (turn.isJustReplaced) noteMissedChange(turn);
 }
 
@@ -55,9 +56,11 @@ export function onRelease(turn: Turn): void {
   turn.press &&= { ...turn.press, phase: "over" };
 }
 
-/** The snapshot on screen has been replaced. It `isSudden` unless the old one was a placeholder. */
-export function noteReplacement(turn: Turn, isSudden: boolean): void {
+/** The snapshot on screen has been replaced. It `isSudden` unless the `old` one was a placeholder. */
+export function noteReplacement(turn: Turn, old: Snapshot, isSudden: boolean): void {
   turn.replacements++;
+  if (turn.hasPressed) addMissed(turn, old);
+  turn.hasPressed = false;
   turn.silentPresses = turn.silentPresses.map(({ control }) => ({ control, isOutdated: true }));
   turn.missedChange = { phase: turn.press ? "unreported" : "none" };
   updateSeries(turn, { isSecondTry: false });
@@ -79,7 +82,17 @@ function noteMissedChange(turn: Turn): void {
     each === latest ? { ...each, isOutdated: true } : each,
   );
   turn.missedChange = { phase: "unreported" };
+  addMissed(turn, turn.shown.snapshot);
   updateSeries(turn, { hasMissedChange: true, isSecondTry: false });
+}
+
+function addMissed(turn: Turn, snapshot: Snapshot): void {
+  turn.missedSnapshots = [...turn.missedSnapshots, snapshot];
+}
+
+/** A handler that missed a change may take a step after its wait, and decide where that leads. */
+export function carryMissedChange(turn: Turn, call: Call): void {
+  if (turn.missedSnapshots.length && !isFromPress(turn, call)) addMissed(turn, turn.shown.snapshot);
 }
 
 /** Whether the call certainly comes from the latest press. */
@@ -110,7 +123,7 @@ export function isStrayClick(
 }
 
 /** Whether a decision may come from a press that was made for another snapshot than is shown. */
-export function mayHaveMissedChange(state: State, call: Call): boolean {
+export function mayHaveMissedChange(state: State, call: Call & Partial<SendCall>): boolean {
   const { press, replacements, missedChange, silentPresses } = state;
   if (!press) return false;
   if (press.series.hasMissedChange) return true;
@@ -120,14 +133,27 @@ export function mayHaveMissedChange(state: State, call: Call): boolean {
   if (isOnOldFlow && missedChange.phase !== "reported") return true;
   if (isFromPress(state, call)) return false;
 
-  // Whoever calls the latest flow has just read it. That is a script, unless a button has been
-  // pressed to no effect so far. A destructured `send` could have been taken from any flow.
+  // A handler can read the latest flow too, as through a ref. But it cannot have meant a decision
+  // that only the change has made possible, so a script that reacts to the change is not held up.
+  const { trigger, input, now } = call;
+  const couldDecideIn = (snapshot: Snapshot) =>
+    !trigger || predict(state.program, snapshot, trigger, input, now).ok;
+  if (state.missedSnapshots.some(couldDecideIn)) return true;
+
+  // A destructured `send` could have been taken from any flow.
   const isOnLatestFlow = call.replacements === replacements;
   if (!isOnLatestFlow && missedChange.phase === "unreported") return true;
   if (!isOnOldFlow && press.series.isSecondTry) return false;
+  // A button that has been pressed to no effect is likely to have a handler that is still waiting.
+  // So is any other control, if a decision was refused after a press on it.
   return silentPresses.some(
-    ({ control, isOutdated }) => isOutdated && (control.isButton || !isOnLatestFlow),
+    ({ control, isOutdated }) =>
+      isOutdated && (control.isButton || !isOnLatestFlow || wasRefused(state, control)),
   );
+}
+
+function wasRefused({ missedChange }: State, control: Control): boolean {
+  return missedChange.control?.id === control.id;
 }
 
 /** Whether a press has begun whose handler has yet to call. */

@@ -1,13 +1,17 @@
 /** The refusals that the client makes by itself, with no word from the server. */
 
-import { rejected } from "../../engine/results.js";
+import { type Rejected, rejected } from "../../engine/results.js";
 
 export const CHANGED = rejected("conflict", "This has just changed. Check it, and try again.");
 export const CLASH = rejected("conflict", "The same field was changed somewhere else.");
-export const TYPED_ELSEWHERE = rejected(
-  "conflict",
-  "This page has other changes, made somewhere else. Reload to see them, or send it again to replace them.",
-);
+/** Quotes the other values, since the page may have no way to show them. With none, all is well. */
+export function changedElsewhere(quotes: string[]): Rejected | undefined {
+  if (!quotes.length) return undefined;
+  return rejected(
+    "conflict",
+    `Some fields were changed somewhere else (${quotes.join(", ")}). Try again to replace them.`,
+  );
+}
 export const ANSWERED_ELSEWHERE = rejected(
   "conflict",
   "Some typing was not saved, because that part was answered, sent or reset somewhere else.",

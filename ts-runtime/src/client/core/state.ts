@@ -38,7 +38,7 @@ export interface State {
   saving: "idle" | "debouncing" | "due";
   /** What each form's boxes hold, as far as we know: what the app last gave, or was first given. */
   boxes: ReadonlyMap<string, Value>;
-  /** The forms that an answer may replace unasked: the person was warned of them, or gave them. */
+  /** The forms that a step may clear unasked: the person was warned of them, or gave them. */
   replaceableForms: Forms;
   /** For each page that has since been answered elsewhere, the answer that its boxes may still hold. */
   outdatedAnswers: ReadonlyMap<string, Value>;
@@ -64,6 +64,13 @@ export interface State {
   press: Press | undefined;
   /** The presses that have led to no call, oldest first. Their handlers may still be waiting. */
   silentPresses: SilentPress[];
+  /** Whether anything but the background has been pressed since the latest replacement. */
+  hasPressed: boolean;
+  /**
+   * The snapshots in which a handler that is still waiting could mean to decide, though its press
+   * missed a change. They are forgotten once a decision has been refused for that reason.
+   */
+  missedSnapshots: Snapshot[];
 }
 
 export interface Shown {
@@ -188,6 +195,8 @@ export interface Unsent {
 export interface Control {
   id: number;
   isButton: boolean;
+  /** Whether it is the bare page under a pointer. Any other element may have a handler. */
+  isBackground?: boolean;
 }
 
 /** The latest click, tap or key that could take a step. */
@@ -229,8 +238,10 @@ export interface SilentPress {
  * Whether any press has missed a change to the snapshot. That change is `reported` once a decision
  * has been refused because of it, and `control` is then the one that was pressed last.
  */
-export type MissedChange =
-  { phase: "none" | "unreported" } | { phase: "reported"; control: Control | undefined };
+export interface MissedChange {
+  phase: "none" | "unreported" | "reported";
+  control?: Control;
+}
 
 export function initialState(
   program: Program,
@@ -266,6 +277,8 @@ export function initialState(
     missedChange: { phase: "none" },
     press: undefined,
     silentPresses: [],
+    hasPressed: false,
+    missedSnapshots: [],
   };
 }
 

@@ -7,13 +7,13 @@ import { readJson } from "../../ir/loading.js";
 import { resolve } from "../../ir/schemas.js";
 import { own } from "../../ir/values.js";
 import type { Draft, Reply } from "../http.js";
-import { knownForms, revisionSeen } from "./clearing.js";
+import { clearingWarning, knownForms, revisionSeen } from "./clearing.js";
 import { refuseQueued, verdictOn } from "./decisions.js";
 import { needDraft, type SendCall, settle, type Turn } from "./events.js";
 import { isShown, receiveDraft, refreshShown, shownAfter, withWaitingSteps } from "./optimistic.js";
 import type { Prediction } from "./prediction.js";
 import { draftInView, wasReplacedMidPress } from "./presses.js";
-import { reportUndone } from "./problems.js";
+import { report, reportUndone } from "./problems.js";
 import { BUSY, CHANGED } from "./refusals.js";
 import { makeRoomAfter, restoreSteps } from "./restoring.js";
 import type { Request, Step, Typing } from "./state.js";
@@ -139,6 +139,9 @@ export function onStepReply(turn: Turn, request: Request & { type: "step" }, rep
     const isOnlyBehind = revision > 0 && revision !== request.revision && isShown(turn, step);
     if (reply.code === "conflict" && isOnlyBehind) return;
     undo(turn, withDependants(turn, step), reply.code === BUSY.code ? BUSY : reply);
+    // A waiting reset hides the forms, so the typing that stood in its way can be quoted only now.
+    const warning = current?.token === step.token && step.kind === "reset" && clearingWarning(turn);
+    if (warning) report(turn, warning, step.trigger);
   }
 }
 
