@@ -96,20 +96,3 @@ def test_a_paid_state_that_a_free_order_also_reaches_is_protected(export):
     assert export(shop(1, may_be_free=True)).code == 0
     refused = export(shop(2, postage=200, may_be_free=True))
     assert "Paid follows an effect, and its total" in refused.text
-
-
-def test_a_step_that_named_a_committed_state_must_be_retired_before_a_new_price(trax, export):
-    """That step works the total out again, and would do so by the formula of version 3."""
-    named = {"is_committed": True, "is_named": True}
-    assert export(shop(2, **named)).code == 0
-    refused = export(shop(3, postage=200, **named))
-    assert refused.code == 1
-    assert "A Paid of version 1 would have its total worked out again" in refused.text
-    findings = json.loads(trax("check", "source.ir.json", "--json").out)["findings"]
-    assert [each["check"] for each in findings if each["severity"] == "error"] == ["repriced"]
-    assert export(shop(3, postage=200, oldest=2, **named)).code == 0
-
-
-def test_such_a_step_may_stay_while_the_price_does(export):
-    assert export(shop(2, is_committed=True, is_named=True)).code == 0
-    assert export(shop(3, is_committed=True, is_named=True)).code == 0

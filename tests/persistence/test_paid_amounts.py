@@ -30,7 +30,7 @@ class PaidV1(State, name="Paid"):
 
 
 def shop(version=1, price=500, *, step=None, is_committed=True, loops=False):
-    """With a `step`, the migration from version 1 names Paid, to copy or to rebuild its lines."""
+    """With a `step`, the migration from version 1 names Paid, and remakes it in that way."""
 
     class Line(BaseModel):
         count: int
@@ -56,6 +56,9 @@ def shop(version=1, price=500, *, step=None, is_committed=True, loops=False):
     def rebuilt(old: PaidV1) -> list[Line]:
         return [Line(count=line.count) for line in old.lines]
 
+    def computed(old: PaidV1) -> list[Line]:
+        return [Line(count=abs(line.count)) for line in old.lines]
+
     committed = [Paid] if is_committed else []
     flow = MachineBuilder("shop", version=version, initial=Cart(), committed=committed)
     flow.on(Cart, Next).to(Review)
@@ -69,7 +72,9 @@ def shop(version=1, price=500, *, step=None, is_committed=True, loops=False):
     if step == "copies":
         steps[0].state(PaidV1).to(Paid, note="migrated")
     elif step == "rebuilds":
-        steps[0].state(PaidV1).to(Paid, lines=rebuilt)
+        steps[0].state(PaidV1).to(Paid, lines=rebuilt, note="migrated")
+    elif step == "computes":
+        steps[0].state(PaidV1).to(Paid, lines=computed)
     return flow.build()
 
 
@@ -95,20 +100,21 @@ def assert_refused_for_its_price(result):
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_a_step_that_copies_a_committed_state_keeps_what_was_paid(order, version):
+@pytest.mark.parametrize("step", ["copies", "rebuilds"])
+def test_a_step_that_copies_a_committed_state_keeps_what_was_paid(order, version, step):
     pay(order(shop()))
-    paid = order(shop(version, 600, step="copies")).load()
+    paid = order(shop(version, 600, step=step)).load()
     assert (amounts(paid), paid.snapshot.context["note"]) == ((1000, 1000), "migrated")
 
 
 @pytest.mark.parametrize("version", [2, 3])
-def test_a_step_that_rebuilds_a_committed_state_may_not_change_what_was_paid(order, version):
+def test_a_step_that_computes_in_a_committed_state_may_not_change_what_was_paid(order, version):
     pay(order(shop()))
-    assert_refused_for_its_price(order(shop(version, 600, step="rebuilds")).load())
-    assert amounts(order(shop(version, step="rebuilds")).load()) == (1000, 1000)
+    assert_refused_for_its_price(order(shop(version, 600, step="computes")).load())
+    assert amounts(order(shop(version, step="computes")).load()) == (1000, 1000)
 
 
-@pytest.mark.parametrize("step", ["copies", "rebuilds"])
+@pytest.mark.parametrize("step", ["copies", "rebuilds", "computes"])
 def test_only_the_newest_step_may_reprice_an_uncommitted_state(order, step):
     options = {"step": step, "is_committed": False}
     pay(order(shop(is_committed=False)))

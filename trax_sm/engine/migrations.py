@@ -3,15 +3,10 @@
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from trax_sm.engine.journeys import Journey, revalidated
-from trax_sm.engine.paid import (
-    only_copies,
-    refuse_repricing,
-    states_that_may_be_paid,
-    with_stored_derived,
-)
+from trax_sm.engine.paid import refuse_repricing, with_stored_derived
 from trax_sm.engine.renames import rename, rename_box
 from trax_sm.engine.results import Refusal, unknown_state
 from trax_sm.engine.unknowns import refuse_unknown_fields
@@ -19,6 +14,7 @@ from trax_sm.engine.validation import Mode, SchemaCompiler, has_formula
 from trax_sm.engine.validators import admit_in_full
 from trax_sm.ir.committed import submitted_schema, with_kept_formulas
 from trax_sm.ir.document import Document, MigrationIr, Move, current_state, state_after, steps_from
+from trax_sm.ir.paid import converts_nothing, is_protected
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import Json, JsonObject
 
@@ -59,7 +55,7 @@ class Migrations:
         self._oldest = document["version"]
         while self._oldest - 1 in declared:
             self._oldest -= 1
-        self._may_be_paid = states_that_may_be_paid(document)
+        self._is_protected = lru_cache(partial(is_protected, document))
         self._kept_old_schema = cache(self._keep_old_schema)
         self._final_schema = cache(self._choose_final_schema)
         self._given_fields = cache(self._leave_out_pages_and_rules)
@@ -78,10 +74,8 @@ class Migrations:
             raise Refusal("version-mismatch", message)
         destination = current_state(document, version, state)
         journey = self._journeys.get(destination)
-        is_protected = not journey and self._is_protected(version, state)
-        is_committed = destination in document["committed"]
-        verifies_formulas = is_protected and not (is_committed or keeps_formulas)
-        is_settled = is_committed or is_protected
+        is_settled = destination in document["committed"] or self._is_protected(version, state)
+        verifies_formulas = not keeps_formulas and self._is_protected(version, state)
         keeps_formulas |= is_settled
 
         migrated = Migrated(state, context, {})
@@ -121,16 +115,6 @@ class Migrations:
                 rename_box(by_page, edit["path"], edit["to"])
         return by_page
 
-    def _is_protected(self, version: int, state: str) -> bool:
-        """Whether the snapshot may hold what was paid, and the newest step does not name it.
-
-        An older step was written before today's prices, so it cannot have asked for them.
-        """
-        *older, newest = steps_from(self._document, version)
-        for step in older:
-            state = state_after(step, state)
-        return state not in newest["states"] and state_after(newest, state) in self._may_be_paid
-
     def _move(
         self,
         step: MigrationIr,
@@ -145,7 +129,7 @@ class Migrations:
         context = self._admit_moved(migrated, schema, move["schema"], mode)
         if is_settled:
             migrated.before_move = deepcopy(context)
-            migrated.must_verify = not only_copies(move["context"])
+            migrated.must_verify = not converts_nothing(move["context"])
         migrated.state, migrated.context = move["to"], self._reducers[key](context)
 
     def _admit_moved(

@@ -167,10 +167,11 @@ def is_plain(edge: EdgeIr) -> bool:
 def reachable_states(document: Document, may_cross: Callable[[EdgeIr], bool]) -> set[str]:
     """The states that can be reached from the initial one, by edges that `may_cross` allows."""
     links = [(edge["from"], edge["to"]) for edge in document["edges"] if may_cross(edge)]
-    return _reached_from(document["initial"]["state"], links)
+    return reached_from(document["initial"]["state"], links)
 
 
-def _reached_from(start: str, links: Iterable[tuple[str, str]]) -> set[str]:
+def reached_from(start: str, links: Iterable[tuple[str, str]]) -> set[str]:
+    """The start, and each state that a chain of these links leads to from it."""
     targets = defaultdict(set)
     for source, target in links:
         targets[source].add(target)
@@ -182,23 +183,6 @@ def _reached_from(start: str, links: Iterable[tuple[str, str]]) -> set[str]:
             reached.add(state)
             waiting.extend(targets[state])
     return reached
-
-
-def states_after_effects(document: Document) -> set[str]:
-    """The states that may hold what an effect, such as a payment, has settled.
-
-    They are those that only an effect leads to, and those after an effect from which only a reset
-    leads back to it. The second kind covers a Paid state that a free order also reaches.
-    """
-    without_effects = reachable_states(document, lambda edge: "effect" not in edge)
-    found = reachable_states(document, lambda _: True) - without_effects
-    edges = [edge for edge in document["edges"] if not edge.get("reset")]
-    forward = [(edge["from"], edge["to"]) for edge in edges]
-    backward = [(target, source) for source, target in forward]
-    for edge in edges:
-        if "effect" in edge:
-            found |= _reached_from(edge["to"], forward) - _reached_from(edge["from"], backward)
-    return found
 
 
 def reserved_states(document: Document) -> frozenset[str]:

@@ -17,10 +17,10 @@ from trax_sm.ir.document import (
     current_state,
     path_after,
     state_after,
-    states_after_effects,
     steps_from,
 )
 from trax_sm.ir.journeys import journeys_of, pages_held
+from trax_sm.ir.paid import converts_nothing, is_protected
 from trax_sm.ir.schemas import Definitions, Schema, fields_of, reachable, resolve
 
 
@@ -81,14 +81,19 @@ class Rehydration:
                 without_fields(stored_schema(new, state), self.ignored), context
             )
 
-        refused, running, is_moved = FALSE, TRUE, False
+        must_stay = is_protected(new, self.version, state)
+        is_settled = must_stay or destination in new["committed"]
+        refused, running = FALSE, TRUE
+        before_move: Value | None = None
+        must_verify = False
         for step in steps_from(new, self.version):
             if move := step["states"].get(state):
                 schema = move["schema"]
-                if destination in new["committed"] and not is_moved:
-                    schema = with_kept_formulas(schema, new["$defs"])
                 if step["from"] == self.version:
-                    passes = schemas.verifies(schema, context)
+                    stored = with_kept_formulas(schema, new["$defs"]) if is_settled else schema
+                    passes = schemas.verifies(stored, context)
+                elif is_settled:
+                    passes, context = _keeping(schemas, schema, context, before_move, must_verify)
                 else:
                     context = schemas.with_defaults(schema, context)
                     passes, context = (
@@ -98,10 +103,15 @@ class Rehydration:
                 moved = translate(move["context"], {"context": context})
                 refused |= running & (~passes | moved.mistake)
                 running &= ~moved.accident
-                context, is_moved = moved.value, True
+                before_move, context = context, moved.value
+                must_verify = not converts_nothing(move["context"])
             state = state_after(step, state)
 
+        is_moved = before_move is not None
         final = self._final_schema(destination, is_moved)
+        if is_moved and is_settled:
+            passes, _ = _keeping(schemas, final, context, before_move, must_verify or must_stay)
+            return refused | (running & ~passes)
         if (
             not is_moved
             and self.version == self.old["version"]
@@ -109,22 +119,17 @@ class Rehydration:
         ):
             final, context = self._edited(final, destination, context)
         context = schemas.with_defaults(final, context)
-        if self._may_have_been_paid(destination) and not is_moved:
+        if must_stay:
             passes = replace(schemas, may_lack_derived=True).verifies(final, context)
         else:
             passes = schemas.admits(final, context)
         return refused | (running & ~passes)
 
-    def _may_have_been_paid(self, state: str) -> bool:
-        """Whether the state's stored derived values are verified, and not worked out anew."""
-        is_open = state not in self.new["committed"] and state not in journeys_of(self.new)
-        return is_open and state in states_after_effects(self.new)
-
     def _final_schema(self, state: str, is_moved: bool) -> Schema:
         """The schema that the context must pass once every migration has run.
 
-        A committed state keeps its stored derived values, unless a migration moved the snapshot
-        there. A derived field that it has only now gained is worked out.
+        A committed state keeps its stored derived values, and one that it has only now gained is
+        worked out. After a move, `_keeping` sees to that instead.
         """
         worked_out = submitted_schema(self.new, state)
         if is_moved or state not in self.new["committed"]:
@@ -173,6 +178,23 @@ class Rehydration:
             == schema_text(after.fields[name], self.new["$defs"])
             for name in after.fields_behind([["get", ["var", "context"], page]])
         )
+
+
+def _keeping(
+    schemas: SymbolicSchemas,
+    schema: Schema,
+    context: Value,
+    before_move: Value | None,
+    must_verify: bool,
+) -> tuple[SmtTerm, Value]:
+    """Whether a context passes with the derived values that it had before its last move.
+
+    It also returns the context with those values. With `must_verify`, the formulas must give them.
+    """
+    context = schemas.with_defaults(schema, context)
+    context = schemas.with_kept(schema, context, before_move or object_of({}))
+    checked = schema if must_verify else with_kept_formulas(schema, schemas.definitions)
+    return schemas.verifies(checked, context), context
 
 
 def rehydrations_of(

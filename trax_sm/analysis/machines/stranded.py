@@ -22,13 +22,20 @@ from trax_sm.analysis.symbolic.schemas import SymbolicSchemas
 from trax_sm.corpus.answers.values import ValueMaker
 from trax_sm.engine import Machine, Rejected, canonical_json
 from trax_sm.engine.machine import program_of
+from trax_sm.engine.paid import MAY_HAVE_BEEN_PAID
 from trax_sm.engine.validation import Mode, SchemaCompiler
 from trax_sm.engine.validators import admit_in_full
-from trax_sm.ir.committed import stored_schema
-from trax_sm.ir.document import Document, current_state, states_after_effects, steps_from
+from trax_sm.ir.committed import stored_schema, submitted_schema
+from trax_sm.ir.document import Document, current_state, steps_from
 from trax_sm.ir.journeys import journeys_of, pages_held
+from trax_sm.ir.paid import states_after_effects
 from trax_sm.ir.schemas import Schema, fields_of
 from trax_sm.ir.values import JsonObject
+
+_KEEP_WHAT_WAS_PAID = (
+    "If a draft may hold such a value, declare that field as a plain one in this state, and copy "
+    "the stored value to it in the step."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,12 +68,7 @@ def check_stranded(
             continue
         try:
             with bounded():
-                rehydrations = rehydrations_of(
-                    stored.document, stored.version, stored.state, stored.schema, document
-                )
-                finding = next(
-                    filter(None, (_check(machine, stored, each) for each in rehydrations)), None
-                )
+                finding = _find(machine, stored)
         except TooLargeError:
             finding = too_large(_subject(machine, stored))
         if finding:
@@ -129,6 +131,23 @@ def _holds_pages(stored: _StoredState) -> bool:
     )
 
 
+def _find(machine: Machine, stored: _StoredState) -> Finding | None:
+    """The first finding about one stored state.
+
+    A committed state may hold the prices of any earlier version, but most never had others. So if
+    only such a snapshot is refused, and for its price, the finding is a warning.
+    """
+    old, new = stored.document, program_of(machine).document
+    rehydrations = rehydrations_of(old, stored.version, stored.state, stored.schema, new)
+    finding = next(filter(None, (_check(machine, stored, each) for each in rehydrations)), None)
+    if finding and finding.severity == "error" and finding.remedy == _KEEP_WHAT_WAS_PAID:
+        as_priced = submitted_schema(old, stored.state)
+        if stored.state in old["committed"] and as_priced != stored.schema:
+            priced = _find(machine, replace(stored, schema=as_priced))
+            return priced or replace(finding, severity="warning")
+    return finding
+
+
 def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> Finding | None:
     """Asks whether any valid snapshot is refused on this way to the present version."""
     program, old = program_of(machine), stored.document
@@ -174,8 +193,12 @@ def _check(machine: Machine, stored: _StoredState, rehydration: Rehydration) -> 
         f"Version {machine.version} can refuse {what} ({reason(rejected)})",
         (_subject(machine, stored),),
         {"snapshot": snapshot(conclusion.example)},
-        _remedy(program.document, stored),
+        _KEEP_WHAT_WAS_PAID if _is_repricing(rejected) else _remedy(program.document, stored),
     )
+
+
+def _is_repricing(rejected: Rejected) -> bool:
+    return rejected.message.endswith(MAY_HAVE_BEEN_PAID)
 
 
 def _subject(machine: Machine, stored: _StoredState) -> Subject:

@@ -19,14 +19,23 @@ from trax_sm.analysis.logic.terms import (
     literal,
 )
 from trax_sm.analysis.symbolic import dates
-from trax_sm.analysis.symbolic.arrays import MappedArray
+from trax_sm.analysis.symbolic.arrays import ComputedArray, MappedArray
 from trax_sm.analysis.symbolic.comparisons import equal
 from trax_sm.analysis.symbolic.constants import constant
 from trax_sm.analysis.symbolic.evaluation import Evaluation
 from trax_sm.analysis.symbolic.expressions import translate
 from trax_sm.analysis.symbolic.keywords import is_among, passes_input_rules, passes_keywords
 from trax_sm.analysis.symbolic.objects import MappedObject, MergedObject, object_of
-from trax_sm.analysis.symbolic.values import ARRAY, KINDS_OF_TYPE, OBJECT, Value, choose, select
+from trax_sm.analysis.symbolic.values import (
+    ARRAY,
+    KINDS_OF_TYPE,
+    OBJECT,
+    RECORD,
+    Value,
+    choose,
+    of_kind,
+    select,
+)
 from trax_sm.ir.schemas import (
     Definitions,
     Schema,
@@ -36,6 +45,9 @@ from trax_sm.ir.schemas import (
     subschemas,
     types_of,
 )
+
+_NO_FIELDS = object_of({})
+_INVALID = of_kind(RECORD, ZERO)  # It has no JSON type, and stands for a formula that faults.
 
 
 def has_type(value: Value, schema: Schema) -> SmtTerm:
@@ -97,6 +109,45 @@ class SymbolicSchemas:
         if _describes_object(schema):
             result = choose(value.is_a(OBJECT), self._filled_object(schema, value), result)
         return result
+
+    def with_kept(self, schema: Schema, value: Value, stored: Value) -> Value:
+        """The value with all its derived fields, as a migration that keeps them gives it.
+
+        One that it lacks is taken from the same place in `stored`, or else is worked out.
+        """
+        schema = resolve(schema, self.definitions)
+        if not self._derives(schema):
+            return value
+        if "anyOf" in schema:
+            branches = self.branches(schema, value)
+            return select([(fits, self.with_kept(b, value, stored)) for fits, b in branches])
+        if "items" in schema:
+            is_paired = stored.is_a(ARRAY) & stored.length.eq(value.length)
+
+            def item(at: SmtTerm) -> Value:
+                before = choose(is_paired, stored.at(at), _NO_FIELDS)
+                return self.with_kept(schema["items"], value.at(at), before)
+
+            return choose(value.is_a(ARRAY), ComputedArray(value.length, item), value)
+        fields, extra = fields_of(schema), schema.get("additionalProperties") or {}
+
+        def is_stored(key: SmtTerm) -> SmtTerm:
+            return stored.is_a(OBJECT) & stored.has(key)
+
+        def inner(key: SmtTerm, item: Value) -> Value:
+            before = choose(is_stored(key), stored.lookup(key), _NO_FIELDS)
+            declared = [(key.eq(name), field) for name, field in fields.items()]
+            options = [pair for pair in [*declared, (TRUE, extra)] if pair[0] is not FALSE]
+            return select([(fits, self.with_kept(field, item, before)) for fits, field in options])
+
+        given, derived = MappedObject(value, inner), {}
+        for name, field in fields.items():
+            if "derived" in field:
+                key, formula = literal(name), translate(field["derived"], {"self": given})
+                made = choose(self._completes(formula), self.filled(field, formula.value), _INVALID)
+                kept = choose(is_stored(key), stored.field(name), made)
+                derived[name] = choose(value.has(key), value.field(name), kept)
+        return choose(value.is_a(OBJECT), MergedObject(given, object_of(derived)), value)
 
     def with_defaults(self, schema: Schema, value: Value) -> Value:
         """The value with a default in place of each missing field, as in input mode."""

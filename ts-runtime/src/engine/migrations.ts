@@ -16,7 +16,7 @@ import {
 import { admitContext } from "./admission.js";
 import { type Callables, compile, EDGE_VARIABLES } from "./expressions.js";
 import { type Journey, revalidated } from "./journeys.js";
-import { onlyCopies, refuseRepricing, statesThatMayBePaid, withStoredDerived } from "./paid.js";
+import { convertsNothing, refuseRepricing, statesAfterEffects, withStoredDerived } from "./paid.js";
 import type { Snapshot } from "./results.js";
 import { refuseUnknownState, refuseVersion } from "./snapshots.js";
 import { refuseUnknownFields } from "./unknowns.js";
@@ -45,7 +45,7 @@ export function compileMigrations(
       mapValues(states, ({ schema, context }) => ({
         validator: validatorOf(schema),
         keepingFormulas: lazily(() => withKeptFormulas(schema, document.$defs)),
-        computes: !onlyCopies(context),
+        mayConvert: !convertsNothing(context),
         reduce: compile(context, EDGE_VARIABLES, callables),
       })),
     ]),
@@ -59,7 +59,6 @@ export function compileMigrations(
       withoutPagesOrRules(resolve(schema, document.$defs), journeys.get(state) as Journey),
     ),
   }));
-  const mayBePaid = once(() => statesThatMayBePaid(document));
   let oldestVersion = document.version;
   while (movesByVersion.has(oldestVersion - 1)) oldestVersion--;
 
@@ -72,10 +71,11 @@ export function compileMigrations(
     // Only the newest step can ask for today's prices, since the others were written before them.
     const newest = steps.at(-1) as MigrationIr;
     const isNamed = has(newest.states, stateAfterAll(steps.slice(0, -1), state));
-    const verifiesFormulas = !journey && !isCommitted && !isNamed && mayBePaid().has(destination);
+    const verifiesFormulas =
+      !journey && !isCommitted && !isNamed && statesAfterEffects(document).includes(destination);
     const keepsFormulas = isCommitted || verifiesFormulas;
 
-    // The context that the last move read, if its derived values are to be kept.
+    // The context that the last move read, which has the derived values that are to be kept.
     let beforeMove: Value;
     // Whether the next check must also find that the formulas give those values.
     let mustVerify = false;
@@ -96,8 +96,8 @@ export function compileMigrations(
         if (journey && !isAsStored) setAsideRefused(move.validator, journey, context, setAside);
         const mode = isAsStored ? STORED : MIGRATED;
         const admitted = admitMoved(move.keepingFormulas, () => move.validator, mode);
-        if (keepsFormulas) beforeMove = adopt(admitted, CONTEXT_ROOM);
-        mustVerify = move.computes;
+        beforeMove = adopt(admitted, CONTEXT_ROOM);
+        mustVerify = move.mayConvert;
         context = move.reduce([admitted]);
       } else {
         applyEdits(step, context, state);

@@ -7,7 +7,7 @@ import { branchFor, CONTEXT_ROOM, STORED, type ValidationRun, validate } from ".
 import type { Validator } from "./validators.js";
 
 /** The states that may hold what an effect, such as a payment, has settled. See docs/ir.md. */
-export function statesThatMayBePaid({ initial, edges }: Document): Set<string> {
+export function statesAfterEffects({ initial, edges }: Document): string[] {
   const plain = edges.filter((edge) => !edge.effect);
   const found = without(reachedFrom(initial.state, edges), reachedFrom(initial.state, plain));
   const forward = edges.filter((edge) => !edge.reset);
@@ -20,7 +20,7 @@ export function statesThatMayBePaid({ initial, edges }: Document): Set<string> {
     const onward = forward.filter((edge) => !before.has(edge.to));
     if (before.has(from) && !before.has(to)) found.push(...reachedFrom(to, onward));
   }
-  return new Set(found);
+  return found;
 }
 
 function reachedFrom(start: string, links: { from: string; to: string }[]): Set<string> {
@@ -36,12 +36,29 @@ function without(states: Set<string>, excluded: Set<string>): string[] {
   return [...states].filter((state) => !excluded.has(state));
 }
 
-/** Whether a move's reducer computes nothing, and so cannot have converted an amount. */
-export function onlyCopies(reducer: Expression): boolean {
+/**
+ * Whether a move's reducer cannot have converted an amount, such as from pounds to pence. It may
+ * copy values, set constants and make text. It may also build a list's items anew, if the list
+ * stays in the `field` that it was stored in.
+ */
+export function convertsNothing(reducer: Expression, field?: string): boolean {
   if (!Array.isArray(reducer)) return true;
-  const [operator, operand] = reducer as Value[];
-  if (operator === "object") return Object.values<Expression>(operand).every(onlyCopies);
-  return operator === "get" ? onlyCopies(operand) : operator === "var" || operator === "const";
+  const [operator, ...operands] = reducer as Value[];
+  const [first, list, item] = operands;
+  switch (operator) {
+    case "object":
+      return Object.keys(first).every((name) => convertsNothing(first[name], name));
+    case "map":
+      return (
+        list[0] === "get" && list[2] === field && convertsNothing(list) && convertsNothing(item)
+      );
+    case "get":
+    case "index":
+      return convertsNothing(first);
+    case "concat": // Without a string among its parts, it may be joining lists.
+      return operands.some((part) => typeof part === "string");
+  }
+  return ["var", "const", "strip", "lower", "upper", "split"].includes(operator);
 }
 
 /**
