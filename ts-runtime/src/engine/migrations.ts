@@ -2,7 +2,7 @@
 
 import { submittedSchema, withKeptFormulas } from "../ir/committed.js";
 import type { Document, MigrationIr, Position, Schema } from "../ir/document.js";
-import { fieldsOf, formulaOf, resolve } from "../ir/schemas.js";
+import { fieldsOf, formulaOf } from "../ir/schemas.js";
 import {
   adopt,
   has,
@@ -37,34 +37,28 @@ export function compileMigrations(
   callables: Callables,
   journeys: Map<string, Journey>,
 ): Migrate {
-  // Only old snapshots need most of these validators, so each is compiled when the first comes.
-  const lazily = (makeSchema: () => Schema) => once(() => validatorOf(makeSchema()));
+  // Only old snapshots need these validators, so each is compiled when the first comes.
+  const submitted = memoized((state: string) => validatorOf(submittedSchema(document, state)));
+  const keepingFormulas = memoized(({ schema }: Validator) =>
+    validatorOf(withKeptFormulas(schema, document.$defs)),
+  );
+  const givenFields = memoized((state: string) =>
+    validatorOf(withoutPagesOrRules(submitted(state).schema, journeys.get(state) as Journey)),
+  );
   const movesByVersion = new Map(
     document.migrations.map(({ from, states }) => [
       from,
       mapValues(states, ({ schema, context }) => ({
         validator: validatorOf(schema),
-        keepingFormulas: lazily(() => withKeptFormulas(schema, document.$defs)),
-        mayConvert: !convertsNothing(context),
+        context,
         reduce: compile(context, EDGE_VARIABLES, callables),
       })),
     ]),
   );
-  const finalValidators = mapValues(document.states, (schema, state) => ({
-    keepingFormulas: lazily(() =>
-      withKeptFormulas(submittedSchema(document, state), document.$defs),
-    ),
-    recomputingFormulas: lazily(() => submittedSchema(document, state)),
-    withoutPagesOrRules: lazily(() =>
-      withoutPagesOrRules(resolve(schema, document.$defs), journeys.get(state) as Journey),
-    ),
-  }));
-  let oldestVersion = document.version;
-  while (movesByVersion.has(oldestVersion - 1)) oldestVersion--;
 
   return function migrate({ version, state, context }) {
-    if (version < oldestVersion || version > document.version) refuseVersion(document, version);
     const steps = stepsFrom(document, version);
+    if (steps.length !== document.version - version) refuseVersion(document, version);
     const destination = stateAfterAll(steps, state);
     const journey = journeys.get(destination);
     const isCommitted = document.committed.includes(destination);
@@ -79,11 +73,11 @@ export function compileMigrations(
     let beforeMove: Value;
     // Whether the next check must also find that the formulas give those values.
     let mustVerify = false;
-    function admitMoved(keeping: () => Validator, strict: () => Validator, mode: Mode) {
-      if (!keepsFormulas) return admitContext(strict(), context, mode);
-      const restored = withStoredDerived(context, beforeMove, keeping());
-      const admitted = admitContext(keeping(), restored, mode);
-      if (mustVerify) refuseRepricing(strict(), admitted);
+    function admitMoved(validator: Validator, mode: Mode) {
+      if (!keepsFormulas) return admitContext(validator, context, mode);
+      const keeping = keepingFormulas(validator);
+      const admitted = admitContext(keeping, withStoredDerived(context, beforeMove, keeping), mode);
+      if (mustVerify) refuseRepricing(validator, admitted);
       return admitted;
     }
 
@@ -95,9 +89,9 @@ export function compileMigrations(
         const isAsStored = step.from === version;
         if (journey && !isAsStored) setAsideRefused(move.validator, journey, context, setAside);
         const mode = isAsStored ? STORED : MIGRATED;
-        const admitted = admitMoved(move.keepingFormulas, () => move.validator, mode);
+        const admitted = admitMoved(move.validator, mode);
         beforeMove = adopt(admitted, CONTEXT_ROOM);
-        mustVerify = move.mayConvert;
+        mustVerify = !convertsNothing(move.context);
         context = move.reduce([admitted]);
       } else {
         applyEdits(step, context, state);
@@ -106,17 +100,17 @@ export function compileMigrations(
       applyEdits(step, setAside);
     }
 
-    const validators = finalValidators.get(state) ?? refuseUnknownState(document);
+    if (!has(document.states, state)) refuseUnknownState(document);
     if (journey) {
       // A condition may read a field that is new, so the defaults come before the path.
-      context = admitContext(validators.withoutPagesOrRules(), context, MIGRATED);
+      context = admitContext(givenFields(state), context, MIGRATED);
       const pruned = journey.pruneStored(context, { revalidate: true });
       context = pruned.context;
       setAside = { ...setAside, ...pruned.setAside };
-      refuseUnknownFields(setAside, validators.recomputingFormulas());
+      refuseUnknownFields(setAside, submitted(state));
     }
     mustVerify ||= verifiesFormulas;
-    context = admitMoved(validators.keepingFormulas, validators.recomputingFormulas, MIGRATED);
+    context = admitMoved(submitted(state), MIGRATED);
     return { state, context, setAside };
   };
 }
@@ -190,10 +184,10 @@ function renameOrDrop(value: Value, path: string[], newName: string | null): voi
   }
 }
 
-function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => {
-    made ??= make();
-    return made;
+function memoized<Key>(make: (key: Key) => Validator): (key: Key) => Validator {
+  const made = new Map<Key, Validator>();
+  return (key) => {
+    if (!made.has(key)) made.set(key, make(key));
+    return made.get(key) as Validator;
   };
 }
