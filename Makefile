@@ -64,12 +64,13 @@ test-pythons: $(UV) $(RUNTIME)
 	done
 
 # Only our own requirements are held at their lowest versions. The test tools are not.
+# The oldest FastAPI's test client is built on httpx, where today's is built on httpx2.
 test-lowest: $(UV) $(RUNTIME) docs
 	$(UV) venv --quiet --clear .venv-lowest
 	$(UV) pip compile --quiet pyproject.toml --extra all --no-deps --resolution lowest-direct \
 		--output-file .venv-lowest/lowest.txt
 	$(UV) pip install --quiet --python .venv-lowest --constraint .venv-lowest/lowest.txt \
-		--editable '.[all]' --group dev --group bench --group docs
+		--editable '.[all]' --group dev --group bench --group docs httpx
 	.venv-lowest/bin/pytest -n auto --dist worksteal
 
 fuzz: $(PYTHON_READY) $(RUNTIME)

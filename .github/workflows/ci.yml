@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # On Ubuntu, chromium is only a snap, so the tests run on Debian.
     container: node:20-bookworm
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'

@@ -80,7 +80,7 @@ def test_upgrade_lists_the_rows_that_fail_with_control_characters_escaped(trax, 
 
 def test_upgrade_shows_a_progress_bar_on_a_terminal(trax, host, cart, monkeypatch):
     cart.start()
-    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")  # Rich then takes any output for a terminal.
     assert "1/1" in trax("drafts", "upgrade", SHOP_V2)
 
 
