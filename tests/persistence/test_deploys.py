@@ -202,7 +202,8 @@ def test_a_pending_draft_shows_the_total_that_is_being_charged(sync_host):
 def test_a_pending_draft_is_not_shown_if_a_migration_would_replace_its_values(sync_host, change):
     unanswered(sync_host)
     drafts = sync_host.drafts(UNSAFE[change]().build())
-    assert drafts.at("ada", "shop", "cart").load().code == "effect-in-progress"
+    loaded = drafts.at("ada", "shop", "cart").load()
+    assert (loaded.code, loaded.pending) == ("effect-in-progress", True)
     assert drafts.list("ada", "shop").unreadable["cart"].code == "effect-in-progress"
 
 

@@ -20,6 +20,7 @@ from trax_sm.persistence.results import (
     OpenedFile,
     SearchPage,
     Settlement,
+    StillPending,
     Uploaded,
 )
 
@@ -110,6 +111,7 @@ __all__ = [
     "Removed",
     "SearchPage",
     "Settlement",
+    "StillPending",
     "Storage",
     "Store",
     "StoreError",

@@ -83,6 +83,17 @@ class DraftRejected(Rejected):
 
 
 @dataclass(slots=True)
+class StillPending(DraftRejected):
+    """The refusal to show a pending draft whose claimed values this release would change.
+
+    Its code is `effect-in-progress`. Like the draft that it stands for, it has a true `pending`, so
+    a caller that waits on `load().pending` goes on waiting.
+    """
+
+    pending: ClassVar[Literal[True]] = True
+
+
+@dataclass(slots=True)
 class DraftPage:
     """One owner's drafts, in order of id, as `Drafts.list` returns them. Iterate over it.
 
@@ -245,6 +256,12 @@ def refusal_with(current: Draft | None, code: str, message: str) -> Refusal:
 
 def in_progress() -> Refusal:
     return Refusal("effect-in-progress", "This is still being processed. Try again shortly.")
+
+
+def still_pending() -> Refusal:
+    refusal = in_progress()
+    refusal.rejected = StillPending(refusal.rejected.code, refusal.rejected.message)
+    return refusal
 
 
 def refuse_effect() -> Operation[Any]:

@@ -11,7 +11,7 @@ from trax_sm.engine import Machine, Snapshot
 from trax_sm.engine.machine import program_of
 from trax_sm.engine.rehydration import restore
 from trax_sm.ir.values import Json, Path
-from trax_sm.persistence.results import in_progress
+from trax_sm.persistence.results import still_pending
 
 
 def as_claimed(machine: Machine, stored: Snapshot) -> Snapshot:
@@ -31,7 +31,7 @@ def as_claimed(machine: Machine, stored: Snapshot) -> Snapshot:
     is_replaced = any(shown.get(path, value) != value for path, value in claimed.items())
     is_dropped = Counter(claimed.values()) - Counter([*shown.values(), *set_aside.values()])
     if is_replaced or is_dropped:
-        raise in_progress()
+        raise still_pending()
     return migrated.snapshot
 
 
