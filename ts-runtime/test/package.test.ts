@@ -67,13 +67,13 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       page: "checkout with the hook",
       exports: [generated("checkout"), HOOK],
       parts: ["hook"],
-      bytes: 24_000,
+      bytes: 24_100,
     },
     {
       page: "order with the hook",
       exports: [generated("order"), HOOK],
       parts: ["hook", "migrations", "wording"],
-      bytes: 29_200,
+      bytes: 29_300,
     },
     { page: "permit", exports: [generated("permit")], parts: PERMIT, bytes: 14_600 },
     {
@@ -82,7 +82,7 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       parts: ["hook", ...PERMIT, "parsing"],
       bytes: 34_100,
     },
-    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 40_100 },
+    { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 40_200 },
   ])("$page", async ({ exports, parts, bytes }) => {
     const code = await bundle(...exports);
     const found = Object.entries(MARKS).filter(([, mark]) => code.includes(mark));

@@ -38,6 +38,10 @@ const RARE = [
    type 0 47`,
   // A waiting step is erased at sign-out while a button is held down.
   "script 1 44, hold 1 2, loseRequest 0 0, signIn 0 30, click 1 38",
+  // A waiting handler's payment is refused while a button is held down, which then commits.
+  `click 0 59, script 2 47, script 1 4, script 1 3, reload 0 47, deliver 0 46, deliver 0 34,
+   payAfterWaiting 2 59, loseReply 0 6, duplicate 0 0, hold 2 14, deliver 0 21, resumeHandler 2 0,
+   click 2 17`,
 ];
 
 export const rareSchedules = RARE.map((schedule) =>

@@ -202,6 +202,11 @@ export function noteHandled(turn: Turn): void {
 export function noteChangeReported(turn: Turn): void {
   const { press, replacements, shown } = turn;
   if (!press) return;
+  if (isFingerDown(turn) && press.series.hasMissedChange) {
+    // The warning was for another call. This press began before it, and must get its own.
+    noteMissedChange(turn);
+    return;
+  }
   const nothing = { from: shown.snapshot.state, triggers: [], wasInHandler: true };
   turn.missedChange = { phase: "reported", control: press.control };
   turn.press = { ...press, replacements };
