@@ -80,7 +80,7 @@ describe("a page carries only what it uses, and is small when minified and gzipp
       page: "permit with the hook and form parsing",
       exports: [generated("permit"), HOOK, FORM_VALIDATOR],
       parts: ["hook", ...PERMIT, "parsing"],
-      bytes: 34_100,
+      bytes: 34_200,
     },
     { page: "everything", exports: EVERYTHING, parts: Object.keys(MARKS), bytes: 40_200 },
   ])("$page", async ({ exports, parts, bytes }) => {

@@ -42,6 +42,13 @@ const RARE = [
   `click 0 59, script 2 47, script 1 4, script 1 3, reload 0 47, deliver 0 46, deliver 0 34,
    payAfterWaiting 2 59, loseReply 0 6, duplicate 0 0, hold 2 14, deliver 0 21, resumeHandler 2 0,
    click 2 17`,
+  // After a reload, a correction waits behind an answer to the same page that has already landed.
+  "script 2 41, script 2 9, click 2 32, serveOnly 0 0, reload 2 2, deliver 0 37, script 2 38",
+  // An answer that was meant for a discarded draft is corrected on the new one.
+  "click 0 49, discard 0 0, hold 0 14, deliverAllOfTab 0 47, click 0 45, click 0 13",
+  // A press that began before a commit finds a reset under it, and is repeated.
+  `script 2 13, type 2 40, click 0 3, deliver 0 51, deliver 0 0, script 0 23, loseRequest 0 42,
+   hold 2 32, deliver 0 57, deliver 0 0, doubleClick 2 22`,
 ];
 
 export const rareSchedules = RARE.map((schedule) =>

@@ -18,6 +18,7 @@ import {
   noteChangeReported,
   noteHandled,
   noteStep,
+  wasReplacedMidPress,
 } from "./presses.js";
 import { report, retireProblem } from "./problems.js";
 import {
@@ -65,7 +66,9 @@ export function send(turn: Turn, call: SendCall): void {
     carryMissedChange(turn, call); // The change may have taken this very step.
     return;
   }
-  if (!prediction.edge.page && isFromPress(turn, call) && haveStepsChangedMidPress(turn)) {
+  // The server would refuse an outdated reset too, but until then every form would be hidden.
+  const isOutdated = prediction.edge.reset ? wasReplacedMidPress : haveStepsChangedMidPress;
+  if (!prediction.edge.page && isFromPress(turn, call) && isOutdated(turn)) {
     warn(turn, id, trigger, CHANGED);
     return;
   }

@@ -74,6 +74,9 @@ export function isShown({ draft, steps }: State, step: Step): boolean {
     .filter(({ chain }) => chain === step.chain);
   if (chainSoFar.some(({ kind, token }) => kind !== "page" && token !== draft?.token)) return false;
   if (step.token === draft?.token) return true;
+  // A correction still applies if the draft's last step is the answer that it corrects.
+  const landed = chainSoFar.find(({ id }) => id === draft?.lastStep?.requestId);
+  if (landed !== step && landed?.trigger === step.trigger) return true;
   // A page's answer still applies to a newer draft, unless someone has answered that page since.
   return draft !== undefined && (own(draft.formsCleared, step.trigger) ?? 0) <= step.revision;
 }

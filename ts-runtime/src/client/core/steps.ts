@@ -39,10 +39,13 @@ export function takeStep(turn: Turn, call: SendCall, prediction: Prediction): vo
     settle(turn, [id], { ok: true, snapshot, setAside });
     return;
   }
-  const seen = draftInView(turn);
+  const stepsShown = turn.steps.filter((step) => isShown(turn, step));
+  // A waiting answer hides whatever has happened to its page since, so a correction has seen no more.
+  const corrected = stepsShown.find((step) => kind === "page" && step.trigger === trigger);
+  const seen = corrected ?? draftInView(turn);
   const isSaved =
     call.autosave && kind === "plain" && isSavable(document, turn.shown.snapshot, snapshot);
-  const chainsShown = turn.steps.filter((step) => isShown(turn, step)).map(({ chain }) => chain);
+  const chainsShown = stepsShown.map(({ chain }) => chain);
   const lastChain = chainsShown.at(-1);
   const step: Step = {
     id,
