@@ -19,6 +19,7 @@ from tests.chaos.provider import Amount, Charge, Provider
 from tests.chaos.roles import go_shopping, run_the_back_office, work_the_queue
 from tests.chaos.shop import LAST_VERSION, SALES_TABLE, Shop, machine_of
 from tests.support.postgres import ThrowawayPostgres
+from trax_sm import Snapshot
 from trax_sm.persistence import draft_history, migrate_database
 
 SHARDS = 3
@@ -141,7 +142,7 @@ def _gather(ids, shop, server):
     sales = _execute(server, "select order_id, key, mills, currency, fee from sale")
     return Evidence(
         order_ids=ids,
-        snapshots={draft.id: draft.snapshot for draft in shop.drafts.list("shopper", "shop")},
+        snapshots=_snapshots(shop, server),
         histories={id: draft_history(shop.store, "shopper", "shop", id) for id in ids},
         sales=[Charge(order_id, key, Amount(*amount)) for order_id, key, *amount in sales],
         jobs_left=jobs_left,
@@ -151,6 +152,15 @@ def _gather(ids, shop, server):
         told_lines=shop.journal.entries("line"),
         told_receipts=shop.journal.entries("paid"),
     )
+
+
+def _snapshots(shop, server):
+    """An order that is stuck in a payment may be refused by a load, so its row is read instead."""
+    page = shop.drafts.list("shopper", "shop")
+    stuck = "select id, machine, version, state, context from snapshot_draft where pending notnull"
+    return {draft.id: draft.snapshot for draft in page} | {
+        id: Snapshot(*row) for id, *row in _execute(server, stuck) if id in page.unreadable
+    }
 
 
 def _reached(shop, evidence):
