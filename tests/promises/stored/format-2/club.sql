@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict 2XCI2TEO5spPywIIhWF6qBpBwhTVfjX0At828Ki6nG7EZON0DjSQY32FNLWdZQE
+\restrict k1cBz6Lv94YR7WsTtrVbFaKaiThfTl6VqLuRxfiL1o5QfB4aNvjOjqklj6eLGj2
 
 -- Dumped from database version 15.18 (Debian 15.18-0+deb12u1)
 -- Dumped by pg_dump version 15.18 (Debian 15.18-0+deb12u1)
@@ -434,64 +434,64 @@ CREATE TABLE public.trax_system (
 -- Data for Name: club_member; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.club_member OVERRIDING SYSTEM VALUE VALUES ('e6e8f4114d7a4fe1bed110f5087897b5', 1, 'é 🎉', 'gold', '2026-03-02', '2026-03-01 12:00:00+00', NULL, true, '["a"]');
+INSERT INTO public.club_member OVERRIDING SYSTEM VALUE VALUES ('6e5b6c3b3530482891685f35da7f1cc6', 1, 'é 🎉', 'gold', '2026-03-02', '2026-03-01 12:00:00+00', NULL, true, '["a"]');
 
 
 --
 -- Data for Name: club_payment; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.club_payment OVERRIDING SYSTEM VALUE VALUES ('9aad2d0dfb4e4a79a6e1d59d68024a68', 1, 'e6e8f4114d7a4fe1bed110f5087897b5', 9007199254740991);
+INSERT INTO public.club_payment OVERRIDING SYSTEM VALUE VALUES ('d85fb027015c4c7b8ec5c7a0df23edca', 1, '6e5b6c3b3530482891685f35da7f1cc6', 9007199254740991);
 
 
 --
 -- Data for Name: club_receipt; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.club_receipt OVERRIDING SYSTEM VALUE VALUES ('9ca55d19866548f3b046055bea93cfb1', 1, '9aad2d0dfb4e4a79a6e1d59d68024a68');
+INSERT INTO public.club_receipt OVERRIDING SYSTEM VALUE VALUES ('497411226a8544788d46caa529228368', 1, 'd85fb027015c4c7b8ec5c7a0df23edca');
 
 
 --
 -- Data for Name: effect_claim; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.effect_claim VALUES ('29596a90-f4c3-4256-ad8e-29a16a1a350d', 'done', 1, NULL, NULL, 'user-1', 'joining', 'paid', 2, 'charge', NULL, NULL, '2026-12-31 04:51:45.421642+00', '2026-12-31 04:51:45.424417+00', 'a363493535a7a5da681fd18ea36d74753dd494539c2ca486074175331fe19ed5', NULL);
-INSERT INTO public.effect_claim VALUES ('c12f06d4-0dab-48b9-b257-8d10528b001e', 'declined', 1, NULL, NULL, 'user-1', 'joining', 'declined', 2, 'charge', NULL, '"No funds."', '2026-12-31 04:51:45.428061+00', '2026-12-31 04:51:45.429601+00', 'a363493535a7a5da681fd18ea36d74753dd494539c2ca486074175331fe19ed5', NULL);
-INSERT INTO public.effect_claim VALUES ('d2d18eb5-f030-4b52-832a-19dc3eabad39', 'open', 1, NULL, NULL, 'user-1', 'joining', 'pending', 2, 'charge', '{"snapshot":{"machine":"joining","version":2,"state":"Choosing","context":{"notes":["é 🎉"],"months":3,"weight":1e+21,"fee_cents":2100}},"edge":1,"request":{"token":"card-1"},"now":"2026-03-01T12:00:00+00:00","hooks":[]}', '{"reason": "The handler raised TimeoutError."}', '2026-12-31 04:51:45.433387+00', NULL, 'a363493535a7a5da681fd18ea36d74753dd494539c2ca486074175331fe19ed5', 'user-1');
-INSERT INTO public.effect_claim VALUES ('once:welcome', 'done', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"sent": 0}', '2026-12-31 04:51:45.436339+00', '2026-12-31 04:51:45.43675+00', NULL, NULL);
-INSERT INTO public.effect_claim VALUES ('once:fb8fdbe7-1373-438a-903e-fac9d1692a20', 'open', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"reason": "The handler raised TimeoutError."}', '2026-12-31 04:51:45.478899+00', NULL, NULL, NULL);
-INSERT INTO public.effect_claim VALUES ('78192f88-a9aa-40df-afe8-e978c95d7b96', 'awaiting', 1, NULL, NULL, 'user-2', 'pitch', 'awaiting', 1, 'charge', '{"snapshot":{"machine":"pitch","version":1,"state":"Held","context":{"pence":4000}},"edge":2,"request":{},"now":"2026-03-01T12:00:00+00:00","hooks":["after_enter"]}', NULL, '2026-12-31 04:51:45.519334+00', NULL, 'cba3913365b24ba0c5af22e05611930e8bf1801f0d6f683dba8691869c116532', 'colleague');
-INSERT INTO public.effect_claim VALUES ('ab5fc369-4531-4aec-89da-af92b6506e92', 'done', 1, NULL, NULL, 'user-2', 'pitch', 'paid', 1, 'charge', NULL, NULL, '2026-12-31 04:51:45.524449+00', '2026-12-31 04:51:45.526003+00', 'cba3913365b24ba0c5af22e05611930e8bf1801f0d6f683dba8691869c116532', NULL);
-INSERT INTO public.effect_claim VALUES ('once:4af2849f-9d94-43e6-a30b-52450c072a41', 'open', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"reason": "The handler raised TimeoutError."}', '2026-12-31 04:51:45.541597+00', NULL, NULL, NULL);
+INSERT INTO public.effect_claim VALUES ('d3fbea1a-7e26-43a0-81d6-4d0072c26119', 'done', 1, NULL, NULL, 'user-1', 'joining', 'paid', 2, 'charge', NULL, NULL, '2026-12-31 07:20:17.476005+00', '2026-12-31 07:20:17.478225+00', 'a363493535a7a5da681fd18ea36d74753dd494539c2ca486074175331fe19ed5', NULL);
+INSERT INTO public.effect_claim VALUES ('b3d7c828-02a3-4683-a4ec-75fb966b27d7', 'declined', 1, NULL, NULL, 'user-1', 'joining', 'declined', 2, 'charge', NULL, '"No funds."', '2026-12-31 07:20:17.481936+00', '2026-12-31 07:20:17.487287+00', 'a363493535a7a5da681fd18ea36d74753dd494539c2ca486074175331fe19ed5', NULL);
+INSERT INTO public.effect_claim VALUES ('2c58beaa-6713-44ba-864f-d3fd109d95bb', 'open', 1, NULL, NULL, 'user-1', 'joining', 'pending', 2, 'charge', '{"snapshot":{"machine":"joining","version":2,"state":"Choosing","context":{"notes":["é 🎉"],"months":3,"weight":1e+21,"fee_cents":2100}},"edge":1,"request":{"token":"card-1"},"now":"2026-03-01T12:00:00+00:00","hooks":[]}', '{"reason": "The handler raised TimeoutError."}', '2026-12-31 07:20:17.492169+00', NULL, 'a363493535a7a5da681fd18ea36d74753dd494539c2ca486074175331fe19ed5', 'user-1');
+INSERT INTO public.effect_claim VALUES ('once:welcome', 'done', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"sent": 0}', '2026-12-31 07:20:17.496605+00', '2026-12-31 07:20:17.498028+00', NULL, NULL);
+INSERT INTO public.effect_claim VALUES ('once:f53e3866-1e66-49f3-9a8e-a294646bb5dd', 'open', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"reason": "The handler raised TimeoutError."}', '2026-12-31 07:20:17.680078+00', NULL, NULL, NULL);
+INSERT INTO public.effect_claim VALUES ('cc540d2d-5e7f-44ed-9eff-850f2bfe95c1', 'awaiting', 1, NULL, NULL, 'user-2', 'pitch', 'awaiting', 1, 'charge', '{"snapshot":{"machine":"pitch","version":1,"state":"Held","context":{"pence":4000}},"edge":2,"request":{},"now":"2026-03-01T12:00:00+00:00","hooks":["after_enter"]}', NULL, '2026-12-31 07:20:17.775889+00', NULL, 'cba3913365b24ba0c5af22e05611930e8bf1801f0d6f683dba8691869c116532', 'colleague');
+INSERT INTO public.effect_claim VALUES ('3d5b10ab-189c-4dbf-9757-f9db22282cba', 'done', 1, NULL, NULL, 'user-2', 'pitch', 'paid', 1, 'charge', NULL, NULL, '2026-12-31 07:20:17.79218+00', '2026-12-31 07:20:17.796645+00', 'cba3913365b24ba0c5af22e05611930e8bf1801f0d6f683dba8691869c116532', NULL);
+INSERT INTO public.effect_claim VALUES ('once:093ccb07-cfd3-4f49-aa1e-e53aa1bb589b', 'open', 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '{"reason": "The handler raised TimeoutError."}', '2026-12-31 07:20:17.85093+00', NULL, NULL, NULL);
 
 
 --
 -- Data for Name: fair_badge; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.fair_badge OVERRIDING SYSTEM VALUE VALUES ('32af95d0948f4f4fa9bc7dab3b0b6f2b', 1, '4dced35c82604cf7ac81043b26ee546a');
+INSERT INTO public.fair_badge OVERRIDING SYSTEM VALUE VALUES ('b69a0fbd1525400687cc37525f6711f3', 1, '0e0ed08f08784004afa34a25c9917ee9');
 
 
 --
 -- Data for Name: fair_trader; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.fair_trader OVERRIDING SYSTEM VALUE VALUES ('4dced35c82604cf7ac81043b26ee546a', 1, 'Tarts', '2026-03-02', false);
+INSERT INTO public.fair_trader OVERRIDING SYSTEM VALUE VALUES ('0e0ed08f08784004afa34a25c9917ee9', 1, 'Tarts', '2026-03-02', false);
 
 
 --
 -- Data for Name: snapshot_draft; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'old', 1, 'Choosing', '{"years": 2}', 'b17de0c99a53816ce5fb6a18-2-0261fee783e9a71824b33637', NULL, '{}', '{}', '2026-12-31 04:51:45.410211+00', 2, '{}', '{}', '{}', '["Choose","b17de0c99a53816ce5fb6a18",null]', NULL, NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'open', 1, 'Applying', '{"stall": {"cooks": false, "sells": "Cold pies"}, "layout": {"plan": {"id": "trax-file-1a473e53d1f4d804d9e428c2f7b79d4c", "name": "Plan.pdf", "size": 28, "type": "application/pdf", "sha256": "bcad728f2c133354ba6e27305efb7f8ecb4204139ee2e346f23b9ee9a1c73650"}}, "kitchen": null}', '7b309a615f5a7b800b99eb98-5-fa0643b530a45507468acc10', NULL, '{}', '{"stall": "{\"sells\":\"Cold pies and\"}"}', '2026-12-31 04:51:45.509407+00', 6, '{"kitchen":{"fuel":"gas"}}', '{"stall":[2,4],"kitchen":[3,4],"layout":[5,5]}', '{"stall":[6,4],"kitchen":[3,3],"layout":[5,5]}', '["layout","7b309a615f5a7b800b99eb98-4-966c1c882c7fbb31e91343e0",null]', NULL, NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'open', 2, 'Choosing', '{"notes": ["é 🎉"], "months": 3, "weight": 1000000000000000000000, "fee_cents": 2100}', '89b09d384cab33a81d239432-2-9542f28725f45890a4cf8e30', NULL, '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{"Choose": "{\"months\":\"1\"}"}', '2026-12-31 04:51:45.414587+00', 3, '{}', '{}', '{"Choose":[3,0]}', '["Choose","89b09d384cab33a81d239432","r1"]', NULL, NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'paid', 2, 'Joined', '{"receipt": "r-1", "fee_cents": 2100}', '8d1796bcae51ea07b62c501c-4-c9c03504218d3dd97bb5b0b4', NULL, '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{}', '2026-12-31 04:51:45.424417+00', 4, '{}', '{}', '{"Choose":[4,4],"Pay":[4,4]}', '["Pay","8d1796bcae51ea07b62c501c-2-714e2719c6e62abf708c5820",null]', NULL, NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'held', 1, 'Held', '{"pence": 4000}', '00d02ba71edfe0db1b4e7f1a-4-95ebbdbe6c0a22496230a513', NULL, '{}', '{}', '2026-12-31 04:51:45.512789+00', 4, '{"stall":{"cooks":true,"sells":"Pies"},"kitchen":{"fuel":"gas"}}', '{"stall":[2,4],"kitchen":[3,4]}', '{"stall":[2,2],"kitchen":[3,3]}', '["Hold","00d02ba71edfe0db1b4e7f1a-3-ff8ed2b9b976b7f11f04c500",null]', '[{"Lapse":[1772366400.0,{}]},1772366400.0,1772452800.0]', NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'declined', 2, 'Choosing', '{"notes": ["é 🎉"], "months": 3, "weight": 1000000000000000000000, "fee_cents": 2100}', '6e2dd883ca6d577c68f6e662-4-86ce92de52722d2cf08861da', NULL, '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{}', '2026-12-31 04:51:45.429601+00', 4, '{}', '{}', '{}', '["Choose","6e2dd883ca6d577c68f6e662","r1"]', NULL, NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'pending', 2, 'Choosing', '{"notes": ["é 🎉"], "months": 3, "weight": 1000000000000000000000, "fee_cents": 2100}', '30c3b1a9d6056281244f6626-2-af1e97d6e26ae75c357f5366', 'd2d18eb5-f030-4b52-832a-19dc3eabad39', '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{}', '2026-12-31 04:51:45.433387+00', 3, '{}', '{}', '{}', '["Choose","30c3b1a9d6056281244f6626","r1"]', NULL, NULL);
-INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'awaiting', 1, 'Held', '{"pence": 4000}', '41c2eec6b46e656915c45df1-4-ca99f3686f79a5d4610dc327', '78192f88-a9aa-40df-afe8-e978c95d7b96', '{}', '{}', '2026-12-31 04:51:45.520651+00', 6, '{"stall":{"cooks":true,"sells":"Pies"},"kitchen":{"fuel":"gas"}}', '{"stall":[2,4],"kitchen":[3,4]}', '{"stall":[2,2],"kitchen":[3,3]}', '["Hold","41c2eec6b46e656915c45df1-3-59c236fd773bb9abba70a116",null]', '[{"Lapse":[1772366400.0,{}]},1772366400.0,1772452800.0]', '{"url":"https://bank.example/challenge"}');
-INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'paid', 1, 'Booked', '{"pence": 4000, "receipt": "r-1"}', '8a08ba1fff93d8e8394a721f-6-b62e51a0694f6e6840523e6d', NULL, '{}', '{}', '2026-12-31 04:51:45.526003+00', 6, '{}', '{"stall":[2,4],"kitchen":[3,4]}', '{"stall":[6,6],"kitchen":[6,6],"layout":[6,6],"Hold":[6,6],"Lapse":[6,6],"Pay":[6,6]}', '["Pay","8a08ba1fff93d8e8394a721f-4-d2acc906ccca27a0daeceace",null]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'old', 1, 'Choosing', '{"years": 2}', '1fa35b8344e320bcd9db4887-2-35035cafd83a38ab164c3a29', NULL, '{}', '{}', '2026-12-31 07:20:17.455863+00', 2, '{}', '{}', '{}', '["Choose","1fa35b8344e320bcd9db4887",null]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'open', 1, 'Applying', '{"stall": {"cooks": false, "sells": "Cold pies"}, "layout": {"plan": {"id": "trax-file-25bf88b0380492a72ddede6e28b55c10", "name": "Plan.pdf", "size": 28, "type": "application/pdf", "sha256": "bcad728f2c133354ba6e27305efb7f8ecb4204139ee2e346f23b9ee9a1c73650"}}, "kitchen": null}', '7702419809175043be2e9739-5-f9cc13c629fa2cde1d4d7a0c', NULL, '{}', '{"stall": "{\"sells\":\"Cold pies and\"}"}', '2026-12-31 07:20:17.751284+00', 6, '{"kitchen":{"fuel":"gas"}}', '{"stall":[2,4],"kitchen":[3,4],"layout":[5,5]}', '{"stall":[6,4],"kitchen":[3,3],"layout":[5,5]}', '["layout","7702419809175043be2e9739-4-7e4fab05d52ad6634db1051d",null]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'open', 2, 'Choosing', '{"notes": ["é 🎉"], "months": 3, "weight": 1000000000000000000000, "fee_cents": 2100}', '441641ec6e38babd96c98edf-2-4498724a79fff389ac589202', NULL, '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{"Choose": "{\"months\":\"1\"}"}', '2026-12-31 07:20:17.464299+00', 3, '{}', '{}', '{"Choose":[3,0]}', '["Choose","441641ec6e38babd96c98edf","r1"]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'paid', 2, 'Joined', '{"receipt": "r-1", "fee_cents": 2100}', 'c0974fefad7d717542c0312f-4-028b93923d733d3f7a5aeaf8', NULL, '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{}', '2026-12-31 07:20:17.478225+00', 4, '{}', '{}', '{"Choose":[4,4],"Pay":[4,4]}', '["Pay","c0974fefad7d717542c0312f-2-dd61b168853a7d6b54992728",null]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'held', 1, 'Held', '{"pence": 4000}', '40259e1d15365e7a922f4f03-4-48c55fb639628d471fe80250', NULL, '{}', '{}', '2026-12-31 07:20:17.759092+00', 4, '{"stall":{"cooks":true,"sells":"Pies"},"kitchen":{"fuel":"gas"}}', '{"stall":[2,4],"kitchen":[3,4]}', '{"stall":[2,2],"kitchen":[3,3]}', '["Hold","40259e1d15365e7a922f4f03-3-05fac467f6e95119d78e2055",null]', '[{"Lapse":[1772366400.0,{}]},1772366400.0,1772452800.0]', NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'declined', 2, 'Choosing', '{"notes": ["é 🎉"], "months": 3, "weight": 1000000000000000000000, "fee_cents": 2100}', 'ba8d3a77f6f4ac0a46188857-4-7f1d206d8adb9b52e80137eb', NULL, '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{}', '2026-12-31 07:20:17.487287+00', 4, '{}', '{}', '{}', '["Choose","ba8d3a77f6f4ac0a46188857","r1"]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-1', 'joining', 'pending', 2, 'Choosing', '{"notes": ["é 🎉"], "months": 3, "weight": 1000000000000000000000, "fee_cents": 2100}', '9ff16a6266d92d45162fff64-2-aca184384889bfaf22a0aa45', '2c58beaa-6713-44ba-864f-d3fd109d95bb', '{"r1":"96ea3d9ae316d12baaa81975fa34ab54"}', '{}', '2026-12-31 07:20:17.492169+00', 3, '{}', '{}', '{}', '["Choose","9ff16a6266d92d45162fff64","r1"]', NULL, NULL);
+INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'awaiting', 1, 'Held', '{"pence": 4000}', '1922d8d1b037aa71372485af-4-90853426971e4772bb750154', 'cc540d2d-5e7f-44ed-9eff-850f2bfe95c1', '{}', '{}', '2026-12-31 07:20:17.781991+00', 6, '{"stall":{"cooks":true,"sells":"Pies"},"kitchen":{"fuel":"gas"}}', '{"stall":[2,4],"kitchen":[3,4]}', '{"stall":[2,2],"kitchen":[3,3]}', '["Hold","1922d8d1b037aa71372485af-3-578a2e1219ee516436e963c1",null]', '[{"Lapse":[1772366400.0,{}]},1772366400.0,1772452800.0]', '{"url":"https://bank.example/challenge"}');
+INSERT INTO public.snapshot_draft VALUES ('user-2', 'pitch', 'paid', 1, 'Booked', '{"pence": 4000, "receipt": "r-1"}', '7be49252ee1e8827f7b501b4-6-e2d4574b41b4dc650aa66e00', NULL, '{}', '{}', '2026-12-31 07:20:17.796645+00', 6, '{}', '{"stall":[2,4],"kitchen":[3,4]}', '{"stall":[6,6],"kitchen":[6,6],"layout":[6,6],"Hold":[6,6],"Lapse":[6,6],"Pay":[6,6]}', '["Pay","7be49252ee1e8827f7b501b4-4-849526a91a24523759e7b341",null]', NULL, NULL);
 
 
 --
@@ -506,14 +506,14 @@ INSERT INTO public.trax_effect VALUES ('fair', 'Badge', NULL);
 -- Data for Name: trax_file; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.trax_file VALUES ('trax-file-1a473e53d1f4d804d9e428c2f7b79d4c', 'user-2', 'pitch', 'open', '7b309a615f5a7b800b99eb98', 'Plan.pdf', 28, 'application/pdf', 'bcad728f2c133354ba6e27305efb7f8ecb4204139ee2e346f23b9ee9a1c73650', 1772366400, false);
+INSERT INTO public.trax_file VALUES ('trax-file-25bf88b0380492a72ddede6e28b55c10', 'user-2', 'pitch', 'open', '7702419809175043be2e9739', 'Plan.pdf', 28, 'application/pdf', 'bcad728f2c133354ba6e27305efb7f8ecb4204139ee2e346f23b9ee9a1c73650', 1772366400, false);
 
 
 --
 -- Data for Name: trax_history; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.trax_history VALUES ('user-1', 'joining', 'old', 2, 1798692705.409188, 'user-1', 'Choose', '{"months":1,"notes":[],"weight":0.5}', 'Choosing', 'Choosing', 1, NULL);
+INSERT INTO public.trax_history VALUES ('user-1', 'joining', 'old', 2, 1798701617.455111, 'user-1', 'Choose', '{"months":1,"notes":[],"weight":0.5}', 'Choosing', 'Choosing', 1, NULL);
 INSERT INTO public.trax_history VALUES ('user-1', 'joining', 'open', 2, 1772366400, 'user-1', 'Choose', '{"months":3,"notes":["é 🎉"],"weight":1e+21}', 'Choosing', 'Choosing', 2, NULL);
 INSERT INTO public.trax_history VALUES ('user-1', 'joining', 'paid', 2, 1772366400, 'user-1', 'Choose', '{"months":3,"notes":["é 🎉"],"weight":1e+21}', 'Choosing', 'Choosing', 2, NULL);
 INSERT INTO public.trax_history VALUES ('user-1', 'joining', 'paid', 4, 1772366400, 'user-1', 'Pay', '{"receipt":"r-1"}', 'Choosing', 'Joined', 2, NULL);
@@ -522,7 +522,7 @@ INSERT INTO public.trax_history VALUES ('user-1', 'joining', 'pending', 2, 17723
 INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'open', 2, 1772366400, 'colleague', 'stall', '{"sells":"Pies","cooks":true}', 'Applying', 'Applying', 1, 2);
 INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'open', 3, 1772366400, 'colleague', 'kitchen', '{"fuel":"gas"}', 'Applying', 'Applying', 1, 3);
 INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'open', 4, 1772366400, 'colleague', 'stall', '{"sells":"Cold pies","cooks":false}', 'Applying', 'Applying', 1, 2);
-INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'open', 5, 1772366400, 'colleague', 'layout', '{"plan":{"id":"trax-file-1a473e53d1f4d804d9e428c2f7b79d4c","name":"Plan.pdf","size":28,"type":"application/pdf","sha256":"bcad728f2c133354ba6e27305efb7f8ecb4204139ee2e346f23b9ee9a1c73650"}}', 'Applying', 'Applying', 1, 5);
+INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'open', 5, 1772366400, 'colleague', 'layout', '{"plan":{"id":"trax-file-25bf88b0380492a72ddede6e28b55c10","name":"Plan.pdf","size":28,"type":"application/pdf","sha256":"bcad728f2c133354ba6e27305efb7f8ecb4204139ee2e346f23b9ee9a1c73650"}}', 'Applying', 'Applying', 1, 5);
 INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'held', 2, 1772366400, 'colleague', 'stall', '{"sells":"Pies","cooks":true}', 'Applying', 'Applying', 1, 2);
 INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'held', 3, 1772366400, 'colleague', 'kitchen', '{"fuel":"gas"}', 'Applying', 'Applying', 1, 3);
 INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'held', 4, 1772366400, 'colleague', 'Hold', '{}', 'Applying', 'Held', 1, NULL);
@@ -539,25 +539,25 @@ INSERT INTO public.trax_history VALUES ('user-2', 'pitch', 'paid', 3, 1772366400
 -- Data for Name: trax_job; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (3, 'd2d18eb5-f030-4b52-832a-19dc3eabad39', 'drafts:joining', 'effect', 'charge', 'pending', NULL, 'user-1', NULL, 1772366400, 1, NULL, NULL, NULL);
-INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (4, 'fb8fdbe7-1373-438a-903e-fac9d1692a20', 'commits:club', 'effect', 'Receipt', '9ca55d19866548f3b046055bea93cfb1', '{"id": "9ca55d19866548f3b046055bea93cfb1", "payment": "9aad2d0dfb4e4a79a6e1d59d68024a68"}', NULL, NULL, 1772366401, 1, NULL, 'delivery-failed', 'The handler raised TimeoutError.');
+INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (3, '2c58beaa-6713-44ba-864f-d3fd109d95bb', 'drafts:joining', 'effect', 'charge', 'pending', NULL, 'user-1', NULL, 1772366400, 1, NULL, NULL, NULL);
+INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (4, 'f53e3866-1e66-49f3-9a8e-a294646bb5dd', 'commits:club', 'effect', 'Receipt', '497411226a8544788d46caa529228368', '{"id": "497411226a8544788d46caa529228368", "payment": "d85fb027015c4c7b8ec5c7a0df23edca"}', NULL, NULL, 1772366401, 1, NULL, 'delivery-failed', 'The handler raised TimeoutError.');
 INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (5, 'd34d3883-48e9-4fb5-a38c-9b63ade4e84e', 'drafts:pitch', 'files', 'tidy', 'open', NULL, 'user-2', NULL, 1772452800, 0, NULL, NULL, NULL);
 INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (6, '792ac01c-fed2-4b97-bce3-b80135e8907d', 'drafts:pitch', 'timer', 'Held', 'held', NULL, 'user-2', NULL, 1772452800, 0, NULL, NULL, NULL);
-INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (8, '78192f88-a9aa-40df-afe8-e978c95d7b96', 'drafts:pitch', 'effect', 'charge', 'awaiting', NULL, 'user-2', NULL, NULL, 1, NULL, NULL, NULL);
-INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (12, 'b7f18a6c-4f60-420c-a9b7-d5f95bef4103', 'drafts:pitch', 'after_enter', 'Booked', 'paid', '{"snapshot":{"machine":"pitch","version":1,"state":"Booked","context":{"pence":4000,"receipt":"r-1"}},"required":true}', 'user-2', 'colleague', 0, 0, NULL, NULL, NULL);
-INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (13, 'commits:fair:tick:nightly', 'commits:fair', 'tick', 'nightly', '', '{"time": 1772418600.0, "done": [], "rule": null, "place": [null, null], "after_job": null}', NULL, NULL, 1772418600, 0, NULL, NULL, NULL);
-INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (14, '4af2849f-9d94-43e6-a30b-52450c072a41', 'commits:fair', 'effect', 'Badge', '32af95d0948f4f4fa9bc7dab3b0b6f2b', '{"id": "32af95d0948f4f4fa9bc7dab3b0b6f2b", "trader": "4dced35c82604cf7ac81043b26ee546a"}', NULL, NULL, 1772366401, 1, NULL, 'delivery-failed', 'The handler raised TimeoutError.');
+INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (8, 'cc540d2d-5e7f-44ed-9eff-850f2bfe95c1', 'drafts:pitch', 'effect', 'charge', 'awaiting', NULL, 'user-2', NULL, NULL, 1, NULL, NULL, NULL);
+INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (12, 'c5bf3010-f923-4f58-848d-1f44cfb2eab5', 'drafts:pitch', 'after_enter', 'Booked', 'paid', '{"snapshot":{"machine":"pitch","version":1,"state":"Booked","context":{"pence":4000,"receipt":"r-1"}},"required":true}', 'user-2', 'colleague', 0, 0, NULL, NULL, NULL);
+INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (13, 'commits:fair:tick:nightly', 'commits:fair', 'tick', 'nightly', '', '{"time": 1772418600.0, "done": [], "rule": null, "place": [null, null], "after_job": null, "counted_from": 1772366400.0}', NULL, NULL, 1772418600, 0, NULL, NULL, NULL);
+INSERT INTO public.trax_job OVERRIDING SYSTEM VALUE VALUES (14, '093ccb07-cfd3-4f49-aa1e-e53aa1bb589b', 'commits:fair', 'effect', 'Badge', 'b69a0fbd1525400687cc37525f6711f3', '{"id": "b69a0fbd1525400687cc37525f6711f3", "trader": "0e0ed08f08784004afa34a25c9917ee9"}', NULL, NULL, 1772366401, 1, NULL, 'delivery-failed', 'The handler raised TimeoutError.');
 
 
 --
 -- Data for Name: trax_job_record; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.trax_job_record VALUES ('fb8fdbe7-1373-438a-903e-fac9d1692a20', '9aad2d0dfb4e4a79a6e1d59d68024a68', false);
-INSERT INTO public.trax_job_record VALUES ('fb8fdbe7-1373-438a-903e-fac9d1692a20', '9ca55d19866548f3b046055bea93cfb1', false);
-INSERT INTO public.trax_job_record VALUES ('fb8fdbe7-1373-438a-903e-fac9d1692a20', 'e6e8f4114d7a4fe1bed110f5087897b5', false);
-INSERT INTO public.trax_job_record VALUES ('4af2849f-9d94-43e6-a30b-52450c072a41', '32af95d0948f4f4fa9bc7dab3b0b6f2b', false);
-INSERT INTO public.trax_job_record VALUES ('4af2849f-9d94-43e6-a30b-52450c072a41', '4dced35c82604cf7ac81043b26ee546a', false);
+INSERT INTO public.trax_job_record VALUES ('f53e3866-1e66-49f3-9a8e-a294646bb5dd', '497411226a8544788d46caa529228368', false);
+INSERT INTO public.trax_job_record VALUES ('f53e3866-1e66-49f3-9a8e-a294646bb5dd', '6e5b6c3b3530482891685f35da7f1cc6', false);
+INSERT INTO public.trax_job_record VALUES ('f53e3866-1e66-49f3-9a8e-a294646bb5dd', 'd85fb027015c4c7b8ec5c7a0df23edca', false);
+INSERT INTO public.trax_job_record VALUES ('093ccb07-cfd3-4f49-aa1e-e53aa1bb589b', '0e0ed08f08784004afa34a25c9917ee9', false);
+INSERT INTO public.trax_job_record VALUES ('093ccb07-cfd3-4f49-aa1e-e53aa1bb589b', 'b69a0fbd1525400687cc37525f6711f3', false);
 
 
 --
@@ -584,7 +584,7 @@ INSERT INTO public.trax_machine VALUES ('cba3913365b24ba0c5af22e05611930e8bf1801
 -- Data for Name: trax_member; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.trax_member VALUES ('club', 'say_farewell', 'e6e8f4114d7a4fe1bed110f5087897b5');
+INSERT INTO public.trax_member VALUES ('club', 'say_farewell', '6e5b6c3b3530482891685f35da7f1cc6');
 
 
 --
@@ -611,7 +611,7 @@ INSERT INTO public.trax_never VALUES ('fair', '26ae396db8eac55c', '{"shape": "Tr
 -- Data for Name: trax_reading; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.trax_reading VALUES ('once:4af2849f-9d94-43e6-a30b-52450c072a41', '4dced35c82604cf7ac81043b26ee546a.', '{"\u0000": ["Trader", "4dced35c82604cf7ac81043b26ee546a", {"id": "4dced35c82604cf7ac81043b26ee546a", "name": "Pies", "until": "2026-03-02", "retired": false}]}');
+INSERT INTO public.trax_reading VALUES ('once:093ccb07-cfd3-4f49-aa1e-e53aa1bb589b', '0e0ed08f08784004afa34a25c9917ee9.', '{"\u0000": ["Trader", "0e0ed08f08784004afa34a25c9917ee9", {"id": "0e0ed08f08784004afa34a25c9917ee9", "name": "Pies", "until": "2026-03-02", "retired": false}]}');
 
 
 --
@@ -1049,5 +1049,5 @@ ALTER TABLE ONLY public.trax_reading
 -- PostgreSQL database dump complete
 --
 
-\unrestrict 2XCI2TEO5spPywIIhWF6qBpBwhTVfjX0At828Ki6nG7EZON0DjSQY32FNLWdZQE
+\unrestrict k1cBz6Lv94YR7WsTtrVbFaKaiThfTl6VqLuRxfiL1o5QfB4aNvjOjqklj6eLGj2
 
