@@ -74,8 +74,9 @@ class Migrations:
             raise Refusal("version-mismatch", message)
         destination = current_state(document, version, state)
         journey = self._journeys.get(destination)
-        is_settled = destination in document["committed"] or self._is_protected(version, state)
-        verifies_formulas = not keeps_formulas and self._is_protected(version, state)
+        may_be_paid = self._is_protected(version, state)
+        is_settled = may_be_paid or destination in document["committed"]
+        verifies_formulas = may_be_paid and not keeps_formulas
         keeps_formulas |= is_settled
 
         migrated = Migrated(state, context, {})
