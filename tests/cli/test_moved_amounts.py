@@ -6,27 +6,8 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from trax_sm import Machine, MachineBuilder, State, Trigger, derived
-
-
-class Pay(Trigger): ...
-
-
-class Free(Trigger): ...
-
-
-class Back(Trigger): ...
-
-
-class LineV1(BaseModel):
-    count: int
-    cents: int
-
-
-class PaidV1(State, name="Paid"):
-    lines: list[LineV1]
-    note: str
-    total: int
+from tests.support.paid_shop import Back, Free, LineV1, PaidV1, Pay
+from trax_sm import Machine, MachineBuilder, State, derived
 
 
 def shop(version=1, step=None, *, price=500, oldest=1, named_at=1, committed=True, loops=False):

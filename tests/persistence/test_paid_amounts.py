@@ -3,30 +3,11 @@
 import pytest
 from pydantic import BaseModel
 
+from tests.support.paid_shop import Back, Free, PaidV1, Pay
 from trax_sm import MachineBuilder, State, Trigger, derived
 
 
-class Pay(Trigger): ...
-
-
-class Free(Trigger): ...
-
-
 class Next(Trigger): ...
-
-
-class Back(Trigger): ...
-
-
-class LineV1(BaseModel):
-    count: int
-    cents: int
-
-
-class PaidV1(State, name="Paid"):
-    lines: list[LineV1]
-    note: str
-    total: int
 
 
 def shop(version=1, price=500, *, step=None, is_committed=True, loops=False):
